@@ -1,0 +1,4 @@
+//! A deterministic replay and fuzzing bench for editable voxel terrain.
+
+pub mod log;
+pub mod space;

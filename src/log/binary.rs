@@ -1,0 +1,104 @@
+//! The binary encoding: a header, then one checksummed record of postcard for each operation.
+//!
+//! A later version adds an operation by giving it the next tag. It adds a field as an `Option` at the end of
+//! the operation, and reads a record that ends before that field as `None`. So stored records never change
+//! meaning, and a reader that meets an unknown tag or left-over bytes under a good checksum knows that it is
+//! too old. `docs/log-format.md` has the layout.
+
+use std::io::{self, Read, Write};
+
+use super::{
+    FORMAT, MAX_RECORD_BYTES, Op,
+    error::{Place, Problem},
+    reader::Step,
+    world::unknown_format,
+};
+use crate::space::cast;
+
+/// The high bit and the line ending show when a file went through a text-mode transfer.
+pub(super) const MAGIC: &[u8; 8] = b"\x89REDIG\r\n";
+
+/// A number and its complement: damage to a length must not pass for a log that was cut off.
+fn guarded(number: u32) -> [u8; 8] {
+    (u64::from(number) | u64::from(!number) << 32).to_le_bytes()
+}
+
+fn unguarded(bytes: &[u8]) -> Option<u32> {
+    let number = u32::from_le_bytes(*bytes.first_chunk()?);
+    (guarded(number) == bytes).then_some(number)
+}
+
+pub(super) fn write_header(out: &mut impl Write) -> io::Result<()> {
+    out.write_all(&[*MAGIC, guarded(FORMAT)].concat())
+}
+
+pub(super) fn encode(op: &Op) -> io::Result<Vec<u8>> {
+    let body = postcard::to_stdvec(op).map_err(io::Error::other)?;
+    let length = u32::try_from(body.len()).map_err(io::Error::other)?;
+    Ok([&guarded(length)[..], &body, &crc32fast::hash(&body).to_le_bytes()].concat())
+}
+
+pub(super) struct Decoder<R> {
+    input: R,
+    buffer: Vec<u8>,
+    record: u64,
+}
+
+impl<R: Read> Decoder<R> {
+    pub(super) fn new(input: R) -> Result<Self, Problem> {
+        let mut decoder = Self { input, buffer: Vec::new(), record: 0 };
+        if !decoder.fill(16)? {
+            return Err(Problem::new("the binary log ends within its header"));
+        }
+        let (magic, version) = decoder.buffer.split_at(MAGIC.len());
+        match unguarded(version) {
+            Some(FORMAT) if magic == MAGIC => Ok(decoder),
+            Some(other) if magic == MAGIC => Err(Problem::new(unknown_format(other))),
+            _ => Err(Problem::new("the binary log's header is damaged").help("was the file copied as text?")),
+        }
+    }
+
+    /// Reads `count` bytes into the buffer, and says whether all were there.
+    fn fill(&mut self, count: usize) -> Result<bool, Problem> {
+        self.buffer.clear();
+        let read = self.input.by_ref().take(count as u64).read_to_end(&mut self.buffer);
+        Ok(read.map_err(|error| Problem::new(error.to_string()))? == count)
+    }
+
+    pub(super) fn next(&mut self) -> Result<Step, Problem> {
+        self.record += 1;
+        if !self.fill(8)? {
+            return Ok(if self.buffer.is_empty() {
+                Step::End
+            } else {
+                Step::CutOff(Problem::new("the record is incomplete"))
+            });
+        }
+        let length = cast::index(
+            unguarded(&self.buffer).ok_or_else(|| Problem::new("the record's length is damaged"))?,
+        );
+        if length > MAX_RECORD_BYTES {
+            return Err(Problem::new(format!(
+                "the record has {length} bytes, and the limit is {MAX_RECORD_BYTES}"
+            )));
+        }
+        if !self.fill(length + 4)? {
+            return Ok(Step::CutOff(Problem::new("the record is incomplete")));
+        }
+        let (body, checksum) = self.buffer.split_at(length);
+        if crc32fast::hash(body).to_le_bytes() != checksum {
+            return Err(Problem::new("the record is damaged: its checksum does not match"));
+        }
+        match postcard::take_from_bytes(body) {
+            Ok((op, [])) => Ok(Step::Op(self.record, op)),
+            _ => {
+                Err(Problem::new("the record is whole, but holds an operation that this redig does not know")
+                    .help("a newer redig may have written it"))
+            }
+        }
+    }
+
+    pub(super) fn place(&self) -> Place {
+        Place::Record(self.record)
+    }
+}

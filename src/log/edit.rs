@@ -1,0 +1,224 @@
+//! The operations that change the field, and the budget for them.
+
+use serde::{Deserialize, Serialize};
+
+use super::{setters, value::real};
+use crate::space::{Cell, Position};
+
+fn radius() -> f64 {
+    3.0
+}
+
+fn half() -> [f64; 3] {
+    [5.0; 3]
+}
+
+fn strength() -> f64 {
+    -10.0
+}
+
+fn falloff() -> f64 {
+    2.0
+}
+
+/// How a brush combines with the density that is there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Mode {
+    /// Adds `strength`, fading outwards. A negative strength digs.
+    #[default]
+    Add,
+    /// Makes the shape solid.
+    Union,
+    /// Makes the shape air.
+    Subtract,
+}
+
+/// A spherical brush.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Sphere {
+    /// The centre.
+    pub at: Position,
+    /// The radius. In `add` mode the effect fades to nothing there.
+    #[serde(default = "radius", serialize_with = "real")]
+    pub radius: f64,
+    /// What `add` adds at the centre.
+    #[serde(default = "strength", serialize_with = "real")]
+    pub strength: f64,
+    /// How far past the surface `union` and `subtract` reach.
+    #[serde(default = "falloff", serialize_with = "real")]
+    pub falloff: f64,
+    /// How it combines.
+    #[serde(default)]
+    pub mode: Mode,
+}
+
+impl Sphere {
+    /// The default sphere, which digs.
+    pub fn new(at: impl Into<Position>) -> Self {
+        Self { at: at.into(), radius: radius(), strength: strength(), falloff: falloff(), mode: Mode::Add }
+    }
+}
+
+setters!(Sphere { radius: f64, strength: f64, falloff: f64, mode: Mode });
+
+/// A box brush: the log's `box`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Cuboid {
+    /// The centre.
+    pub at: Position,
+    /// Half the extent along each axis.
+    #[serde(default = "half", serialize_with = "real")]
+    pub half: [f64; 3],
+    /// What `add` adds inside.
+    #[serde(default = "strength", serialize_with = "real")]
+    pub strength: f64,
+    /// How far past the surface it reaches.
+    #[serde(default = "falloff", serialize_with = "real")]
+    pub falloff: f64,
+    /// How it combines.
+    #[serde(default)]
+    pub mode: Mode,
+}
+
+impl Cuboid {
+    /// The default box, which digs.
+    pub fn new(at: impl Into<Position>) -> Self {
+        Self { at: at.into(), half: half(), strength: strength(), falloff: falloff(), mode: Mode::Add }
+    }
+}
+
+setters!(Cuboid { half: [f64; 3], strength: f64, falloff: f64, mode: Mode });
+
+/// A brush around a line segment.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Capsule {
+    /// One end.
+    pub at: Position,
+    /// The other end, which may be the same point.
+    pub to: Position,
+    /// The radius.
+    #[serde(default = "radius", serialize_with = "real")]
+    pub radius: f64,
+    /// What `add` adds inside.
+    #[serde(default = "strength", serialize_with = "real")]
+    pub strength: f64,
+    /// How far past the surface it reaches.
+    #[serde(default = "falloff", serialize_with = "real")]
+    pub falloff: f64,
+    /// How it combines.
+    #[serde(default)]
+    pub mode: Mode,
+}
+
+impl Capsule {
+    /// The default capsule, which digs.
+    pub fn new(at: impl Into<Position>, to: impl Into<Position>) -> Self {
+        Self {
+            at: at.into(),
+            to: to.into(),
+            radius: radius(),
+            strength: strength(),
+            falloff: falloff(),
+            mode: Mode::Add,
+        }
+    }
+}
+
+setters!(Capsule { radius: f64, strength: f64, falloff: f64, mode: Mode });
+
+/// Sets one sample to 8 or -8.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Block {
+    /// The sample.
+    pub cell: Cell,
+    /// Whether it becomes 8.
+    pub solid: bool,
+}
+
+impl Block {
+    /// Places or removes a block.
+    pub fn new(cell: impl Into<Cell>, solid: bool) -> Self {
+        Self { cell: cell.into(), solid }
+    }
+}
+
+/// Any operation that counts against the limits and can be undone.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Edit {
+    /// A sphere.
+    Sphere(Sphere),
+    /// A box.
+    Box(Cuboid),
+    /// A capsule.
+    Capsule(Capsule),
+    /// A block.
+    Block(Block),
+}
+
+impl Edit {
+    /// The brush's mode. A block has none.
+    pub fn mode(&self) -> Option<Mode> {
+        match *self {
+            Edit::Sphere(Sphere { mode, .. })
+            | Edit::Box(Cuboid { mode, .. })
+            | Edit::Capsule(Capsule { mode, .. }) => Some(mode),
+            Edit::Block(_) => None,
+        }
+    }
+}
+
+macro_rules! edit_from {
+    ($($variant:ident($type:ty)),*) => {$(
+        impl From<$type> for Edit {
+            fn from(edit: $type) -> Self {
+                Self::$variant(edit)
+            }
+        }
+    )*};
+}
+edit_from!(Sphere(Sphere), Box(Cuboid), Capsule(Capsule), Block(Block));
+
+/// Samples that replace the terrain, under the edits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Base {
+    /// The first sample.
+    pub min: Cell,
+    /// The number of samples along each axis.
+    pub size: [i64; 3],
+    /// One value a sample: x fastest, then y, then z.
+    #[serde(serialize_with = "real")]
+    pub density: Vec<f64>,
+}
+
+impl Base {
+    /// A box of samples.
+    pub fn new(min: impl Into<Cell>, size: [i64; 3], density: Vec<f64>) -> Self {
+        Self { min: min.into(), size, density }
+    }
+}
+
+/// The player's budget. Zero is unlimited.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The most edits that may stand.
+    pub edits: u64,
+    /// The largest radius, or half extent, of a brush.
+    #[serde(serialize_with = "real")]
+    pub radius: f64,
+    /// The largest total volume of the edits that stand.
+    #[serde(serialize_with = "real")]
+    pub volume: f64,
+}
+
+setters!(Limits { edits: u64, radius: f64, volume: f64 });

@@ -1,0 +1,62 @@
+//! Operations and answers, and the two encodings of a log: JSON Lines and framed postcard.
+//!
+//! ```
+//! use redig::log::{Encoding, Op, Reader, Sphere, Writer};
+//!
+//! let mut writer = Writer::new(Vec::new(), Encoding::Binary)?;
+//! writer.write(&Sphere::new([16, 0, 8]).radius(4.0).into())?;
+//! writer.write(&Op::Settle)?;
+//! let bytes = writer.finish()?;
+//!
+//! let records = Reader::new(&bytes[..], "dig.redig").collect::<Result<Vec<_>, _>>()?;
+//! assert_eq!((records[1].line, &records[1].op), (2, &Op::Settle));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod answer;
+mod binary;
+mod edit;
+mod error;
+mod op;
+mod query;
+mod reader;
+mod sequence;
+mod text;
+mod value;
+mod world;
+mod writer;
+
+pub use answer::{Answer, Dirty, Part, Refusal, Refused};
+pub use edit::{Base, Block, Capsule, Cuboid, Edit, Limits, Mode, Sphere};
+pub use error::ReadError;
+#[cfg(feature = "replay")]
+pub(crate) use error::{printable, suggest};
+pub use op::{Custom, Frame, Note, Op};
+pub use query::{Camera, Depth, Leaf, Pick, Plant, Probe, Ray, Target, Tile};
+pub use reader::{Reader, Record};
+#[cfg(feature = "replay")]
+pub(crate) use sequence::Sequence;
+pub use value::{Json, Key};
+pub use world::{Header, Terrain};
+pub use writer::{Encoding, Writer};
+
+/// The newest version of the log format, which is the one that is written.
+pub const FORMAT: u32 = 1;
+
+/// The most bytes that one operation may take, in either encoding.
+pub const MAX_RECORD_BYTES: usize = 32 << 20;
+
+/// Chainable setters, because a `#[non_exhaustive]` struct cannot be built with `..` outside the crate.
+macro_rules! setters {
+    ($type:ty { $($field:ident: $kind:ty),* $(,)? }) => {
+        impl $type {$(
+            #[doc = concat!("Sets `", stringify!($field), "`.")]
+            #[must_use]
+            pub fn $field(mut self, $field: $kind) -> Self {
+                self.$field = $field.into();
+                self
+            }
+        )*}
+    };
+}
+use setters;

@@ -1,0 +1,241 @@
+//! The queries, and the operations that set their scene: the camera, leaves and tiles.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Key, setters, value::real};
+use crate::space::{Aabb, Cell, Hex, Position};
+
+/// Asks for one sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Probe {
+    /// The sample.
+    pub cell: Cell,
+}
+
+impl Probe {
+    /// Asks for `cell`.
+    pub fn new(cell: impl Into<Cell>) -> Self {
+        Self { cell: cell.into() }
+    }
+}
+
+/// A ray of limited length.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Ray {
+    /// Where it starts.
+    pub from: Position,
+    /// Its direction, of any length.
+    #[serde(serialize_with = "real")]
+    pub dir: [f64; 3],
+    /// How far it reaches, in cells.
+    #[serde(default = "far", serialize_with = "real")]
+    pub max: f64,
+}
+
+impl Ray {
+    /// A ray 1,000 cells long.
+    pub fn new(from: impl Into<Position>, dir: [f64; 3]) -> Self {
+        Self { from: from.into(), dir, max: far() }
+    }
+}
+
+setters!(Ray { max: f64 });
+
+/// What a projection maps the near and far planes to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Depth {
+    /// Near is 0 and far is 1.
+    #[default]
+    ZeroToOne,
+    /// Near is -1 and far is 1.
+    NegOneToOne,
+    /// Near is 1 and far is 0.
+    Reversed,
+}
+
+/// A perspective camera.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Camera {
+    /// The eye.
+    pub at: Position,
+    /// The direction of view.
+    #[serde(default = "look", serialize_with = "real")]
+    pub look: [f64; 3],
+    /// Roughly the screen's up. When `look` lies along it, -z stands in, or +y for a view along z.
+    #[serde(default = "up", serialize_with = "real")]
+    pub up: [f64; 3],
+    /// The vertical field of view, in degrees.
+    #[serde(default = "fov", serialize_with = "real")]
+    pub fov: f64,
+    /// The screen's width and height, in pixels.
+    #[serde(default = "size", serialize_with = "real")]
+    pub size: [f64; 2],
+    /// The distance to the near plane.
+    #[serde(default = "near", serialize_with = "real")]
+    pub near: f64,
+    /// The distance to the far plane.
+    #[serde(default = "far", serialize_with = "real")]
+    pub far: f64,
+    /// The depth convention.
+    #[serde(default)]
+    pub depth: Depth,
+}
+
+fn look() -> [f64; 3] {
+    [0.0, 0.0, -1.0]
+}
+
+fn up() -> [f64; 3] {
+    [0.0, 1.0, 0.0]
+}
+
+fn fov() -> f64 {
+    60.0
+}
+
+fn size() -> [f64; 2] {
+    [1280.0, 720.0]
+}
+
+fn near() -> f64 {
+    0.1
+}
+
+fn far() -> f64 {
+    1000.0
+}
+
+impl Camera {
+    /// The default camera, looking along -z.
+    pub fn new(at: impl Into<Position>) -> Self {
+        Self {
+            at: at.into(),
+            look: look(),
+            up: up(),
+            fov: fov(),
+            size: size(),
+            near: near(),
+            far: far(),
+            depth: Depth::ZeroToOne,
+        }
+    }
+}
+
+setters!(Camera {
+    look: [f64; 3],
+    up: [f64; 3],
+    fov: f64,
+    size: [f64; 2],
+    near: f64,
+    far: f64,
+    depth: Depth
+});
+
+/// What a screen pick looks for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Target {
+    /// Drawn triangles.
+    #[default]
+    Terrain,
+    /// Hex tiles.
+    Hex,
+}
+
+/// A ray from the camera through a point of the screen, as far as the far plane.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pick {
+    /// The point, from the top left corner.
+    #[serde(serialize_with = "real")]
+    pub pixel: [f64; 2],
+    /// What to hit.
+    #[serde(default)]
+    pub target: Target,
+}
+
+impl Pick {
+    /// Picks the terrain at `pixel`.
+    pub fn new(pixel: [f64; 2]) -> Self {
+        Self { pixel, target: Target::Terrain }
+    }
+}
+
+setters!(Pick { target: Target });
+
+/// Puts, moves or removes an object's box in the tree.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Leaf {
+    /// The object.
+    pub key: Key,
+    /// The box's lowest corner.
+    pub min: Option<Position>,
+    /// The box's highest corner.
+    pub max: Option<Position>,
+}
+
+impl Leaf {
+    /// Puts the object at `bounds`, or removes it for `None`.
+    pub fn new(key: impl Into<Key>, bounds: Option<Aabb>) -> Self {
+        Self { key: key.into(), min: bounds.map(|bounds| bounds.min), max: bounds.map(|bounds| bounds.max) }
+    }
+
+    /// The box, valid or not, if both corners are given.
+    pub fn bounds(&self) -> Option<Aabb> {
+        Some(Aabb::new(self.min?, self.max?))
+    }
+}
+
+/// An upright cylinder that stands at a tile's centre.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Plant {
+    /// Its radius.
+    #[serde(serialize_with = "real")]
+    pub radius: f64,
+    /// Its height above the tile's centre.
+    #[serde(serialize_with = "real")]
+    pub height: f64,
+}
+
+impl Plant {
+    /// A plant of that size.
+    pub fn new(radius: f64, height: f64) -> Self {
+        Self { radius, height }
+    }
+}
+
+/// Fixes one hex tile, whatever the terrain does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Tile {
+    /// The hex.
+    pub hex: Hex,
+    /// The top at the centre, above the world's origin.
+    #[serde(serialize_with = "real")]
+    pub height: f64,
+    /// The top's rise per cell along x and z.
+    #[serde(default, serialize_with = "real")]
+    pub slope: [f64; 2],
+    /// What a pick answers as `label`.
+    #[serde(default)]
+    pub label: String,
+    /// What stands on it.
+    pub plant: Option<Plant>,
+}
+
+impl Tile {
+    /// A level, bare tile.
+    pub fn new(hex: impl Into<Hex>, height: f64) -> Self {
+        Self { hex: hex.into(), height, slope: [0.0; 2], label: String::new(), plant: None }
+    }
+}
+
+setters!(Tile { slope: [f64; 2], label: &str, plant: Plant });

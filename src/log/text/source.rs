@@ -1,0 +1,127 @@
+//! A window of lines over the input, which keeps only those of the operation being read.
+
+use std::io::{BufRead, Read};
+
+use crate::log::{
+    MAX_RECORD_BYTES,
+    error::{Place, Problem},
+};
+
+pub(super) struct Source<R> {
+    input: R,
+    /// Whole lines. The cursor is always in the last of them.
+    text: String,
+    cursor: usize,
+    /// Where the last line starts, and its number.
+    line_start: usize,
+    line: u64,
+    exhausted: bool,
+}
+
+impl<R: BufRead> Source<R> {
+    pub(super) fn new(input: R) -> Self {
+        Self { input, text: String::new(), cursor: 0, line_start: 0, line: 0, exhausted: false }
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) fn cursor(&self) -> usize {
+        self.cursor
+    }
+
+    pub(super) fn line(&self) -> u64 {
+        self.line
+    }
+
+    /// What is left of the current line.
+    pub(super) fn rest(&self) -> &str {
+        &self.text[self.cursor..]
+    }
+
+    pub(super) fn advance(&mut self, bytes: usize) {
+        self.cursor += bytes;
+    }
+
+    /// The byte after the last one that is not white space.
+    pub(super) fn end(&self) -> usize {
+        self.text.trim_end().len()
+    }
+
+    /// Whether all input is used up and its last line has no newline, as when its writer was killed.
+    pub(super) fn ends_mid_line(&self) -> bool {
+        !self.text.ends_with('\n') && self.rest().is_empty() && self.text.len() < MAX_RECORD_BYTES
+    }
+
+    pub(super) fn forget_earlier_lines(&mut self) {
+        self.text.drain(..self.line_start);
+        self.cursor -= std::mem::take(&mut self.line_start);
+    }
+
+    /// The next byte that is not white space or a comment.
+    pub(super) fn peek(&mut self) -> Result<Option<u8>, Problem> {
+        self.skip(false)
+    }
+
+    /// As [`peek`](Self::peek), also passing over Markdown fences and forgetting what it passes.
+    pub(super) fn peek_between_records(&mut self) -> Result<Option<u8>, Problem> {
+        self.skip(true)
+    }
+
+    fn skip(&mut self, between_records: bool) -> Result<Option<u8>, Problem> {
+        loop {
+            let rest = self.rest().trim_start_matches([' ', '\t', '\r', '\n']);
+            let fence = between_records && rest.starts_with("```");
+            let ignored = rest.is_empty() || rest.starts_with('#') || rest.starts_with("//") || fence;
+            // A lone carriage return ends a comment too, or a file of them would lose all that follows one.
+            let kept = if ignored { rest.find('\r').map_or(0, |at| rest.len() - at) } else { rest.len() };
+            self.cursor = self.text.len() - kept;
+            if !ignored {
+                return Ok(self.rest().bytes().next());
+            }
+            if between_records {
+                self.forget_earlier_lines();
+            }
+            if kept == 0 && !self.read_line()? {
+                return Ok(None);
+            }
+        }
+    }
+
+    fn read_line(&mut self) -> Result<bool, Problem> {
+        let mut bytes = Vec::new();
+        if !self.exhausted {
+            let mut limited = self.input.by_ref().take(MAX_RECORD_BYTES as u64 + 1);
+            limited.read_until(b'\n', &mut bytes).map_err(|error| Problem::new(error.to_string()))?;
+        }
+        self.exhausted = !bytes.ends_with(b"\n");
+        if bytes.is_empty() {
+            return Ok(false);
+        }
+        // The line before may belong to the last operation, so it is not counted yet.
+        let too_long = self.line_start + bytes.len() > MAX_RECORD_BYTES;
+        (self.line_start, self.line) = (self.text.len(), self.line + 1);
+        self.text.push_str(&String::from_utf8_lossy(&bytes));
+        if too_long {
+            return Err(Problem::new(format!(
+                "an operation may take {MAX_RECORD_BYTES} bytes, and this one has more"
+            ))
+            .at(self.line_start));
+        }
+        match std::str::from_utf8(&bytes) {
+            // Without a length, the fault is a character that the end of the file cuts, and the parser reports that.
+            Err(error) if error.error_len().is_some() => Err(Problem::new("this is not UTF-8 text")
+                .help("a log is JSON Lines in UTF-8, or redig's binary format")
+                .at(self.line_start + error.valid_up_to())),
+            _ => Ok(true),
+        }
+    }
+
+    pub(super) fn place(&self, at: usize) -> Place {
+        let at = self.text.floor_char_boundary(at);
+        let start = self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+        let later = self.text[start.min(self.line_start)..self.line_start].matches('\n').count();
+        Place::in_line(self.line - later as u64, self.text[start..].lines().next().unwrap_or(""), at - start)
+    }
+}

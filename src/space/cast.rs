@@ -1,0 +1,32 @@
+//! The crate's only narrowing conversions. Each saturates, so none can wrap.
+#![allow(clippy::cast_possible_truncation)]
+#![cfg_attr(not(feature = "replay"), allow(dead_code))]
+
+/// Drops the fraction. NaN becomes 0.
+pub(crate) fn truncate(value: f64) -> i64 {
+    value as i64
+}
+
+/// The nearest integer, ties to even. NaN becomes 0.
+pub(crate) fn round(value: f64) -> i128 {
+    value.round_ties_even() as i128
+}
+
+/// The nearest f32, with one zero in place of two.
+pub(crate) fn single(value: f64) -> f32 {
+    value as f32 + 0.0
+}
+
+pub(crate) fn saturate(value: i128) -> i64 {
+    value.clamp(i64::MIN.into(), i64::MAX.into()) as i64
+}
+
+/// For indexing: what does not fit is out of any slice's bounds.
+pub(crate) fn index(value: impl TryInto<usize>) -> usize {
+    value.try_into().unwrap_or(usize::MAX)
+}
+
+/// For a vertex number.
+pub(crate) fn vertex(value: usize) -> u32 {
+    value.try_into().unwrap_or(u32::MAX)
+}

@@ -1,0 +1,68 @@
+//! The division of cells into chunks.
+
+use super::{Cell, Chunk, Region, cast};
+
+/// Cubic chunks of one size.
+///
+/// ```
+/// use redig::space::{Cell, Chunk, Grid};
+///
+/// let grid = Grid::new(16).unwrap();
+/// assert_eq!(grid.chunk_of(Cell([-1, 0, 16])), Chunk([-1, 0, 1]));
+/// assert_eq!(grid.origin(Chunk([-1, 0, 1])), Cell([-16, 0, 16]));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    size: i64,
+}
+
+impl Grid {
+    /// Chunks of `size` cells a side, for any size from 2 to 64.
+    pub const fn new(size: u32) -> Option<Grid> {
+        if size >= 2 && size <= 64 { Some(Grid { size: size as i64 }) } else { None }
+    }
+
+    /// Cells along a chunk's side.
+    pub fn size(self) -> i64 {
+        self.size
+    }
+
+    /// The chunk that holds a cell.
+    pub fn chunk_of(self, cell: Cell) -> Chunk {
+        Chunk(cell.0.map(|axis| axis.div_euclid(self.size)))
+    }
+
+    /// A chunk's lowest cell, stopping at the ends of i64.
+    pub fn origin(self, chunk: Chunk) -> Cell {
+        Cell(chunk.0.map(|axis| axis.saturating_mul(self.size)))
+    }
+
+    /// A chunk's cells, stopping at the ends of i64.
+    pub fn cells(self, chunk: Chunk) -> Region {
+        let last = |axis: i64| cast::saturate((i128::from(axis) + 1) * i128::from(self.size) - 1);
+        Region { min: self.origin(chunk), max: Cell(chunk.0.map(last)) }
+    }
+
+    /// The samples that a mesher reads for a chunk, with `halo` more on every side.
+    pub fn samples(self, chunk: Chunk, halo: u8) -> Region {
+        self.cells(chunk).grown(halo.into(), i64::from(halo) + 1)
+    }
+
+    /// The chunks that hold a region's cells, lazily and in ascending order.
+    pub fn chunks(self, region: Region) -> impl Iterator<Item = Chunk> + use<> {
+        let (Chunk(min), Chunk(max)) = (self.chunk_of(region.min), self.chunk_of(region.max));
+        let slabs = (min[0]..=max[0]).take(if region.is_empty() { 0 } else { usize::MAX });
+        slabs.flat_map(move |x| {
+            (min[1]..=max[1]).flat_map(move |y| (min[2]..=max[2]).map(move |z| Chunk([x, y, z])))
+        })
+    }
+
+    /// How many chunks hold a region's cells, saturating.
+    pub fn count(self, region: Region) -> u128 {
+        if region.is_empty() {
+            0
+        } else {
+            Region::new(self.chunk_of(region.min).0, self.chunk_of(region.max).0).volume()
+        }
+    }
+}
