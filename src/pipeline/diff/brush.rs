@@ -1,0 +1,100 @@
+//! What one edit does to one sample.
+
+use glam::DVec3;
+
+use super::fixed::{self, FULL};
+use crate::{
+    log::{Edit, Mode, Refusal},
+    pipeline::admit,
+    space::{Cell, Position, Region},
+};
+
+/// In fixed point.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Effect {
+    Add(i64),
+    AtLeast(i64),
+    AtMost(i64),
+    Set(i64),
+}
+
+impl Effect {
+    pub(crate) fn on(self, density: i64) -> i64 {
+        match self {
+            Effect::Add(amount) => density + amount,
+            Effect::AtLeast(floor) => density.max(floor),
+            Effect::AtMost(ceiling) => density.min(ceiling),
+            Effect::Set(value) => value,
+        }
+    }
+}
+
+/// A legal edit, placed relative to a nearby cell so that it acts the same anywhere in the range.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Brush {
+    edit: Edit,
+    /// The samples that it can change.
+    pub reach: Region,
+    anchor: Cell,
+    /// `at`, from the anchor.
+    centre: DVec3,
+    /// From `at` to a capsule's other end.
+    axis: DVec3,
+}
+
+impl Brush {
+    pub(crate) fn new(edit: Edit) -> Result<Self, Refusal> {
+        let reach = admit::edit(&edit)?.grown(-1, -1);
+        let (at, to): (Position, Position) = match edit {
+            Edit::Sphere(sphere) => (sphere.at, sphere.at),
+            Edit::Box(cuboid) => (cuboid.at, cuboid.at),
+            Edit::Capsule(capsule) => (capsule.at, capsule.to),
+            Edit::Block(block) => (block.cell.into(), block.cell.into()),
+        };
+        let anchor = at.cell().ok_or(Refusal::OutOfWorld)?;
+        Ok(Self { edit, reach, anchor, centre: at.minus(anchor.into()).into(), axis: to.minus(at).into() })
+    }
+
+    /// Whether subtracting its effect undoes it.
+    pub(super) fn adds(&self) -> bool {
+        self.edit.mode() == Some(Mode::Add)
+    }
+
+    /// The effect on a sample within `reach`, if it has one.
+    pub(crate) fn effect(&self, sample: Cell) -> Option<Effect> {
+        let point =
+            DVec3::from([0, 1, 2].map(|axis| (sample.0[axis] - self.anchor.0[axis]) as f64)) - self.centre;
+        let (distance, mode, strength, falloff) = match self.edit {
+            Edit::Block(block) => return Some(Effect::Set(if block.solid { FULL } else { -FULL })),
+            Edit::Sphere(sphere) if sphere.mode == Mode::Add => {
+                (point.length(), Mode::Add, sphere.strength, sphere.radius)
+            }
+            Edit::Sphere(sphere) => {
+                (point.length() - sphere.radius, sphere.mode, sphere.strength, sphere.falloff)
+            }
+            Edit::Box(cuboid) => {
+                let beyond = point.abs() - DVec3::from(cuboid.half);
+                let distance = beyond.max(DVec3::ZERO).length() + beyond.max_element().min(0.0);
+                (distance, cuboid.mode, cuboid.strength, cuboid.falloff)
+            }
+            Edit::Capsule(capsule) => {
+                let length = self.axis.length_squared();
+                let along = if length > 0.0 { (point.dot(self.axis) / length).clamp(0.0, 1.0) } else { 0.0 };
+                (
+                    (point - self.axis * along).length() - capsule.radius,
+                    capsule.mode,
+                    capsule.strength,
+                    capsule.falloff,
+                )
+            }
+        };
+        (distance < falloff).then(|| match mode {
+            Mode::Add => {
+                let t = distance.max(0.0) / falloff;
+                Effect::Add(fixed::round(strength * (1.0 - t * t * (3.0 - 2.0 * t))))
+            }
+            Mode::Union => Effect::AtLeast(fixed::round((-distance).clamp(-8.0, 8.0))),
+            Mode::Subtract => Effect::AtMost(fixed::round(distance.clamp(-8.0, 8.0))),
+        })
+    }
+}

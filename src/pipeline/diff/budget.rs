@@ -1,0 +1,77 @@
+//! The player's limits, and what has been spent of them.
+
+use std::f64::consts::PI;
+
+use glam::DVec3;
+
+use crate::{
+    log::{Edit, Limits, Refusal},
+    space::cast,
+    stage::Spent,
+};
+
+/// Volumes are summed as multiples of 2^-32, so the total does not depend on the order and a refund is exact.
+const UNIT: f64 = (1_u64 << 32) as f64;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Budget {
+    pub limits: Limits,
+    edits: u64,
+    volume: i128,
+}
+
+impl Budget {
+    /// For an edit that is otherwise legal.
+    pub(crate) fn allows(&self, edit: &Edit) -> Result<(), Refusal> {
+        let Limits { edits, radius: max_radius, volume: max_volume, .. } = self.limits;
+        if edits > 0 && self.edits >= edits {
+            Err(Refusal::EditLimit)
+        } else if max_radius > 0.0 && radius(edit) > max_radius {
+            Err(Refusal::RadiusLimit)
+        } else if max_volume > 0.0 && self.volume + volume(edit) > cast::round(max_volume * UNIT) {
+            Err(Refusal::VolumeLimit)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) fn spend(&mut self, edit: &Edit) {
+        self.edits += 1;
+        self.volume += volume(edit);
+    }
+
+    pub(crate) fn refund(&mut self, edit: &Edit) {
+        self.edits -= 1;
+        self.volume -= volume(edit);
+    }
+
+    pub(crate) fn refund_all(&mut self) {
+        (self.edits, self.volume) = (0, 0);
+    }
+
+    pub(crate) fn spent(&self) -> Spent {
+        Spent { edits: self.edits, volume: self.volume as f64 / UNIT }
+    }
+}
+
+fn radius(edit: &Edit) -> f64 {
+    match edit {
+        Edit::Sphere(sphere) => sphere.radius,
+        Edit::Box(cuboid) => DVec3::from(cuboid.half).max_element(),
+        Edit::Capsule(capsule) => capsule.radius,
+        Edit::Block(_) => 0.0,
+    }
+}
+
+fn volume(edit: &Edit) -> i128 {
+    let capsule = |radius: f64, length: f64| PI * radius * radius * (4.0 / 3.0 * radius + length);
+    let volume = match edit {
+        Edit::Sphere(sphere) => capsule(sphere.radius, 0.0),
+        Edit::Box(cuboid) => 8.0 * (DVec3::from(cuboid.half) + cuboid.falloff).element_product(),
+        Edit::Capsule(edit) => {
+            capsule(edit.radius + edit.falloff, DVec3::from(edit.to.minus(edit.at)).length())
+        }
+        Edit::Block(_) => 1.0,
+    };
+    cast::round(volume * UNIT)
+}

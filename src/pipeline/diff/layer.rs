@@ -1,0 +1,268 @@
+//! The diff layer's public face.
+
+use super::{
+    Snapshot,
+    brush::Brush,
+    budget::Budget,
+    fixed,
+    ground::Ground,
+    index::ChunkIndex,
+    tiles::{self, Tiles},
+};
+use crate::{
+    log::{Base, Edit, Limits, Refusal},
+    pipeline::{admit, mesher::HALO},
+    space::{Cell, Chunk, Grid, Region},
+    stage::{Field, Probed, Samples, Setup, Spent},
+};
+
+/// A terrain with edits on it, an undo history and a budget.
+///
+/// An edit *affects* the chunks whose samples it can change, counting the halo that the reference mesher reads.
+#[derive(Clone, Debug)]
+pub struct DiffLayer {
+    pub(super) grid: Grid,
+    pub(super) tiles: Tiles,
+    pub(super) edits: Vec<Edit>,
+    pub(super) budget: Budget,
+    pub(super) version: u64,
+    index: ChunkIndex,
+}
+
+impl DiffLayer {
+    /// A world's terrain, with no edits and no limits.
+    pub fn new(setup: &Setup) -> Self {
+        Self::on(Ground::new(setup.header()), setup.grid())
+    }
+
+    pub(super) fn on(ground: Ground, grid: Grid) -> Self {
+        Self {
+            grid,
+            tiles: Tiles::new(ground),
+            edits: Vec::new(),
+            budget: Budget::default(),
+            version: 0,
+            index: ChunkIndex::default(),
+        }
+    }
+
+    /// What [`apply`](Self::apply) would decide. It spends nothing.
+    pub fn allows(&self, edit: impl Into<Edit>) -> Result<(), Refusal> {
+        self.admit(edit.into()).map(drop)
+    }
+
+    fn admit(&self, edit: Edit) -> Result<Brush, Refusal> {
+        let brush = Brush::new(edit)?;
+        self.budget.allows(&edit).map(|()| brush)
+    }
+
+    /// Applies an edit and returns the chunks that it affects, ascending. A refusal changes nothing.
+    pub fn apply(&mut self, edit: impl Into<Edit>) -> Result<Vec<Chunk>, Refusal> {
+        let edit = edit.into();
+        let brush = self.admit(edit)?;
+        let chunks = self.affected(brush.reach);
+        self.tiles.stamp(self.edits.len(), &brush);
+        self.index.push(self.edits.len(), &chunks);
+        self.budget.spend(&edit);
+        self.edits.push(edit);
+        self.version += 1;
+        Ok(chunks)
+    }
+
+    /// Takes back and refunds the newest edit, at that edit's own cost. Returns the chunks that it affected.
+    pub fn undo(&mut self) -> Option<Vec<Chunk>> {
+        let edit = self.edits.pop()?;
+        let brush = standing(edit);
+        let chunks = self.affected(brush.reach);
+        self.tiles.unstamp(self.edits.len(), &brush);
+        self.index.pop(&chunks);
+        self.budget.refund(&edit);
+        self.version += 1;
+        Some(chunks)
+    }
+
+    /// Drops every edit and all spent budget, and returns the chunks that were affected. Limits and `base` stay.
+    pub fn clear(&mut self) -> Vec<Chunk> {
+        self.tiles.clear();
+        self.edits.clear();
+        self.budget.refund_all();
+        self.version += 1;
+        std::mem::take(&mut self.index).chunks().collect()
+    }
+
+    /// Replaces samples of the terrain, under the edits, and returns the chunks that this affects.
+    /// Values are clamped to ±10^9.
+    ///
+    /// ```
+    /// # use redig::{log::{Base, Sphere}, pipeline::diff::DiffLayer, space::Cell, stage::Setup};
+    /// let mut layer = DiffLayer::new(&Setup::default());
+    /// layer.apply(Sphere::new([0, 0, 0]).strength(2.0))?;
+    /// layer.set_base(&Base::new([0, 0, 0], [1, 1, 1], vec![-5.0]))?;
+    /// assert_eq!(layer.density(Cell([0, 0, 0])), -3.0);
+    /// # Ok::<(), redig::log::Refusal>(())
+    /// ```
+    pub fn set_base(&mut self, base: &Base) -> Result<Vec<Chunk>, Refusal> {
+        let region = admit::base(base)?.grown(-1, -1);
+        let terrain = |sample: Cell| fixed::round_terrain(base.density[region.index(sample)]);
+        self.tiles.rebase(region, terrain, |edit| standing(self.edits[edit]));
+        self.version += 1;
+        Ok(self.affected(region))
+    }
+
+    fn affected(&self, samples: Region) -> Vec<Chunk> {
+        self.grid.chunks(samples.grown(i64::from(HALO) + 1, HALO.into())).collect()
+    }
+
+    /// Sets the budget for later edits. Those that stand stay, and count against it.
+    pub fn set_limits(&mut self, limits: Limits) -> Result<(), Refusal> {
+        admit::limits(&limits).map(|()| self.budget.limits = limits)
+    }
+
+    /// The limits in force.
+    pub fn limits(&self) -> Limits {
+        self.budget.limits
+    }
+
+    /// What the edits that stand have spent, whatever their order.
+    pub fn spent(&self) -> Spent {
+        self.budget.spent()
+    }
+
+    /// How many more edits the limits allow, or `None` for any number.
+    pub fn remaining_edits(&self) -> Option<u64> {
+        (self.limits().edits > 0).then(|| self.limits().edits.saturating_sub(self.spent().edits))
+    }
+
+    /// How much more volume the limits allow, or `None` for any amount.
+    pub fn remaining_volume(&self) -> Option<f64> {
+        (self.limits().volume > 0.0).then(|| (self.limits().volume - self.spent().volume).max(0.0))
+    }
+
+    /// The density of a sample. Above zero is solid.
+    pub fn density(&self, sample: Cell) -> f64 {
+        fixed::to_f64(self.tiles.probe(sample).0)
+    }
+
+    /// The density of a sample less that of the terrain.
+    pub fn offset(&self, sample: Cell) -> f64 {
+        let (density, terrain) = self.tiles.probe(sample);
+        fixed::to_f64(density - terrain)
+    }
+
+    /// The densities of a region, or `None` if it has more than [`Region::MAX_CELLS`].
+    pub fn samples(&self, region: Region) -> Option<Samples> {
+        (region.volume() <= Region::MAX_CELLS)
+            .then(|| self.values(region))
+            .and_then(|values| Samples::new(region, values))
+    }
+
+    fn values(&self, region: Region) -> Vec<f32> {
+        tiles::read(&self.tiles.ground, region, self.tiles.within(region))
+    }
+
+    /// What the reference mesher needs of a chunk, which later edits never alter. It copies no samples.
+    pub fn snapshot(&self, chunk: Chunk) -> Snapshot {
+        Snapshot::new(&self.tiles, self.grid.samples(chunk, HALO), self.version)
+    }
+
+    /// The edits that stand, oldest first.
+    pub fn edits(&self) -> &[Edit] {
+        &self.edits
+    }
+
+    /// The edits that affect a chunk, oldest first.
+    pub fn edits_in(&self, chunk: Chunk) -> impl ExactSizeIterator<Item = &Edit> {
+        self.index.edits(chunk).iter().map(|&edit| &self.edits[edit])
+    }
+
+    /// Whether any edit affects a chunk.
+    pub fn is_edited(&self, chunk: Chunk) -> bool {
+        !self.index.edits(chunk).is_empty()
+    }
+
+    /// Whether any edit affects a chunk from `min` to `max` on every axis. The range's size costs nothing.
+    ///
+    /// ```
+    /// # use redig::{log::Block, pipeline::diff::DiffLayer, space::Chunk, stage::Setup};
+    /// let mut layer = DiffLayer::new(&Setup::default());
+    /// layer.apply(Block::new([8, 8, 8], true))?;
+    /// assert!(layer.any_edited(Chunk([i64::MIN; 3]), Chunk([i64::MAX; 3])));
+    /// assert!(!layer.any_edited(Chunk([i64::MIN, 1, i64::MIN]), Chunk([i64::MAX; 3])));
+    /// # Ok::<(), redig::log::Refusal>(())
+    /// ```
+    pub fn any_edited(&self, min: Chunk, max: Chunk) -> bool {
+        self.index.any_in(min, max)
+    }
+
+    /// The chunks that any edit affects, ascending. Its `len` is their count.
+    pub fn edited_chunks(&self) -> impl ExactSizeIterator<Item = Chunk> {
+        self.index.chunks()
+    }
+
+    /// Grows with every change to the field, undo included, and is saved with it.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+}
+
+fn standing(edit: Edit) -> Brush {
+    Brush::new(edit).expect("an edit that stands was legal")
+}
+
+/// The density that `edits`, in order, make of a terrain density at one sample: what a [`DiffLayer`] without
+/// limits would hold there. Edits that it would refuse do nothing.
+///
+/// ```
+/// use redig::{log::Sphere, pipeline::diff::evaluate, space::Cell};
+///
+/// let dig = Sphere::new([0, 0, 0]).radius(2.0).into();
+/// assert_eq!(evaluate(&[dig, dig], Cell([1, 0, 0]), 0.5), -9.5);
+/// ```
+pub fn evaluate<'a>(edits: impl IntoIterator<Item = &'a Edit>, sample: Cell, terrain: f64) -> f64 {
+    let brushes = edits.into_iter().filter_map(|edit| Brush::new(*edit).ok());
+    let effects =
+        brushes.filter(|brush| brush.reach.contains(sample)).filter_map(|brush| brush.effect(sample));
+    fixed::to_f64(effects.fold(fixed::round_terrain(terrain), |density, effect| effect.on(density)))
+}
+
+impl Field for DiffLayer {
+    fn apply(&mut self, edit: &Edit) -> Result<(), Refusal> {
+        DiffLayer::apply(self, *edit).map(drop)
+    }
+
+    fn read(&mut self, region: Region) -> Vec<f32> {
+        self.values(region)
+    }
+
+    fn probe(&mut self, sample: Cell) -> Probed {
+        Probed { density: self.density(sample), offset: self.offset(sample) }
+    }
+
+    fn base(&mut self, base: &Base) -> Result<(), Refusal> {
+        self.set_base(base).map(drop)
+    }
+
+    fn limit(&mut self, limits: &Limits) -> Result<(), Refusal> {
+        self.set_limits(*limits)
+    }
+
+    fn spent(&mut self) -> Spent {
+        self.budget.spent()
+    }
+
+    fn undo(&mut self) {
+        DiffLayer::undo(self);
+    }
+
+    fn clear(&mut self) {
+        DiffLayer::clear(self);
+    }
+
+    fn reopen(&mut self) -> Result<(), String> {
+        DiffLayer::load(&self.save()).map(|loaded| *self = loaded).map_err(|error| error.to_string())
+    }
+
+    fn memory(&mut self) -> u64 {
+        (self.tiles.bytes() + self.index.bytes() + size_of_val(&self.edits[..])) as u64
+    }
+}

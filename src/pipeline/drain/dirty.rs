@@ -1,0 +1,166 @@
+//! The set of dirty chunks, drained nearest first.
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeSet, BinaryHeap},
+};
+
+use ethnum::U256;
+
+use crate::{
+    space::{Cell, Chunk, Coord, Grid, Position},
+    stage::Queue,
+};
+
+/// The exact squared distance from a point to a chunk's centre, in units of 2^-104. Floats would tie far out.
+pub(crate) fn distance(grid: Grid, point: Position, chunk: Chunk) -> U256 {
+    let axis = |axis: usize| {
+        let centre =
+            ((2 * i128::from(chunk.0[axis]) + 1) * i128::from(grid.size())) << (Coord::FRACTION_BITS - 1);
+        let offset = U256::from(centre.abs_diff(point.0[axis].fixed().unwrap_or(0)));
+        offset * offset
+    };
+    axis(0) + axis(1) + axis(2)
+}
+
+/// What a drain did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Drained {
+    /// How many chunks went to the mesher.
+    pub meshed: usize,
+    /// How many still wait.
+    pub remaining: usize,
+}
+
+/// Chunks that need a new mesh.
+///
+/// ```
+/// use redig::{pipeline::drain::DirtySet, space::{Cell, Chunk, Grid}};
+///
+/// let mut dirty = DirtySet::new(Grid::new(16).unwrap());
+/// dirty.extend([0, 1, 2].map(|x| Chunk([x, 0, 0])));
+///
+/// let mut origins = Vec::new();
+/// let drained = dirty.drain([40, 8, 8].into(), |_, origin| origins.push(origin), |meshed| meshed < 2);
+/// assert_eq!(origins, [Cell([32, 0, 0]), Cell([16, 0, 0])]);
+/// assert_eq!((drained.meshed, drained.remaining), (2, 1));
+/// ```
+#[derive(Clone, Debug)]
+pub struct DirtySet {
+    grid: Grid,
+    chunks: BTreeSet<Chunk>,
+    /// The camera that `order` is for, if it is for any.
+    camera: Option<Position>,
+    /// Every waiting chunk, and perhaps some that have left.
+    order: BinaryHeap<Reverse<(U256, Chunk)>>,
+}
+
+impl DirtySet {
+    /// An empty set of chunks of that size.
+    pub fn new(grid: Grid) -> Self {
+        Self { grid, chunks: BTreeSet::new(), camera: None, order: BinaryHeap::new() }
+    }
+
+    /// Adds a chunk, and says whether it is new.
+    pub fn insert(&mut self, chunk: Chunk) -> bool {
+        let new = self.chunks.insert(chunk);
+        if let Some(camera) = self.camera.filter(|_| new) {
+            self.order.push(Reverse((distance(self.grid, camera, chunk), chunk)));
+        }
+        new
+    }
+
+    /// Drops a chunk, and says whether it was there.
+    pub fn discard(&mut self, chunk: Chunk) -> bool {
+        if self.order.len() > 2 * self.chunks.len() {
+            (self.camera, self.order) = (None, BinaryHeap::new());
+        }
+        self.chunks.remove(&chunk)
+    }
+
+    /// Whether a chunk waits.
+    pub fn contains(&self, chunk: Chunk) -> bool {
+        self.chunks.contains(&chunk)
+    }
+
+    /// How many chunks wait.
+    pub fn len(&self) -> usize {
+        self.chunks.len()
+    }
+
+    /// Whether none does.
+    pub fn is_empty(&self) -> bool {
+        self.chunks.is_empty()
+    }
+
+    /// The waiting chunks, ascending.
+    pub fn iter(&self) -> impl Iterator<Item = Chunk> {
+        self.chunks.iter().copied()
+    }
+
+    /// Hands `mesh` each chunk with its origin, nearest to `camera` first and ties by coordinate, while
+    /// `go_on` says so. That is asked after each chunk, with the count so far, so one is always meshed.
+    ///
+    /// A chunk leaves the set only once `mesh` has returned: a panic there loses nothing.
+    pub fn drain(
+        &mut self,
+        camera: Position,
+        mut mesh: impl FnMut(Chunk, Cell),
+        mut go_on: impl FnMut(usize) -> bool,
+    ) -> Drained {
+        if self.camera != Some(camera) {
+            self.order =
+                self.iter().map(|chunk| Reverse((distance(self.grid, camera, chunk), chunk))).collect();
+            self.camera = Some(camera);
+        }
+        let mut meshed = 0;
+        while let Some(&Reverse((_, chunk))) = self.order.peek() {
+            if self.chunks.contains(&chunk) {
+                mesh(chunk, self.grid.origin(chunk));
+                self.chunks.remove(&chunk);
+                meshed += 1;
+                if !go_on(meshed) {
+                    break;
+                }
+            }
+            self.order.pop();
+        }
+        Drained { meshed, remaining: self.len() }
+    }
+
+    /// As [`drain`](Self::drain), with no budget.
+    pub fn drain_all(&mut self, camera: Position, mesh: impl FnMut(Chunk, Cell)) -> Drained {
+        self.drain(camera, mesh, |_| true)
+    }
+}
+
+impl Extend<Chunk> for DirtySet {
+    fn extend<I: IntoIterator<Item = Chunk>>(&mut self, chunks: I) {
+        for chunk in chunks {
+            self.insert(chunk);
+        }
+    }
+}
+
+impl Queue for DirtySet {
+    fn push(&mut self, chunks: &[Chunk]) {
+        self.extend(chunks.iter().copied());
+    }
+
+    fn remove(&mut self, chunks: &[Chunk]) {
+        for chunk in chunks {
+            self.discard(*chunk);
+        }
+    }
+
+    fn take(&mut self, camera: Position, budget: u64) -> Vec<Chunk> {
+        let mut taken = Vec::new();
+        self.drain(camera, |chunk, _| taken.push(chunk), |meshed| (meshed as u64) < budget);
+        taken
+    }
+
+    fn waiting(&mut self) -> usize {
+        self.len()
+    }
+}

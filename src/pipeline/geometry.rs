@@ -1,0 +1,59 @@
+//! Vector helpers that the tree and the picker share.
+
+use glam::DVec3;
+
+use crate::{log::Ray, space::Aabb};
+
+/// The unit vector along a finite one of any length but zero.
+pub(crate) fn unit(vector: impl Into<DVec3>) -> Option<DVec3> {
+    let vector = vector.into();
+    // Scaled first, since the square of 1e200 or 1e-200 is no f64.
+    let scaled = vector / vector.abs().max_element();
+    Some(scaled / scaled.length()).filter(|unit| unit.is_finite())
+}
+
+/// The ray with a direction of length 1.
+pub(crate) fn normalized(ray: &Ray) -> Option<Ray> {
+    Some(Ray::new(ray.from, unit(ray.dir)?.into()).max(ray.max))
+}
+
+/// The distances along a ray that are left by a series of clips.
+#[derive(Clone, Copy)]
+pub(crate) struct Stretch {
+    pub enter: f64,
+    pub exit: f64,
+}
+
+impl Stretch {
+    pub(crate) fn up_to(exit: f64) -> Self {
+        Self { enter: 0.0, exit }
+    }
+
+    /// Keeps the distances `t` at which `rate · t <= limit`. A zero rate is never divided by.
+    pub(crate) fn below(self, rate: f64, limit: f64) -> Option<Self> {
+        let Self { mut enter, mut exit } = self;
+        if rate.is_nan() || limit.is_nan() || (rate == 0.0 && limit < 0.0) {
+            return None;
+        } else if rate > 0.0 {
+            exit = exit.min(limit / rate);
+        } else if rate < 0.0 && limit / rate > enter {
+            enter = limit / rate;
+        }
+        (enter <= exit).then_some(Self { enter, exit })
+    }
+
+    /// Keeps the distances `t` at which `low <= rate · t <= high`.
+    pub(crate) fn between(self, rate: f64, low: f64, high: f64) -> Option<Self> {
+        self.below(rate, high)?.below(-rate, -low)
+    }
+}
+
+/// Where a ray enters a box that is padded by more than rounding can move either. Rays in a face touch it.
+pub(crate) fn entry(ray: &Ray, bounds: &Aabb) -> Option<f64> {
+    let (min, max) = (bounds.min.minus(ray.from), bounds.max.minus(ray.from));
+    let pad = |side: f64| 1e-9 + 1e-12 * side.abs();
+    let clip = |stretch: Stretch, axis: usize| {
+        stretch.between(ray.dir[axis], min[axis] - pad(min[axis]), max[axis] + pad(max[axis]))
+    };
+    (0..3).try_fold(Stretch::up_to(ray.max), clip).map(|stretch| stretch.enter)
+}

@@ -1,0 +1,44 @@
+//! The reference stages, usable as a library by themselves, and [`World`], which drives any set of stages.
+//!
+//! | stage | type |
+//! |---|---|
+//! | field | [`diff::DiffLayer`] |
+//! | marker | [`mark::ExactMarker`] |
+//! | queue, jobs | [`drain::DirtySet`], [`drain::JobBoard`] |
+//! | mesher | [`mesher::MarchingCubes`] |
+//! | pool | [`pool::MeshPool`], through [`pool::TerrainPool`] |
+//! | tree | [`bvh::Bvh`] |
+//! | picker | [`pick::ExactPicker`] |
+
+pub(crate) mod admit;
+pub mod bvh;
+pub mod diff;
+pub mod drain;
+pub(crate) mod geometry;
+pub mod mark;
+pub mod mesher;
+pub mod pick;
+pub mod pool;
+mod world;
+
+use std::sync::Arc;
+
+pub use world::{LimitError, Stats, Wait, World};
+
+use crate::stage::{Engine, LeafId};
+
+impl Engine {
+    /// The reference stages.
+    pub fn reference() -> Engine {
+        Engine {
+            field: Arc::new(|setup| Box::new(diff::DiffLayer::new(setup))),
+            marker: Arc::new(|setup| Box::new(mark::ExactMarker::new(setup.grid()))),
+            queue: Arc::new(|setup| Box::new(drain::DirtySet::new(setup.grid()))),
+            jobs: Arc::new(|_| Box::new(drain::JobBoard::default())),
+            mesher: Arc::new(|_| Box::new(mesher::MarchingCubes::default())),
+            pool: Arc::new(|setup| Box::new(pool::TerrainPool::new(setup.grid()))),
+            tree: Arc::new(|_| Box::new(bvh::Bvh::<LeafId>::default())),
+            picker: Arc::new(|setup| Box::new(pick::ExactPicker::new(setup))),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The mesh pool as a stage: positions, normals and 32-bit indices.
+
+use super::{Attribute, AttributeId, Indices, Layout, MeshPool, PoolSize};
+use crate::{
+    pipeline::mesher::MarchingCubes,
+    space::Grid,
+    stage::{Handle, Mesh, Optional, Pool, PoolError, Span, Upload, Usage},
+};
+
+const POSITION: AttributeId = AttributeId(0);
+const NORMAL: AttributeId = AttributeId(1);
+const VECTOR: Layout = Layout::new(12, 4).unwrap();
+/// Small chunks still share a group between many meshes.
+const MIN_BUFFER: usize = 1 << 16;
+const STAGING: usize = 1 << 18;
+
+/// A [`MeshPool`] whose groups hold any mesh that [`MarchingCubes`] can make for one chunk size.
+pub struct TerrainPool(MeshPool);
+
+impl TerrainPool {
+    /// An empty pool for chunks of that size.
+    pub fn new(grid: Grid) -> Self {
+        let (vertices, indices) = MarchingCubes::largest(grid);
+        let buffer = (vertices * VECTOR.stride).max(indices * size_of::<u32>()).max(MIN_BUFFER);
+        let mut pool = MeshPool::new(PoolSize::new(buffer, STAGING));
+        for id in [POSITION, NORMAL] {
+            pool.register(id, VECTOR).expect("a new pool has no attributes");
+        }
+        Self(pool)
+    }
+
+    fn arrays(&self, mesh: Handle) -> Result<[Span; 3], PoolError> {
+        Ok([
+            self.0.attribute(mesh, 0, POSITION)?,
+            self.0.attribute(mesh, 1, NORMAL)?,
+            self.0.indices(mesh)?.0,
+        ])
+    }
+}
+
+/// A mesh's positions, normals and indices as bytes.
+pub(crate) fn to_arrays(mesh: &Mesh) -> [&[u8]; 3] {
+    [
+        bytemuck::cast_slice(&mesh.positions),
+        bytemuck::cast_slice(&mesh.normals),
+        bytemuck::cast_slice(&mesh.indices),
+    ]
+}
+
+pub(crate) fn from_arrays([positions, normals, indices]: [&[u8]; 3]) -> Mesh {
+    let vectors =
+        |bytes: &[u8]| bytes.chunks_exact(VECTOR.stride).map(bytemuck::pod_read_unaligned).collect();
+    let indices = indices.as_chunks().0.iter().map(|index| u32::from_ne_bytes(*index)).collect();
+    Mesh { positions: vectors(positions), normals: vectors(normals), indices }
+}
+
+impl Pool for TerrainPool {
+    fn load(&mut self, mesh: &Mesh) -> Result<Handle, PoolError> {
+        let [positions, normals, _] = to_arrays(mesh);
+        self.0.load(
+            &[Attribute::new(POSITION, VECTOR, positions), Attribute::new(NORMAL, VECTOR, normals)],
+            Indices::U32(&mesh.indices),
+        )
+    }
+
+    /// The frame's budget is the only limit, so staging is filled as often as that takes.
+    fn upload(&mut self, budget: u64) -> Upload {
+        let mut upload = Upload::default();
+        loop {
+            upload.arrived.extend(self.0.flush(budget - upload.bytes).arrived);
+            upload.bytes += self.0.staging().len() as u64;
+            if upload.bytes >= budget || self.0.staging().len() < STAGING {
+                return upload;
+            }
+        }
+    }
+
+    fn free(&mut self, handle: Handle) -> Result<(), PoolError> {
+        self.0.free(handle)
+    }
+
+    fn spans(&mut self, handle: Handle) -> Optional<Vec<Span>> {
+        Ok(self.arrays(handle).map(Vec::from).unwrap_or_default())
+    }
+
+    fn read(&mut self, handle: Handle) -> Optional<Mesh> {
+        let read = |spans: [Span; 3]| from_arrays(spans.map(|span| self.0.bytes(span).unwrap_or_default()));
+        Ok(self.arrays(handle).map(read).unwrap_or_default())
+    }
+
+    fn usage(&mut self) -> Optional<Usage> {
+        Ok(self.0.usage())
+    }
+}

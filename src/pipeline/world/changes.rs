@@ -1,0 +1,215 @@
+//! Operations that change the field or the loaded set, and the marking that follows them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{LimitError, World};
+use crate::{
+    log::{Op, Refusal},
+    pipeline::{admit, diff::TILES},
+    space::{Chunk, Grid, Region, cast},
+    stage::{Change, Counts, Event, Observer, Samples},
+};
+
+/// A change with more cells than this is compared in parts, so that its samples are never all dense at once.
+const WHOLE_CELLS: u128 = 48 * 48 * 48;
+
+type Dirtied = Result<BTreeSet<Chunk>, Refusal>;
+
+/// Part of a change, and its samples from before.
+struct Part {
+    region: Region,
+    cells: Region,
+    held: Region,
+    /// One value alone if all are equal, as in most of a large region.
+    before: Vec<f32>,
+}
+
+impl World {
+    /// Runs an edit, `base`, `undo` or `clear`.
+    pub(super) fn change(&mut self, op: &Op, see: Observer<'_>) -> Result<Dirtied, LimitError> {
+        let edit = op.edit();
+        let bounds = match op {
+            Op::Base(base) => admit::base(base).ok(),
+            Op::Undo => self.standing.pop().flatten(),
+            _ => edit.and_then(|edit| admit::edit(&edit).ok()),
+        };
+        let parts = match (op, bounds) {
+            (Op::Clear, _) => {
+                let all = std::mem::take(&mut self.standing);
+                self.split(all.into_iter().flatten())
+                    .map(|cells| self.hold(cells, cells, cells.grown(self.halo.into(), self.halo.into())))
+                    .collect()
+            }
+            (_, Some(bounds)) => {
+                self.reserve_samples(bounds)?;
+                self.hold_around(bounds)
+            }
+            _ => Vec::new(),
+        };
+        let verdict = self.stages.field.call(|field| {
+            match op {
+                Op::Base(base) => return field.base(base),
+                Op::Undo => field.undo(),
+                Op::Clear => field.clear(),
+                _ => return edit.map_or(Ok(()), |edit| field.apply(&edit)),
+            }
+            Ok(())
+        });
+        see(&Event::Decided { op, verdict }, &mut self.stages);
+        if let Err(reason) = verdict {
+            self.stats.refused += u64::from(edit.is_some());
+            return Ok(Err(reason));
+        }
+        self.touched.extend(bounds.into_iter().flat_map(|bounds| TILES.chunks(bounds)));
+
+        let (mut dirty, counts) = self.compare(parts, see);
+        if edit.is_some() {
+            self.standing.push(bounds);
+            self.stats.applied += 1;
+            self.stats.counts += counts;
+            self.stats.last_edit = counts;
+            if let Some(bounds) = bounds.filter(|_| self.setup.header().autoload) {
+                let chunks = self.cover(bounds, true, see)?.unwrap_or_default();
+                dirty.extend(self.load(&chunks, see));
+            }
+        }
+        self.push(&dirty, see);
+        Ok(Ok(dirty))
+    }
+
+    fn hold_around(&mut self, bounds: Region) -> Vec<Part> {
+        let halo = i64::from(self.halo);
+        let around = bounds.grown(halo, halo);
+        if around.volume() <= WHOLE_CELLS {
+            return vec![self.hold(bounds, around, around)];
+        }
+        self.split([bounds])
+            .map(|cells| self.hold(bounds, cells, cells.grown(halo, halo).intersection(&around)))
+            .collect()
+    }
+
+    /// The cells of some bounds and of the halo around them, in blocks of whole chunks.
+    fn split<I: IntoIterator<Item = Region>>(&self, all: I) -> impl Iterator<Item = Region> + use<I> {
+        let size = self.setup.header().chunk;
+        let grid = Grid::new(size * (32 / size).max(1)).expect("blocks are no larger than the largest chunk");
+        let mut blocks = BTreeMap::new();
+        for around in all.into_iter().map(|bounds| bounds.grown(self.halo.into(), self.halo.into())) {
+            for block in grid.chunks(around) {
+                let cells = grid.cells(block).intersection(&around);
+                blocks.entry(block).and_modify(|all: &mut Region| *all = all.hull(&cells)).or_insert(cells);
+            }
+        }
+        blocks.into_values()
+    }
+
+    /// Reads the corners of the cells in `reach`.
+    fn hold(&mut self, region: Region, cells: Region, reach: Region) -> Part {
+        let held = reach.grown(0, 1);
+        let samples = self.stages.field.samples(held);
+        let values = samples.values();
+        let kept = if values.iter().all(|value| *value == values[0]) { 1 } else { values.len() };
+        Part { region, cells, held, before: values[..kept].to_vec() }
+    }
+
+    /// The loaded chunks that the marker names.
+    fn compare(&mut self, parts: Vec<Part>, see: Observer<'_>) -> (BTreeSet<Chunk>, Counts) {
+        let (mut dirty, mut counts) = (BTreeSet::new(), Counts::default());
+        for Part { region, cells, held, mut before } in parts {
+            before.resize(cast::index(held.volume()), before[0]);
+            let before = Samples::new(held, before).expect("it was just filled");
+            let after = self.stages.field.samples(held);
+            let queued: Vec<Chunk> =
+                self.setup.grid().chunks(cells).filter(|chunk| self.queued.contains_key(chunk)).collect();
+            let change =
+                Change { region, cells, before: &before, after: &after, halo: self.halo, queued: &queued };
+            let marked = self.stages.marker.call(|marker| marker.compare(&change));
+            see(&Event::Compared { change: &change, marked: &marked }, &mut self.stages);
+            counts += marked.counts.unwrap_or_default();
+            dirty.extend(marked.chunks.into_iter().filter(|chunk| self.loaded.contains(chunk)));
+        }
+        (dirty, counts)
+    }
+
+    /// Runs `mark`, `load` or `unload`.
+    pub(super) fn region(
+        &mut self,
+        op: &Op,
+        region: Region,
+        see: Observer<'_>,
+    ) -> Result<Dirtied, LimitError> {
+        let mut chunks = match self.cover(region, matches!(op, Op::Load(_)), see)? {
+            Ok(chunks) => chunks,
+            Err(reason) => return Ok(Err(reason)),
+        };
+        if let Op::Load(_) = op {
+            self.load(&chunks, see);
+        }
+        chunks.retain(|chunk| self.loaded.contains(chunk));
+        let mut chunks = BTreeSet::from_iter(chunks);
+        if let Op::Unload(_) = op {
+            self.unload(&Vec::from_iter(std::mem::take(&mut chunks)), see);
+        }
+        self.push(&chunks, see);
+        Ok(Ok(chunks))
+    }
+
+    fn cover(
+        &mut self,
+        region: Region,
+        loads: bool,
+        see: Observer<'_>,
+    ) -> Result<Result<Vec<Chunk>, Refusal>, LimitError> {
+        if admit::region(region).is_ok() {
+            self.reserve_chunks(region, loads)?;
+        }
+        let chunks = self.stages.marker.call(|marker| marker.cover(region));
+        see(&Event::Covered { region, chunks: &chunks }, &mut self.stages);
+        Ok(chunks)
+    }
+
+    /// Returns those that were not loaded before.
+    fn load(&mut self, chunks: &[Chunk], see: Observer<'_>) -> Vec<Chunk> {
+        // Only a wrong marker names a chunk outside the world, and its samples would not all exist.
+        let in_world = |cells: Region| {
+            cells
+                .min
+                .0
+                .iter()
+                .chain(&cells.max.0)
+                .all(|axis| axis.unsigned_abs() < i64::MAX.unsigned_abs() - 64)
+        };
+        let grid = self.setup.grid();
+        let new: Vec<Chunk> = chunks
+            .iter()
+            .copied()
+            .filter(|chunk| in_world(grid.cells(*chunk)) && self.loaded.insert(*chunk))
+            .collect();
+        see(&Event::Loaded(&new), &mut self.stages);
+        new
+    }
+
+    fn unload(&mut self, chunks: &[Chunk], see: Observer<'_>) {
+        self.stages.field.call(|field| field.unload(chunks));
+        self.stages.queue.call(|queue| queue.remove(chunks));
+        self.stages.jobs.call(|jobs| jobs.cancel(chunks));
+        see(&Event::Unloaded(chunks), &mut self.stages);
+        for chunk in chunks {
+            self.loaded.remove(chunk);
+            self.queued.remove(chunk);
+            self.undraw(*chunk, see);
+        }
+        self.scene.refresh(&mut self.stages, see);
+    }
+
+    fn push(&mut self, chunks: &BTreeSet<Chunk>, see: Observer<'_>) {
+        if chunks.is_empty() {
+            return;
+        }
+        let chunks = Vec::from_iter(chunks.iter().copied());
+        for chunk in &chunks {
+            self.queued.entry(*chunk).or_insert(self.stats.frames);
+        }
+        self.stages.queue.call(|queue| queue.push(&chunks));
+        see(&Event::Pushed(&chunks), &mut self.stages);
+    }
+}

@@ -1,0 +1,40 @@
+//! The digests of a world. Users store them in snapshots, so their definition must not change.
+
+use super::World;
+use crate::{
+    log::Terrain,
+    pipeline::diff::TILES,
+    stage::{Digests, Hasher},
+};
+
+impl World {
+    /// The digests of the field and of what is drawn now. Each is a sum of hashes, so no order can show in it.
+    pub fn digests(&mut self) -> Digests {
+        let header = self.setup.header();
+        let terrain = match header.terrain {
+            Terrain::Empty => Hasher::default().int(0),
+            Terrain::Flat => Hasher::default().int(1).reals([header.height]),
+            Terrain::Hills => Hasher::default().int(2).reals([header.height]).int(header.seed),
+            Terrain::Caves => Hasher::default().int(3).reals([header.height]).int(header.seed),
+        };
+        let (mut field, mut bare) = (terrain.finish(), self.engine.new_field(&self.setup));
+        let mut tiles = Vec::from_iter(&self.touched);
+        tiles.sort_unstable();
+        for cells in tiles.into_iter().map(|tile| TILES.cells(*tile)) {
+            let (now, before) = (self.stages.field.samples(cells), bare.samples(cells));
+            for (sample, (now, _)) in cells
+                .cells()
+                .zip(now.values().iter().zip(before.values()))
+                .filter(|(_, (now, before))| now != before)
+            {
+                field = field.wrapping_add(
+                    Hasher::default().ints(sample.minus(header.origin)).reals([f64::from(*now)]).finish(),
+                );
+            }
+        }
+        let meshes = self.scene.candidates().map(|drawn| {
+            Hasher::default().ints(drawn.origin.minus(header.origin)).int(drawn.mesh.digest()).finish()
+        });
+        Digests { field, mesh: meshes.fold(0, u64::wrapping_add) }
+    }
+}

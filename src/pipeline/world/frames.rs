@@ -1,0 +1,185 @@
+//! The frame loop: queue, jobs, pool, tree.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use super::{LimitError, Wait, World, guard::MAX_DELAY};
+use crate::{
+    log::Frame,
+    space::Chunk,
+    stage::{Event, Handle, Job, Observer, Stage},
+};
+
+/// Meshes between the mesher and the screen.
+#[derive(Default)]
+pub(super) struct Uploads {
+    jobs: BTreeMap<Handle, Job>,
+    by_chunk: BTreeMap<Chunk, Handle>,
+    /// The bytes of the meshes in jobs, and of those still uploading.
+    in_jobs: u64,
+    in_pool: u64,
+    /// The bytes that the pool may still upload before it must be done.
+    allowance: u64,
+}
+
+impl Uploads {
+    pub(super) fn bytes(&self) -> u64 {
+        self.in_jobs + self.in_pool
+    }
+
+    fn take(&mut self, handle: Handle) -> Option<Job> {
+        let job = self.jobs.remove(&handle)?;
+        self.by_chunk.remove(&job.chunk);
+        self.in_pool -= job.mesh.bytes();
+        Some(job)
+    }
+}
+
+/// What a frame got done.
+pub(super) struct Progress {
+    taken: usize,
+    uploaded: u64,
+}
+
+impl World {
+    pub(super) fn frame(&mut self, frame: &Frame, see: Observer<'_>) -> Result<Progress, LimitError> {
+        if frame.delay > MAX_DELAY {
+            return Err(LimitError::Delay(frame.delay));
+        }
+        see(&Event::FrameBegan(frame), &mut self.stages);
+        let taken = self.start_jobs(frame, see)?;
+        self.stats.frames += 1;
+        self.deliver(see);
+        let uploaded = self.upload(frame.upload, see);
+        self.scene.refresh(&mut self.stages, see);
+        if self.pending() == [false; 3] {
+            see(&Event::Idle, &mut self.stages);
+        }
+        Ok(Progress { taken, uploaded })
+    }
+
+    /// Whether the queue, the jobs and the pool have work.
+    fn pending(&mut self) -> [bool; 3] {
+        let waiting = self.stages.queue.call(|queue| queue.waiting());
+        [waiting > 0, self.stages.jobs.call(|jobs| jobs.in_flight()) > 0, !self.uploads.jobs.is_empty()]
+    }
+
+    /// Ends after a number of frames that is bounded by the work pending, whatever the stages do.
+    pub(super) fn settle(&mut self, see: Observer<'_>) -> Result<(), LimitError> {
+        let queue_due = self.stats.frames + self.queued.len() as u64;
+        if self.pending() == [false; 3] {
+            see(&Event::Idle, &mut self.stages);
+            return Ok(());
+        }
+        loop {
+            let Progress { taken, uploaded } = self.frame(&Frame::default(), see)?;
+            let stalled = match self.pending() {
+                [false, false, false] => return Ok(()),
+                [true, ..] if taken == 0 || self.stats.frames >= queue_due => Stage::Drain,
+                [_, true, _] if self.stats.frames > self.jobs_due => Stage::Drain,
+                [.., true] if uploaded == 0 || self.uploads.allowance == 0 => Stage::Pool,
+                _ => continue,
+            };
+            self.stats.stalls += 1;
+            see(&Event::Stalled(stalled), &mut self.stages);
+            return Ok(());
+        }
+    }
+
+    fn start_jobs(&mut self, frame: &Frame, see: Observer<'_>) -> Result<usize, LimitError> {
+        let camera = self.camera.at;
+        let chunks = self.stages.queue.call(|queue| queue.take(camera, frame.chunks));
+        see(&Event::Taken { camera, budget: frame.chunks, chunks: &chunks }, &mut self.stages);
+        let mut jobs = Vec::new();
+        for &chunk in &chunks {
+            if let Some(frames) = self.queued.remove(&chunk).map(|since| self.stats.frames - since)
+                && self.stats.longest_wait.is_none_or(|longest| frames > longest.frames)
+            {
+                self.stats.longest_wait = Some(Wait { frames, chunk });
+            }
+            if !self.loaded.contains(&chunk) {
+                continue;
+            }
+            let samples = self.stages.field.samples(self.setup.grid().samples(chunk, self.halo));
+            let mut mesh = self.stages.mesher.call(|mesher| mesher.mesh(chunk, &samples));
+            mesh.positions.shrink_to_fit();
+            mesh.normals.shrink_to_fit();
+            mesh.indices.shrink_to_fit();
+            self.uploads.in_jobs += mesh.bytes();
+            self.reserve(0)?;
+            let job = Job::new(self.stats.jobs, chunk, Arc::new(mesh));
+            self.stats.jobs += 1;
+            self.jobs_due = self.jobs_due.max(self.stats.frames + frame.delay + 1);
+            see(&Event::Started { job: &job, samples: &samples, delay: frame.delay }, &mut self.stages);
+            jobs.push(job);
+        }
+        if !jobs.is_empty() {
+            self.stages.jobs.call(|board| board.start(jobs, frame.delay));
+        }
+        Ok(chunks.len())
+    }
+
+    fn deliver(&mut self, see: Observer<'_>) {
+        for job in self.stages.jobs.call(|jobs| jobs.tick()) {
+            see(&Event::Delivered(&job), &mut self.stages);
+            self.uploads.in_jobs = self.uploads.in_jobs.saturating_sub(job.mesh.bytes());
+            if job.mesh.is_empty() {
+                self.undraw(job.chunk, see);
+                continue;
+            }
+            self.abandon_upload(job.chunk, see);
+            let handle = self.stages.pool.call(|pool| pool.load(&job.mesh));
+            see(&Event::Pooled { job: &job, handle }, &mut self.stages);
+            if let Ok(handle) = handle {
+                self.uploads.take(handle);
+                self.uploads.in_pool += job.mesh.bytes();
+                // A pool may pad, or hold wider vertices than ours.
+                self.uploads.allowance += 16 * job.mesh.bytes() + 4096;
+                self.uploads.by_chunk.insert(job.chunk, handle);
+                self.uploads.jobs.insert(handle, job);
+            }
+        }
+        // Dropped jobs are never delivered, so their bytes are written off when none is left.
+        if self.stages.jobs.call(|jobs| jobs.in_flight()) == 0 {
+            self.uploads.in_jobs = 0;
+        }
+        see(&Event::Ticked, &mut self.stages);
+    }
+
+    fn upload(&mut self, budget: u64, see: Observer<'_>) -> u64 {
+        let upload = self.stages.pool.call(|pool| pool.upload(budget));
+        see(&Event::Uploaded { budget, upload: &upload }, &mut self.stages);
+        for &handle in &upload.arrived {
+            let Some(job) = self.uploads.take(handle) else { continue };
+            see(&Event::Drawn { chunk: job.chunk, mesh: Some(&job.mesh) }, &mut self.stages);
+            let replaced = self.scene.draw(job.chunk, job.mesh, handle);
+            self.free(replaced, see);
+        }
+        self.uploads.allowance = if self.uploads.jobs.is_empty() {
+            0
+        } else {
+            self.uploads.allowance.saturating_sub(upload.bytes)
+        };
+        upload.bytes
+    }
+
+    /// Drops a chunk's drawn mesh, and any that is on its way through the pool.
+    pub(super) fn undraw(&mut self, chunk: Chunk, see: Observer<'_>) {
+        self.abandon_upload(chunk, see);
+        see(&Event::Drawn { chunk, mesh: None }, &mut self.stages);
+        let removed = self.scene.undraw(chunk);
+        self.free(removed, see);
+    }
+
+    fn abandon_upload(&mut self, chunk: Chunk, see: Observer<'_>) {
+        let handle = self.uploads.by_chunk.get(&chunk).copied();
+        handle.and_then(|handle| self.uploads.take(handle));
+        self.free(handle, see);
+    }
+
+    fn free(&mut self, handle: Option<Handle>, see: Observer<'_>) {
+        if let Some(handle) = handle {
+            let result = self.stages.pool.call(|pool| pool.free(handle));
+            see(&Event::Freed { handle, result }, &mut self.stages);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! What is drawn, and the leaves that stand for it in the tree.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use rustc_hash::FxHashMap;
+
+use crate::{
+    log::Key,
+    space::{Aabb, Cell, Chunk, Grid, Position, Region},
+    stage::{Candidate, Event, Handle, LeafId, Mesh, Observer, Owner, Stages},
+};
+
+struct Drawn {
+    mesh: Arc<Mesh>,
+    handle: Handle,
+    bounds: Aabb,
+}
+
+pub(super) struct Scene {
+    grid: Grid,
+    drawn: BTreeMap<Chunk, Drawn>,
+    /// The drawn chunks as `[x, z, y]`, to find those above one another.
+    stacked: BTreeSet<[i64; 3]>,
+    bytes: u64,
+    /// Around everything that was ever drawn.
+    hull: Option<Aabb>,
+    ids: FxHashMap<Owner, LeafId>,
+    leaves: BTreeMap<LeafId, (Owner, Aabb)>,
+    ids_made: u64,
+    /// The boxes that the tree has yet to hear of.
+    stale: BTreeMap<Owner, Option<Aabb>>,
+}
+
+impl Scene {
+    pub(super) fn new(grid: Grid) -> Self {
+        let (drawn, stacked, ids, leaves, stale) = Default::default();
+        Self { grid, drawn, stacked, bytes: 0, hull: None, ids, leaves, ids_made: 0, stale }
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    pub(super) fn hull(&self) -> Option<Aabb> {
+        self.hull
+    }
+
+    /// Returns the handle of the mesh that this replaces.
+    pub(super) fn draw(&mut self, chunk: Chunk, mesh: Arc<Mesh>, handle: Handle) -> Option<Handle> {
+        let (replaced, bounds) = (self.undraw(chunk), mesh.bounds(self.grid.origin(chunk)));
+        let [x, y, z] = chunk.0;
+        self.stacked.insert([x, z, y]);
+        self.bytes += mesh.bytes();
+        self.hull = Some(self.hull.unwrap_or(bounds).union(&bounds));
+        self.stale.insert(Owner::Chunk(chunk), Some(bounds));
+        self.drawn.insert(chunk, Drawn { mesh, handle, bounds });
+        replaced
+    }
+
+    pub(super) fn undraw(&mut self, chunk: Chunk) -> Option<Handle> {
+        let (drawn, [x, y, z]) = (self.drawn.remove(&chunk)?, chunk.0);
+        self.stacked.remove(&[x, z, y]);
+        self.bytes -= drawn.mesh.bytes();
+        self.stale.insert(Owner::Chunk(chunk), None);
+        Some(drawn.handle)
+    }
+
+    pub(super) fn place(&mut self, key: &Key, bounds: Option<Aabb>) {
+        self.stale.insert(Owner::Key(key.clone()), bounds);
+    }
+
+    /// Tells the tree of every box that changed, valid or not.
+    pub(super) fn refresh(&mut self, stages: &mut Stages, see: Observer<'_>) {
+        if self.stale.is_empty() {
+            return;
+        }
+        let mut changes = Vec::new();
+        for (owner, bounds) in std::mem::take(&mut self.stale) {
+            let id = self.ids.remove(&owner).unwrap_or_else(|| {
+                self.ids_made += 1;
+                LeafId(self.ids_made - 1)
+            });
+            self.leaves.remove(&id);
+            if let Some(bounds) = bounds.filter(Aabb::is_valid) {
+                self.ids.insert(owner.clone(), id);
+                self.leaves.insert(id, (owner.clone(), bounds));
+            }
+            changes.push((id, owner, bounds));
+        }
+        let removed: Vec<LeafId> =
+            changes.iter().filter(|(.., bounds)| bounds.is_none()).map(|(id, ..)| *id).collect();
+        let put: Vec<(LeafId, Aabb)> =
+            changes.iter().filter_map(|(id, _, bounds)| Some((*id, (*bounds)?))).collect();
+        stages.tree.call(|tree| {
+            tree.remove(&removed);
+            tree.put(&put);
+        });
+        see(&Event::Refreshed(&changes), stages);
+    }
+
+    pub(super) fn leaves(&self) -> impl Iterator<Item = (LeafId, Aabb)> {
+        self.leaves.iter().map(|(id, (_, bounds))| (*id, *bounds))
+    }
+
+    /// What some leaves stand for, ascending and each once. Leaves that no longer exist are passed over.
+    pub(super) fn owners(&self, leaves: &[LeafId]) -> BTreeSet<&Owner> {
+        leaves.iter().filter_map(|id| Some(&self.leaves.get(id)?.0)).collect()
+    }
+
+    pub(super) fn candidate(&self, chunk: Chunk) -> Option<Candidate<'_>> {
+        let Drawn { mesh, bounds, .. } = self.drawn.get(&chunk)?;
+        Some(Candidate { chunk, origin: self.grid.origin(chunk), bounds: *bounds, mesh })
+    }
+
+    pub(super) fn candidates(&self) -> impl Iterator<Item = Candidate<'_>> {
+        self.drawn.keys().filter_map(|chunk| self.candidate(*chunk))
+    }
+
+    /// The meshes that can lie straight above or below a point, on either side of a border.
+    pub(super) fn stack(&self, point: Position) -> impl Iterator<Item = Candidate<'_>> {
+        let cells =
+            point.0[0].cell().zip(point.0[2].cell()).map(|(x, z)| Region::from(Cell([x, 1, z])).grown(1, 0));
+        let columns = cells.into_iter().flat_map(|cells| self.grid.chunks(cells));
+        let stacks =
+            columns.flat_map(|Chunk([x, _, z])| self.stacked.range([x, z, i64::MIN]..=[x, z, i64::MAX]));
+        stacks.filter_map(|&[x, z, y]| self.candidate(Chunk([x, y, z])))
+    }
+}

@@ -1,0 +1,113 @@
+//! The field: terrain with edits on it.
+
+use crate::{
+    log::{Base, Edit, Limits, Refusal},
+    space::{Cell, Chunk, Region, cast},
+};
+
+/// The densities of a region.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Samples {
+    region: Region,
+    values: Vec<f32>,
+}
+
+impl Samples {
+    /// Takes one value for each sample of `region`, x fastest, then y, then z. `None` if the count is wrong.
+    pub fn new(region: Region, values: Vec<f32>) -> Option<Self> {
+        (region.volume() == values.len() as u128).then_some(Self { region, values })
+    }
+
+    /// The samples that it holds.
+    pub fn region(&self) -> Region {
+        self.region
+    }
+
+    /// All values: x fastest, then y, then z.
+    pub fn values(&self) -> &[f32] {
+        &self.values
+    }
+
+    /// The same, to change.
+    pub fn values_mut(&mut self) -> &mut [f32] {
+        &mut self.values
+    }
+
+    /// One sample, if it lies in the region.
+    pub fn get(&self, sample: Cell) -> Option<f32> {
+        self.region.contains(sample).then(|| self.values[self.region.index(sample)])
+    }
+
+    /// The number of samples along each axis.
+    pub fn extent(&self) -> [usize; 3] {
+        self.region.extent().map(cast::index)
+    }
+
+    /// Takes over the values of `other` where the two overlap.
+    pub fn overlay(&mut self, other: &Samples) {
+        let shared = self.region.intersection(&other.region);
+        let width = cast::index(shared.extent()[0]);
+        for row in shared.rows() {
+            self.values[self.region.index(row)..][..width]
+                .copy_from_slice(&other.values[other.region.index(row)..][..width]);
+        }
+    }
+}
+
+/// One sample, at the field's full precision.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Probed {
+    /// The density. Above zero is solid.
+    pub density: f64,
+    /// The density less the terrain's, which includes `base` samples.
+    pub offset: f64,
+}
+
+/// What the edits that stand have used of the limits.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Spent {
+    /// Their number.
+    pub edits: u64,
+    /// Their total volume.
+    pub volume: f64,
+}
+
+/// Holds the terrain and the edits, and decides which edits to accept.
+pub trait Field {
+    /// Applies an edit, which may hold NaN or be of any size, or refuses it and changes nothing.
+    fn apply(&mut self, edit: &Edit) -> Result<(), Refusal>;
+
+    /// The densities of a region that fits in memory: x fastest, then y, then z.
+    fn read(&mut self, region: Region) -> Vec<f32>;
+
+    /// One sample.
+    fn probe(&mut self, sample: Cell) -> Probed;
+
+    /// Replaces samples of the terrain, under the edits.
+    fn base(&mut self, base: &Base) -> Result<(), Refusal>;
+
+    /// Sets the budget for later edits.
+    fn limit(&mut self, limits: &Limits) -> Result<(), Refusal>;
+
+    /// What the edits that stand have spent.
+    fn spent(&mut self) -> Spent;
+
+    /// Takes back the newest edit that stands, if there is one, and refunds it.
+    fn undo(&mut self);
+
+    /// Drops every edit and all spent budget. Limits and `base` samples stay.
+    fn clear(&mut self);
+
+    /// Saves itself to bytes, and goes on from those bytes alone. The error says why that failed.
+    fn reopen(&mut self) -> Result<(), String>;
+
+    /// Hears that chunks were unloaded. Their edits must stay.
+    fn unload(&mut self, chunks: &[Chunk]) {
+        let _ = chunks;
+    }
+
+    /// Roughly how many bytes it holds, so that a replay can stop before memory runs out.
+    fn memory(&mut self) -> u64 {
+        0
+    }
+}

@@ -1,0 +1,69 @@
+//! A hash that is the same on every platform and in every release.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// Each call chains one xxh3 onto the last.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Hasher(u64);
+
+impl Hasher {
+    pub(crate) fn bytes(self, bytes: &[u8]) -> Self {
+        Self(xxh3_64_with_seed(bytes, self.0))
+    }
+
+    pub(crate) fn int(self, value: impl Into<i128>) -> Self {
+        self.bytes(&value.into().to_le_bytes())
+    }
+
+    pub(crate) fn ints<T: Into<i128>>(self, values: impl IntoIterator<Item = T>) -> Self {
+        values.into_iter().fold(self, Self::int)
+    }
+
+    /// Both zeros hash alike, and so do all NaNs.
+    pub(crate) fn reals(self, values: impl IntoIterator<Item = f64>) -> Self {
+        self.ints(
+            values.into_iter().map(|value| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() }),
+        )
+    }
+
+    /// Both zeros hash alike, and so do all NaNs.
+    pub(crate) fn singles(self, values: &[f32]) -> Self {
+        let mut block = [[0; 4]; 256];
+        values.chunks(block.len()).fold(self, |hasher, values| {
+            for (bytes, value) in block.iter_mut().zip(values) {
+                *bytes = if value.is_nan() { u32::MAX } else { (value + 0.0).to_bits() }.to_le_bytes();
+            }
+            hasher.bytes(block[..values.len()].as_flattened())
+        })
+    }
+
+    pub(crate) fn finish(self) -> u64 {
+        self.0
+    }
+}
+
+/// The state of a world in two numbers, taken relative to its origin. For the same loaded chunks, once
+/// settled, they do not depend on the way there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Digests {
+    /// Of the terrain, and of every sample that differs from it.
+    #[serde(serialize_with = "hex")]
+    pub field: u64,
+    /// Of the drawn triangles.
+    #[serde(serialize_with = "hex")]
+    pub mesh: u64,
+}
+
+fn hex<S: Serializer>(digest: &u64, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&format_args!("{digest:016x}"))
+}
+
+impl fmt::Display for Digests {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "field {:016x}, mesh {:016x}", self.field, self.mesh)
+    }
+}

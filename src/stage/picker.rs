@@ -1,0 +1,114 @@
+//! Picking: rays against meshes and hex tiles.
+
+use super::{Mesh, Optional, Unsupported};
+use crate::{
+    log::{Camera, Part, Plant, Ray},
+    space::{Aabb, Cell, Chunk, Hex, Position},
+};
+
+/// A drawn mesh that a ray may hit.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Candidate<'a> {
+    /// Its chunk.
+    pub chunk: Chunk,
+    /// The cell that its vertices are relative to.
+    pub origin: Cell,
+    /// The box around its vertices.
+    pub bounds: Aabb,
+    /// The mesh.
+    pub mesh: &'a Mesh,
+}
+
+impl<'a> Candidate<'a> {
+    /// The mesh of the chunk that starts at `origin`.
+    pub fn new(chunk: Chunk, origin: Cell, mesh: &'a Mesh) -> Self {
+        Self { chunk, origin, bounds: mesh.bounds(origin), mesh }
+    }
+}
+
+/// Where a ray meets a triangle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    /// How far along the ray.
+    pub distance: f64,
+    /// The point.
+    pub point: Position,
+    /// The unit normal, towards the air.
+    pub normal: [f64; 3],
+    /// The chunk whose mesh it is.
+    pub chunk: Chunk,
+}
+
+/// A hex tile: a column without a bottom.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Column {
+    /// Its hex.
+    pub hex: Hex,
+    /// The centre of its top.
+    pub top: Position,
+    /// The top's rise per cell along x and z.
+    pub slope: [f64; 2],
+    /// What stands at `top`.
+    pub plant: Option<Plant>,
+}
+
+impl Column {
+    /// A level, bare column.
+    pub fn new(hex: Hex, top: Position) -> Self {
+        Self { hex, top, slope: [0.0; 2], plant: None }
+    }
+}
+
+/// The stretch of a ray that lies over one hex.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Crossing {
+    /// The hex.
+    pub hex: Hex,
+    /// The distance at which the ray enters its prism.
+    pub enter: f64,
+    /// The distance at which the ray leaves it, or ends.
+    pub exit: f64,
+}
+
+/// Where a ray meets a tile.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TileHit {
+    /// How far along the ray. Zero for a ray that starts inside.
+    pub distance: f64,
+    /// The tile, or for an edge or a corner the hex that holds the point.
+    pub hex: Hex,
+    /// The part.
+    pub part: Part,
+}
+
+/// Answers rays. Each is valid, and its direction has length 1. Of tied hits, any may be given.
+pub trait Picker {
+    /// The nearest triangle of the candidates on a ray, either face.
+    fn cast(&mut self, ray: &Ray, candidates: &[Candidate<'_>]) -> Option<Hit>;
+
+    /// The direction, of any length, from a valid camera's eye through a point of its screen.
+    fn unproject(&mut self, camera: &Camera, pixel: [f64; 2]) -> Optional<[f64; 3]> {
+        let _ = (camera, pixel);
+        Err(Unsupported)
+    }
+
+    /// The hex that holds a point, or `None` past i64.
+    fn hex_at(&mut self, point: Position) -> Optional<Option<Hex>> {
+        let _ = point;
+        Err(Unsupported)
+    }
+
+    /// The hexes under a ray, in order from its start to its end, but no more than `limit`.
+    fn walk(&mut self, ray: &Ray, limit: usize) -> Optional<Vec<Crossing>> {
+        let _ = (ray, limit);
+        Err(Unsupported)
+    }
+
+    /// The nearest part of some tiles on a ray. They are in ascending order of hex.
+    fn cast_tiles(&mut self, ray: &Ray, columns: &[Column]) -> Optional<Option<TileHit>> {
+        let _ = (ray, columns);
+        Err(Unsupported)
+    }
+}
