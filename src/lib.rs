@@ -1,8 +1,30 @@
 //! A deterministic replay and fuzzing bench for editable voxel terrain.
+//!
+//! A log of edits, frames and queries goes through a whole pipeline (diff layer, marking, budgeted drain,
+//! mesher, mesh pool, tree and picking), and independent oracles judge every stage.
+//!
+//! | to | see | feature |
+//! |---|---|---|
+//! | read and write logs | [`log`], [`space`] | |
+//! | use the reference stages in a game | [`pipeline`] | `pipeline` |
+//! | put your own stage among them | [`stage`] | `pipeline` |
+//! | replay a log under the checks | [`replay`], [`check`], [`report`], [`fault`] | `replay` |
 
+#[cfg(feature = "replay")]
+pub mod check;
+#[cfg(feature = "cli")]
+pub mod cli;
+#[cfg(feature = "replay")]
+pub mod fault;
 pub mod log;
+#[cfg(feature = "replay")]
+mod oracle;
 #[cfg(feature = "pipeline")]
 pub mod pipeline;
+#[cfg(feature = "replay")]
+pub mod replay;
+#[cfg(feature = "replay")]
+pub mod report;
 pub mod space;
 #[cfg(feature = "pipeline")]
 pub mod stage;

@@ -8,7 +8,7 @@ use super::{
     Stage, Stages, TileHit, Upload,
 };
 use crate::{
-    log::{Answer, Camera, Frame, Key, Op, Ray, Refusal},
+    log::{Answer, Camera, Key, Op, Ray, Refusal},
     space::{Aabb, Cell, Chunk, Hex, Position, Region},
 };
 
@@ -70,7 +70,7 @@ pub(crate) enum Event<'a> {
     Unloaded(&'a [Chunk]),
     Pushed(&'a [Chunk]),
 
-    FrameBegan(&'a Frame),
+    FrameBegan,
     Taken {
         camera: Position,
         budget: u64,

@@ -1,30 +1,41 @@
 //! What one edit does to one sample.
 
+use std::ops::Add;
+
 use glam::DVec3;
 
-use super::fixed::{self, FULL};
+use super::fixed;
 use crate::{
     log::{Edit, Mode, Refusal},
     pipeline::admit,
     space::{Cell, Position, Region},
 };
 
-/// In fixed point.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Effect {
-    Add(i64),
-    AtLeast(i64),
-    AtMost(i64),
-    Set(i64),
+pub(crate) enum Effect<T> {
+    Add(T),
+    AtLeast(T),
+    AtMost(T),
+    Set(T),
 }
 
-impl Effect {
-    pub(crate) fn on(self, density: i64) -> i64 {
+impl<T: Copy + PartialOrd + Add<Output = T>> Effect<T> {
+    pub(crate) fn on(self, density: T) -> T {
         match self {
             Effect::Add(amount) => density + amount,
-            Effect::AtLeast(floor) => density.max(floor),
-            Effect::AtMost(ceiling) => density.min(ceiling),
+            Effect::AtLeast(floor) if density < floor => floor,
+            Effect::AtMost(ceiling) if density > ceiling => ceiling,
+            Effect::AtLeast(_) | Effect::AtMost(_) => density,
             Effect::Set(value) => value,
+        }
+    }
+
+    pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Effect<U> {
+        match self {
+            Effect::Add(value) => Effect::Add(convert(value)),
+            Effect::AtLeast(value) => Effect::AtLeast(convert(value)),
+            Effect::AtMost(value) => Effect::AtMost(convert(value)),
+            Effect::Set(value) => Effect::Set(convert(value)),
         }
     }
 }
@@ -60,12 +71,17 @@ impl Brush {
         self.edit.mode() == Some(Mode::Add)
     }
 
-    /// The effect on a sample within `reach`, if it has one.
-    pub(crate) fn effect(&self, sample: Cell) -> Option<Effect> {
+    /// The effect on a sample within `reach`, if it has one, in fixed point.
+    pub(super) fn effect(&self, sample: Cell) -> Option<Effect<i64>> {
+        Some(self.formula(sample)?.map(fixed::round))
+    }
+
+    /// The same, before rounding.
+    pub(crate) fn formula(&self, sample: Cell) -> Option<Effect<f64>> {
         let point =
             DVec3::from([0, 1, 2].map(|axis| (sample.0[axis] - self.anchor.0[axis]) as f64)) - self.centre;
         let (distance, mode, strength, falloff) = match self.edit {
-            Edit::Block(block) => return Some(Effect::Set(if block.solid { FULL } else { -FULL })),
+            Edit::Block(block) => return Some(Effect::Set(if block.solid { 8.0 } else { -8.0 })),
             Edit::Sphere(sphere) if sphere.mode == Mode::Add => {
                 (point.length(), Mode::Add, sphere.strength, sphere.radius)
             }
@@ -91,10 +107,10 @@ impl Brush {
         (distance < falloff).then(|| match mode {
             Mode::Add => {
                 let t = distance.max(0.0) / falloff;
-                Effect::Add(fixed::round(strength * (1.0 - t * t * (3.0 - 2.0 * t))))
+                Effect::Add(strength * (1.0 - t * t * (3.0 - 2.0 * t)))
             }
-            Mode::Union => Effect::AtLeast(fixed::round((-distance).clamp(-8.0, 8.0))),
-            Mode::Subtract => Effect::AtMost(fixed::round(distance.clamp(-8.0, 8.0))),
+            Mode::Union => Effect::AtLeast((-distance).clamp(-8.0, 8.0)),
+            Mode::Subtract => Effect::AtMost(distance.clamp(-8.0, 8.0)),
         })
     }
 }

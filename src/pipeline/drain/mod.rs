@@ -3,6 +3,7 @@
 mod dirty;
 mod jobs;
 
+#[cfg(feature = "replay")]
 pub(crate) use dirty::distance;
 pub use dirty::{DirtySet, Drained};
 pub use jobs::JobBoard;

@@ -21,6 +21,8 @@ mod walk;
 pub use camera::Projection;
 pub use meshes::{cast, surface_at};
 pub use tiles::Tiling;
+#[cfg(feature = "replay")]
+pub(crate) use walk::measures;
 pub use walk::{HexWalk, Passage};
 
 use crate::{

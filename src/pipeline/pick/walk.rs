@@ -11,7 +11,7 @@ use crate::{
 
 /// Three linear measures of an `[x, z]` offset, one towards each of the first three neighbours. A hex is where
 /// all three lie within ±1 of its centre's.
-pub(super) fn measures(hexes: &HexGrid, x: f64, z: f64) -> [f64; 3] {
+pub(crate) fn measures(hexes: &HexGrid, x: f64, z: f64) -> [f64; 3] {
     let [dx, dz] = hexes.spacing();
     let (across, along) = (1.5 * x / dx, z / dz);
     [across + along, 2.0 * along, along - across]

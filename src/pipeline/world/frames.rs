@@ -45,7 +45,7 @@ impl World {
         if frame.delay > MAX_DELAY {
             return Err(LimitError::Delay(frame.delay));
         }
-        see(&Event::FrameBegan(frame), &mut self.stages);
+        see(&Event::FrameBegan, &mut self.stages);
         let taken = self.start_jobs(frame, see)?;
         self.stats.frames += 1;
         self.deliver(see);

@@ -101,12 +101,10 @@ impl World {
         Ok(answer)
     }
 
-    /// Runs the settle that ends every log.
+    /// Tells `see` that the log is over.
     #[cfg(feature = "replay")]
-    pub(crate) fn finish(&mut self, see: Observer<'_>) -> Result<(), LimitError> {
-        self.observe(&Op::Settle, see)?;
+    pub(crate) fn finish(&mut self, see: Observer<'_>) {
         see(&Event::Finished, &mut self.stages);
-        Ok(())
     }
 
     fn dispatch(&mut self, op: &Op, see: Observer<'_>) -> Result<Answer, LimitError> {

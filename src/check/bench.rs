@@ -1,0 +1,96 @@
+//! The selected checks of one replay.
+
+use std::collections::BTreeMap;
+
+use super::{Aftermath, Check, Context, Findings, Invariant, Mirror, Rerun, Tally, Violation, no_crash};
+use crate::stage::{
+    Digests, Engine, Event, Setup, Stages,
+    watch::{self, Crash},
+};
+
+pub(crate) struct Bench {
+    engine: Engine,
+    setup: Setup,
+    checks: Vec<(Invariant, Box<dyn Check>)>,
+    mirror: Mirror,
+    out: Findings,
+}
+
+impl Bench {
+    pub(crate) fn new(engine: &Engine, setup: &Setup, invariants: &[Invariant]) -> Self {
+        let out = Findings::new(invariants);
+        let mut checks: Vec<_> =
+            out.tallies.keys().map(|invariant| (*invariant, invariant.check())).collect();
+        checks.sort_by_key(|(invariant, _)| invariant.precedence());
+        let mirror = Mirror::new(setup, invariants.iter().any(|invariant| invariant.reruns()));
+        Self { engine: engine.clone(), setup: setup.clone(), checks, mirror, out }
+    }
+
+    pub(crate) fn observe(&mut self, line: u64, event: &Event<'_>, stages: &mut Stages) {
+        self.out.line = line;
+        self.out.frame += u64::from(matches!(event, Event::FrameBegan));
+        if self.checks.is_empty() {
+            return;
+        }
+        self.mirror.before_checks(event);
+        for (invariant, check) in &mut self.checks {
+            self.out.invariant = *invariant;
+            check.observe(
+                event,
+                &mut Context {
+                    engine: &self.engine,
+                    setup: &self.setup,
+                    mirror: &self.mirror,
+                    stages,
+                    out: &mut self.out,
+                },
+            );
+        }
+        self.mirror.after_checks(line, self.out.frame, event);
+    }
+
+    /// Records a panic, whether or not `no-crash` was selected.
+    pub(crate) fn crashed(&mut self, crash: Crash) {
+        no_crash::report(crash, self.mirror.op, &mut self.out);
+    }
+
+    /// Runs the checks that replay the log again.
+    pub(crate) fn conclude(&mut self, digests: Digests, rerun: &dyn Rerun) {
+        // The others are done, and their memory is better spent on the runs to come.
+        self.checks.retain(|(invariant, _)| invariant.reruns());
+        let end = (self.out.line, self.out.frame);
+        for (invariant, mut check) in std::mem::take(&mut self.checks) {
+            (self.out.invariant, self.out.variation, (self.out.line, self.out.frame)) =
+                (invariant, None, end);
+            let mut cx = Aftermath {
+                engine: &self.engine,
+                setup: &self.setup,
+                mirror: &self.mirror,
+                digests,
+                rerun,
+                out: &mut self.out,
+            };
+            if let Err(crash) = watch::catch(|| check.conclude(&mut cx)) {
+                return self.crashed(crash);
+            }
+        }
+    }
+
+    pub(crate) fn any_violation(&self) -> bool {
+        !self.out.violations.is_empty()
+    }
+
+    /// `stopped` says that the replay did not reach the end of the log.
+    pub(crate) fn results(mut self, stopped: bool) -> (BTreeMap<Invariant, Tally>, Vec<Violation>) {
+        let crashed = self.out.violations.iter().any(|violation| violation.invariant == Invariant::NoCrash);
+        for (invariant, tally) in self.out.tallies.iter_mut().filter(|(_, tally)| tally.runs == 0) {
+            let sampled = tally.sampled.keys().next().copied();
+            tally.skipped = Some(if stopped || (crashed && invariant.reruns()) {
+                "the replay stopped first"
+            } else {
+                sampled.unwrap_or(invariant.idle_reason())
+            });
+        }
+        (self.out.tallies, self.out.violations)
+    }
+}

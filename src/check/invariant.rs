@@ -1,0 +1,113 @@
+//! The list of invariants.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Serialize, Serializer};
+
+use super::Check;
+use crate::log::{printable, suggest};
+
+macro_rules! invariants {
+    ($($variant:ident, $name:literal, $module:ident, $summary:literal, $needs:literal;)*) => {
+        /// Something that must hold in every replay.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Invariant {
+            $(#[doc = concat!("`", $name, "`: ", $summary, ".")] $variant,)*
+        }
+
+        impl Invariant {
+            /// Every invariant.
+            pub const ALL: &[Invariant] = &[$(Invariant::$variant),*];
+
+            /// Its name on the command line and in reports.
+            pub fn name(self) -> &'static str {
+                match self { $(Invariant::$variant => $name,)* }
+            }
+
+            /// When it holds, in one line.
+            pub fn summary(self) -> &'static str {
+                match self { $(Invariant::$variant => $summary,)* }
+            }
+
+            /// Why its check finds nothing to judge in some logs.
+            pub(super) fn idle_reason(self) -> &'static str {
+                match self { $(Invariant::$variant => $needs,)* }
+            }
+
+            pub(super) fn check(self) -> Box<dyn Check> {
+                match self { $(Invariant::$variant => Box::new(super::$module::$variant::default()),)* }
+            }
+        }
+    };
+}
+
+invariants! {
+    Field, "field", field, "samples match a plain f64 evaluation of the formulas", "no sample is read";
+    OrderIndependence, "order-independence", order_independence,
+        "other orders of commuting edits, and other frame budgets, settle to the same world", "nothing is edited or loaded";
+    Refusal, "refusal", refusal, "operations are refused exactly when they should be, and budgets add up", "no operation can be refused";
+    RoundTrip, "round-trip", round_trip, "undo, clear, reopen and unload restore exactly what they promise", "no edit is undone, cleared, reopened or unloaded";
+    Marking, "marking", marking, "every loaded chunk whose mesh would change is marked, and the counts are right", "nothing is marked";
+    NoLivelock, "no-livelock", no_livelock, "every frame with work pending makes progress, and settling ends", "no frame runs";
+    NearestFirst, "nearest-first", nearest_first, "each frame takes the nearest chunks, keeps to its budget and keeps the rest", "no chunk is queued";
+    Freshness, "freshness", freshness, "a settled world equals one rebuilt from nothing, and old jobs never win", "no chunk is meshed";
+    Seams, "seams", seams, "meshes are well formed, lie on the surface and meet without a crack", "no chunk is meshed";
+    Pool, "pool", pool, "allocations never overlap or leak, read back their bytes and are drawn only when whole", "no mesh is uploaded";
+    BvhEnclosure, "bvh-enclosure", bvh_enclosure, "nodes enclose their children, and the leaves are exactly what is drawn", "the tree gets no leaf";
+    Culling, "culling", culling, "no frustum, box or ray query of the tree misses anything", "the tree is not queried";
+    Picking, "picking", picking, "ray and screen picks equal brute force", "no ray or pick";
+    HexPicking, "hex-picking", hex_picking, "hexes are exact, and the hex walk and its pick equal brute force", "no hex is asked for";
+    ExtremeRegions, "extreme-regions", extreme_regions, "any i64 region gets the wide-integer answer or a refusal", "no region or edit";
+    Translation, "translation", translation, "the log gives the same results when moved far out and to the edge", "the log cannot be moved";
+    Determinism, "determinism", determinism, "a second run gives the same results at every step", "the log cannot be run again";
+    NoCrash, "no-crash", no_crash, "no stage panics", "no operation runs";
+    Expect, "expect", expect, "every `expect` and `saw` line matches", "no `expect` line, nor a `saw` line that can be judged";
+}
+
+impl Invariant {
+    /// Whether its check runs the log again, which means keeping the log.
+    pub(super) fn reruns(self) -> bool {
+        matches!(self, Invariant::OrderIndependence | Invariant::Translation | Invariant::Determinism)
+    }
+
+    /// Of two checks that trip on one event, the lower is the better account of the fault, and so runs first.
+    pub(super) fn precedence(self) -> u8 {
+        match self {
+            Invariant::Determinism | Invariant::RoundTrip | Invariant::Marking => 0,
+            Invariant::ExtremeRegions => 1,
+            _ => 2,
+        }
+    }
+}
+
+/// No invariant has that name.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown check `{name}`: {help}")]
+pub struct UnknownInvariant {
+    name: String,
+    help: String,
+}
+
+impl FromStr for Invariant {
+    type Err = UnknownInvariant;
+
+    fn from_str(name: &str) -> Result<Self, UnknownInvariant> {
+        Self::ALL.iter().copied().find(|invariant| invariant.name() == name).ok_or_else(|| {
+            let names: Vec<&str> = Self::ALL.iter().map(|invariant| invariant.name()).collect();
+            UnknownInvariant { name: printable(name), help: suggest(name, &names) }
+        })
+    }
+}
+
+impl fmt::Display for Invariant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl Serialize for Invariant {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}

@@ -1,0 +1,109 @@
+//! `marking`: every loaded chunk whose mesh a change alters, normals included, is marked; an ordinary region's
+//! chunks are all named; and the counts equal a recount.
+//!
+//! A chunk counts as missed only once the engine's own mesher has made two different meshes of it, so a marker
+//! that knows better than the halo is never blamed. Marking too much is allowed. Regions far out are
+//! `extreme-regions`'s.
+//!
+//! Catches `mark-skips-neighbour`, `mark-skips-diagonal`, `mark-skips-halo`, `mark-sign-only`,
+//! `mark-truncating-division` and `mark-counts-queued`.
+
+use super::{Check, Context, Place, freshness::same_mesh, violation::Finding};
+use crate::{
+    oracle::{marking, refusal},
+    space::Chunk,
+    stage::{Change, Counts, Event, Marked, Stage},
+};
+
+#[derive(Default)]
+pub(super) struct Marking {}
+
+fn mesh_changes(chunk: Chunk, change: &Change<'_>, cx: &mut Context<'_>) -> bool {
+    let mut samples = cx.stages.field.samples(cx.setup.grid().samples(chunk, change.halo));
+    let [before, after] = [change.before, change.after].map(|part| {
+        samples.overlay(part);
+        cx.engine.new_mesher(cx.setup).call(|mesher| mesher.mesh(chunk, &samples))
+    });
+    !same_mesh(&before, &after)
+}
+
+fn named(counts: Counts) -> [(&'static str, u64); 7] {
+    [
+        ("cells in the region", counts.cells),
+        ("cells whose values changed", counts.value_changed),
+        ("cells whose output changed", counts.output_changed),
+        ("cells whose sign changed", counts.sign_changed),
+        ("cells swept", counts.swept),
+        ("chunks that this edit changed", counts.chunks_changed),
+        ("chunks in the region", counts.chunks),
+    ]
+}
+
+fn judge_change(change: &Change<'_>, marked: &Marked, cx: &mut Context<'_>) -> Option<Finding> {
+    let mut recount = marking::recount(cx.chunk_size(), change);
+    marked.chunks.iter().for_each(|chunk| _ = recount.readers.remove(chunk));
+    for (chunk, sample) in recount.readers {
+        if cx.mirror.loaded.contains(&chunk) && mesh_changes(chunk, change, cx) {
+            let (old, new) = (change.before.get(sample)?, change.after.get(sample)?);
+            let message = format!(
+                "a chunk whose mesh changes was not marked: it reads sample {sample}, which went from {old} to {new}"
+            );
+            return Some(Finding::new(
+                Stage::Mark,
+                Place::Chunk(chunk),
+                message,
+                format!("{chunk} among the marked"),
+                list(&marked.chunks),
+            ));
+        }
+    }
+    let Some(counts) = marked.counts else {
+        cx.out.sampled("the marker keeps no counts");
+        return None;
+    };
+    let ((name, right), (_, actual)) =
+        named(recount.counts).into_iter().zip(named(counts)).find(|(right, actual)| right != actual)?;
+    Some(Finding::new(
+        Stage::Mark,
+        Place::Region(change.region),
+        format!("the count of {name} is wrong"),
+        right,
+        actual,
+    ))
+}
+
+/// A few chunks for a message.
+pub(super) fn list(chunks: &[Chunk]) -> String {
+    let shown: Vec<String> = chunks.iter().take(8).map(Chunk::to_string).collect();
+    match chunks.len() - shown.len() {
+        0 if shown.is_empty() => "no chunk".to_owned(),
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+impl Check for Marking {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+        let finding = match *event {
+            Event::Compared { change, marked } => judge_change(change, marked, cx),
+            Event::Covered { region, chunks: Ok(chunks) } => {
+                let ordinary =
+                    region.min.0.iter().chain(&region.max.0).all(|axis| axis.unsigned_abs() < 1 << 24);
+                let Ok(Some(region)) = refusal::region(region).map(|legal| legal.filter(|_| ordinary)) else {
+                    return;
+                };
+                marking::missing(cx.chunk_size(), region, chunks).map(|chunk| {
+                    Finding::new(
+                        Stage::Mark,
+                        Place::Chunk(chunk),
+                        format!("a chunk of the region {region} was left out"),
+                        format!("{chunk} among them"),
+                        list(chunks),
+                    )
+                })
+            }
+            _ => return,
+        };
+        cx.out.judge(finding);
+    }
+}

@@ -1,0 +1,138 @@
+//! The state of the world as the events tell it, kept once for all checks.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use super::trace::Trace;
+use crate::{
+    log::{Base, Camera, Edit, Op, Refusal, Refused},
+    oracle,
+    space::{Aabb, Chunk, Region},
+    stage::{Event, Handle, LeafId, Mesh, Owner, Setup, Stages},
+};
+
+/// An operation of the log, and whether it was refused.
+pub(super) struct Step {
+    pub line: u64,
+    /// How many frames had begun when it ended.
+    pub frame: u64,
+    pub op: Op,
+    pub refused: bool,
+}
+
+pub(super) struct Mirror {
+    /// The name of the operation that is running, and the oracle's bounds for it or reason to refuse it.
+    pub op: &'static str,
+    pub bounds: Result<Option<Region>, Refusal>,
+    pub camera: Camera,
+    /// With their bounds, unless they should have been refused.
+    pub edits: Vec<(Edit, Option<Region>)>,
+    pub bases: Vec<(Base, Region)>,
+    pub loaded: BTreeSet<Chunk>,
+    pub queued: BTreeSet<Chunk>,
+    pub uploading: BTreeSet<Handle>,
+    pub drawn: BTreeMap<Chunk, Arc<Mesh>>,
+    pub leaves: BTreeMap<LeafId, (Owner, Aabb)>,
+    /// Whether the last settle was given up.
+    pub stalled: bool,
+    /// The log and its results, if a check will run it again.
+    pub steps: Vec<Step>,
+    pub trace: Option<Trace>,
+}
+
+impl Mirror {
+    pub(super) fn new(setup: &Setup, keep_log: bool) -> Self {
+        let (loaded, queued, uploading, drawn, leaves) = Default::default();
+        Self {
+            op: "world",
+            bounds: Ok(None),
+            camera: Camera::new(setup.header().origin),
+            edits: Vec::new(),
+            bases: Vec::new(),
+            loaded,
+            queued,
+            uploading,
+            drawn,
+            leaves,
+            stalled: false,
+            steps: Vec::new(),
+            trace: keep_log.then(|| Trace::new(setup)),
+        }
+    }
+
+    /// The legal bounds of the operation that is running.
+    pub(super) fn legal_bounds(&self) -> Option<Region> {
+        self.bounds.ok().flatten()
+    }
+
+    /// Whether any work is pending, by the stages' own account.
+    pub(super) fn pending(&self, stages: &mut Stages) -> bool {
+        !self.uploading.is_empty()
+            || stages.queue.call(|queue| queue.waiting()) > 0
+            || stages.jobs.call(|jobs| jobs.in_flight()) > 0
+    }
+
+    /// Takes in what checks are to see as done.
+    pub(super) fn before_checks(&mut self, event: &Event<'_>) {
+        match *event {
+            Event::Began(op) => {
+                (self.op, self.bounds) = (op.name(), oracle::refusal::bounds(op, &self.camera))
+            }
+            Event::Decided { op, verdict: Ok(()) } => match op {
+                Op::Undo => drop(self.edits.pop()),
+                Op::Clear => self.edits.clear(),
+                Op::Base(base) => self.bases.extend(self.legal_bounds().map(|bounds| (base.clone(), bounds))),
+                _ => self.edits.extend(op.edit().map(|edit| (edit, self.bounds.ok().flatten()))),
+            },
+            Event::Loaded(chunks) => self.loaded.extend(chunks),
+            Event::Unloaded(chunks) => {
+                for chunk in chunks {
+                    self.loaded.remove(chunk);
+                    self.queued.remove(chunk);
+                }
+            }
+            Event::Pushed(chunks) => self.queued.extend(chunks),
+            Event::Pooled { handle, .. } => self.uploading.extend(handle),
+            Event::Freed { handle, .. } => drop(self.uploading.remove(&handle)),
+            Event::Drawn { chunk, mesh: Some(mesh) } => drop(self.drawn.insert(chunk, mesh.clone())),
+            Event::Drawn { chunk, mesh: None } => drop(self.drawn.remove(&chunk)),
+            Event::Idle => self.stalled = false,
+            Event::Stalled(_) => self.stalled = true,
+            Event::Refreshed(changes) => {
+                for (id, owner, bounds) in changes {
+                    self.leaves.remove(id);
+                    self.leaves
+                        .extend(bounds.filter(Aabb::is_valid).map(|bounds| (*id, (owner.clone(), bounds))));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Takes in what checks are to judge against the state before it.
+    pub(super) fn after_checks(&mut self, line: u64, frame: u64, event: &Event<'_>) {
+        match *event {
+            Event::Taken { chunks, .. } => chunks.iter().for_each(|chunk| _ = self.queued.remove(chunk)),
+            Event::Uploaded { upload, .. } => {
+                upload.arrived.iter().for_each(|handle| _ = self.uploading.remove(handle))
+            }
+            Event::Ended { op, answer } => {
+                let refused = answer.refused.is_some_and(|refused| refused != Refused::No);
+                if let (Op::Camera(camera), false) = (op, refused) {
+                    self.camera = *camera;
+                }
+                if self.trace.is_some()
+                    && !matches!(op, Op::World(_) | Op::Expect(_) | Op::Saw(_) | Op::Note(_))
+                {
+                    self.steps.push(Step { line, frame, op: op.clone(), refused });
+                }
+            }
+            _ => {}
+        }
+        if let Some(trace) = &mut self.trace {
+            trace.record(line, event);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! `nearest-first`: a frame takes only queued chunks, each once, no more than its budget allows, in order of
+//! exact distance and then coordinate, with none nearer left behind; and the rest stay queued.
+//!
+//! It allows a frame to take fewer than its budget. With a long backlog, the search for a nearer chunk is made
+//! only on as many frames as keeps the total linear.
+//!
+//! Catches `drain-drops-remainder`, `drain-insertion-ties` and `drain-cached-priorities`.
+
+use super::{Check, Context, Place, credit::Credit, violation::Finding};
+use crate::{
+    oracle::exact::{rough_distance, squared_distance},
+    space::{Chunk, Position},
+    stage::{Event, Stage},
+};
+
+#[derive(Default)]
+pub(super) struct NearestFirst {
+    credit: Credit,
+}
+
+impl NearestFirst {
+    fn judge(
+        &mut self,
+        camera: Position,
+        budget: u64,
+        taken: &[Chunk],
+        cx: &mut Context<'_>,
+    ) -> Option<Finding> {
+        let (size, queued) = (cx.chunk_size(), &cx.mirror.queued);
+        if let Some(chunk) = taken.iter().find(|chunk| !queued.contains(chunk)) {
+            return Some(Finding::new(
+                Stage::Drain,
+                Place::Chunk(*chunk),
+                "a chunk was taken that was not queued",
+                "a queued chunk",
+                chunk,
+            ));
+        }
+        if taken.len() as u64 > budget.max(1) {
+            return Some(Finding::new(
+                Stage::Drain,
+                Place::Op(cx.mirror.op),
+                "the frame went over its budget",
+                format!("at most {} chunks", budget.max(1)),
+                taken.len(),
+            ));
+        }
+        let key = |chunk: Chunk| (squared_distance(size, camera, chunk), chunk);
+        let out_of_turn = |due: Chunk, took: Chunk| {
+            let [expected, actual] = [due, took]
+                .map(|chunk| format!("{chunk}, at a distance of {:.3}", rough_distance(size, camera, chunk)));
+            let message = if due == took {
+                "a chunk was taken twice".to_owned()
+            } else {
+                format!("a chunk was taken out of turn, with the camera at {camera}")
+            };
+            Finding::new(Stage::Drain, Place::Chunk(took), message, expected, actual)
+        };
+        let keys: Vec<_> = taken.iter().map(|chunk| key(*chunk)).collect();
+        if let Some(pair) = keys.windows(2).find(|pair| pair[0] >= pair[1]) {
+            return Some(out_of_turn(pair[1].1, pair[0].1));
+        }
+        self.credit.earn(256 * (taken.len() + 1));
+        match keys.last() {
+            Some(last) if self.credit.spend(queued.len()) => {
+                // Floats only rule out what is plainly further.
+                let reach = (rough_distance(size, camera, last.1) + 1.0) * (1.0 + 1e-12);
+                let near = queued
+                    .iter()
+                    .filter(|chunk| rough_distance(size, camera, **chunk) <= reach)
+                    .map(|chunk| key(*chunk));
+                if let Some(skipped) =
+                    near.filter(|other| other < last && keys.binary_search(other).is_err()).min()
+                {
+                    return Some(out_of_turn(
+                        skipped.1,
+                        keys[keys.partition_point(|taken| *taken < skipped)].1,
+                    ));
+                }
+            }
+            Some(_) => cx.out.sampled("frames on which a long backlog was not searched for a nearer chunk"),
+            None => {}
+        }
+        let (rest, waiting) = (queued.len() - taken.len(), cx.stages.queue.call(|queue| queue.waiting()));
+        let place = queued
+            .iter()
+            .find(|chunk| rest != waiting && !taken.contains(chunk))
+            .map_or(Place::Op(cx.mirror.op), |chunk| Place::Chunk(*chunk));
+        (rest != waiting).then(|| {
+            Finding::new(
+                Stage::Drain,
+                place,
+                "the chunks that were not taken are not all still queued",
+                format!("{rest} waiting"),
+                format!("{waiting} waiting"),
+            )
+        })
+    }
+}
+
+impl Check for NearestFirst {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+        if let Event::Taken { camera, budget, chunks } = *event
+            && !(chunks.is_empty() && cx.mirror.queued.is_empty())
+        {
+            let finding = self.judge(camera, budget, chunks, cx);
+            cx.out.judge(finding);
+        }
+    }
+}

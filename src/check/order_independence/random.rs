@@ -1,0 +1,41 @@
+//! Seeded choices from raw ChaCha words, since `rand`'s distributions change between its versions.
+
+use rand_chacha::{
+    ChaCha8Rng,
+    rand_core::{Rng, SeedableRng},
+};
+
+use crate::space::cast;
+
+pub(super) struct Random(ChaCha8Rng);
+
+impl Random {
+    pub(super) fn new(seed: u64) -> Self {
+        let mut key = [0; 32];
+        key[..8].copy_from_slice(&seed.to_le_bytes());
+        Self(ChaCha8Rng::from_seed(key))
+    }
+
+    /// A number below `bound`, biased by less than `bound / 2^64`.
+    pub(super) fn below(&mut self, bound: usize) -> usize {
+        cast::index((u128::from(self.0.next_u64()) * bound as u128) >> 64)
+    }
+
+    pub(super) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())]
+    }
+
+    pub(super) fn shuffle<T>(&mut self, items: &mut [T]) {
+        (1..items.len()).rev().for_each(|last| items.swap(last, self.below(last + 1)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    /// ChaCha8's key stream for a zero key starts 3e 00 ef 2f 89 5f 40 d6, 7f 5b b8 e8 1f 09 a5 a1.
+    #[test]
+    fn choices_follow_the_published_key_stream() {
+        let mut random = super::Random::new(0);
+        assert_eq!([random.below(1 << 16), random.below(1 << 16)], [0xd640, 0xa1a5]);
+    }
+}

@@ -1,0 +1,141 @@
+//! Other ways through the whole pipeline, which must settle to the same world.
+
+use super::{
+    orders::{self, Stretch},
+    random::Random,
+};
+use crate::{
+    check::{Aftermath, Bench, Invariant, Place, marking::list, violation::Finding},
+    log::{Camera, Frame, Op},
+    space::{Chunk, Position},
+    stage::Stage,
+};
+
+/// The checks that can say which stage left a mesh stale.
+const WITNESSES: &[Invariant] =
+    &[Invariant::Marking, Invariant::NoLivelock, Invariant::NearestFirst, Invariant::Freshness];
+const MAX_QUEUED: usize = 512;
+
+fn changes_the_world(op: &Op) -> bool {
+    !op.is_query() && !matches!(op, Op::Leaf(_) | Op::Tile(_))
+}
+
+/// `ways` describes the log's own way and this one.
+fn judge_settled(log: &[(u64, Op)], how: &str, ways: [String; 2], cx: &mut Aftermath<'_>) {
+    let end = cx.out.line;
+    cx.out.variation = Some(how.to_owned());
+    let digests = cx.rerun.run(cx.setup, &mut log.iter().cloned(), &mut |line, _, _| cx.out.line = line);
+    cx.out.line = end;
+    let Some(digests) = digests else {
+        return cx.out.sampled("a run that met replay's limits is not compared");
+    };
+    let finding = (digests != cx.digests).then(|| {
+        let mut bench = Bench::new(cx.engine, cx.setup, WITNESSES);
+        cx.rerun.run(cx.setup, &mut log.iter().cloned(), &mut |line, event, stages| {
+            bench.observe(line, event, stages)
+        });
+        let (stage, place, why) = match bench.results(false).1.into_iter().next() {
+            Some(cause) => {
+                (cause.stage, cause.place, format!(": near line {}, {}", cause.line, cause.message))
+            }
+            None => (
+                if digests.field == cx.digests.field { Stage::Drain } else { Stage::Diff },
+                Place::Op("settle"),
+                String::new(),
+            ),
+        };
+        let [logged, other] = ways;
+        Finding::new(
+            stage,
+            place,
+            format!("the world settles differently {how}{why}"),
+            format!("{} {logged}", cx.digests),
+            format!("{digests} {other}"),
+        )
+        .symptom()
+    });
+    cx.out.judge(finding);
+}
+
+pub(super) fn judge_edit_order(stretches: &[Stretch], cx: &mut Aftermath<'_>) {
+    let steps = &cx.mirror.steps;
+    let places = orders::rearranged(steps.len(), stretches, Some(0));
+    let (from, to): (Vec<u64>, Vec<u64>) = places
+        .iter()
+        .enumerate()
+        .filter(|(at, place)| at != *place)
+        .map(|(at, place)| (steps[at].line, steps[*place].line))
+        .unzip();
+    if from.is_empty() {
+        return;
+    }
+    let kept =
+        places.iter().map(|place| &steps[*place]).filter(|step| !step.refused && changes_the_world(&step.op));
+    let log: Vec<_> = kept.map(|step| (step.line, step.op.clone())).collect();
+    judge_settled(
+        &log,
+        "with commuting edits in another order",
+        [from, to].map(|order| format!("after {}", orders::lines(order.into_iter()))),
+        cx,
+    );
+}
+
+pub(super) fn judge_schedule(cx: &mut Aftermath<'_>) {
+    let mut random = Random::new(cx.mirror.steps.len() as u64);
+    let camera = |near: Position, random: &mut Random| {
+        Op::from(Camera::new(near.plus([(); 3].map(|()| random.below(129) as f64 - 64.0))))
+    };
+    let frame = |random: &mut Random| {
+        Op::from(
+            Frame::default()
+                .chunks(random.pick(&[0, 1, 3, 8, 32]))
+                .delay(random.pick(&[0, 0, 1, 3]))
+                .upload(random.pick(&[0, 4096, 1 << 20, 1 << 20])),
+        )
+    };
+    let mut log = vec![(1, camera(cx.setup.header().origin.into(), &mut random))];
+    for step in cx.mirror.steps.iter().filter(|step| !step.refused && changes_the_world(&step.op)) {
+        let op = match &step.op {
+            Op::Camera(logged) => camera(logged.at, &mut random),
+            Op::Frame(_) | Op::Settle => frame(&mut random),
+            op => op.clone(),
+        };
+        log.push((step.line, op));
+        log.extend((random.below(4) == 0).then(|| (step.line, frame(&mut random))));
+    }
+    log.push((cx.out.line, Op::Settle));
+    judge_settled(
+        &log,
+        "with other frame budgets, delays and cameras",
+        ["as logged".to_owned(), "with those".to_owned()],
+        cx,
+    );
+}
+
+/// Fills two queues with the loaded chunks, in opposite orders.
+pub(super) fn judge_insertion_order(cx: &mut Aftermath<'_>) {
+    let (chunks, camera): (Vec<Chunk>, _) =
+        (cx.mirror.loaded.iter().copied().take(MAX_QUEUED).collect(), cx.mirror.camera.at);
+    if chunks.len() < cx.mirror.loaded.len() {
+        cx.out.sampled("the queue's order was compared on the first 512 loaded chunks");
+    }
+    cx.out.variation = Some("with chunks queued in another order".to_owned());
+    let [up, down] = [chunks.clone(), chunks.into_iter().rev().collect()].map(|order| {
+        cx.engine.new_queue(cx.setup).call(|queue| {
+            order.iter().for_each(|chunk| queue.push(&[*chunk]));
+            queue.take(camera, order.len() as u64)
+        })
+    });
+    let finding = up.iter().zip(&down).position(|(a, b)| a != b).map(|at| {
+        let [expected, actual] = [(&up, "ascending"), (&down, "descending")]
+            .map(|(taken, order)| format!("{} next, when queued in {order} order", list(&taken[at..][..1])));
+        Finding::new(
+            Stage::Drain,
+            Place::Chunk(up[at]),
+            "the queue drains in an order that depends on how it was filled",
+            expected,
+            actual,
+        )
+    });
+    cx.out.judge(finding);
+}

@@ -1,0 +1,105 @@
+//! `picking`: a hit lies on the ray and on a triangle of the chunk that it names, and no triangle of the meshes
+//! that the picker was given lies nearer. A pixel's ray projects back onto that pixel, so its hit does too.
+//!
+//! At a silhouette both a hit and a miss are right. Of the normal it judges only the length. That the tree gave
+//! the picker every mesh on the ray is `culling`'s.
+//!
+//! Catches `pick-box-face-miss`, `pick-first-box` and `pick-no-w-divide`.
+
+use glam::DVec3;
+
+use super::{Check, Context, Place, violation::Finding};
+use crate::{
+    log::{Camera, Ray},
+    oracle::{
+        rays::{self, Triangle},
+        view::{self, View},
+    },
+    stage::{Candidate, Event, Hit, Stage},
+};
+
+/// In radians: a thousandth of a pixel on a common screen.
+const MAX_ANGLE: f64 = 1e-6;
+
+#[derive(Default)]
+pub(super) struct Picking {}
+
+pub(super) fn outcome(distance: Option<f64>) -> String {
+    distance.map_or("a miss".to_owned(), |distance| format!("a hit at {distance:.4}"))
+}
+
+fn judge_hit(ray: &Ray, candidates: &[Candidate<'_>], hit: &Hit) -> Option<(&'static str, String, String)> {
+    let tolerance = rays::tolerance(hit.distance);
+    if !(0.0..=ray.max + tolerance).contains(&hit.distance) {
+        return Some((
+            "the hit lies outside the ray's length",
+            format!("0 to {}", ray.max),
+            outcome(Some(hit.distance)),
+        ));
+    }
+    let along = DVec3::from(ray.dir) * hit.distance;
+    if !(DVec3::from(hit.point.minus(ray.from)) - along).abs().cmple(DVec3::splat(tolerance)).all() {
+        return Some((
+            "the hit's point is not on the ray at its distance",
+            ray.from.plus(along.to_array()).to_string(),
+            hit.point.to_string(),
+        ));
+    }
+    let mut named = candidates
+        .iter()
+        .filter(|candidate| candidate.chunk == hit.chunk)
+        .flat_map(|candidate| rays::triangles(candidate.mesh, candidate.origin, hit.point));
+    if !named.any(|triangle| rays::near(DVec3::ZERO, triangle, tolerance)) {
+        return Some((
+            "the hit is on no triangle",
+            format!("a point of the mesh of chunk {}", hit.chunk),
+            hit.point.to_string(),
+        ));
+    }
+    (!(0.99..=1.01).contains(&DVec3::from(hit.normal).length())).then(|| {
+        ("the hit's normal is not a unit vector", "length 1".to_owned(), format!("{:?}", hit.normal))
+    })
+}
+
+fn judge_cast(ray: &Ray, candidates: &[Candidate<'_>], hit: Option<Hit>) -> Option<Finding> {
+    let (message, expected, actual) = hit.and_then(|hit| judge_hit(ray, candidates, &hit)).or_else(|| {
+        let triangles: Vec<Triangle> = candidates
+            .iter()
+            .flat_map(|candidate| rays::triangles(candidate.mesh, candidate.origin, ray.from))
+            .collect();
+        let answered = hit.map(|hit| hit.distance);
+        let nearer = rays::overlooked(ray, answered, |start| rays::first(start, ray.dir.into(), &triangles))?;
+        Some(("the ray passed through a triangle", outcome(Some(nearer)), outcome(answered)))
+    })?;
+    Some(Finding::new(Stage::Pick, Place::Ray(*ray), message, expected, actual))
+}
+
+fn judge_unproject(camera: &Camera, pixel: [f64; 2], dir: [f64; 3], cx: &mut Context<'_>) {
+    let unit = view::direction(dir).unwrap_or(DVec3::ZERO);
+    let Some((view, angle)) =
+        View::new(camera).and_then(|view| view.angle_off(unit, pixel).map(|angle| (view, angle)))
+    else {
+        return cx.out.sampled("cameras whose view rounding decides are not judged");
+    };
+    cx.out.judge((angle > MAX_ANGLE).then(|| {
+        let [expected, actual] = [pixel, view.pixel(unit)]
+            .map(|[x, y]| if x.is_nan() { "no pixel".to_owned() } else { format!("pixel [{x:.3}, {y:.3}]") });
+        Finding::new(
+            Stage::Pick,
+            Place::Ray(Ray::new(camera.at, dir)),
+            "the pick's ray does not project back onto its pixel",
+            expected,
+            actual,
+        )
+    }));
+}
+
+impl Check for Picking {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+        match *event {
+            Event::Cast { ray, candidates, hit } => cx.out.judge(judge_cast(ray, candidates, hit)),
+            Event::Unprojected { camera, pixel, dir } => judge_unproject(camera, pixel, dir, cx),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! `refusal`: each operation is accepted or refused, with the first reason that applies, as wide integers and a
+//! plain sum of volumes say. The spent budget equals that sum, and a refused edit changes no sample.
+//!
+//! It accepts either verdict where a volume meets its limit within rounding. Of a refused edit it compares only
+//! the samples within 8 cells of its centre; `field` sees the rest when they are read.
+//!
+//! Catches `diff-refusal-spends` and `diff-box-wrong-radius`.
+
+use super::{Check, Context, Place, round_trip::first_difference, violation::Finding};
+use crate::{
+    log::{self, Edit, Op, Refused},
+    oracle::{refusal::Ledger, view::View},
+    space::{Position, Region},
+    stage::{Event, Samples, Stage},
+};
+
+#[derive(Default)]
+pub(super) struct Refusal {
+    ledger: Ledger,
+    /// The answers that are right for the running operation.
+    right: Vec<Refused>,
+    /// The samples around an edit that may be refused.
+    before: Option<Samples>,
+}
+
+/// The stage whose answer an operation gives.
+pub(super) fn stage_of(op: &Op) -> Stage {
+    match op {
+        Op::Mark(_) | Op::Load(_) | Op::Unload(_) => Stage::Mark,
+        Op::Leaf(_) | Op::Overlap(_) | Op::Cull => Stage::Bvh,
+        Op::Camera(_) | Op::Ray(_) | Op::HexRay(_) | Op::Pick(_) | Op::Tile(_) => Stage::Pick,
+        _ => Stage::Diff,
+    }
+}
+
+fn centre(edit: Edit) -> Position {
+    match edit {
+        Edit::Sphere(edit) => edit.at,
+        Edit::Box(edit) => edit.at,
+        Edit::Capsule(edit) => edit.at,
+        Edit::Block(edit) => edit.cell.into(),
+    }
+}
+
+impl Refusal {
+    fn begin(&mut self, op: &Op, cx: &mut Context<'_>) {
+        self.right = match (cx.mirror.bounds, op.edit()) {
+            (Ok(_), Some(edit)) => self.ledger.verdicts(&edit).iter().map(Refused::from).collect(),
+            (verdict, _) => vec![Refused::from(&verdict)],
+        };
+        // A pixel's direction can overflow, and is then as invalid as an infinite one.
+        if matches!(op, Op::Pick(pick) if View::new(&cx.mirror.camera).is_none() || pick.pixel.iter().any(|axis| axis.abs() > 1e200))
+        {
+            self.right.push(Refused::Because(log::Refusal::Invalid));
+        }
+        let refusable = op.edit().filter(|_| self.right != [Refused::No]);
+        let around = refusable.and_then(|edit| centre(edit).cell()).filter(|cell| cell.in_world());
+        self.before = around.map(|cell| cx.stages.field.samples(Region::from(cell).grown(8, 8)));
+    }
+
+    fn judge(&mut self, op: &Op, actual: Refused, cx: &mut Context<'_>) -> Option<Finding> {
+        let (stage, name) = (stage_of(op), op.name());
+        if !self.right.contains(&actual) {
+            let place = op.edit().map_or(Place::Op(name), |edit| Place::Point(centre(edit)));
+            return Some(Finding::new(
+                stage,
+                place,
+                format!("the `{name}` got the wrong verdict"),
+                self.right[0],
+                actual,
+            ));
+        }
+        if let Some(before) = self.before.take().filter(|_| actual != Refused::No) {
+            let after = cx.stages.field.samples(before.region());
+            if let Some(finding) = first_difference(&before, &after, "a refused edit changed a sample") {
+                return Some(finding);
+            }
+        }
+        (stage == Stage::Diff).then(|| self.judge_budget(name, cx)).flatten()
+    }
+
+    fn judge_budget(&self, name: &'static str, cx: &mut Context<'_>) -> Option<Finding> {
+        let ((right, doubt), spent) = (self.ledger.spent(), cx.stages.field.call(|field| field.spent()));
+        // An edit that should have been refused may have no volume to speak of.
+        let adds_up = spent.edits == right.edits
+            && ((spent.volume - right.volume).abs() <= doubt || !right.volume.is_finite());
+        let [expected, actual] =
+            [right, spent].map(|spent| format!("edits {}, volume {:.4}", spent.edits, spent.volume));
+        (!adds_up).then(|| {
+            Finding::new(
+                Stage::Diff,
+                Place::Op(name),
+                format!("the spent budget is wrong after the `{name}`"),
+                expected,
+                actual,
+            )
+        })
+    }
+}
+
+impl Check for Refusal {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+        match *event {
+            Event::Began(op) => self.begin(op, cx),
+            Event::Decided { op, verdict: Ok(()) } => match op {
+                Op::Limits(limits) => self.ledger.limits = *limits,
+                Op::Undo => self.ledger.undo(),
+                Op::Clear => self.ledger.clear(),
+                _ => op.edit().iter().for_each(|edit| self.ledger.spend(edit)),
+            },
+            // Whether the hex really is past i64 is for `hex-picking` to say.
+            Event::Located { hex: None, .. } => self.right = vec![Refused::Because(log::Refusal::OutOfWorld)],
+            Event::Ended { op, answer } => {
+                if let Some(actual) = answer.refused {
+                    let finding = self.judge(op, actual, cx);
+                    cx.out.judge(finding);
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! Wrong fields, on the design that most engines start with: a list of brushes for each chunk.
+
+use std::collections::BTreeMap;
+
+use super::Seed;
+use crate::{
+    log::{Base, Edit, Limits, Refusal},
+    pipeline::{
+        admit,
+        diff::{DiffLayer, brush::Brush, budget::Budget},
+    },
+    space::{Cell, Chunk, Coord, Grid, Position, Region, cast},
+    stage::{Engine, Field, Probed, Spent},
+};
+
+pub(super) const SEEDS: &[Seed] = &[
+    ("diff-float-sum", "contributions are summed in f32", |engine| install(engine, Bug::FloatSum)),
+    ("diff-saturating-sum", "sums saturate at the ends of 16.16 fixed point", |engine| {
+        install(engine, Bug::SaturatingSum)
+    }),
+    ("diff-centre-chunk-only", "an edit is stored only in the chunk of its centre", |engine| {
+        install(engine, Bug::CentreChunkOnly)
+    }),
+    ("diff-capsule-no-falloff", "a capsule's bounds leave out its falloff", |engine| {
+        install(engine, Bug::CapsuleNoFalloff)
+    }),
+    ("diff-refusal-spends", "an edit that the limits refuse still spends budget", |engine| {
+        install(engine, Bug::RefusalSpends)
+    }),
+    ("diff-box-wrong-radius", "the radius limit sees only a box's half extent along x", |engine| {
+        install(engine, Bug::BoxWrongRadius)
+    }),
+    ("diff-undo-region", "undo restores the terrain in the edit's whole region", |engine| {
+        install(engine, Bug::UndoRegion)
+    }),
+    ("diff-unload-loses-edits", "a chunk's edits are dropped with it", |engine| {
+        install(engine, Bug::UnloadLosesEdits)
+    }),
+    ("diff-positions-f32", "a brush's position passes through f32", |engine| {
+        install(engine, Bug::PositionsF32)
+    }),
+    ("diff-clear-keeps-cache", "clear does not invalidate the cached snapshots", |engine| {
+        install(engine, Bug::ClearKeepsCache)
+    }),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Bug {
+    FloatSum,
+    SaturatingSum,
+    CentreChunkOnly,
+    CapsuleNoFalloff,
+    RefusalSpends,
+    BoxWrongRadius,
+    UndoRegion,
+    UnloadLosesEdits,
+    PositionsF32,
+    ClearKeepsCache,
+}
+
+fn install(engine: Engine, bug: Bug) -> Engine {
+    engine.with_field(move |setup| {
+        let (edits, lists, cache) = Default::default();
+        BrushLists {
+            bug,
+            grid: setup.grid(),
+            terrain: DiffLayer::new(setup),
+            budget: Budget::default(),
+            edits,
+            lists,
+            cache,
+        }
+    })
+}
+
+#[derive(Clone, Copy)]
+enum Entry {
+    Brush {
+        edit: usize,
+        brush: Brush,
+    },
+    /// Puts the terrain back.
+    Restore(Region),
+}
+
+struct BrushLists {
+    bug: Bug,
+    grid: Grid,
+    /// Gets the bases, and never an edit.
+    terrain: DiffLayer,
+    budget: Budget,
+    /// With the samples under which each was filed.
+    edits: Vec<(Edit, Region)>,
+    lists: BTreeMap<Chunk, Vec<Entry>>,
+    cache: BTreeMap<Chunk, Vec<f64>>,
+}
+
+impl BrushLists {
+    fn allows(&self, edit: &Edit) -> Result<(), Refusal> {
+        let mut budget = self.budget;
+        if matches!(edit, Edit::Box(cuboid) if self.bug == Bug::BoxWrongRadius && cuboid.half[0] <= budget.limits.radius)
+        {
+            budget.limits.radius = 0.0;
+        }
+        budget.allows(edit)
+    }
+
+    fn brush(&self, mut edit: Edit) -> Option<Brush> {
+        let narrow = |point: &mut Position| {
+            if self.bug == Bug::PositionsF32 {
+                point.0 = point.0.map(|axis| Coord::from(f64::from(cast::single(axis.to_f64()))));
+            }
+        };
+        let centre = match &mut edit {
+            Edit::Sphere(sphere) => &mut sphere.at,
+            Edit::Box(cuboid) => &mut cuboid.at,
+            Edit::Capsule(capsule) => {
+                narrow(&mut capsule.to);
+                &mut capsule.at
+            }
+            Edit::Block(_) => return Brush::new(edit).ok(),
+        };
+        narrow(centre);
+        let home = self.grid.cells(self.grid.chunk_of(centre.cell()?));
+        let mut brush = Brush::new(edit).ok()?;
+        match (self.bug, edit) {
+            (Bug::CentreChunkOnly, _) => brush.reach = brush.reach.intersection(&home),
+            (Bug::CapsuleNoFalloff, Edit::Capsule(capsule)) => {
+                brush.reach = Brush::new(capsule.falloff(f64::MIN_POSITIVE).into()).ok()?.reach
+            }
+            _ => {}
+        }
+        Some(brush)
+    }
+
+    fn file(&mut self, region: Region, mut change: impl FnMut(&mut Vec<Entry>)) {
+        for chunk in self.grid.chunks(region) {
+            change(self.lists.entry(chunk).or_default());
+            self.cache.remove(&chunk);
+        }
+    }
+
+    fn evaluate(&mut self, chunk: Chunk, region: Region) -> Vec<f64> {
+        let terrain: Vec<f64> = self.terrain.read(region).into_iter().map(f64::from).collect();
+        let mut values = terrain.clone();
+        for entry in self.lists.get(&chunk).into_iter().flatten() {
+            let (Entry::Brush { brush: Brush { reach, .. }, .. } | Entry::Restore(reach)) = entry;
+            for (sample, at) in
+                reach.intersection(&region).cells().map(|sample| (sample, region.index(sample)))
+            {
+                let Entry::Brush { brush, .. } = entry else {
+                    values[at] = terrain[at];
+                    continue;
+                };
+                let Some(effect) = brush.formula(sample) else { continue };
+                let fixed = effect.map(|value| (value * 65536.0).round() / 65536.0).on(values[at]);
+                values[at] = match self.bug {
+                    Bug::FloatSum => effect.map(cast::single).on(cast::single(values[at])).into(),
+                    Bug::SaturatingSum => fixed.clamp(-32768.0, 32768.0),
+                    _ => fixed,
+                };
+            }
+        }
+        values
+    }
+
+    fn densities(&mut self, region: Region) -> Vec<f64> {
+        let mut all = vec![0.0; cast::index(region.volume())];
+        for chunk in self.grid.chunks(region) {
+            let cached = self.bug == Bug::ClearKeepsCache
+                && (self.lists.contains_key(&chunk) || self.cache.contains_key(&chunk));
+            let cells =
+                if cached { self.grid.cells(chunk) } else { self.grid.cells(chunk).intersection(&region) };
+            let values = self.cache.remove(&chunk).unwrap_or_else(|| self.evaluate(chunk, cells));
+            cells
+                .intersection(&region)
+                .cells()
+                .for_each(|sample| all[region.index(sample)] = values[cells.index(sample)]);
+            self.cache.extend(cached.then_some((chunk, values)));
+        }
+        all
+    }
+}
+
+impl Field for BrushLists {
+    fn apply(&mut self, edit: &Edit) -> Result<(), Refusal> {
+        admit::edit(edit)?;
+        let verdict = self.allows(edit);
+        if verdict.is_ok() || self.bug == Bug::RefusalSpends {
+            self.budget.spend(edit);
+        }
+        verdict?;
+        let (number, brush) = (self.edits.len(), self.brush(*edit));
+        let reach = brush.map_or(Region::new([1; 3], [0; 3]), |brush| brush.reach);
+        self.file(reach, |list| list.extend(brush.map(|brush| Entry::Brush { edit: number, brush })));
+        self.edits.push((*edit, reach));
+        Ok(())
+    }
+
+    fn read(&mut self, region: Region) -> Vec<f32> {
+        self.densities(region).into_iter().map(cast::single).collect()
+    }
+
+    fn probe(&mut self, sample: Cell) -> Probed {
+        let density = self.densities(sample.into())[0];
+        Probed { density, offset: density - self.terrain.density(sample) }
+    }
+
+    fn base(&mut self, base: &Base) -> Result<(), Refusal> {
+        self.terrain.set_base(base).map(|chunks| chunks.iter().for_each(|chunk| _ = self.cache.remove(chunk)))
+    }
+
+    fn limit(&mut self, limits: &Limits) -> Result<(), Refusal> {
+        admit::limits(limits).map(|()| self.budget.limits = *limits)
+    }
+
+    fn spent(&mut self) -> Spent {
+        self.budget.spent()
+    }
+
+    fn undo(&mut self) {
+        let Some((edit, reach)) = self.edits.pop() else { return };
+        self.budget.refund(&edit);
+        let (number, restore) =
+            (self.edits.len(), (self.bug == Bug::UndoRegion).then_some(Entry::Restore(reach)));
+        self.file(reach, |list| {
+            list.retain(|entry| !matches!(entry, Entry::Brush { edit, .. } if *edit == number));
+            list.extend(restore);
+        });
+    }
+
+    fn clear(&mut self) {
+        self.edits.clear();
+        self.lists.clear();
+        self.budget.refund_all();
+    }
+
+    /// Its lists are its saved form, and only the cache does not survive.
+    fn reopen(&mut self) -> Result<(), String> {
+        self.cache.clear();
+        self.terrain.reopen()
+    }
+
+    fn unload(&mut self, chunks: &[Chunk]) {
+        chunks
+            .iter()
+            .filter(|_| self.bug == Bug::UnloadLosesEdits)
+            .for_each(|chunk| _ = self.lists.remove(chunk));
+    }
+}

@@ -1,0 +1,138 @@
+//! Wrong markers.
+
+use std::collections::BTreeSet;
+
+use super::Seed;
+use crate::{
+    log::Refusal,
+    pipeline::mark::ExactMarker,
+    space::{Chunk, Grid, Region},
+    stage::{Change, Engine, Marked, Marker, Samples},
+};
+
+pub(super) const SEEDS: &[Seed] = &[
+    ("mark-extent-overflow", "a region's extent is worked out in i64, and wraps", |engine| {
+        install(engine, Bug::ExtentOverflow)
+    }),
+    ("mark-chunk-32-bits", "chunk coordinates are cut to 32 bits", |engine| {
+        install(engine, Bug::Chunk32Bits)
+    }),
+    ("mark-truncating-division", "cells below zero are divided towards zero", |engine| {
+        install(engine, Bug::TruncatingDivision)
+    }),
+    ("mark-skips-neighbour", "a sample on a border dirties only its own chunk", |engine| {
+        install(engine, Bug::SkipsNeighbour)
+    }),
+    ("mark-skips-diagonal", "neighbours across a face are dirtied, but not diagonal ones", |engine| {
+        install(engine, Bug::SkipsDiagonal)
+    }),
+    ("mark-skips-halo", "the samples that only normals read are left out", |engine| {
+        install(engine, Bug::SkipsHalo)
+    }),
+    ("mark-sign-only", "only a change of sign counts as a change", |engine| install(engine, Bug::SignOnly)),
+    ("mark-counts-queued", "the changed count includes chunks that were only queued", |engine| {
+        install(engine, Bug::CountsQueued)
+    }),
+];
+
+#[derive(Clone, Copy)]
+enum Bug {
+    ExtentOverflow,
+    Chunk32Bits,
+    TruncatingDivision,
+    SkipsNeighbour,
+    SkipsDiagonal,
+    SkipsHalo,
+    SignOnly,
+    CountsQueued,
+}
+
+fn install(engine: Engine, bug: Bug) -> Engine {
+    engine.with_marker(move |setup| WrongMarker {
+        bug,
+        grid: setup.grid(),
+        right: ExactMarker::new(setup.grid()),
+    })
+}
+
+struct WrongMarker {
+    bug: Bug,
+    grid: Grid,
+    right: ExactMarker,
+}
+
+fn cut_to_32_bits(chunks: &mut [Chunk]) {
+    chunks.iter_mut().for_each(|chunk| chunk.0 = chunk.0.map(|axis| axis << 32 >> 32));
+}
+
+fn signs(samples: &Samples) -> Samples {
+    let mut signs = samples.clone();
+    signs.values_mut().iter_mut().for_each(|value| *value = f32::from(*value > 0.0));
+    signs
+}
+
+impl WrongMarker {
+    /// The chunks that hold a changed sample.
+    fn owners(&self, change: &Change<'_>) -> BTreeSet<Chunk> {
+        let samples =
+            change.before.region().cells().zip(change.before.values().iter().zip(change.after.values()));
+        samples.filter(|(_, (old, new))| old != new).map(|(sample, _)| self.grid.chunk_of(sample)).collect()
+    }
+}
+
+impl Marker for WrongMarker {
+    fn cover(&mut self, region: Region) -> Result<Vec<Chunk>, Refusal> {
+        let extents =
+            [0, 1, 2].map(|axis| region.max.0[axis].wrapping_sub(region.min.0[axis]).wrapping_add(1));
+        if matches!(self.bug, Bug::ExtentOverflow)
+            && (extents.iter().any(|extent| *extent <= 0)
+                || extents.into_iter().fold(1, i64::wrapping_mul) <= 0)
+        {
+            return Ok(Vec::new());
+        }
+        let mut chunks = self.right.cover(region)?;
+        match self.bug {
+            Bug::Chunk32Bits => cut_to_32_bits(&mut chunks),
+            Bug::TruncatingDivision if !region.is_empty() => {
+                let [min, max] = [region.min, region.max]
+                    .map(|corner| self.grid.origin(Chunk(corner.0.map(|axis| axis / self.grid.size()))));
+                chunks = self.grid.chunks(Region::new(min, max)).collect();
+            }
+            _ => {}
+        }
+        Ok(chunks)
+    }
+
+    fn compare(&mut self, change: &Change<'_>) -> Marked {
+        let Marked { mut chunks, mut counts } = self.right.compare(change);
+        match self.bug {
+            Bug::Chunk32Bits => cut_to_32_bits(&mut chunks),
+            Bug::SkipsNeighbour | Bug::SkipsDiagonal => {
+                let (owners, steps) =
+                    (self.owners(change), u64::from(matches!(self.bug, Bug::SkipsDiagonal)));
+                chunks.retain(|chunk| {
+                    owners.iter().any(|owner| {
+                        (0..3).map(|axis| owner.0[axis].abs_diff(chunk.0[axis])).sum::<u64>() <= steps
+                    })
+                });
+            }
+            Bug::SkipsHalo => chunks = self.right.compare(&Change { halo: 0, ..*change }).chunks,
+            Bug::SignOnly => {
+                chunks = self
+                    .right
+                    .compare(&Change {
+                        before: &signs(change.before),
+                        after: &signs(change.after),
+                        ..*change
+                    })
+                    .chunks
+            }
+            Bug::CountsQueued => {
+                let only_queued = change.queued.iter().filter(|chunk| !chunks.contains(chunk)).count() as u64;
+                counts.iter_mut().for_each(|counts| counts.chunks_changed += only_queued);
+            }
+            Bug::ExtentOverflow | Bug::TruncatingDivision => {}
+        }
+        Marked { chunks, counts }
+    }
+}

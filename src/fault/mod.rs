@@ -1,0 +1,103 @@
+//! Seeded faults: plausible wrong stages that prove the checks can fail. Each is silent until its trigger, and
+//! knows nothing of the checks.
+
+mod bvh;
+mod diff;
+mod drain;
+mod mark;
+mod mesh;
+mod pick;
+mod pool;
+
+use std::{fmt, str::FromStr};
+
+use crate::{
+    log::{printable, suggest},
+    stage::{Engine, Stage},
+};
+
+/// One wrong stage among the reference ones.
+///
+/// ```
+/// use redig::{fault::Fault, stage::Stage};
+///
+/// let fault: Fault = "bvh-no-refit".parse()?;
+/// assert_eq!(fault.stage(), Stage::Bvh);
+/// # Ok::<(), redig::fault::UnknownFault>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Fault {
+    name: &'static str,
+    summary: &'static str,
+    stage: Stage,
+    install: Install,
+}
+
+/// Swaps the wrong stage in.
+type Install = fn(Engine) -> Engine;
+
+/// A name, what goes wrong, and the stage that does it.
+type Seed = (&'static str, &'static str, Install);
+
+impl Fault {
+    /// Every fault, in the order of the pipeline.
+    pub fn all() -> impl Iterator<Item = Fault> {
+        let stages = [
+            (Stage::Diff, diff::SEEDS),
+            (Stage::Mark, mark::SEEDS),
+            (Stage::Drain, drain::SEEDS),
+            (Stage::Mesh, mesh::SEEDS),
+            (Stage::Pool, pool::SEEDS),
+            (Stage::Bvh, bvh::SEEDS),
+            (Stage::Pick, pick::SEEDS),
+        ];
+        stages.into_iter().flat_map(|(stage, seeds)| {
+            seeds.iter().map(move |&(name, summary, install)| Fault { name, summary, stage, install })
+        })
+    }
+
+    /// Its name, as `--fault` takes it.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What goes wrong, in one line.
+    pub fn summary(&self) -> &'static str {
+        self.summary
+    }
+
+    /// The stage that is wrong.
+    pub fn stage(&self) -> Stage {
+        self.stage
+    }
+
+    /// The reference stages with this one swapped in. Make one for each log, since a fault may keep state.
+    pub fn engine(&self) -> Engine {
+        (self.install)(Engine::reference())
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name)
+    }
+}
+
+/// No fault has that name.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown fault `{name}`: {help}")]
+pub struct UnknownFault {
+    name: String,
+    help: String,
+}
+
+impl FromStr for Fault {
+    type Err = UnknownFault;
+
+    fn from_str(name: &str) -> Result<Self, UnknownFault> {
+        Fault::all().find(|fault| fault.name == name).ok_or_else(|| {
+            let names: Vec<&str> = Fault::all().map(|fault| fault.name).collect();
+            UnknownFault { name: printable(name), help: suggest(name, &names) }
+        })
+    }
+}

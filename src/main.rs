@@ -1,0 +1,5 @@
+//! The `redig` binary.
+
+fn main() -> std::process::ExitCode {
+    redig::cli::main()
+}

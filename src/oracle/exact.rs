@@ -1,0 +1,55 @@
+//! Coordinates as integers that cannot overflow.
+
+use num_bigint::BigInt;
+use num_integer::Integer;
+
+use crate::space::{Cell, Chunk, Coord, Position, Region, cast};
+
+pub(crate) const BITS: u32 = 52;
+
+/// A finite number times 2^52, to the nearest integer.
+pub(crate) fn of_real(value: f64) -> BigInt {
+    if value.abs() < 1e18 {
+        return cast::round(value * (1_u64 << BITS) as f64).into();
+    }
+    let (exponent, mantissa) = (value.to_bits() >> 52 & 0x7ff, value.to_bits() & ((1 << 52) - 1) | 1 << 52);
+    (BigInt::from(mantissa) << (exponent - 1023)) * if value < 0.0 { -1 } else { 1 }
+}
+
+/// A finite coordinate times 2^52.
+pub(crate) fn of_coord(coord: Coord) -> BigInt {
+    coord.fixed().map_or_else(|| of_real(coord.to_f64()), BigInt::from)
+}
+
+/// The chunk of a cell.
+pub(crate) fn chunk_of(size: i64, cell: Cell) -> Chunk {
+    Chunk(cell.0.map(|axis| Integer::div_floor(&axis, &size)))
+}
+
+/// The chunks of a region that is not empty, as a region of chunk coordinates.
+pub(crate) fn chunk_range(size: i64, region: Region) -> Region {
+    Region::new(chunk_of(size, region.min).0, chunk_of(size, region.max).0)
+}
+
+/// The offset of a chunk's centre from a point, times 2^52.
+fn to_centre(size: i64, point: Position, chunk: Chunk) -> [BigInt; 3] {
+    [0, 1, 2]
+        .map(|axis| (((BigInt::from(chunk.0[axis]) * 2 + 1) * size) << (BITS - 1)) - of_coord(point.0[axis]))
+}
+
+/// The squared distance from a point to a chunk's centre, times 2^104.
+pub(crate) fn squared_distance(size: i64, point: Position, chunk: Chunk) -> BigInt {
+    to_centre(size, point, chunk).iter().map(|offset| offset * offset).sum()
+}
+
+/// The same distance in cells, within a few parts in 10^16 of itself or of the chunk size.
+pub(crate) fn rough_distance(size: i64, point: Position, chunk: Chunk) -> f64 {
+    let corner = Position::from(chunk.0.map(|axis| axis.saturating_mul(size)));
+    corner
+        .minus(point)
+        .iter()
+        .map(|offset| offset + size as f64 / 2.0)
+        .map(|offset| offset * offset)
+        .sum::<f64>()
+        .sqrt()
+}

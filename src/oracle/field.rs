@@ -1,0 +1,236 @@
+//! The field as the formulas give it in f64: for each sample, the interval that the tolerance allows.
+
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+
+use crate::{
+    log::{Base, Edit, Header, Mode, Terrain},
+    space::{Cell, Chunk, Grid, Position, Region, cast},
+    stage::Samples,
+};
+
+const STEP: f64 = 1.0 / 1024.0;
+/// Samples are worked out a block at a time and kept, or every read would cost all the edits on it.
+pub(crate) const BLOCKS: Grid = Grid::new(8).unwrap();
+const MAX_KEPT: usize = 16_384;
+
+/// The densities that are right for one sample.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    fn around(value: f64, tolerance: f64) -> Self {
+        Self { low: value - tolerance, high: value + tolerance }
+    }
+
+    /// Terrain beyond ±10^9 may be clamped there.
+    fn of_terrain(value: f64) -> Self {
+        Self { low: value.min(1e9) - STEP, high: value.max(-1e9) + STEP }
+    }
+
+    /// Allows for the value's trip through an f32.
+    pub(crate) fn holds(self, value: f64) -> bool {
+        let rounding = value.abs() * f64::from(f32::EPSILON);
+        value.is_finite() && self.low - rounding <= value && value <= self.high + rounding
+    }
+}
+
+fn fall(t: f64) -> f64 {
+    if t >= 1.0 { 0.0 } else { 1.0 - 3.0 * t * t + 2.0 * t * t * t }
+}
+
+fn apply(edit: &Edit, sample: Cell, density: Interval) -> Interval {
+    let from = |point: Position| DVec3::from(Position::from(sample).minus(point));
+    let (sd, mode, strength, falloff) = match edit {
+        Edit::Block(block) if block.cell == sample => {
+            return Interval::around(if block.solid { 8.0 } else { -8.0 }, STEP);
+        }
+        Edit::Block(_) => return density,
+        Edit::Sphere(edit) if edit.mode == Mode::Add => {
+            (from(edit.at).length(), edit.mode, edit.strength, edit.radius)
+        }
+        Edit::Sphere(edit) => (from(edit.at).length() - edit.radius, edit.mode, edit.strength, edit.falloff),
+        Edit::Box(edit) => {
+            let (point, half) = (from(edit.at), DVec3::from(edit.half));
+            let outside = point.distance(point.clamp(-half, half));
+            (
+                if outside > 0.0 { outside } else { -(half - point.abs()).min_element() },
+                edit.mode,
+                edit.strength,
+                edit.falloff,
+            )
+        }
+        Edit::Capsule(edit) => {
+            let (a, b, axis) = (from(edit.at), from(edit.to), DVec3::from(edit.to.minus(edit.at)));
+            let beside = a.dot(axis) > 0.0 && b.dot(axis) < 0.0;
+            let to_segment =
+                if beside { a.cross(axis).length() / axis.length() } else { a.length().min(b.length()) };
+            (to_segment - edit.radius, edit.mode, edit.strength, edit.falloff)
+        }
+    };
+    let tolerance = (strength.abs() / 100.0).max(1.0) * STEP;
+    if sd >= falloff + STEP {
+        return density;
+    }
+    let taken = match mode {
+        Mode::Add => {
+            // With a tiny falloff, the last bit of the distance decides everything.
+            let [near, far] = [sd - 1e-8, sd + 1e-8].map(|sd| strength * fall(sd.max(0.0) / falloff));
+            return Interval {
+                low: density.low + near.min(far) - tolerance,
+                high: density.high + near.max(far) + tolerance,
+            };
+        }
+        Mode::Union => {
+            let shape = Interval::around((-sd).clamp(-8.0, 8.0), tolerance);
+            Interval { low: density.low.max(shape.low), high: density.high.max(shape.high) }
+        }
+        Mode::Subtract => {
+            let shape = Interval::around(sd.clamp(-8.0, 8.0), tolerance);
+            Interval { low: density.low.min(shape.low), high: density.high.min(shape.high) }
+        }
+    };
+    if sd <= falloff - STEP {
+        taken
+    } else {
+        Interval { low: taken.low.min(density.low), high: taken.high.max(density.high) }
+    }
+}
+
+/// The terrain of a region, for those that have a formula.
+pub(crate) fn terrain(header: &Header, region: Region) -> Option<Vec<f64>> {
+    let level = |row: Cell| match header.terrain {
+        Terrain::Empty => -8.0,
+        _ => ((cast::round(header.height.floor().clamp(-1e30, 1e30)) - row.minus(header.origin)[1]) as f64
+            + (header.height - header.height.floor()))
+        .clamp(-8.0, 8.0),
+    };
+    let width = cast::index(region.extent()[0]);
+    let mut values = Vec::with_capacity(cast::index(region.volume()));
+    matches!(header.terrain, Terrain::Flat | Terrain::Empty).then(|| {
+        region.rows().for_each(|row| values.extend(std::iter::repeat_n(level(row), width)));
+        values
+    })
+}
+
+/// Gives the bare terrain of a region.
+pub(crate) type Ground<'a> = &'a mut dyn FnMut(Region) -> Vec<f64>;
+
+#[derive(Default)]
+struct Block {
+    base: FxHashMap<Cell, f64>,
+    edits: Vec<usize>,
+    /// The samples after the first so many edits. Ever sparser towards the oldest, so undo stays cheap.
+    kept: Vec<(usize, Vec<Interval>)>,
+}
+
+impl Block {
+    fn samples(&mut self, cells: Region, edits: &[(Edit, Region)], ground: Ground<'_>) -> &[Interval] {
+        if self.kept.last().is_none_or(|(done, _)| *done != self.edits.len()) {
+            let (mut done, mut samples) = self.kept.pop().unwrap_or_else(|| {
+                let bare = cells.cells().zip(ground(cells));
+                (
+                    0,
+                    bare.map(|(sample, bare)| Interval::of_terrain(*self.base.get(&sample).unwrap_or(&bare)))
+                        .collect(),
+                )
+            });
+            for (edit, bounds) in self.edits[done..].iter().map(|edit| &edits[*edit]) {
+                if done > 0 && done % 16 == 0 {
+                    self.kept.retain(|(older, _)| done - older < 2 << older.trailing_zeros());
+                    self.kept.push((done, samples.clone()));
+                }
+                for sample in cells.intersection(bounds).cells() {
+                    samples[cells.index(sample)] = apply(edit, sample, samples[cells.index(sample)]);
+                }
+                done += 1;
+            }
+            self.kept.push((done, samples));
+        }
+        self.kept.last().map_or(&[], |(_, samples)| samples)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct FieldModel {
+    edits: Vec<(Edit, Region)>,
+    blocks: FxHashMap<Chunk, Block>,
+    /// The blocks that were first worked out since the last purge.
+    warm: Vec<Chunk>,
+}
+
+impl FieldModel {
+    /// `bounds` is empty for an edit that should have been refused.
+    pub(crate) fn apply(&mut self, edit: Edit, bounds: Region) {
+        BLOCKS
+            .chunks(bounds)
+            .for_each(|key| self.blocks.entry(key).or_default().edits.push(self.edits.len()));
+        self.edits.push((edit, bounds));
+    }
+
+    pub(crate) fn undo(&mut self) {
+        for key in self.edits.pop().into_iter().flat_map(|(_, bounds)| BLOCKS.chunks(bounds)) {
+            let block = self.blocks.entry(key).or_default();
+            block.edits.pop();
+            block.kept.retain(|(done, _)| *done <= block.edits.len());
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        while !self.edits.is_empty() {
+            self.undo();
+        }
+    }
+
+    /// `samples` are those that `base` holds.
+    pub(crate) fn base(&mut self, base: &Base, samples: Region) {
+        for (sample, density) in samples.cells().zip(&base.density) {
+            let block = self.blocks.entry(BLOCKS.chunk_of(sample)).or_default();
+            block.base.insert(sample, *density);
+            block.kept.clear();
+        }
+    }
+
+    /// What is right for each sample of a region.
+    fn read(&mut self, region: Region, ground: Ground<'_>) -> Vec<Interval> {
+        if self.warm.len() > MAX_KEPT {
+            for key in self.warm.drain(..) {
+                self.blocks
+                    .get_mut(&key)
+                    .filter(|block| block.edits.len() < 16)
+                    .map(|block| std::mem::take(&mut block.kept));
+            }
+        }
+        let mut all: Vec<Interval> = ground(region).into_iter().map(Interval::of_terrain).collect();
+        for key in BLOCKS.chunks(region) {
+            let Some(block) = self.blocks.get_mut(&key) else { continue };
+            self.warm.extend(block.kept.is_empty().then_some(key));
+            let (cells, shared) = (BLOCKS.cells(key), BLOCKS.cells(key).intersection(&region));
+            let (samples, width) =
+                (block.samples(cells, &self.edits, ground), cast::index(shared.extent()[0]));
+            shared.rows().for_each(|row| {
+                all[region.index(row)..][..width].copy_from_slice(&samples[cells.index(row)..][..width])
+            });
+        }
+        all
+    }
+
+    /// The first sample that is wrong, what would be right, and what it is.
+    pub(crate) fn judge(&mut self, samples: &Samples, ground: Ground<'_>) -> Option<(Cell, Interval, f64)> {
+        let right = self.read(samples.region(), ground);
+        let wrong =
+            right.iter().zip(samples.values()).position(|(right, value)| !right.holds((*value).into()))?;
+        Some((samples.region().cells().nth(wrong)?, right[wrong], samples.values()[wrong].into()))
+    }
+
+    /// What is right for one sample's density, and for the terrain under it.
+    pub(crate) fn probe(&mut self, sample: Cell, ground: Ground<'_>) -> (Interval, Interval) {
+        let base =
+            self.blocks.get(&BLOCKS.chunk_of(sample)).and_then(|block| block.base.get(&sample).copied());
+        let terrain = Interval::of_terrain(base.unwrap_or_else(|| ground(sample.into())[0]));
+        (self.read(sample.into(), ground)[0], terrain)
+    }
+}

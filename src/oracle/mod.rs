@@ -1,0 +1,11 @@
+//! Slow, plainly right models. None calls, or shares logic with, the code that it judges.
+
+pub(crate) mod exact;
+pub(crate) mod field;
+pub(crate) mod hexes;
+pub(crate) mod marking;
+pub(crate) mod rays;
+pub(crate) mod refusal;
+pub(crate) mod surface;
+pub(crate) mod tiles;
+pub(crate) mod view;

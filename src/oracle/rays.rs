@@ -1,0 +1,98 @@
+//! Rays against triangles and boxes, by brute force.
+//!
+//! At a silhouette, rounding decides between a hit and a miss, and both are right. So a hit is demanded only
+//! where a ring of rays just beside the ray all hit too. That still demands one through a shared edge or vertex.
+
+use glam::DVec3;
+
+use crate::{
+    log::Ray,
+    space::{Aabb, Cell, Position},
+    stage::Mesh,
+};
+
+pub(crate) type Triangle = [DVec3; 3];
+
+/// How far a hit at some distance may be off.
+pub(crate) fn tolerance(distance: f64) -> f64 {
+    1e-4 + 2e-9 * distance
+}
+
+/// How near a ray must pass to touch: little more than the rounding here.
+pub(crate) fn touch(distance: f64) -> f64 {
+    1e-12 + 1e-14 * distance
+}
+
+/// A mesh's triangles, as offsets from `point`.
+pub(crate) fn triangles(mesh: &Mesh, origin: Cell, point: Position) -> impl Iterator<Item = Triangle> {
+    let offset = DVec3::from(Position::from(origin).minus(point));
+    mesh.triangles().map(move |corners| corners.map(|corner| offset + DVec3::from(corner.map(f64::from))))
+}
+
+pub(crate) fn normal([a, b, c]: Triangle) -> Option<DVec3> {
+    (b - a).cross(c - a).try_normalize()
+}
+
+/// Whether a point lies within `reach` of a triangle.
+pub(crate) fn near(point: DVec3, triangle: Triangle, reach: f64) -> bool {
+    let corners @ [a, b, c] = triangle.map(|corner| corner - point);
+    if a.min(b).min(c).max_element() > reach || a.max(b).max(c).min_element() < -reach {
+        return false;
+    }
+    let edges = [(a, b), (b, c), (c, a)];
+    let near_edge = |&(from, to): &(DVec3, DVec3)| {
+        let share =
+            if from == to { 0.0 } else { (from.dot(from - to) / from.distance_squared(to)).clamp(0.0, 1.0) };
+        (from + (to - from) * share).length() <= reach
+    };
+    let over_face = |normal: DVec3| {
+        normal.dot(a).abs() <= reach && edges.iter().all(|(from, to)| from.cross(*to).dot(normal) > 0.0)
+    };
+    edges.iter().any(near_edge) || normal(corners).is_some_and(over_face)
+}
+
+/// The distance to the first triangle that a ray from `start` touches, and does not merely graze.
+pub(crate) fn first(start: DVec3, dir: DVec3, triangles: &[Triangle]) -> Option<f64> {
+    let hit = |triangle: &Triangle| {
+        let normal = normal(*triangle).filter(|normal| normal.dot(dir).abs() > 1e-4)?;
+        let distance = normal.dot(triangle[0] - start) / normal.dot(dir);
+        (distance >= 0.0 && near(start + dir * distance, *triangle, touch(distance))).then_some(distance)
+    };
+    triangles.iter().filter_map(hit).min_by(f64::total_cmp)
+}
+
+/// The distance by which a ray must have hit, if that is before `answered`. `first` casts it from an offset.
+pub(crate) fn overlooked(
+    ray: &Ray,
+    answered: Option<f64>,
+    first: impl Fn(DVec3) -> Option<f64>,
+) -> Option<f64> {
+    let before = |distance: &f64| distance + tolerance(*distance) < answered.unwrap_or(ray.max);
+    let central = first(DVec3::ZERO).filter(before)?;
+    let (dir, radius) = (DVec3::from(ray.dir), 1e-6 + 1e-11 * central);
+    let (u, v) = dir.any_orthonormal_pair();
+    // Oblique, so that none of them follows a lattice line.
+    let ring = [(0.96, 0.28), (0.48, 0.88), (-0.28, 0.96), (-0.88, 0.48)]
+        .into_iter()
+        .flat_map(|(a, b)| [u * a + v * b, -u * a - v * b]);
+    let mut beside = ring.map(|offset| first((offset + dir) * radius).filter(before));
+    beside.all(|hit| hit.is_some()).then_some(central)
+}
+
+/// Whether a ray surely touches a box. One that runs along an axis is judged exactly, faces included.
+pub(crate) fn surely_crosses(ray: &Ray, bounds: &Aabb) -> bool {
+    let mut spans = [(f64::NEG_INFINITY, f64::INFINITY); 4];
+    spans[3] = (0.0, ray.max);
+    for (axis, span) in spans.iter_mut().enumerate().take(3) {
+        let (from, min, max) = (ray.from.0[axis], bounds.min.0[axis], bounds.max.0[axis]);
+        if ray.dir[axis] != 0.0 {
+            let [a, b] = [min, max].map(|side| side.minus(from) / ray.dir[axis]);
+            *span = (a.min(b), a.max(b));
+        } else if from < min || max < from {
+            return false;
+        }
+    }
+    let in_time =
+        |enter: f64, exit: f64| enter == f64::NEG_INFINITY || enter + 1e-9 * (1.0 + enter.abs()) < exit;
+    (0..4).all(|a| (0..4).all(|b| a == b || in_time(spans[a].0, spans[b].1)))
+}

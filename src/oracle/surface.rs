@@ -1,0 +1,248 @@
+//! What any marching cubes mesh of some samples must be, whatever its case table.
+
+use crate::{
+    space::cast,
+    stage::{Hasher, Mesh, Samples},
+};
+
+/// How far a vertex may lie from the linear crossing, in cells.
+const TOLERANCE: f64 = 1e-3;
+
+/// A point of the chunk's own lattice.
+type Point = [usize; 3];
+
+pub(crate) struct Flaw {
+    pub message: &'static str,
+    /// Where, relative to the chunk.
+    pub at: [f64; 3],
+    pub expected: String,
+    pub actual: String,
+}
+
+fn flaw<T>(
+    message: &'static str,
+    at: [f64; 3],
+    expected: impl ToString,
+    actual: impl ToString,
+) -> Result<T, Flaw> {
+    Err(Flaw { message, at, expected: expected.to_string(), actual: actual.to_string() })
+}
+
+/// How a mesh ends at one face of its chunk.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Rim {
+    /// A sum over the open edges that changes sign with their direction, so two rims that meet add up to zero.
+    pub edges: u64,
+    /// A hash of the samples in the face.
+    pub samples: u64,
+}
+
+/// The low and the high rim on each axis.
+pub(crate) type Rims = [[Rim; 2]; 3];
+
+struct Lattice<'a> {
+    values: &'a [f32],
+    size: usize,
+    strides: [usize; 3],
+    first: usize,
+}
+
+impl Lattice<'_> {
+    fn index(&self, point: Point) -> usize {
+        self.first + point[0] + point[1] * self.strides[1] + point[2] * self.strides[2]
+    }
+
+    /// Where the surface crosses the edge that leaves `point` along `axis`, if the chunk has such an edge.
+    fn crossing(&self, point: Point, axis: usize) -> Option<[f64; 3]> {
+        if point[axis] >= self.size {
+            return None;
+        }
+        let [a, b] = [0, self.strides[axis]].map(|step| f64::from(self.values[self.index(point) + step]));
+        let mut crossing = point.map(|axis| axis as f64);
+        crossing[axis] += a.abs() / (a.abs() + b.abs());
+        ((a > 0.0) != (b > 0.0)).then_some(crossing)
+    }
+}
+
+/// Judges a chunk's mesh against the samples that it was made from.
+pub(crate) fn inspect(mesh: &Mesh, samples: &Samples, halo: u8) -> Result<Rims, Flaw> {
+    let (side, halo) = (samples.extent()[0], usize::from(halo));
+    let strides = [1, side, side * side];
+    let lattice = Lattice {
+        values: samples.values(),
+        size: side - 2 * halo - 1,
+        strides,
+        first: halo * strides.iter().sum::<usize>(),
+    };
+    well_formed(mesh, lattice.size)?;
+    on_the_surface(mesh, &lattice)?;
+    let mut rims = open_edges(mesh, lattice.size)?;
+    for (axis, rims) in rims.iter_mut().enumerate() {
+        for (rim, level) in rims.iter_mut().zip([0, lattice.size]) {
+            let (first, [u, v]) =
+                (lattice.first + level * strides[axis], [1, 2].map(|turn| strides[(axis + turn) % 3]));
+            let face =
+                (0..=lattice.size).flat_map(|b| (0..=lattice.size).map(move |a| first + a * u + b * v));
+            rim.samples =
+                Hasher::default().singles(&face.map(|at| lattice.values[at]).collect::<Vec<_>>()).finish();
+        }
+    }
+    Ok(rims)
+}
+
+fn well_formed(mesh: &Mesh, size: usize) -> Result<(), Flaw> {
+    let (middle, vertices) = ([size as f64 / 2.0; 3], mesh.positions.len());
+    if mesh.indices.len() % 3 != 0 {
+        return flaw("the indices are not whole triangles", middle, "a multiple of 3", mesh.indices.len());
+    }
+    if let Some(index) = mesh.indices.iter().find(|index| cast::index(**index) >= vertices) {
+        return flaw("an index names no vertex", middle, format!("below {vertices}"), index);
+    }
+    if mesh.normals.len() != vertices {
+        return flaw("the mesh lacks a normal for each vertex", middle, vertices, mesh.normals.len());
+    }
+    for (position, normal) in mesh.positions.iter().map(|position| position.map(f64::from)).zip(&mesh.normals)
+    {
+        if !position.iter().all(|axis| (-TOLERANCE..=size as f64 + TOLERANCE).contains(axis)) {
+            return flaw(
+                "a vertex lies outside its chunk",
+                middle,
+                format!("0 to {size} on each axis"),
+                format!("{position:?}"),
+            );
+        }
+        if !(0.99..=1.01).contains(&normal.iter().map(|axis| axis * axis).sum::<f32>()) {
+            return flaw("a normal is not a unit vector", position, "length 1", format!("{normal:?}"));
+        }
+    }
+    for corners in mesh.triangles() {
+        let spills = |axis: usize| {
+            let [a, b, c] = corners.map(|corner| f64::from(corner[axis]));
+            a.max(b).max(c) - TOLERANCE > (a.min(b).min(c) + TOLERANCE).floor() + 1.0
+        };
+        if (0..3).any(spills) {
+            return flaw(
+                "a triangle joins vertices of different cells",
+                corners[0].map(f64::from),
+                "three vertices of one cell",
+                format!("{corners:?}"),
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Every vertex in use is a crossing, and every crossing has a vertex.
+fn on_the_surface(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<(), Flaw> {
+    let mut used = vec![false; mesh.positions.len()];
+    mesh.indices.iter().for_each(|index| used[cast::index(*index)] = true);
+    let mut covered = vec![[false; 3]; lattice.values.len()];
+    for (vertex, _) in
+        mesh.positions.iter().map(|vertex| vertex.map(f64::from)).zip(used).filter(|(_, used)| *used)
+    {
+        let nearest: Point = vertex.map(|axis| cast::index(cast::truncate(axis + 0.5)));
+        let mut found = false;
+        for (axis, back) in [(0, 0), (0, 1), (1, 0), (1, 1), (2, 0), (2, 1)]
+            .into_iter()
+            .filter(|&(axis, back)| nearest[axis] >= back)
+        {
+            let mut point = nearest;
+            point[axis] -= back;
+            if lattice
+                .crossing(point, axis)
+                .is_some_and(|crossing| (0..3).all(|k| (crossing[k] - vertex[k]).abs() <= TOLERANCE))
+            {
+                (found, covered[lattice.index(point)][axis]) = (true, true);
+            }
+        }
+        if !found {
+            return flaw(
+                "a vertex is not on the field's surface",
+                vertex,
+                "a point where the density crosses zero",
+                format!("a vertex at {vertex:?} in the chunk"),
+            );
+        }
+    }
+    let side = lattice.size + 1;
+    for (y, z, axis) in
+        itertools::iproduct!(0..side, 0..side, 0..3).filter(|&(y, z, axis)| [0, y, z][axis] < lattice.size)
+    {
+        let row = &lattice.values[lattice.index([0, y, z])..];
+        let pairs = row.iter().zip(&row[lattice.strides[axis]..]).take(side - usize::from(axis == 0));
+        for (x, _) in pairs
+            .enumerate()
+            .filter(|(x, (a, b))| (**a > 0.0) != (**b > 0.0) && !covered[lattice.index([*x, y, z])][axis])
+        {
+            // At a sample itself the triangles may have no area, and a mesher may drop those.
+            let between = |crossing: &[f64; 3]| (crossing[axis] - crossing[axis].round()).abs() > TOLERANCE;
+            if let Some(crossing) = lattice.crossing([x, y, z], axis).filter(between) {
+                return flaw(
+                    "part of the surface has no triangle",
+                    crossing,
+                    format!("a vertex at {crossing:?} in the chunk"),
+                    "none",
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Every edge is met by one that runs the other way, except in the chunk's faces.
+fn open_edges(mesh: &Mesh, size: usize) -> Result<Rims, Flaw> {
+    // Twice the coordinate on a sample, and the odd number between two: it names the lattice edge, so
+    // vertices need not be shared to count as one.
+    let name = |vertex: &[f32; 3]| {
+        let [x, y, z] = vertex.map(|axis| {
+            let whole = cast::truncate(axis.into());
+            u8::try_from(2 * whole + i64::from(axis > whole as f32)).unwrap_or(0)
+        });
+        u32::from_be_bytes([0, x, y, z])
+    };
+    let names: Vec<u32> = mesh.positions.iter().map(name).collect();
+    let mut edges = Vec::with_capacity(mesh.indices.len());
+    for [a, b, c] in mesh
+        .indices
+        .as_chunks()
+        .0
+        .iter()
+        .map(|corners| corners.map(|corner| u64::from(names[cast::index(corner)])))
+    {
+        let sides = [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to);
+        edges.extend(sides.map(|(from, to)| from.min(to) << 32 | from.max(to) << 8 | u64::from(from < to)));
+    }
+    edges.sort_unstable();
+
+    let mut rims = Rims::default();
+    for same in edges.chunk_by(|a, b| a >> 1 == b >> 1) {
+        let excess: i64 = same.iter().map(|edge| if edge & 1 == 1 { 1 } else { -1 }).sum();
+        if excess == 0 {
+            continue;
+        }
+        let [_, ax, ay, az, bx, by, bz, _] = same[0].to_be_bytes().map(usize::from);
+        let (mut a, mut b) = ([ax, ay, az], [bx, by, bz]);
+        let mut faces = (0..3).filter(|&axis| a[axis] == b[axis] && a[axis] % (2 * size) == 0);
+        match (faces.next(), faces.next()) {
+            (None, _) => {
+                return flaw(
+                    "the mesh has a hole, or a triangle that faces the wrong way",
+                    a.map(|axis| axis as f64 / 2.0),
+                    "a triangle on each side of an edge",
+                    "an open edge",
+                );
+            }
+            (Some(axis), None) => {
+                let rim = &mut rims[axis][usize::from(a[axis] > 0)];
+                (a[axis], b[axis]) = (0, 0);
+                let hash = Hasher::default()
+                    .int(a.iter().chain(&b).fold(0, |packed, axis| packed << 8 | *axis as u64))
+                    .finish();
+                rim.edges = rim.edges.wrapping_add(hash.wrapping_mul(excess.cast_unsigned()));
+            }
+            // Along the chunk's own edge, any of three neighbours may be the one that meets it.
+            (Some(_), Some(_)) => {}
+        }
+    }
+    Ok(rims)
+}

@@ -1,0 +1,59 @@
+//! The result of one replay.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::{
+    check::{Invariant, Tally, Violation},
+    log::Answer,
+    pipeline::Stats,
+    stage::Digests,
+};
+
+/// What a replay did and found. The same log and engine always give the same report.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The log's name.
+    pub log: String,
+    /// The operations that were replayed, of every kind.
+    pub ops: u64,
+    /// Frames, edits, marking counts and waits.
+    pub stats: Stats,
+    /// Of the final world. `None` if the replay stopped early.
+    pub digests: Option<Digests>,
+    /// What each selected check did.
+    pub checks: BTreeMap<Invariant, Tally>,
+    /// The answer of every query and every refused operation.
+    pub answers: Vec<Answered>,
+    /// What was broken, in the order found.
+    pub violations: Vec<Violation>,
+    /// What the user should know, though nothing is broken.
+    pub warnings: Vec<String>,
+}
+
+impl Report {
+    pub(super) fn new(log: &str) -> Self {
+        let (stats, checks, answers, violations, warnings) = Default::default();
+        Self { log: log.to_owned(), ops: 0, stats, digests: None, checks, answers, violations, warnings }
+    }
+
+    /// Whether every check that ran held.
+    pub fn passed(&self) -> bool {
+        self.violations.is_empty()
+    }
+}
+
+/// One operation's answer.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Answered {
+    /// Its line.
+    pub line: u64,
+    /// Its name.
+    pub op: &'static str,
+    /// What it answered.
+    #[serde(flatten)]
+    pub answer: Answer,
+}

@@ -1,0 +1,83 @@
+//! The report as one line of JSON. Scripts rely on these fields: add to them, and never take one away.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::{
+    check::{Invariant, Tally, Violation},
+    pipeline::Wait,
+    replay::{Answered, Report},
+    stage::{Counts, Digests},
+};
+
+#[derive(Serialize)]
+struct Object<'a> {
+    format: u32,
+    log: &'a str,
+    verdict: &'static str,
+    ops: u64,
+    frames: u64,
+    edits: Edits,
+    digest: Option<Digests>,
+    marking: Marking,
+    drain: Drain,
+    checks: &'a BTreeMap<Invariant, Tally>,
+    answers: &'a [Answered],
+    violations: &'a [Violation],
+    warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Edits {
+    applied: u64,
+    refused: u64,
+}
+
+#[derive(Serialize)]
+pub(super) struct Marking {
+    #[serde(flatten)]
+    counts: Counts,
+    pub output_changed_fraction: f64,
+    pub value_changed_fraction: f64,
+    pub dirty_chunks_fraction: f64,
+}
+
+impl Marking {
+    pub(super) fn new(counts: Counts) -> Self {
+        let share = |part: u64, whole: u64| part as f64 / whole.max(1) as f64;
+        Self {
+            counts,
+            output_changed_fraction: share(counts.output_changed, counts.cells),
+            value_changed_fraction: share(counts.value_changed, counts.cells),
+            dirty_chunks_fraction: share(counts.chunks_changed, counts.chunks),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Drain {
+    jobs: u64,
+    longest_wait: Option<Wait>,
+}
+
+/// The report as one JSON object, without a newline.
+pub fn json(report: &Report) -> String {
+    let stats = &report.stats;
+    let object = Object {
+        format: 1,
+        log: &report.log,
+        verdict: if report.passed() { "pass" } else { "fail" },
+        ops: report.ops,
+        frames: stats.frames,
+        edits: Edits { applied: stats.applied, refused: stats.refused },
+        digest: report.digests,
+        marking: Marking::new(stats.counts),
+        drain: Drain { jobs: stats.jobs, longest_wait: stats.longest_wait },
+        checks: &report.checks,
+        answers: &report.answers,
+        violations: &report.violations,
+        warnings: &report.warnings,
+    };
+    serde_json::to_string(&object).expect("a report has only string keys")
+}

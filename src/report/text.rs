@@ -1,0 +1,174 @@
+//! The report as text for a terminal.
+
+use itertools::Itertools;
+
+use super::json::Marking;
+use crate::{
+    check::Violation,
+    log::{Refused, printable},
+    replay::{Answered, Report},
+};
+
+const WIDTH: usize = 100;
+const MAX_ANSWERS: usize = 6;
+
+fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The verdict on one line, and then any violations.
+pub fn brief(report: &Report) -> String {
+    finish([headline(report)].into_iter().chain(violations(report)))
+}
+
+/// The verdict, what the pipeline did, the first answers, what each check did, and any violations.
+pub fn text(report: &Report) -> String {
+    let (stats, marking) = (&report.stats, Marking::new(report.stats.counts));
+    let mut lines = vec![headline(report)];
+    let mut row = |label: &str, items: Vec<String>| lines.extend(wrap(label, &items));
+    row("edits", vec![format!("{} applied", stats.applied), format!("{} refused", stats.refused)]);
+    if stats.counts.cells > 0 {
+        let percent = |fraction: f64, what: &str| format!("{:.1}% {what}", 100.0 * fraction);
+        let cells = [
+            percent(marking.output_changed_fraction, "of cells output-changed"),
+            percent(marking.value_changed_fraction, "value-changed"),
+        ];
+        row(
+            "marking",
+            cells.into_iter().chain([percent(marking.dirty_chunks_fraction, "of chunks dirty")]).collect(),
+        );
+    }
+    if let Some(wait) = stats.longest_wait {
+        row(
+            "drain",
+            vec![
+                count(stats.jobs, "job"),
+                format!("longest wait {} (chunk {})", count(wait.frames, "frame"), wait.chunk),
+            ],
+        );
+    }
+    row(
+        "digest",
+        vec![
+            report.digests.map_or("none: the replay stopped early".to_owned(), |digests| digests.to_string()),
+        ],
+    );
+    for answered in report.answers.iter().take(MAX_ANSWERS) {
+        row(&format!("line {}", answered.line), answer(answered));
+    }
+    if let Some(more) = report.answers.len().checked_sub(MAX_ANSWERS).filter(|more| *more > 0) {
+        row("", vec![format!("and {}, which --json lists", count(more as u64, "more answer"))]);
+    }
+
+    let ran = || report.checks.iter().filter(|(_, tally)| tally.skipped.is_none());
+    row(
+        "held",
+        ran()
+            .filter(|(_, tally)| tally.violations == 0)
+            .map(|(name, tally)| format!("{name} ×{}", tally.runs))
+            .collect(),
+    );
+    row(
+        "failed",
+        ran()
+            .filter(|(_, tally)| tally.violations > 0)
+            .map(|(name, tally)| format!("{name} ×{} of {}", tally.violations, tally.runs))
+            .collect(),
+    );
+    for (name, tally) in ran() {
+        tally.sampled.iter().for_each(|(how, times)| row("sampled", vec![format!("{name} ×{times}: {how}")]));
+    }
+    row(
+        "skipped",
+        report
+            .checks
+            .iter()
+            .filter_map(|(name, tally)| Some(format!("{name} ({})", tally.skipped?)))
+            .collect(),
+    );
+    finish(lines.into_iter().chain(violations(report)))
+}
+
+fn finish(lines: impl Iterator<Item = String>) -> String {
+    lines.map(|line| printable(&line) + "\n").collect()
+}
+
+fn headline(report: &Report) -> String {
+    let skipped = report.checks.values().filter(|tally| tally.skipped.is_some()).count() as u64;
+    let checks = match (report.passed(), report.checks.len() as u64 - skipped) {
+        (true, 0) => "no check ran".to_owned(),
+        (true, held) => format!("{} held", count(held, "check")),
+        (false, _) => count(report.violations.len() as u64, "violation"),
+    };
+    let skipped = if skipped > 0 { format!(", {skipped} skipped") } else { String::new() };
+    let verdict = if report.passed() { "pass" } else { "FAIL" };
+    format!(
+        "{}: {verdict} ({}, {}; {checks}{skipped})",
+        report.log,
+        count(report.ops, "operation"),
+        count(report.stats.frames, "frame")
+    )
+}
+
+/// Items with commas between, under a label, on as few lines as they fit.
+fn wrap(label: &str, items: &[String]) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for item in items {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + item.chars().count() + 3 <= WIDTH => {
+                *line += &format!(", {item}")
+            }
+            Some(line) => {
+                line.push(',');
+                lines.push(format!("  {:9} {item}", ""));
+            }
+            None => lines.push(format!("  {label:9} {item}")),
+        }
+    }
+    lines
+}
+
+fn answer(Answered { op, answer, .. }: &Answered) -> Vec<String> {
+    let parts = [
+        answer.refused.filter(|refused| *refused != Refused::No).map(|refused| refused.to_string()),
+        answer.density.map(|density| format!("density {density:.4}")),
+        answer.offset.map(|offset| format!("offset {offset:.4}")),
+        answer
+            .hit
+            .map(|_| answer.distance.map_or("miss".to_owned(), |distance| format!("hit at {distance:.4}"))),
+        answer.chunk.map(|chunk| format!("chunk {chunk}")),
+        answer.hex.map(|hex| format!("hex {hex}")),
+        answer.part.map(|part| format!("{part:?}").to_lowercase()),
+        answer
+            .label
+            .as_ref()
+            .filter(|label| !label.is_empty())
+            .map(|label| format!("{:?}", &label[..label.floor_char_boundary(40)])),
+        answer.chunks.as_ref().map(|chunks| count(chunks.len() as u64, "chunk")),
+        answer.keys.as_ref().map(|keys| count(keys.len() as u64, "key")),
+    ];
+    vec![format!("{op}: {}", parts.into_iter().flatten().join(", "))]
+}
+
+fn violations(report: &Report) -> impl Iterator<Item = String> {
+    report.violations.iter().flat_map(
+        |Violation { invariant, stage, line, frame, place, message, expected, actual, echoes }| {
+            let echoes: Vec<String> = echoes
+                .iter()
+                .map(|echo| format!("{} ×{} from line {}", echo.invariant, echo.count, echo.line))
+                .collect();
+            let lines = [
+                String::new(),
+                format!(
+                    "{invariant} is violated by the {stage} stage, at {}:{line}, frame {frame}",
+                    report.log
+                ),
+                format!("  {message}"),
+                format!("  place     {place}"),
+                format!("  expected  {expected}"),
+                format!("  actual    {actual}"),
+            ];
+            lines.into_iter().chain(wrap("echoes", &echoes))
+        },
+    )
+}
