@@ -105,6 +105,18 @@ impl Freshness {
     }
 
     fn rebuild(&self, cx: &mut Context<'_>) {
+        if self.jobs > 0 {
+            let ghost = cx.mirror.drawn.keys().find(|chunk| !cx.mirror.loaded.contains(chunk));
+            cx.out.judge(ghost.map(|chunk| {
+                Finding::new(
+                    Stage::Drain,
+                    Place::Chunk(*chunk),
+                    "a chunk that is not loaded is drawn",
+                    "no mesh",
+                    "a mesh",
+                )
+            }));
+        }
         let (mut field, halo) = (cx.engine.new_field(cx.setup), cx.stages.mesher.halo());
         field.call(|field| {
             cx.mirror.bases.iter().for_each(|(base, _)| _ = field.base(base));

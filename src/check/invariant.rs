@@ -45,7 +45,7 @@ macro_rules! invariants {
 invariants! {
     Field, "field", field, "samples match a plain f64 evaluation of the formulas", "no sample is read";
     OrderIndependence, "order-independence", order_independence,
-        "other orders of commuting edits, and other frame budgets, settle to the same world", "nothing is edited or loaded";
+        "other orders of commuting edits, and other frame budgets, settle to the same world", "no chunk is loaded, and no edits commute";
     Refusal, "refusal", refusal, "operations are refused exactly when they should be, and budgets add up", "no operation can be refused";
     RoundTrip, "round-trip", round_trip, "undo, clear, reopen and unload restore exactly what they promise", "no edit is undone, cleared, reopened or unloaded";
     Marking, "marking", marking, "every loaded chunk whose mesh would change is marked, and the counts are right", "nothing is marked";

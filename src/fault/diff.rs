@@ -74,13 +74,11 @@ fn install(engine: Engine, bug: Bug) -> Engine {
 }
 
 #[derive(Clone, Copy)]
-enum Entry {
-    Brush {
-        edit: usize,
-        brush: Brush,
-    },
-    /// Puts the terrain back.
-    Restore(Region),
+struct Entry {
+    edit: usize,
+    brush: Brush,
+    /// Whether it puts the terrain back within its reach.
+    undone: bool,
 }
 
 struct BrushLists {
@@ -143,15 +141,14 @@ impl BrushLists {
     fn evaluate(&mut self, chunk: Chunk, region: Region) -> Vec<f64> {
         let terrain: Vec<f64> = self.terrain.read(region).into_iter().map(f64::from).collect();
         let mut values = terrain.clone();
-        for entry in self.lists.get(&chunk).into_iter().flatten() {
-            let (Entry::Brush { brush: Brush { reach, .. }, .. } | Entry::Restore(reach)) = entry;
+        for Entry { brush, undone, .. } in self.lists.get(&chunk).into_iter().flatten() {
             for (sample, at) in
-                reach.intersection(&region).cells().map(|sample| (sample, region.index(sample)))
+                brush.reach.intersection(&region).cells().map(|sample| (sample, region.index(sample)))
             {
-                let Entry::Brush { brush, .. } = entry else {
+                if *undone {
                     values[at] = terrain[at];
                     continue;
-                };
+                }
                 let Some(effect) = brush.formula(sample) else { continue };
                 let fixed = effect.map(|value| (value * 65536.0).round() / 65536.0).on(values[at]);
                 values[at] = match self.bug {
@@ -192,7 +189,7 @@ impl Field for BrushLists {
         verdict?;
         let (number, brush) = (self.edits.len(), self.brush(*edit));
         let reach = brush.map_or(Region::new([1; 3], [0; 3]), |brush| brush.reach);
-        self.file(reach, |list| list.extend(brush.map(|brush| Entry::Brush { edit: number, brush })));
+        self.file(reach, |list| list.extend(brush.map(|brush| Entry { edit: number, brush, undone: false })));
         self.edits.push((*edit, reach));
         Ok(())
     }
@@ -221,11 +218,11 @@ impl Field for BrushLists {
     fn undo(&mut self) {
         let Some((edit, reach)) = self.edits.pop() else { return };
         self.budget.refund(&edit);
-        let (number, restore) =
-            (self.edits.len(), (self.bug == Bug::UndoRegion).then_some(Entry::Restore(reach)));
+        let (number, restores) = (self.edits.len(), self.bug == Bug::UndoRegion);
         self.file(reach, |list| {
-            list.retain(|entry| !matches!(entry, Entry::Brush { edit, .. } if *edit == number));
-            list.extend(restore);
+            let taken: Vec<Entry> =
+                list.extract_if(.., |entry| entry.edit == number && !entry.undone).collect();
+            list.extend(taken.into_iter().filter(|_| restores).map(|entry| Entry { undone: true, ..entry }));
         });
     }
 

@@ -92,7 +92,7 @@ pub(crate) fn inspect(mesh: &Mesh, samples: &Samples, halo: u8) -> Result<Rims, 
 
 fn well_formed(mesh: &Mesh, size: usize) -> Result<(), Flaw> {
     let (middle, vertices) = ([size as f64 / 2.0; 3], mesh.positions.len());
-    if mesh.indices.len() % 3 != 0 {
+    if !mesh.indices.len().is_multiple_of(3) {
         return flaw("the indices are not whole triangles", middle, "a multiple of 3", mesh.indices.len());
     }
     if let Some(index) = mesh.indices.iter().find(|index| cast::index(**index) >= vertices) {

@@ -13,23 +13,43 @@ mod orders;
 mod random;
 mod worlds;
 
-use super::{Aftermath, Check};
+use std::collections::BTreeSet;
+
+use super::{Aftermath, Check, Context};
+use crate::{space::Chunk, stage::Event};
+
+const MAX_QUEUED: usize = 512;
 
 #[derive(Default)]
-pub(super) struct OrderIndependence {}
+pub(super) struct OrderIndependence {
+    /// The first chunks that were loaded, to fill queues with, and whether there were more.
+    chunks: BTreeSet<Chunk>,
+    more_chunks: bool,
+}
 
 impl Check for OrderIndependence {
+    fn observe(&mut self, event: &Event<'_>, _: &mut Context<'_>) {
+        if let Event::Loaded(chunks) = event {
+            let room = MAX_QUEUED - self.chunks.len();
+            self.chunks.extend(chunks.iter().take(room));
+            self.more_chunks |= chunks.len() > room;
+        }
+    }
+
     fn conclude(&mut self, cx: &mut Aftermath<'_>) {
         let stretches = orders::stretches(&cx.mirror.steps, cx.setup);
         let agree = fields::judge(&stretches, cx);
         if cx.mirror.stalled {
             cx.out.sampled("the world never settled, so its meshes were not compared");
-        } else if !cx.mirror.loaded.is_empty() {
+        } else if !self.chunks.is_empty() {
             if agree {
                 worlds::judge_edit_order(&stretches, cx);
             }
             worlds::judge_schedule(cx);
-            worlds::judge_insertion_order(cx);
+            worlds::judge_insertion_order(&self.chunks, cx);
+            if self.more_chunks {
+                cx.out.sampled("the queue's order was compared on the first 512 chunks loaded");
+            }
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Other ways through the whole pipeline, which must settle to the same world.
 
+use std::collections::BTreeSet;
+
 use super::{
     orders::{self, Stretch},
     random::Random,
@@ -14,7 +16,6 @@ use crate::{
 /// The checks that can say which stage left a mesh stale.
 const WITNESSES: &[Invariant] =
     &[Invariant::Marking, Invariant::NoLivelock, Invariant::NearestFirst, Invariant::Freshness];
-const MAX_QUEUED: usize = 512;
 
 fn changes_the_world(op: &Op) -> bool {
     !op.is_query() && !matches!(op, Op::Leaf(_) | Op::Tile(_))
@@ -112,13 +113,9 @@ pub(super) fn judge_schedule(cx: &mut Aftermath<'_>) {
     );
 }
 
-/// Fills two queues with the loaded chunks, in opposite orders.
-pub(super) fn judge_insertion_order(cx: &mut Aftermath<'_>) {
-    let (chunks, camera): (Vec<Chunk>, _) =
-        (cx.mirror.loaded.iter().copied().take(MAX_QUEUED).collect(), cx.mirror.camera.at);
-    if chunks.len() < cx.mirror.loaded.len() {
-        cx.out.sampled("the queue's order was compared on the first 512 loaded chunks");
-    }
+/// Fills two queues with the same chunks, in opposite orders.
+pub(super) fn judge_insertion_order(chunks: &BTreeSet<Chunk>, cx: &mut Aftermath<'_>) {
+    let (chunks, camera) = (Vec::from_iter(chunks.iter().copied()), cx.mirror.camera.at);
     cx.out.variation = Some("with chunks queued in another order".to_owned());
     let [up, down] = [chunks.clone(), chunks.into_iter().rev().collect()].map(|order| {
         cx.engine.new_queue(cx.setup).call(|queue| {

@@ -82,14 +82,15 @@ mod tests {
 
     #[test]
     fn each_kind_of_damage_is_named_with_its_node() {
-        let damages: [(fn(&mut Bvh<i32>), &str); 5] = [
+        type Damage = fn(&mut Bvh<i32>);
+        let damages: [(Damage, &str); 5] = [
             (
                 |tree| tree.nodes[tree.root.unwrap()].bounds = Aabb::new([0; 3], [1; 3]),
                 "node root: its box is",
             ),
             (|tree| tree.nodes[tree.root.unwrap()].height = 7, "node root: it has height 7"),
             (|tree| tree.nodes[tree.leaves[&1]].parent = None, "node root.1: it points to another parent"),
-            (|tree| drop(tree.leaves.remove(&0)), "node root.0: it is a stale leaf for 0"),
+            (|tree| _ = tree.leaves.remove(&0), "node root.0: it is a stale leaf for 0"),
             (|tree| tree.margin = 0.0, "node root.1: the fat box"),
         ];
         for (damage, message) in damages {

@@ -17,6 +17,9 @@ pub(super) struct Need {
     pub align: usize,
 }
 
+/// A buffer, and the bytes of it that one array has.
+pub(super) type Room = (u64, Range<usize>);
+
 #[derive(Default)]
 pub(super) struct Group {
     buffers: BTreeMap<u64, Buffer>,
@@ -26,7 +29,7 @@ pub(super) struct Group {
 
 impl Group {
     /// Room for all of a mesh's arrays, or for none.
-    pub(super) fn allocate(&mut self, needs: &[Need], size: usize) -> Option<Vec<(u64, Range<usize>)>> {
+    pub(super) fn allocate(&mut self, needs: &[Need], size: usize) -> Option<Vec<Room>> {
         let ranges: Vec<_> =
             needs.iter().map_while(|need| Some((need.buffer, self.allocate_one(need, size)?))).collect();
         if ranges.len() < needs.len() {
@@ -57,7 +60,7 @@ impl Group {
         }
     }
 
-    pub(super) fn release(&mut self, ranges: &[(u64, Range<usize>)]) {
+    pub(super) fn release(&mut self, ranges: &[Room]) {
         for (id, range) in ranges.iter().filter(|(_, range)| !range.is_empty()) {
             let Some(buffer) = self.buffers.get_mut(id) else { continue };
             buffer.free.free_range(range.clone());

@@ -1,15 +1,12 @@
 //! The pool itself.
 
-use std::{
-    collections::{BTreeMap, VecDeque},
-    ops::Range,
-};
+use std::collections::{BTreeMap, VecDeque};
 
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 
 use super::{
     Attribute, AttributeId, CopyCommand, Flush, INDEX_BUFFER, Indices, Layout, PoolSize,
-    group::{Group, Need},
+    group::{Group, Need, Room},
 };
 use crate::{
     space::cast,
@@ -19,7 +16,7 @@ use crate::{
 struct Entry {
     group: u64,
     /// The attributes in the caller's order, then the indices.
-    ranges: Vec<(u64, Range<usize>)>,
+    ranges: Vec<Room>,
     index_width: usize,
     /// The arrays end to end, until all have arrived.
     unsent: Option<Vec<u8>>,
@@ -27,7 +24,7 @@ struct Entry {
 }
 
 impl Entry {
-    fn span(&self, (buffer, range): &(u64, Range<usize>)) -> Span {
+    fn span(&self, (buffer, range): &Room) -> Span {
         Span { group: self.group, buffer: *buffer, offset: range.start as u64, len: range.len() as u64 }
     }
 }
@@ -102,7 +99,7 @@ impl MeshPool {
         Ok(Need { buffer: id.0.into(), len: bytes.len(), align: layout.align })
     }
 
-    fn allocate(&mut self, needs: &[Need]) -> Result<(u64, Vec<(u64, Range<usize>)>), PoolError> {
+    fn allocate(&mut self, needs: &[Need]) -> Result<(u64, Vec<Room>), PoolError> {
         let size = self.size.buffer;
         if let Some(found) =
             self.groups.iter_mut().find_map(|(number, group)| Some((*number, group.allocate(needs, size)?)))
