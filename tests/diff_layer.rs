@@ -1,0 +1,194 @@
+//! The diff layer as a library.
+
+mod common;
+
+use std::collections::BTreeSet;
+
+use common::{logs, parse, seeded};
+use proptest::{prelude::*, sample::select};
+use redig::{
+    log::*,
+    pipeline::diff::{DiffLayer, LoadError, evaluate},
+    space::{Cell, Chunk, Region},
+    stage::Setup,
+};
+
+const SAVED: &[u8] = include_bytes!("golden/format-1.diff-layer");
+
+fn layer(header: Header) -> DiffLayer {
+    DiffLayer::new(&Setup::new(header).unwrap())
+}
+
+fn around(origin: Cell) -> Region {
+    Region::from(origin).grown(10, 10)
+}
+
+fn scene() -> impl Strategy<Value = (Header, Vec<Edit>)> {
+    logs::header()
+        .prop_flat_map(|header| (prop::collection::vec(logs::edit(header.origin), 1..8), Just(header)))
+        .prop_map(|(edits, header)| (header, edits))
+}
+
+/// The field of the golden log, just before its `reopen`.
+fn golden_layer() -> DiffLayer {
+    let ops = parse(include_str!("golden/every-operation.jsonl"));
+    let Op::World(header) = &ops[0] else { panic!() };
+    let mut layer = layer((**header).clone());
+    for op in ops.iter().take_while(|op| **op != Op::Reopen) {
+        match op {
+            Op::Base(base) => drop(layer.set_base(base).unwrap()),
+            Op::Limits(limits) => layer.set_limits(*limits).unwrap(),
+            _ => op.edit().into_iter().for_each(|edit| drop(layer.apply(edit))),
+        }
+    }
+    layer
+}
+
+/// The golden file is what users have stored. It is never regenerated.
+#[test]
+fn format_1_opens_whole() {
+    let (mut stored, mut made) = (DiffLayer::load(SAVED).unwrap(), golden_layer());
+    assert_eq!((stored.edits().len(), stored.limits(), stored.version()), (4, made.limits(), 5));
+    assert_eq!(made.save(), SAVED);
+    let region = around(Cell([9007199254740993, -5, 0]));
+    for _ in 0..5 {
+        assert_eq!((stored.samples(region), stored.spent()), (made.samples(region), made.spent()));
+        assert_eq!(stored.undo(), made.undo());
+    }
+}
+
+#[test]
+fn every_truncation_and_changed_byte_of_a_save_is_refused() {
+    for at in 0..SAVED.len() {
+        let mut changed = SAVED.to_vec();
+        changed[at] ^= 0x10;
+        let expected = if at < 8 { LoadError::NotALayer } else { LoadError::Damaged };
+        assert_eq!(
+            [DiffLayer::load(&SAVED[..at]).unwrap_err(), DiffLayer::load(&changed).unwrap_err()],
+            [expected; 2]
+        );
+    }
+    let mut newer = [&SAVED[..8], &[2, 0, 0, 0]].concat();
+    newer.extend(crc32fast::hash(&newer).to_le_bytes());
+    assert_eq!(DiffLayer::load(&newer).unwrap_err(), LoadError::Newer(2));
+}
+
+#[test]
+fn sums_neither_wrap_nor_saturate_and_undo_to_the_last_bit() {
+    let (mut layer, centre) = (layer(Header::default()), Cell([0; 3]));
+    for _ in 0..5000 {
+        layer.apply(Sphere::new(centre).radius(1.5).strength(10_000.0)).unwrap();
+    }
+    assert_eq!((layer.density(centre), layer.offset(centre)), (50_000_000.5, 50_000_000.0));
+    while layer.edits().len() > 1 {
+        layer.undo();
+    }
+    layer.apply(Sphere::new(centre).radius(1.5).strength(-10_000.0)).unwrap();
+    assert!(around(centre).cells().all(|sample| layer.offset(sample) == 0.0));
+}
+
+#[test]
+fn what_remains_follows_edits_undo_and_clear() {
+    let mut layer = layer(Header::default());
+    let remaining = |layer: &DiffLayer| (layer.remaining_edits(), layer.remaining_volume());
+    assert_eq!(remaining(&layer), (None, None));
+    layer.set_limits(Limits::default().edits(3).volume(217.0)).unwrap();
+    layer.apply(Cuboid::new([0; 3]).half([1.0; 3])).unwrap();
+    layer.apply(Block::new([0; 3], true)).unwrap();
+    assert_eq!(
+        (remaining(&layer), layer.allows(Block::new([0; 3], true))),
+        ((Some(1), Some(0.0)), Err(Refusal::VolumeLimit))
+    );
+    layer.undo();
+    assert_eq!(remaining(&layer), (Some(2), Some(1.0)));
+    layer.clear();
+    assert_eq!(remaining(&layer), (Some(3), Some(217.0)));
+    assert_eq!(layer.set_limits(Limits::default().radius(f64::NAN)), Err(Refusal::Invalid));
+}
+
+#[test]
+fn noise_is_bounded_seeded_and_has_hills_and_caves() {
+    let region = Region::new([-40, -30, -40], [40, 20, 40]);
+    let read = |terrain, seed| layer(Header::default().terrain(terrain).seed(seed)).samples(region).unwrap();
+    let (hills, caves) = (read(Terrain::Hills, 1), read(Terrain::Caves, 1));
+    assert!(hills.values().iter().chain(caves.values()).all(|density| density.abs() <= 8.0));
+    assert_ne!(hills, read(Terrain::Hills, 2));
+    let solid = |samples: &redig::stage::Samples, y| {
+        let level = Region::new([-40, y, -40], [40, y, 40]);
+        level.cells().filter(|sample| samples.get(*sample).unwrap() > 0.0).count() * 100 / (81 * 81)
+    };
+    assert_eq!([solid(&hills, 9), solid(&hills, -9)], [0, 100]);
+    assert!((5..95).contains(&solid(&hills, 0)) && (50..95).contains(&solid(&caves, -20)));
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn asking_agrees_with_applying_and_spends_nothing(
+        (header, edits) in scene(),
+        limits in (0..6_u64, select(vec![0.0, 2.0]), select(vec![0.0, 100.0, 900.0])),
+    ) {
+        let mut layer = layer(header);
+        layer.set_limits(Limits::default().edits(limits.0).radius(limits.1).volume(limits.2)).unwrap();
+        for edit in edits {
+            let (before, allowed) = (layer.save(), layer.allows(edit));
+            prop_assert_eq!(&layer.save(), &before);
+            prop_assert_eq!(layer.apply(edit).map(drop), allowed);
+            prop_assert_eq!(layer.save() == before, allowed.is_err());
+        }
+    }
+
+    #[test]
+    fn the_spent_volume_does_not_depend_on_order((header, edits) in scene()) {
+        let (mut forwards, mut backwards) = (layer(header.clone()), layer(header));
+        edits.iter().zip(edits.iter().rev()).for_each(|(first, last)| drop((forwards.apply(*first), backwards.apply(*last))));
+        prop_assert_eq!(forwards.spent(), backwards.spent());
+    }
+
+    #[test]
+    fn a_chunk_s_edits_evaluate_to_its_samples((header, edits) in scene()) {
+        let (bare, mut edited) = (layer(header.clone()), layer(header.clone()));
+        edits.iter().for_each(|edit| drop(edited.apply(*edit)));
+        let grid = Setup::new(header.clone()).unwrap().grid();
+        for sample in around(header.origin).cells().step_by(37) {
+            prop_assert_eq!(evaluate(&edits, sample, bare.density(sample)), edited.density(sample));
+            prop_assert_eq!(evaluate(edited.edits_in(grid.chunk_of(sample)), sample, bare.density(sample)), edited.density(sample));
+        }
+    }
+
+    #[test]
+    fn snapshots_never_change_and_only_affected_chunks_do((header, edits) in scene(), undo in any::<bool>()) {
+        let mut layer = layer(header.clone());
+        let chunks: Vec<_> = Setup::new(header.clone()).unwrap().grid().chunks(around(header.origin)).step_by(3).take(40).collect();
+        let (last, earlier) = edits.split_last().unwrap();
+        earlier.iter().for_each(|edit| drop(layer.apply(*edit)));
+        let (version, snapshots) = (layer.version(), chunks.iter().map(|chunk| layer.snapshot(*chunk)).collect::<Vec<_>>());
+        let before: Vec<_> = snapshots.iter().map(|snapshot| snapshot.samples()).collect();
+        let affected = if undo { layer.undo() } else { layer.apply(*last).ok() };
+        prop_assert_eq!(layer.version() > version, affected.is_some());
+        for ((chunk, snapshot), before) in chunks.iter().zip(snapshots).zip(before) {
+            prop_assert_eq!((snapshot.samples(), snapshot.version()), (before.clone(), version));
+            prop_assert!(layer.snapshot(*chunk).samples() == before || affected.as_ref().unwrap().contains(chunk));
+        }
+    }
+
+    #[test]
+    fn range_queries_equal_a_scan(
+        cells in prop::collection::vec(logs::three(-40..40_i64), 0..8),
+        ends in prop::collection::vec(logs::three(prop_oneof![4 => -4..4_i64, 1 => select(vec![i64::MIN, i64::MAX])]), 40),
+    ) {
+        let mut layer = layer(Header::default());
+        let mut affected: Vec<_> = cells.iter().map(|cell| layer.apply(Block::new(*cell, true)).unwrap()).collect();
+        prop_assert_eq!(layer.undo(), affected.pop());
+        let edited: BTreeSet<Chunk> = affected.concat().into_iter().collect();
+        prop_assert!(layer.edited_chunks().eq(edited.iter().copied()) && layer.edited_chunks().len() == edited.len());
+        for (a, b) in ends.iter().zip(&ends[1..]) {
+            prop_assert_eq!(layer.is_edited(Chunk(*a)), edited.contains(&Chunk(*a)));
+            for range in [Region::new(*a, *b), Region::from(Cell(*a)).hull(&Cell(*b).into())] {
+                prop_assert_eq!(layer.any_edited(Chunk(range.min.0), Chunk(range.max.0)), edited.iter().any(|chunk| range.contains(Cell(chunk.0))));
+            }
+        }
+        prop_assert_eq!(layer.clear(), Vec::from_iter(edited));
+    }
+}

@@ -1,0 +1,127 @@
+//! The whole matrix: every fault is caught and blamed on its stage, and every invariant can fail.
+
+mod common;
+
+use std::collections::BTreeSet;
+
+use common::{files, logs, parse, print, root, seeded, stem};
+use proptest::{prelude::*, sample::select};
+use redig::{
+    check::Invariant,
+    fault::Fault,
+    log::Op,
+    replay::{Replay, Report},
+    report,
+};
+
+/// A fault's log, and the invariant that its note names.
+fn trigger(fault: Fault) -> (Vec<Op>, Invariant) {
+    let ops = parse(std::fs::read(root().join(format!("corpora/faults/{fault}.jsonl"))).unwrap());
+    let note =
+        ops.iter().find_map(|op| if let Op::Note(note) = op { note.text.split_once(':') } else { None });
+    let invariant = note.unwrap().0.parse().unwrap();
+    (ops, invariant)
+}
+
+fn run(fault: Fault, checks: &[Invariant], ops: &[Op]) -> Report {
+    Replay::default().engine(fault.engine()).checks(checks).run_ops(fault.name(), ops.to_vec()).unwrap()
+}
+
+#[test]
+fn every_fault_has_a_log_and_every_log_a_fault() {
+    let logs = files("corpora/faults", "jsonl");
+    let names: BTreeSet<_> = Fault::all().map(|fault| fault.name()).collect();
+    assert_eq!(logs.iter().map(|log| stem(log)).collect::<BTreeSet<_>>(), names);
+    assert_eq!(names.len(), Fault::all().count());
+}
+
+#[test]
+fn every_invariant_is_the_first_to_catch_some_fault() {
+    let tripped: BTreeSet<_> = Fault::all().map(|fault| trigger(fault).1).collect();
+    assert_eq!(Vec::from_iter(tripped), Invariant::ALL);
+}
+
+#[test]
+fn each_log_passes_without_its_fault_and_leans_on_no_expectation() {
+    for fault in Fault::all() {
+        let (ops, invariant) = trigger(fault);
+        let report = Replay::default().run_ops(fault.name(), ops.clone()).unwrap();
+        assert!(report.passed() && report.checks[&invariant].runs > 0, "{}", report::text(&report));
+        assert_eq!(
+            ops.iter().any(|op| matches!(op, Op::Expect(_) | Op::Saw(_))),
+            invariant == Invariant::Expect,
+            "{fault}"
+        );
+    }
+}
+
+#[test]
+fn each_fault_is_one_violation_of_its_invariant_by_its_stage() {
+    for fault in Fault::all() {
+        let (ops, invariant) = trigger(fault);
+        for checks in [Invariant::ALL, &[invariant]] {
+            let report = run(fault, checks, &ops);
+            let found: Vec<_> =
+                report.violations.iter().map(|found| (found.invariant, found.stage)).collect();
+            assert_eq!(found, [(invariant, fault.stage())], "{}", report::text(&report));
+            let violation = &report.violations[0];
+            assert!(
+                (1..=ops.len() as u64).contains(&violation.line) && violation.expected != violation.actual,
+                "{violation:?}"
+            );
+            assert!(report.checks[&invariant].violations > 0);
+        }
+    }
+}
+
+/// Whatever a fault breaks in a log that was not made for it, no other stage is blamed.
+#[test]
+fn faults_blame_their_own_stage_in_random_logs() {
+    let faults = select(Vec::from_iter(Fault::all()));
+    proptest!(seeded(400), |(fault in faults, ops in logs::log("load", logs::ALL, 16))| {
+        if let Ok(report) = Replay::default().engine(fault.engine()).run_ops("log", ops.clone()) {
+            let blamed = report.violations.iter().map(|found| found.stage);
+            prop_assert!(report.passed() || blamed.eq([fault.stage()]), "{fault}: {}{}", report::brief(&report), print(&ops));
+        }
+    });
+}
+
+#[test]
+fn faults_are_silent_without_their_trigger() {
+    let ops = parse(
+        r#"{"load": {"min": [0, 0, 0], "max": [15, 15, 15]}}
+           {"settle": {}}
+           {"ray": {"from": [7.5, 9, 4.5], "dir": [0, -1, 0]}}
+           {"expect": {"distance": 8.5, "hex": [1, 0]}}"#,
+    );
+    // Moving the log far out would be the trigger of some.
+    let checks: Vec<_> =
+        Invariant::ALL.iter().copied().filter(|check| *check != Invariant::Translation).collect();
+    for fault in Fault::all() {
+        let report = run(fault, &checks, &ops);
+        assert!(report.passed(), "{}", report::text(&report));
+    }
+}
+
+#[test]
+fn translation_finds_faults_of_range_in_a_log_at_the_origin() {
+    let ops = parse(r#"{"sphere": {"at": [8.5, 0, 8]}}"#);
+    for name in ["diff-positions-f32", "mark-chunk-32-bits"] {
+        let fault: Fault = name.parse().unwrap();
+        let report = run(fault, Invariant::ALL, &ops);
+        assert_eq!(
+            (report.violations[0].invariant, report.violations[0].stage),
+            (Invariant::Translation, fault.stage())
+        );
+    }
+}
+
+#[test]
+fn the_file_of_each_check_names_the_faults_that_it_catches() {
+    for fault in Fault::all() {
+        let module = root().join("src/check").join(trigger(fault).1.name().replace('-', "_"));
+        let source = std::fs::read_to_string(module.with_extension("rs"))
+            .or_else(|_| std::fs::read_to_string(module.join("mod.rs")));
+        assert!(source.unwrap().contains(&format!("`{fault}`")), "{fault}");
+    }
+}
