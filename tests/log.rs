@@ -236,6 +236,33 @@ fn the_writer_refuses_what_no_reader_would_take() {
     assert_eq!(writer.finish().unwrap(), b"{\"settle\": {}}\n");
 }
 
+#[test]
+fn a_slip_near_the_end_does_not_pass_for_a_record_that_was_cut_off() {
+    for log in ["\"undo\"\ngarbage", "\"undo\"\n{\"custom\": {\"data\": [\n{\"undo\": {}}"] {
+        assert!(read(log.as_bytes()).1.is_some(), "{log}");
+    }
+    assert_eq!(read(b"\"undo\"\n{\n  \"frame\": {\n    \"chu"), (vec![Op::Undo], None, true));
+}
+
+#[test]
+fn serde_json_reads_the_types_exactly_too() {
+    let ops: Vec<Op> = TEXT.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(print(&ops), TEXT);
+    assert!(serde_json::from_str::<Op>(r#"{"sphere": {"at": [0, 0, 0], "raduis": 9}}"#).is_err());
+}
+
+#[test]
+fn a_huge_budget_is_unlimited_and_a_huge_seed_is_an_error() {
+    let most = Frame::default().chunks(u64::MAX).upload(u64::MAX);
+    assert_eq!(parse(r#"{"frame": {"chunks": Infinity, "upload": 1e30}}"#), [most.into()]);
+    assert!(error(r#"{"world": {"seed": 1e30}}"#).contains("`seed` takes a whole number from 0 to"));
+}
+
+#[test]
+fn opaque_json_keeps_its_digits_and_quotes_what_json_lacks() {
+    assert_eq!(Json::new("[1.10, 1e400, NaN]").unwrap().as_str(), r#"[1.10, 1e400, "NaN"]"#);
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 

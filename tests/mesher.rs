@@ -72,7 +72,7 @@ fn the_largest_meshes_fit_the_replay_s_pool() {
         let (vertices, indices) = MarchingCubes::largest(grid);
         let chequers = mesh(size, |[x, y, z]| (x + y + z) % 2 == 0);
         assert!(chequers.positions.len() == vertices && chequers.indices.len() <= indices);
-        let worst = Mesh { indices: vec![0; indices], ..chequers };
+        let worst = Mesh::new(chequers.positions, chequers.normals, vec![0; indices]);
         assert!(TerrainPool::new(grid).load(&worst).is_ok(), "{size}");
     }
 }

@@ -293,12 +293,16 @@ fn an_origin_off_the_chunk_corners_gives_the_same_answers() {
 
 #[test]
 fn what_would_exhaust_the_machine_is_an_error_that_names_its_line() {
-    let far_tiles = r#"{"tile": {"hex": [0, 1000000000000000], "height": 0}} {"hex_ray": {"from": [0, 5, 0], "dir": [0, 0, 1], "max": 1e18}}"#;
+    let tile = format!(r#"{{"tile": {{"hex": [0, 0], "height": 0, "label": "{}"}}}}"#, "x".repeat(1 << 20));
+    let long_answers = tile + &r#"{"hex_ray": {"from": [0, 5, 0], "dir": [0, -1, 0]}}"#.repeat(300);
+    let far_tiles = r#"{"tile": {"hex": [0, 1000000000000000], "height": 9}} {"hex_ray": {"from": [0, 5, 0], "dir": [0, 0, 1], "max": 1e18}}"#;
     for (log, cause) in [
         (r#"{"frame": {"delay": 1e18}}"#, "`delay`"),
         (r#"{"world": {"chunk": 2}} {"load": {"min": [0, 0, 0], "max": [399, 399, 399]}}"#, "MiB"),
         (r#"{"capsule": {"at": [0, 0, 0], "to": [2000000, 0, 0], "radius": 0.5, "falloff": 0.5}}"#, "MiB"),
         (far_tiles, "hexes"),
+        (r#"{"world": {"chunk": 64}} {"load": {"min": [0, 99, 0], "max": [67108863, 99, 0]}}"#, "samples"),
+        (&long_answers, "answers"),
     ] {
         let error =
             Replay::default().checks(&[]).run(Reader::new(format!("\n{log}").as_bytes(), "log")).unwrap_err();
@@ -312,4 +316,33 @@ fn what_would_exhaust_the_machine_is_an_error_that_names_its_line() {
         World::new(&Engine::reference(), Setup::default()).apply(&Op::Frame(slow)),
         Err(LimitError::Delay(65_536))
     );
+}
+
+#[test]
+fn a_hit_on_the_border_of_two_tiles_is_the_lower_hex_s_from_any_direction() {
+    let rays = (-6..=6).flat_map(|x| (-3..=3).map(move |z| (x, z))).map(|(x, z)| {
+        let ray = format!(r#"{{"from": [{}, 7.5, {}], "dir": [{x}, -7, {z}]}}"#, 0.25 - f64::from(x), 4 - z);
+        format!(
+            r#"{{"hex_ray": {ray}}} {{"expect": {{"hex": [0, 0], "part": "top", "point": [0.25, 0.5, 4]}}}}"#
+        )
+    });
+    let tiles = r#"{"tile": {"hex": [0, 0], "height": 0.5}} {"tile": {"hex": [0, 1], "height": 0.5}}"#;
+    holds(&(tiles.to_owned() + &rays.collect::<String>()));
+}
+
+#[test]
+fn a_long_hex_ray_is_not_walked_to_what_is_unloaded_or_below_it() {
+    holds(&format!(
+        r#"{ONE_CHUNK} {{"block": {{"cell": [1000000000, 8, 8], "solid": true}}}} "settle"
+        {{"hex_ray": {{"from": [0, 50, 8], "dir": [1, 0, 0], "max": 1e18}}}} {{"expect": {{"hit": false}}}}
+        {{"unload": {{"min": [999999990, 0, 0], "max": [1000000009, 9, 9]}}}}
+        {{"hex_ray": {{"from": [0, 5, 8], "dir": [1, 0, 0], "max": 1e18}}}} {{"expect": {{"hit": false}}}}"#
+    ));
+}
+
+#[test]
+fn only_a_saw_may_fill_in_the_fields_of_a_miss() {
+    let log = r#"{"ray": {"from": [0, 9, 0], "dir": [0, 1, 0]}} {"saw": {"hit": false, "distance": 5}}"#;
+    assert!(replay(log).passed() && !replay(&log.replace("saw", "expect")).passed());
+    assert_eq!(replay(&log.replace("[0, 1, 0]", "[0, 0, 0]")).violations[0].expected, "refused as invalid");
 }

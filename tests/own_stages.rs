@@ -72,7 +72,7 @@ impl Marker for Generous {
     }
 
     fn compare(&mut self, change: &Change) -> Marked {
-        Marked { chunks: self.0.grid().chunks(change.cells.grown(3, 3)).collect(), counts: None }
+        Marked::new(self.0.grid().chunks(change.cells.grown(3, 3)).collect(), None)
     }
 }
 
@@ -87,7 +87,7 @@ impl stage::Pool for Bottomless {
     }
 
     fn upload(&mut self, _: u64) -> Upload {
-        Upload { bytes: 0, arrived: std::mem::take(&mut self.1) }
+        Upload::new(0, std::mem::take(&mut self.1))
     }
 }
 
@@ -116,11 +116,7 @@ impl Mesher for Reworked {
 
 fn unweld(_: Chunk, mesh: &mut Mesh) {
     let each = |values: &[[f32; 3]]| mesh.indices.iter().rev().map(|index| values[*index as usize]).collect();
-    *mesh = Mesh {
-        positions: each(&mesh.positions),
-        normals: each(&mesh.normals),
-        indices: (0..).take(mesh.indices.len()).collect(),
-    };
+    *mesh = Mesh::new(each(&mesh.positions), each(&mesh.normals), (0..).take(mesh.indices.len()).collect());
 }
 
 #[test]
@@ -317,7 +313,7 @@ fn settling_ends_whatever_a_stage_does() {
     caught(Engine::reference().with_jobs(|_| NeverDone(0)), NoLivelock, Stage::Drain, "outstayed its delay");
     caught(uploading(|_, _| Upload::default()), NoLivelock, Stage::Pool, "uploaded nothing");
     caught(
-        uploading(|_, bytes| Upload { bytes, arrived: Vec::new() }),
+        uploading(|_, bytes| Upload::new(bytes, Vec::new())),
         NoLivelock,
         Stage::Pool,
         "settling did not end",

@@ -56,7 +56,7 @@ fn each_error_has_its_cause_and_leaves_nothing_behind() {
         (load(&mut pool, 0, 6).map(drop), PoolError::MismatchedLayout),
     ];
     failures.into_iter().for_each(|(result, error)| assert_eq!(result, Err(error)));
-    assert_eq!((pool.usage(), pool.buffers().count()), (Usage { groups: 1, bytes: 8 }, 1));
+    assert_eq!((pool.usage(), pool.buffers().count()), (Usage::new(1, 8), 1));
 }
 
 #[test]
@@ -148,7 +148,7 @@ proptest! {
             }
             let spans = || live.iter().flat_map(|(_, spans)| spans).map(|(span, _)| span);
             let groups: BTreeSet<_> = spans().map(|span| span.group).collect();
-            prop_assert_eq!(pool.usage(), Usage { groups: groups.len() as u64, bytes: spans().map(|span| span.len).sum() });
+            prop_assert_eq!(pool.usage(), Usage::new(groups.len() as u64, spans().map(|span| span.len).sum()));
             prop_assert!(pool.buffers().eq(spans().filter(|span| span.len > 0).map(|span| (span.group, span.buffer)).collect::<BTreeSet<_>>()));
         }
         prop_assert!(live.iter().all(|(mesh, _)| arrived.contains(mesh)));

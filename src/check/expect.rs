@@ -110,15 +110,25 @@ fn mismatch(claim: &Answer, subject: &Subject, lenient: bool, cx: &Context<'_>) 
     let (answer, within, ties) = (&subject.answer, claim.within.unwrap_or(0.01), Ties { subject, cx });
     let close = |a: &f64, b: &f64| (a - b).abs() <= within;
     let all_close = |a: [f64; 3], b: [f64; 3]| a.iter().zip(&b).all(|(a, b)| close(a, b));
-    let verdict = compare("refused", &claim.refused, &answer.refused, |a, b| {
-        a == b || (*a == Refused::Any && *b != Refused::No)
-    });
-    if let Some(mismatch) = verdict.or_else(|| compare("hit", &claim.hit, &answer.hit, bool::eq)) {
+    let same_verdict = |a: &Refused, b: &Refused| a == b || (*a == Refused::Any && *b != Refused::No);
+    let verdict = compare("refused", &claim.refused, &answer.refused, same_verdict);
+    let hit = || {
+        let (field, claimed, answered) = compare("hit", &claim.hit, &answer.hit, bool::eq)?;
+        Some((
+            field,
+            claimed,
+            answer
+                .refused
+                .filter(|refused| *refused != Refused::No)
+                .map_or(answered, |refused| refused.to_string()),
+        ))
+    };
+    if let Some(mismatch) = verdict.or_else(hit) {
         return Some(mismatch);
     }
     // Recorders fill in the other fields of a miss or a refusal with whatever they have.
-    if claim.hit == Some(false) || claim.refused.is_some_and(|refused| refused != Refused::No) {
-        return claim.dirty.as_ref().filter(|_| !lenient).and_then(|_| compare_dirty(claim, answer, false));
+    if lenient && (claim.hit == Some(false) || claim.refused.is_some_and(|refused| refused != Refused::No)) {
+        return None;
     }
     let other_hex = claim.hex.is_some() && claim.hex != answer.hex;
     let real = |name: &'static str, claim: Option<f64>, answer: Option<f64>| {

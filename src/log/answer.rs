@@ -8,7 +8,10 @@ use serde::{
     ser::SerializeStruct,
 };
 
-use super::{Key, value::Real};
+use super::{
+    Key,
+    real::{self, Reals},
+};
 use crate::space::{Chunk, Hex, Position};
 
 /// Why an operation was refused. A refusal is an answer, not a failure, and changes nothing.
@@ -172,9 +175,10 @@ pub enum Part {
 }
 
 macro_rules! answer {
-    ($($(#[$doc:meta])* $field:ident: $type:ty $(as $wrap:ident)?,)*) => {
+    ($($(#[$doc:meta])* $field:ident: $type:ty $(as $store:ident)?,)*) => {
         /// An operation's answer, or the part of one that an `expect` or `saw` line names.
         #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+        #[serde(deny_unknown_fields)]
         #[non_exhaustive]
         pub struct Answer {
             $($(#[$doc])* pub $field: Option<$type>,)*
@@ -194,7 +198,7 @@ macro_rules! answer {
                 let count = if keep_all { [$(stringify!($field)),*].len() } else { self.fields().count() };
                 let mut fields = serializer.serialize_struct("Answer", count)?;
                 $(if keep_all || self.$field.is_some() {
-                    fields.serialize_field(stringify!($field), &self.$field.as_ref()$(.map($wrap))?)?;
+                    fields.serialize_field(stringify!($field), &self.$field.as_ref()$(.map(Reals::$store))?)?;
                 })*
                 fields.end()
             }
@@ -208,19 +212,23 @@ answer! {
     /// The chunks that it marked or loaded, queued before or not.
     dirty: Dirty,
     /// The probed density.
-    density: f64 as Real,
+    #[serde(default, with = "real")]
+    density: f64 as store,
     /// Whether the probed density is above zero.
     solid: bool,
     /// The probed density less the terrain's.
-    offset: f64 as Real,
+    #[serde(default, with = "real")]
+    offset: f64 as store,
     /// Whether the ray hit anything.
     hit: bool,
     /// How far along the ray, in cells.
-    distance: f64 as Real,
+    #[serde(default, with = "real")]
+    distance: f64 as store,
     /// Where it hit.
     point: Position,
     /// The triangle's unit normal, towards the air.
-    normal: [f64; 3] as Real,
+    #[serde(default, with = "real")]
+    normal: [f64; 3] as store,
     /// The chunk whose mesh it hit.
     chunk: Chunk,
     /// The hex that it hit.
@@ -234,7 +242,8 @@ answer! {
     /// The objects whose boxes were found.
     keys: Vec<Key>,
     /// In an `expect` or `saw` line, how far a number may be off. 0.01 when absent.
-    within: f64 as Real,
+    #[serde(default, with = "real")]
+    within: f64 as store,
 }
 
 impl From<Refusal> for Answer {

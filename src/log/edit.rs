@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{setters, value::real};
+use super::{real, setters};
 use crate::space::{Cell, Position};
 
 fn radius() -> f64 {
@@ -37,18 +37,19 @@ pub enum Mode {
 
 /// A spherical brush.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Sphere {
     /// The centre.
     pub at: Position,
     /// The radius. In `add` mode the effect fades to nothing there.
-    #[serde(default = "radius", serialize_with = "real")]
+    #[serde(default = "radius", with = "real")]
     pub radius: f64,
     /// What `add` adds at the centre.
-    #[serde(default = "strength", serialize_with = "real")]
+    #[serde(default = "strength", with = "real")]
     pub strength: f64,
     /// How far past the surface `union` and `subtract` reach.
-    #[serde(default = "falloff", serialize_with = "real")]
+    #[serde(default = "falloff", with = "real")]
     pub falloff: f64,
     /// How it combines.
     #[serde(default)]
@@ -66,18 +67,19 @@ setters!(Sphere { radius: f64, strength: f64, falloff: f64, mode: Mode });
 
 /// A box brush: the log's `box`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Cuboid {
     /// The centre.
     pub at: Position,
     /// Half the extent along each axis.
-    #[serde(default = "half", serialize_with = "real")]
+    #[serde(default = "half", with = "real")]
     pub half: [f64; 3],
     /// What `add` adds inside.
-    #[serde(default = "strength", serialize_with = "real")]
+    #[serde(default = "strength", with = "real")]
     pub strength: f64,
     /// How far past the surface it reaches.
-    #[serde(default = "falloff", serialize_with = "real")]
+    #[serde(default = "falloff", with = "real")]
     pub falloff: f64,
     /// How it combines.
     #[serde(default)]
@@ -95,6 +97,7 @@ setters!(Cuboid { half: [f64; 3], strength: f64, falloff: f64, mode: Mode });
 
 /// A brush around a line segment.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Capsule {
     /// One end.
@@ -102,13 +105,13 @@ pub struct Capsule {
     /// The other end, which may be the same point.
     pub to: Position,
     /// The radius.
-    #[serde(default = "radius", serialize_with = "real")]
+    #[serde(default = "radius", with = "real")]
     pub radius: f64,
     /// What `add` adds inside.
-    #[serde(default = "strength", serialize_with = "real")]
+    #[serde(default = "strength", with = "real")]
     pub strength: f64,
     /// How far past the surface it reaches.
-    #[serde(default = "falloff", serialize_with = "real")]
+    #[serde(default = "falloff", with = "real")]
     pub falloff: f64,
     /// How it combines.
     #[serde(default)]
@@ -133,6 +136,7 @@ setters!(Capsule { radius: f64, strength: f64, falloff: f64, mode: Mode });
 
 /// Sets one sample to 8 or -8.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Block {
     /// The sample.
@@ -188,6 +192,7 @@ edit_from!(Sphere(Sphere), Box(Cuboid), Capsule(Capsule), Block(Block));
 
 /// Samples that replace the terrain, under the edits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Base {
     /// The first sample.
@@ -195,7 +200,7 @@ pub struct Base {
     /// The number of samples along each axis.
     pub size: [i64; 3],
     /// One value a sample: x fastest, then y, then z.
-    #[serde(serialize_with = "real")]
+    #[serde(with = "real")]
     pub density: Vec<f64>,
 }
 
@@ -208,16 +213,16 @@ impl Base {
 
 /// The player's budget. Zero is unlimited.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Limits {
     /// The most edits that may stand.
     pub edits: u64,
     /// The largest radius, or half extent, of a brush.
-    #[serde(serialize_with = "real")]
+    #[serde(with = "real")]
     pub radius: f64,
     /// The largest total volume of the edits that stand.
-    #[serde(serialize_with = "real")]
+    #[serde(with = "real")]
     pub volume: f64,
 }
 

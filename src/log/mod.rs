@@ -20,6 +20,7 @@ mod error;
 mod op;
 mod query;
 mod reader;
+mod real;
 mod sequence;
 mod text;
 mod value;

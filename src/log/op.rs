@@ -1,6 +1,6 @@
 //! The list of operations.
 
-use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
+use serde::{Deserialize, Serialize};
 
 use super::{
     Answer, Base, Block, Camera, Capsule, Cuboid, Edit, Header, Json, Leaf, Limits, Pick, Probe, Ray, Sphere,
@@ -29,13 +29,13 @@ pub enum Op {
     /// Replaces terrain samples, under the edits.
     Base(Base),
     /// Takes back the newest edit that stands, and refunds it.
-    #[serde(serialize_with = "no_fields")]
+    #[serde(with = "no_fields")]
     Undo,
     /// Drops every edit and all spent budget.
-    #[serde(serialize_with = "no_fields")]
+    #[serde(with = "no_fields")]
     Clear,
     /// Saves the diff layer, and goes on with one loaded from the bytes.
-    #[serde(serialize_with = "no_fields")]
+    #[serde(with = "no_fields")]
     Reopen,
     /// Dirties the loaded chunks of a region.
     Mark(Region),
@@ -48,7 +48,7 @@ pub enum Op {
     /// Runs one frame.
     Frame(Frame),
     /// Runs default frames until nothing is pending.
-    #[serde(serialize_with = "no_fields")]
+    #[serde(with = "no_fields")]
     Settle,
     /// Asks for one sample.
     Probe(Probe),
@@ -63,7 +63,7 @@ pub enum Op {
     /// Asks which boxes touch a box.
     Overlap(Aabb),
     /// Asks which boxes are in the camera's frustum.
-    #[serde(serialize_with = "no_fields")]
+    #[serde(with = "no_fields")]
     Cull,
     /// Fixes one hex tile.
     Tile(Tile),
@@ -77,9 +77,21 @@ pub enum Op {
     Note(Note),
 }
 
-/// Writes `{"settle": {}}` where serde would write `"settle"`. In postcard both are the tag alone.
-fn no_fields<S: Serializer>(serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_struct("", 0)?.end()
+/// `{"settle": {}}` where serde would have `"settle"`. In postcard both are the tag alone.
+mod no_fields {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    #[derive(Serialize, Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct NoFields {}
+
+    pub(super) fn serialize<S: Serializer>(serializer: S) -> Result<S::Ok, S::Error> {
+        NoFields {}.serialize(serializer)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D::Error> {
+        NoFields::deserialize(deserializer).map(|NoFields {}| ())
+    }
 }
 
 impl Op {
@@ -190,7 +202,7 @@ op_from! {
 
 /// The budgets of one frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Frame {
     /// The most mesh jobs to start. One starts even at zero.
@@ -211,6 +223,7 @@ setters!(Frame { chunks: u64, delay: u64, upload: u64 });
 
 /// An operation that only the user's engine understands.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Custom {
     /// What the engine calls it.
@@ -229,6 +242,7 @@ impl Custom {
 
 /// A comment.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Note {
     /// What it says.

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Key, setters, value::real};
+use super::{Key, real, setters};
 use crate::space::{Aabb, Cell, Hex, Position};
 
 /// Asks for one sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Probe {
     /// The sample.
@@ -22,15 +23,16 @@ impl Probe {
 
 /// A ray of limited length.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Ray {
     /// Where it starts.
     pub from: Position,
     /// Its direction, of any length.
-    #[serde(serialize_with = "real")]
+    #[serde(with = "real")]
     pub dir: [f64; 3],
     /// How far it reaches, in cells.
-    #[serde(default = "far", serialize_with = "real")]
+    #[serde(default = "far", with = "real")]
     pub max: f64,
 }
 
@@ -59,27 +61,28 @@ pub enum Depth {
 
 /// A perspective camera.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Camera {
     /// The eye.
     pub at: Position,
     /// The direction of view.
-    #[serde(default = "look", serialize_with = "real")]
+    #[serde(default = "look", with = "real")]
     pub look: [f64; 3],
     /// Roughly the screen's up. When `look` lies along it, -z stands in, or +y for a view along z.
-    #[serde(default = "up", serialize_with = "real")]
+    #[serde(default = "up", with = "real")]
     pub up: [f64; 3],
     /// The vertical field of view, in degrees.
-    #[serde(default = "fov", serialize_with = "real")]
+    #[serde(default = "fov", with = "real")]
     pub fov: f64,
     /// The screen's width and height, in pixels.
-    #[serde(default = "size", serialize_with = "real")]
+    #[serde(default = "size", with = "real")]
     pub size: [f64; 2],
     /// The distance to the near plane.
-    #[serde(default = "near", serialize_with = "real")]
+    #[serde(default = "near", with = "real")]
     pub near: f64,
     /// The distance to the far plane.
-    #[serde(default = "far", serialize_with = "real")]
+    #[serde(default = "far", with = "real")]
     pub far: f64,
     /// The depth convention.
     #[serde(default)]
@@ -150,10 +153,11 @@ pub enum Target {
 
 /// A ray from the camera through a point of the screen, as far as the far plane.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Pick {
     /// The point, from the top left corner.
-    #[serde(serialize_with = "real")]
+    #[serde(with = "real")]
     pub pixel: [f64; 2],
     /// What to hit.
     #[serde(default)]
@@ -171,6 +175,7 @@ setters!(Pick { target: Target });
 
 /// Puts, moves or removes an object's box in the tree.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Leaf {
     /// The object.
@@ -195,13 +200,14 @@ impl Leaf {
 
 /// An upright cylinder that stands at a tile's centre.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Plant {
     /// Its radius.
-    #[serde(serialize_with = "real")]
+    #[serde(with = "real")]
     pub radius: f64,
     /// Its height above the tile's centre.
-    #[serde(serialize_with = "real")]
+    #[serde(with = "real")]
     pub height: f64,
 }
 
@@ -214,15 +220,16 @@ impl Plant {
 
 /// Fixes one hex tile, whatever the terrain does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Tile {
     /// The hex.
     pub hex: Hex,
     /// The top at the centre, above the world's origin.
-    #[serde(serialize_with = "real")]
+    #[serde(with = "real")]
     pub height: f64,
     /// The top's rise per cell along x and z.
-    #[serde(default, serialize_with = "real")]
+    #[serde(default, with = "real")]
     pub slope: [f64; 2],
     /// What a pick answers as `label`.
     #[serde(default)]

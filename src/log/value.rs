@@ -1,50 +1,9 @@
-//! Field values that JSON has no plain form for: floats that may not be finite, leaf keys, and opaque JSON.
+//! Field values that JSON has no plain form for: leaf keys, and opaque JSON.
 
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_json::value::RawValue;
-
-/// Serializes floats, writing those that JSON lacks as "nan", "inf" and "-inf".
-pub(super) struct Real<'a, T: ?Sized>(pub &'a T);
-
-pub(super) fn real<T, S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error>
-where
-    for<'a> Real<'a, T>: Serialize,
-{
-    Real(value).serialize(serializer)
-}
-
-impl Serialize for Real<'_, f64> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match *self.0 {
-            // One NaN, so that equal logs have equal bytes.
-            value if value.is_nan() && !serializer.is_human_readable() => serializer.serialize_f64(f64::NAN),
-            value if value.is_finite() || !serializer.is_human_readable() => serializer.serialize_f64(value),
-            f64::INFINITY => serializer.serialize_str("inf"),
-            f64::NEG_INFINITY => serializer.serialize_str("-inf"),
-            _ => serializer.serialize_str("nan"),
-        }
-    }
-}
-
-impl Serialize for Real<'_, [f64; 2]> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.each_ref().map(Real).serialize(serializer)
-    }
-}
-
-impl Serialize for Real<'_, [f64; 3]> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.each_ref().map(Real).serialize(serializer)
-    }
-}
-
-impl Serialize for Real<'_, Vec<f64>> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.iter().map(Real))
-    }
-}
 
 /// The name of an object in the tree. Numbers sort before names, and `7` is not `"7"`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

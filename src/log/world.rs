@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT, Json, setters, value::real};
+use super::{FORMAT, Json, real, setters};
 use crate::space::{Cell, Grid, HexGrid};
 
 /// What a log's world is made of. A log without a `world` line has the default.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Header {
     /// The version of the log format.
@@ -17,7 +17,7 @@ pub struct Header {
     /// What lies under the edits.
     pub terrain: Terrain,
     /// The ground's level above `origin`.
-    #[serde(serialize_with = "real")]
+    #[serde(with = "real")]
     pub height: f64,
     /// The seed of `hills` and `caves`.
     pub seed: u64,
@@ -26,10 +26,10 @@ pub struct Header {
     /// Whether an accepted edit loads the chunks of its bounds.
     pub autoload: bool,
     /// The hex spacing along x and z, each from 1 to 4096.
-    #[serde(serialize_with = "real")]
+    #[serde(with = "real")]
     pub hex: [f64; 2],
     /// The share by which hex columns shrink, from 0 to below 1.
-    #[serde(serialize_with = "real")]
+    #[serde(with = "real")]
     pub inset: f64,
     /// Anything, for the user's engine.
     pub meta: Json,

@@ -57,6 +57,11 @@ impl<W: Write> Writer<W> {
         self.out.write_all(&bytes)
     }
 
+    /// Flushes the output, so that what was written so far survives the process.
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
     /// Flushes, and gives the output back.
     pub fn finish(mut self) -> io::Result<W> {
         self.out.flush()?;

@@ -163,14 +163,17 @@ fn feed(
     report: &mut Report,
 ) -> Result<Digests, Error> {
     let log = printable(&report.log);
-    let (mut last, mut warned) = (1, false);
+    let (mut last, mut warned, mut answer_bytes) = (1, false, 0);
     for record in records {
         let (line, op) = record?;
         (last, report.ops) = (line, report.ops + 1);
         let answer = world.observe(&op, &mut |event, stages| bench.observe(line, event, stages));
         let answer = answer.map_err(|limit| Error::Limit { log: log.clone(), line, limit })?;
         if op.is_query() || answer.refused.is_some_and(|refused| refused != Refused::No) {
-            report.answers.push(Answered { line, op: op.name(), answer });
+            answer_bytes += report.answers.push_mut(Answered { line, op: op.name(), answer }).list_bytes();
+            if answer_bytes > LimitError::MAX_ANSWER_BYTES {
+                return Err(Error::Limit { log, line, limit: LimitError::Answers });
+            }
         }
         if let (Op::Custom(custom), false) = (&op, warned) {
             warned = true;

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::{
     check::{Invariant, Tally, Violation},
-    log::Answer,
+    log::{Answer, Key},
     pipeline::Stats,
     stage::Digests,
 };
@@ -56,4 +56,15 @@ pub struct Answered {
     /// What it answered.
     #[serde(flatten)]
     pub answer: Answer,
+}
+
+impl Answered {
+    /// The part of its memory that a short line can make large.
+    pub(super) fn list_bytes(&self) -> usize {
+        let Answer { label, chunks, keys, .. } = &self.answer;
+        let key = |key: &Key| size_of::<Key>() + if let Key::Name(name) = key { name.len() } else { 0 };
+        label.as_deref().map_or(0, str::len)
+            + chunks.as_deref().map_or(0, size_of_val)
+            + keys.iter().flatten().map(key).sum::<usize>()
+    }
 }

@@ -246,20 +246,13 @@ impl<'de> de::Visitor<'de> for Digits {
         f.write_str("a number")
     }
 
+    /// serde_json comes this way, and gives the digits only as a raw value.
     fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<Coord, D::Error> {
-        inner.deserialize_any(self)
+        self.visit_str(Box::<RawValue>::deserialize(inner)?.get().trim_matches('"'))
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Coord, E> {
         text.parse().map_err(|_| E::invalid_value(de::Unexpected::Str(text), &self))
-    }
-
-    fn visit_i64<E>(self, cell: i64) -> Result<Coord, E> {
-        Ok(cell.into())
-    }
-
-    fn visit_u64<E>(self, cell: u64) -> Result<Coord, E> {
-        Ok(Coord::from_fixed(i128::from(cell) << BITS))
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Coord, E> {

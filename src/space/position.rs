@@ -63,6 +63,7 @@ impl fmt::Display for Position {
 
 /// A closed, axis-aligned box. It may be inverted or hold NaN: see [`is_valid`](Self::is_valid).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Aabb {
     /// The lowest corner.
     pub min: Position,

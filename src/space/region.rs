@@ -16,6 +16,7 @@ use super::{Cell, cast};
 /// assert!(Region::new([1, 0, 0], [0, 9, 9]).is_empty());
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Region {
     /// The lowest cell.
     pub min: Cell,

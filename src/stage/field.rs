@@ -56,6 +56,7 @@ impl Samples {
 
 /// One sample, at the field's full precision.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Probed {
     /// The density. Above zero is solid.
     pub density: f64,
@@ -63,13 +64,28 @@ pub struct Probed {
     pub offset: f64,
 }
 
+impl Probed {
+    /// Takes the fields in their order.
+    pub fn new(density: f64, offset: f64) -> Self {
+        Self { density, offset }
+    }
+}
+
 /// What the edits that stand have used of the limits.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Spent {
     /// Their number.
     pub edits: u64,
     /// Their total volume.
     pub volume: f64,
+}
+
+impl Spent {
+    /// Takes the fields in their order.
+    pub fn new(edits: u64, volume: f64) -> Self {
+        Self { edits, volume }
+    }
 }
 
 /// Holds the terrain and the edits, and decides which edits to accept.

@@ -71,11 +71,19 @@ impl AddAssign for Counts {
 
 /// A marker's verdict on one [`Change`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Marked {
     /// The chunks to mesh again, loaded or not. A superset is allowed.
     pub chunks: Vec<Chunk>,
     /// The counts for this part, if the marker keeps them.
     pub counts: Option<Counts>,
+}
+
+impl Marked {
+    /// Takes the fields in their order.
+    pub fn new(chunks: Vec<Chunk>, counts: Option<Counts>) -> Self {
+        Self { chunks, counts }
+    }
 }
 
 /// Turns regions and changed samples into chunks.

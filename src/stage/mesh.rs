@@ -5,6 +5,7 @@ use crate::space::{Aabb, Cell, Chunk, Position, cast};
 
 /// One chunk's triangles, relative to its lowest cell.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Mesh {
     /// The vertices.
     pub positions: Vec<[f32; 3]>,
@@ -15,6 +16,11 @@ pub struct Mesh {
 }
 
 impl Mesh {
+    /// Takes the fields in their order.
+    pub fn new(positions: Vec<[f32; 3]>, normals: Vec<[f32; 3]>, indices: Vec<u32>) -> Self {
+        Self { positions, normals, indices }
+    }
+
     /// Whether it has no triangle.
     pub fn is_empty(&self) -> bool {
         self.indices.is_empty()

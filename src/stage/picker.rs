@@ -29,6 +29,7 @@ impl<'a> Candidate<'a> {
 
 /// Where a ray meets a triangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Hit {
     /// How far along the ray.
     pub distance: f64,
@@ -38,6 +39,13 @@ pub struct Hit {
     pub normal: [f64; 3],
     /// The chunk whose mesh it is.
     pub chunk: Chunk,
+}
+
+impl Hit {
+    /// Takes the fields in their order.
+    pub fn new(distance: f64, point: Position, normal: [f64; 3], chunk: Chunk) -> Self {
+        Self { distance, point, normal, chunk }
+    }
 }
 
 /// A hex tile: a column without a bottom.
@@ -74,6 +82,7 @@ pub struct Crossing {
 
 /// Where a ray meets a tile.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct TileHit {
     /// How far along the ray. Zero for a ray that starts inside.
     pub distance: f64,
@@ -81,6 +90,13 @@ pub struct TileHit {
     pub hex: Hex,
     /// The part.
     pub part: Part,
+}
+
+impl TileHit {
+    /// Takes the fields in their order.
+    pub fn new(distance: f64, hex: Hex, part: Part) -> Self {
+        Self { distance, hex, part }
+    }
 }
 
 /// Answers rays. Each is valid, and its direction has length 1. Of tied hits, any may be given.

@@ -48,6 +48,7 @@ pub struct Span {
 
 /// What one frame uploaded.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Upload {
     /// How many bytes.
     pub bytes: u64,
@@ -55,13 +56,28 @@ pub struct Upload {
     pub arrived: Vec<Handle>,
 }
 
+impl Upload {
+    /// Takes the fields in their order.
+    pub fn new(bytes: u64, arrived: Vec<Handle>) -> Self {
+        Self { bytes, arrived }
+    }
+}
+
 /// What a pool holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Usage {
     /// Groups that exist.
     pub groups: u64,
     /// Bytes that are allocated in them.
     pub bytes: u64,
+}
+
+impl Usage {
+    /// Takes the fields in their order.
+    pub fn new(groups: u64, bytes: u64) -> Self {
+        Self { groups, bytes }
+    }
 }
 
 /// Allocates room for meshes, and uploads them within a budget.

@@ -24,6 +24,7 @@ pub struct Frustum {
 
 /// One node of a tree, for the checks.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Node {
     /// Its box, fat or tight.
     pub bounds: Aabb,
@@ -31,6 +32,13 @@ pub struct Node {
     pub children: Vec<usize>,
     /// The leaves that it holds itself.
     pub leaves: Vec<LeafId>,
+}
+
+impl Node {
+    /// Takes the fields in their order.
+    pub fn new(bounds: Aabb, children: Vec<usize>, leaves: Vec<LeafId>) -> Self {
+        Self { bounds, children, leaves }
+    }
 }
 
 /// What a tree promises of its shape. The default promises nothing.

@@ -15,6 +15,7 @@ use crate::{
     log::{
         Json,
         error::{Problem, suggest},
+        real,
     },
     space::Coord,
 };
@@ -154,7 +155,9 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
     }
 
     fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
-        visitor.visit_u64(self.whole(0, u64::MAX)?)
+        // A budget past u64 is as good as the largest, but a seed must be exact.
+        let unlimited = self.name != "seed" && self.number("a whole number")?.1 > u64::MAX as f64;
+        visitor.visit_u64(if unlimited { u64::MAX } else { self.whole(0, u64::MAX)? })
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
@@ -180,6 +183,7 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
         visitor: V,
     ) -> Result<V::Value, Problem> {
         self.place(match name {
+            real::SERDE_NAME => self.deserialize_f64(visitor),
             Json::SERDE_NAME => visitor.visit_str(&self.node.compact(self.text)),
             Coord::SERDE_NAME => match self.number("a number")? {
                 (digits, rough) if rough.is_finite() => visitor.visit_str(digits),

@@ -57,10 +57,12 @@ impl<R: BufRead> Decoder<R> {
         }
         self.started = true;
         self.source.forget_earlier_lines();
-        let line = self.source.line();
+        let (line, start) = (self.source.line(), self.source.cursor());
         let node = match parse::value(&mut self.source, 0) {
             Ok(node) => self.last.insert(node),
-            Err(problem) if self.source.ends_mid_line() => return Ok(Step::CutOff(problem)),
+            Err(problem) if self.source.ends_mid_line() && is_one_record(&self.source.text()[start..]) => {
+                return Ok(Step::CutOff(problem));
+            }
             Err(problem) => return Err(problem),
         };
         let text = self.source.text();
@@ -73,6 +75,12 @@ impl<R: BufRead> Decoder<R> {
             self.last.as_ref().map(|op| problem.field.and_then(|name| field(op, name)).unwrap_or(op).start);
         problem.at.or(in_last).map_or(Place::File, |at| self.source.place(at))
     }
+}
+
+/// Whether unfinished text can be the start of one record. If a later line opens as records do, or it never
+/// opened as one, it is a typing slip, and passing over it would lose what the user wrote.
+fn is_one_record(text: &str) -> bool {
+    text.starts_with(['{', '"']) && !text.contains("\n{")
 }
 
 /// The value of an operation's field.

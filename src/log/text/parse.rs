@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeSet, io::BufRead};
 
+use serde_json::value::RawValue;
+
 use super::{number, source::Source};
 use crate::log::error::Problem;
 
@@ -167,7 +169,7 @@ impl Node {
             Kind::Null => "null".to_owned(),
             Kind::Bool(value) => value.to_string(),
             Kind::Number { end } => match &text[self.start..*end] {
-                digits if serde_json::from_str::<f64>(digits).is_ok() => digits.to_owned(),
+                digits if serde_json::from_str::<&RawValue>(digits).is_ok() => digits.to_owned(),
                 other => quoted(other),
             },
             Kind::Text(text) => quoted(text),

@@ -1,6 +1,6 @@
 //! The saved form of a diff layer: a magic number, a version, postcard, and a CRC-32 of all three.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{
     DiffLayer,
@@ -9,7 +9,7 @@ use super::{
     tiles::{SAMPLES, TILES},
 };
 use crate::{
-    log::{Edit, Limits},
+    log::Edit,
     space::{Chunk, Grid},
 };
 
@@ -36,10 +36,24 @@ pub enum LoadError {
 struct Saved {
     ground: Ground,
     chunk: i64,
-    limits: Limits,
+    limits: Framed,
     version: u64,
     bases: Vec<(Chunk, Vec<i64>)>,
-    edits: Vec<Edit>,
+    edits: Vec<Framed>,
+}
+
+/// A type of the log, in postcard of its own. Like a record there, it can then gain a field at its end.
+#[derive(Serialize, Deserialize)]
+struct Framed(Vec<u8>);
+
+impl Framed {
+    fn new(value: &impl Serialize) -> Self {
+        Self(postcard::to_stdvec(value).expect("plain data encodes"))
+    }
+
+    fn open<T: DeserializeOwned>(&self) -> Option<T> {
+        postcard::take_from_bytes(&self.0).ok().filter(|(_, rest)| rest.is_empty()).map(|(value, _)| value)
+    }
 }
 
 impl DiffLayer {
@@ -48,10 +62,10 @@ impl DiffLayer {
         let saved = Saved {
             ground: self.tiles.ground,
             chunk: self.grid.size(),
-            limits: self.limits(),
+            limits: Framed::new(&self.limits()),
             version: self.version,
             bases: self.tiles.bases(),
-            edits: self.edits.clone(),
+            edits: self.edits.iter().map(Framed::new).collect(),
         };
         let header = [&MAGIC[..], &FORMAT.to_le_bytes()].concat();
         let mut bytes = postcard::to_extend(&saved, header).expect("plain data encodes");
@@ -94,8 +108,8 @@ fn restore(saved: Saved) -> Option<DiffLayer> {
             |_| unreachable!("no edit stands yet"),
         );
     }
-    saved.edits.into_iter().try_for_each(|edit| layer.apply(edit).map(drop)).ok()?;
-    layer.set_limits(saved.limits).ok()?;
+    saved.edits.iter().try_for_each(|edit| layer.apply(edit.open::<Edit>()?).ok().map(drop))?;
+    layer.set_limits(saved.limits.open()?).ok()?;
     layer.version = Some(saved.version).filter(|version| *version < 1 << 62)?;
     Some(layer)
 }

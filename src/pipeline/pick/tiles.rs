@@ -45,7 +45,7 @@ impl Tiling {
     }
 
     /// The nearest part of `columns` on a ray. Strips and triangles exist only between columns that are given.
-    /// Ties go to the first of top, side, plant, edge and corner, then to the lowest hex.
+    /// Ties go to the lowest hex, and within it to the first of top, side, plant, edge and corner.
     pub fn cast(&self, ray: &Ray, columns: &[Column]) -> Option<TileHit> {
         let ray = normalized(ray).filter(|ray| ray.max >= 0.0)?;
         let mut hits = Vec::new();
@@ -70,8 +70,9 @@ impl Tiling {
             hits.extend(self.cast_gaps(&ray, columns).map(|hit| (false, hit)));
         }
         let nearest = hits.iter().map(|(_, hit)| hit.distance).min_by(f64::total_cmp)?;
-        let tied = hits.into_iter().filter(|(_, hit)| hit.distance <= nearest + 1e3 * slack(nearest));
-        tied.min_by_key(|(loose, hit)| (*loose, hit.part, hit.hex)).map(|(_, hit)| hit)
+        hits.retain(|(_, hit)| hit.distance <= nearest + tie(nearest));
+        let distance = hits.iter().find(|(loose, _)| !loose).map_or(nearest, |(_, hit)| hit.distance);
+        hits.into_iter().map(|(_, hit)| TileHit { distance, ..hit }).min_by_key(|hit| (hit.hex, hit.part))
     }
 
     fn enter_column(&self, ray: &Ray, top: DVec3, slope: [f64; 2], margin: f64) -> Option<(f64, Part)> {
@@ -86,7 +87,10 @@ impl Tiling {
         let (rate, limit) =
             (normal.dot(ray.dir.into()), normal.dot(top) + margin * normal.abs().max_element());
         let inside = walls.below(rate, limit)?;
-        Some((inside.enter, if rate < 0.0 && limit / rate >= walls.enter { Part::Top } else { Part::Side }))
+        Some((
+            inside.enter,
+            if rate < 0.0 && limit / rate >= walls.enter - tie(walls.enter) { Part::Top } else { Part::Side },
+        ))
     }
 
     fn cast_gaps(&self, ray: &Ray, columns: &[Column]) -> impl Iterator<Item = TileHit> {
@@ -160,6 +164,11 @@ impl Tiling {
         });
         edges.map(|ends| ends.map(|end| column.top.plus(end.to_array()))).collect()
     }
+}
+
+/// Hits that are no further apart than this are one point.
+fn tie(distance: f64) -> f64 {
+    1e3 * slack(distance)
 }
 
 fn point(ray: &Ray, distance: f64) -> Position {

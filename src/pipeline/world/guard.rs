@@ -2,9 +2,14 @@
 //! allocator, so a log meets them at the same line everywhere.
 
 use super::World;
-use crate::{pipeline::diff::TILES, space::Region};
+use crate::{
+    pipeline::diff::TILES,
+    space::{Chunk, Region},
+};
 
 const MAX_MEMORY: u128 = 2 << 30;
+/// A thin region touches many chunks for its cells, and each is meshed whole.
+const MAX_LOADED_SAMPLES: u128 = 1 << 30;
 pub(super) const MAX_DELAY: u64 = 65_535;
 pub(super) const MAX_HEX_STEPS: usize = 1 << 18;
 
@@ -19,9 +24,17 @@ const MESH_COPIES: u128 = 3;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum LimitError {
-    /// The world would need about this many MiB.
-    #[error("the replay would need about {0} MiB of memory, and the limit is {limit} MiB", limit = MAX_MEMORY >> 20)]
-    Memory(u128),
+    /// Edited samples, loaded chunks and meshes would need too much.
+    #[error("the world would need more than {} MiB of memory", MAX_MEMORY >> 20)]
+    Memory,
+    /// One operation would load chunks with too many samples to mesh.
+    #[error(
+        "the chunks that this loads have more than {MAX_LOADED_SAMPLES} samples: load a smaller or a thicker region"
+    )]
+    Samples,
+    /// The lists and labels that the report keeps would need too much.
+    #[error("the answers so far need more than {} MiB of memory", Self::MAX_ANSWER_BYTES >> 20)]
+    Answers,
     /// A frame has this `delay`.
     #[error("`delay` is {0} frames, and the limit is {MAX_DELAY}")]
     Delay(u64),
@@ -30,13 +43,17 @@ pub enum LimitError {
     HexSteps,
 }
 
+impl LimitError {
+    pub(crate) const MAX_ANSWER_BYTES: usize = 256 << 20;
+}
+
 impl World {
     /// Fails if what is held, and `more` bytes, pass the limit.
     pub(super) fn reserve(&mut self, more: u128) -> Result<(), LimitError> {
         let field = u128::from(self.stages.field.call(|field| field.memory()));
         let meshes = MESH_COPIES * u128::from(self.scene.bytes() + self.uploads.bytes());
         let needed = field + meshes + LOADED_CHUNK_BYTES * self.loaded.len() as u128 + more;
-        if needed <= MAX_MEMORY { Ok(()) } else { Err(LimitError::Memory(needed >> 20)) }
+        if needed <= MAX_MEMORY { Ok(()) } else { Err(LimitError::Memory) }
     }
 
     /// For listing the chunks of a legal region, and perhaps loading them.
@@ -45,7 +62,9 @@ impl World {
         self.reserve(listed)?;
         let new =
             self.setup.grid().chunks(region).filter(|chunk| loads && !self.loaded.contains(chunk)).count();
-        self.reserve(listed + new as u128 * LOADED_CHUNK_BYTES)
+        self.reserve(listed + new as u128 * LOADED_CHUNK_BYTES)?;
+        let samples = new as u128 * self.setup.grid().samples(Chunk::default(), self.halo).volume();
+        if samples <= MAX_LOADED_SAMPLES { Ok(()) } else { Err(LimitError::Samples) }
     }
 
     /// For storing the samples of a legal edit.

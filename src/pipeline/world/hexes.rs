@@ -19,7 +19,7 @@ pub(super) struct FixedTiles {
     tiles: BTreeMap<Hex, (Column, String)>,
     /// Those whose plant may reach past their neighbours.
     wide: BTreeSet<Hex>,
-    /// Around their centres.
+    /// Around their centres, and up to the highest that any of them has reached.
     hull: Option<Aabb>,
 }
 
@@ -39,7 +39,11 @@ impl World {
         } else {
             self.tiles.wide.remove(&tile.hex);
         }
-        let point = Aabb::new(centre, centre);
+        let rise = tile.slope[0].abs() * dx
+            + tile.slope[1].abs() * dz
+            + tile.plant.map_or(0.0, |plant| plant.height);
+        let highest = centre.plus([0.0, tile.height + rise, 0.0]);
+        let point = Aabb::new(highest, highest);
         self.tiles.hull = Some(self.tiles.hull.unwrap_or(point).union(&point));
         self.tiles.tiles.insert(tile.hex, (column, tile.label.clone()));
     }
@@ -61,7 +65,8 @@ impl World {
         };
         let (min, max, [dx, dz]) =
             (hull.min.minus(ray.from), hull.max.minus(ray.from), self.setup.hexes().spacing());
-        let over = Stretch::up_to(ray.max).between(ray.dir[0], min[0] - dx, max[0] + dx);
+        let low_enough = Stretch::up_to(ray.max).below(ray.dir[1], max[1] + 1.0 + 1e-9 * max[1].abs());
+        let over = low_enough.and_then(|low| low.between(ray.dir[0], min[0] - dx, max[0] + dx));
         over.and_then(|over| over.between(ray.dir[2], min[2] - dz, max[2] + dz)).map_or(0.0, |over| over.exit)
     }
 

@@ -25,8 +25,8 @@ pub(super) struct Scene {
     /// The drawn chunks as `[x, z, y]`, to find those above one another.
     stacked: BTreeSet<[i64; 3]>,
     bytes: u64,
-    /// Around everything that was ever drawn.
-    hull: Option<Aabb>,
+    /// How many drawn chunks have each coordinate, on each axis.
+    occupied: [BTreeMap<i64, usize>; 3],
     ids: FxHashMap<Owner, LeafId>,
     leaves: BTreeMap<LeafId, (Owner, Aabb)>,
     ids_made: u64,
@@ -36,16 +36,22 @@ pub(super) struct Scene {
 
 impl Scene {
     pub(super) fn new(grid: Grid) -> Self {
-        let (drawn, stacked, ids, leaves, stale) = Default::default();
-        Self { grid, drawn, stacked, bytes: 0, hull: None, ids, leaves, ids_made: 0, stale }
+        let (drawn, stacked, occupied, ids, leaves, stale) = Default::default();
+        Self { grid, drawn, stacked, bytes: 0, occupied, ids, leaves, ids_made: 0, stale }
     }
 
     pub(super) fn bytes(&self) -> u64 {
         self.bytes
     }
 
+    /// The box around the chunks that are drawn.
     pub(super) fn hull(&self) -> Option<Aabb> {
-        self.hull
+        let [x, y, z] =
+            self.occupied.each_ref().map(|counts| counts.keys().next().zip(counts.keys().next_back()));
+        let ends = [x?, y?, z?];
+        let [min, max] = [ends.map(|(min, _)| *min), ends.map(|(_, max)| max + 1)]
+            .map(|corner| self.grid.origin(Chunk(corner)));
+        Some(Aabb::new(min, max))
     }
 
     /// Returns the handle of the mesh that this replaces.
@@ -54,7 +60,7 @@ impl Scene {
         let [x, y, z] = chunk.0;
         self.stacked.insert([x, z, y]);
         self.bytes += mesh.bytes();
-        self.hull = Some(self.hull.unwrap_or(bounds).union(&bounds));
+        self.occupied.iter_mut().zip(chunk.0).for_each(|(counts, at)| *counts.entry(at).or_default() += 1);
         self.stale.insert(Owner::Chunk(chunk), Some(bounds));
         self.drawn.insert(chunk, Drawn { mesh, handle, bounds });
         replaced
@@ -64,6 +70,10 @@ impl Scene {
         let (drawn, [x, y, z]) = (self.drawn.remove(&chunk)?, chunk.0);
         self.stacked.remove(&[x, z, y]);
         self.bytes -= drawn.mesh.bytes();
+        for (counts, at) in self.occupied.iter_mut().zip(chunk.0) {
+            let left = counts.remove(&at).map(|count| count - 1).filter(|left| *left > 0);
+            counts.extend(left.map(|left| (at, left)));
+        }
         self.stale.insert(Owner::Chunk(chunk), None);
         Some(drawn.handle)
     }
