@@ -63,7 +63,9 @@ fn each_fault_is_one_violation_of_its_invariant_by_its_stage() {
             let report = run(fault, checks, &ops);
             let found: Vec<_> =
                 report.violations.iter().map(|found| (found.invariant, found.stage)).collect();
-            assert_eq!(found, [(invariant, fault.stage())], "{}", report::text(&report));
+            // A failed expectation explains nothing, so what is found after it is no echo of it.
+            let judged = if invariant == Invariant::Expect { &found[..1] } else { &found[..] };
+            assert_eq!(judged, [(invariant, fault.stage())], "{}", report::text(&report));
             let violation = &report.violations[0];
             assert!(
                 (1..=ops.len() as u64).contains(&violation.line) && violation.expected != violation.actual,
@@ -97,7 +99,10 @@ fn faults_are_silent_without_their_trigger() {
     // Moving the log far out would be the trigger of some.
     let checks: Vec<_> =
         Invariant::ALL.iter().copied().filter(|check| *check != Invariant::Translation).collect();
-    for fault in Fault::all() {
+    // These two are triggered by any surface and by any hit.
+    for fault in
+        Fault::all().filter(|fault| !["mesh-inside-out", "pick-normal-inward"].contains(&fault.name()))
+    {
         let report = run(fault, &checks, &ops);
         assert!(report.passed(), "{}", report::text(&report));
     }
@@ -105,8 +110,8 @@ fn faults_are_silent_without_their_trigger() {
 
 #[test]
 fn translation_finds_faults_of_range_in_a_log_at_the_origin() {
-    let ops = parse(r#"{"sphere": {"at": [8.5, 0, 8]}}"#);
-    for name in ["diff-positions-f32", "mark-chunk-32-bits"] {
+    let ops = parse(r#"{"world": {"terrain": "hills"}} {"sphere": {"at": [8.5, 0, 8]}}"#);
+    for name in ["diff-positions-f32", "mark-chunk-32-bits", "diff-noise-ignores-origin"] {
         let fault: Fault = name.parse().unwrap();
         let report = run(fault, Invariant::ALL, &ops);
         assert_eq!(
@@ -123,5 +128,25 @@ fn the_file_of_each_check_names_the_faults_that_it_catches() {
         let source = std::fs::read_to_string(module.with_extension("rs"))
             .or_else(|_| std::fs::read_to_string(module.join("mod.rs")));
         assert!(source.unwrap().contains(&format!("`{fault}`")), "{fault}");
+    }
+}
+
+#[test]
+fn a_wild_tile_hides_no_fault_on_the_others() {
+    let fault: Fault = "hex-ignores-slope".parse().unwrap();
+    let ops =
+        [parse(r#"{"tile": {"hex": [1, 0], "height": 0, "slope": [1e30, 0]}}"#), trigger(fault).0].concat();
+    assert!(!run(fault, &[Invariant::HexPicking], &ops).passed());
+}
+
+#[test]
+fn a_crack_from_a_stale_neighbour_blames_the_stage_that_left_it_stale() {
+    let ops = parse(
+        r#"{"load": {"min": [-1, 0, 0], "max": [0, 0, 0]}} "settle"
+           {"block": {"cell": [0, 5, 5], "solid": true}} {"frame": {"chunks": 1}}"#,
+    );
+    for fault in ["drain-drops-remainder", "mark-skips-neighbour"].map(|name| name.parse::<Fault>().unwrap())
+    {
+        assert_eq!(run(fault, &[Invariant::Seams], &ops).violations[0].stage, fault.stage());
     }
 }

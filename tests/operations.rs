@@ -346,3 +346,17 @@ fn only_a_saw_may_fill_in_the_fields_of_a_miss() {
     assert!(replay(log).passed() && !replay(&log.replace("saw", "expect")).passed());
     assert_eq!(replay(&log.replace("[0, 1, 0]", "[0, 0, 0]")).violations[0].expected, "refused as invalid");
 }
+
+#[test]
+fn a_strip_between_tiles_of_very_different_heights_is_hit() {
+    for height in [1e3, 1e5, 1e7, 9e8] {
+        // The strip rises from z = 3 to z = 5, so the ray meets it where start - 9t = height · (7t - 3) / 2.
+        let (start, expected) = (height / 4.0, 3.5 * height / (7.0 * height + 18.0) * 131_f64.sqrt());
+        holds(&format!(
+            r#"{{"world": {{"terrain": "empty", "inset": 0.25}}}}
+            {{"tile": {{"hex": [0, 0], "height": 0}}}} {{"tile": {{"hex": [0, 1], "height": {height}}}}}
+            {{"hex_ray": {{"from": [0.6, {start}, 0], "dir": [1, -9, 7]}}}}
+            {{"expect": {{"part": "edge", "distance": {expected}, "within": 1e-5}}}}"#
+        ));
+    }
+}

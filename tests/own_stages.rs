@@ -115,7 +115,9 @@ impl Mesher for Reworked {
 }
 
 fn unweld(_: Chunk, mesh: &mut Mesh) {
-    let each = |values: &[[f32; 3]]| mesh.indices.iter().rev().map(|index| values[*index as usize]).collect();
+    let each = |values: &[[f32; 3]]| {
+        mesh.indices.rchunks(3).flatten().map(|index| values[*index as usize]).collect()
+    };
     *mesh = Mesh::new(each(&mesh.positions), each(&mesh.normals), (0..).take(mesh.indices.len()).collect());
 }
 
@@ -218,12 +220,7 @@ fn a_mesh_is_held_to_its_form() {
             |_, mesh| drop(mesh.indices.drain(mesh.indices.len().min(300)..mesh.indices.len().min(303))),
             "has a hole",
         ),
-        (
-            |chunk, mesh| {
-                mesh.indices.chunks_mut(3).filter(|_| chunk.0[2] % 2 == 0).for_each(<[u32]>::reverse)
-            },
-            "a crack",
-        ),
+        (|chunk, mesh| mesh.indices = mesh.indices.repeat(1 + usize::from(chunk.0[2] % 2 == 0)), "a crack"),
     ];
     for (damage, message) in damages {
         caught(Engine::reference().with_mesher(move |_| Reworked(damage)), Seams, Stage::Mesh, message);

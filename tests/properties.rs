@@ -100,6 +100,13 @@ fn hex_picker() {
 }
 
 #[test]
+fn crowded_tiles() {
+    let crowd =
+        "tile tile tile tile tile tile tile tile tile tile tile tile tile tile tile tile tile tile tile tile";
+    holds(200, crowd, "hex_ray", &[HexPicking]);
+}
+
+#[test]
 fn whole_pipeline() {
     let checks: Vec<_> = Invariant::ALL.iter().copied().filter(|check| *check != Expect).collect();
     holds(60, "", ALL, &checks);

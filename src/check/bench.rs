@@ -91,6 +91,11 @@ impl Bench {
                 sampled.unwrap_or(invariant.idle_reason())
             });
         }
+        for tally in
+            self.out.tallies.values_mut().filter(|tally| stopped && tally.runs > 0 && tally.violations == 0)
+        {
+            tally.sampled.insert("the replay stopped before the end of the log", 1);
+        }
         (self.out.tallies, self.out.violations)
     }
 }

@@ -4,7 +4,7 @@
 //!
 //! Catches `drain-state-left-over`.
 
-use super::{Aftermath, Check, trace};
+use super::{Aftermath, Check, second_run};
 
 #[derive(Default)]
 pub(super) struct Determinism {}
@@ -12,10 +12,10 @@ pub(super) struct Determinism {}
 impl Check for Determinism {
     fn conclude(&mut self, cx: &mut Aftermath<'_>) {
         let (setup, steps) = (cx.setup, &cx.mirror.steps);
-        trace::run_and_compare(
+        second_run::compare(
             cx,
             setup,
-            &mut steps.iter().map(|step| (step.line, step.op.clone())),
+            &|| steps.iter().map(|step| (step.line, step.op.clone())),
             "in a second run",
         );
     }

@@ -3,7 +3,7 @@
 //! A `saw` is another engine's answer, so it may be a superset of `dirty`, `chunks` or `keys`, or any of several
 //! tied hits. One of what is drawn is not judged while work is pending, since real workers keep their own time.
 //!
-//! Catches any fault that changes an answer, and `pick-normal-inward`, which no other check sees.
+//! Catches any fault that changes an answer, such as `diff-noise-ignores-origin`, whose noise `field` does not know.
 
 use std::collections::BTreeSet;
 
@@ -100,9 +100,8 @@ impl Ties<'_, '_> {
         };
         let parts = part
             .map_or(vec![Part::Top, Part::Side, Part::Plant, Part::Edge, Part::Corner], |part| vec![part]);
-        Board::new(Honeycomb::new(header), header.inset, ray.from, columns).is_some_and(|board| {
-            parts.into_iter().any(|part| board.is_on(hex, part, point.minus(ray.from).into(), *distance))
-        })
+        let board = Board::new(Honeycomb::new(header), header.inset, ray.from, columns);
+        parts.into_iter().any(|part| board.is_on(hex, part, point.minus(ray.from).into(), *distance))
     }
 }
 

@@ -23,7 +23,7 @@ struct Journey {
     delivered: Option<u64>,
     /// A hash of the samples that the newest job read.
     samples: u64,
-    marked: bool,
+
     uploading: bool,
 }
 
@@ -81,13 +81,13 @@ impl Freshness {
         }
         let journey = self.journeys.get(&chunk).copied().unwrap_or_default();
         let (stage, why) = match journey {
-            Journey { marked: true, .. } => (Stage::Drain, "it was marked, but no job started"),
+            _ if cx.mirror.queued.contains(&chunk) => cx.mirror.blame_stale(&[chunk]),
             _ if journey.delivered != journey.started => (Stage::Drain, "its newest job was never delivered"),
             Journey { uploading: true, .. } => (Stage::Pool, "its newest mesh never arrived"),
             _ if journey.samples == hash(samples) => {
                 (Stage::Mesh, "the mesher made another mesh of the same samples")
             }
-            _ => (Stage::Mark, "its samples changed, but it was not marked"),
+            _ => cx.mirror.blame_stale(&[chunk]),
         };
         let [expected, actual] = [&right, drawn].map(|mesh| {
             format!("{} triangles with the digest {:016x}", mesh.indices.len() / 3, mesh.digest())
@@ -146,14 +146,11 @@ impl Check for Freshness {
             Event::Compared { change, .. } => self.touched.extend(
                 cx.setup.grid().chunks(change.cells).filter(|chunk| self.journeys.contains_key(chunk)),
             ),
-            Event::Pushed(chunks) => {
-                self.touched.extend(chunks);
-                chunks.iter().for_each(|chunk| self.journeys.entry(*chunk).or_default().marked = true);
-            }
+            Event::Pushed(chunks) => self.touched.extend(chunks),
             Event::Started { job, samples, .. } => {
                 self.jobs = job.serial + 1;
                 let journey = self.journeys.entry(job.chunk).or_default();
-                (journey.started, journey.samples, journey.marked) = (Some(job.serial), hash(samples), false);
+                (journey.started, journey.samples) = (Some(job.serial), hash(samples));
             }
             Event::Delivered(job) => cx.out.judge(self.deliver(job)),
             Event::Drawn { chunk, .. } => {

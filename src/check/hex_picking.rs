@@ -174,11 +174,11 @@ impl HexPicking {
         } else {
             cx.out.sampled("picks that were judged only on the tiles near the walk");
         }
-        let Some(board) =
-            Board::new(honeycomb, cx.setup.header().inset, ray.from, &Vec::from_iter(all.into_values()))
-        else {
-            return cx.out.sampled("picks among tiles with numbers past what f64 can place are not judged");
-        };
+        let board =
+            Board::new(honeycomb, cx.setup.header().inset, ray.from, &Vec::from_iter(all.into_values()));
+        if board.is_partial() {
+            cx.out.sampled("picks that were judged without the tiles whose numbers f64 cannot place");
+        }
         let (dir, answered) = (DVec3::from(ray.dir), hit.map(|hit| hit.distance));
         let actual = hit.map_or(outcome(None), |hit| {
             format!(
@@ -192,7 +192,9 @@ impl HexPicking {
         let wrong = match rays::overlooked(ray, answered, |start| board.first(start, dir)) {
             Some(nearer) => Some(("the ray passed through a tile", Some(nearer))),
             None if hit.is_some_and(|hit| {
-                !in_reach(&hit) || !board.is_on(hit.hex, hit.part, dir * hit.distance, hit.distance)
+                !in_reach(&hit)
+                    || !(board.lacks(hit.hex, hit.part)
+                        || board.is_on(hit.hex, hit.part, dir * hit.distance, hit.distance))
             }) =>
             {
                 Some((

@@ -89,9 +89,10 @@ impl Check for Marking {
             Event::Covered { region, chunks: Ok(chunks) } => {
                 let ordinary =
                     region.min.0.iter().chain(&region.max.0).all(|axis| axis.unsigned_abs() < 1 << 24);
-                let Ok(Some(region)) = refusal::region(region).map(|legal| legal.filter(|_| ordinary)) else {
-                    return;
-                };
+                let Ok(Some(region)) = refusal::region(region) else { return };
+                if !ordinary {
+                    return cx.out.sampled("regions beyond ±2^24 are left to `extreme-regions`");
+                }
                 marking::missing(cx.chunk_size(), region, chunks).map(|chunk| {
                     Finding::new(
                         Stage::Mark,

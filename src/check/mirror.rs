@@ -9,8 +9,8 @@ use super::trace::Trace;
 use crate::{
     log::{Base, Camera, Edit, Op, Refusal, Refused},
     oracle,
-    space::{Aabb, Chunk, Region},
-    stage::{Event, Handle, LeafId, Mesh, Owner, Setup, Stages},
+    space::{Aabb, Chunk, Grid, Region},
+    stage::{Event, Handle, LeafId, Mesh, Owner, Setup, Stage, Stages},
 };
 
 /// An operation of the log, and whether it was refused.
@@ -26,12 +26,15 @@ pub(super) struct Mirror {
     /// The name of the operation that is running, and the oracle's bounds for it or reason to refuse it.
     pub op: &'static str,
     pub bounds: Result<Option<Region>, Refusal>,
+    grid: Grid,
     pub camera: Camera,
     /// With their bounds, unless they should have been refused.
     pub edits: Vec<(Edit, Option<Region>)>,
     pub bases: Vec<(Base, Region)>,
     pub loaded: BTreeSet<Chunk>,
     pub queued: BTreeSet<Chunk>,
+    /// The loaded chunks around which the marker was shown a change since their newest job started.
+    pub compared: BTreeSet<Chunk>,
     pub uploading: BTreeSet<Handle>,
     pub drawn: BTreeMap<Chunk, Arc<Mesh>>,
     pub leaves: BTreeMap<LeafId, (Owner, Aabb)>,
@@ -44,21 +47,23 @@ pub(super) struct Mirror {
 
 impl Mirror {
     pub(super) fn new(setup: &Setup, keep_log: bool) -> Self {
-        let (loaded, queued, uploading, drawn, leaves) = Default::default();
+        let (loaded, queued, compared, uploading, drawn, leaves) = Default::default();
         Self {
             op: "world",
             bounds: Ok(None),
+            grid: setup.grid(),
             camera: Camera::new(setup.header().origin),
             edits: Vec::new(),
             bases: Vec::new(),
             loaded,
             queued,
+            compared,
             uploading,
             drawn,
             leaves,
             stalled: false,
             steps: Vec::new(),
-            trace: keep_log.then(|| Trace::new(setup)),
+            trace: keep_log.then(|| Trace::new(setup, setup)),
         }
     }
 
@@ -72,6 +77,17 @@ impl Mirror {
         !self.uploading.is_empty()
             || stages.queue.call(|queue| queue.waiting()) > 0
             || stages.jobs.call(|jobs| jobs.in_flight()) > 0
+    }
+
+    /// Whom to blame, and why, if the samples of some chunks are no longer those that their newest jobs read.
+    pub(super) fn blame_stale(&self, chunks: &[Chunk]) -> (Stage, &'static str) {
+        if chunks.iter().any(|chunk| self.queued.contains(chunk)) {
+            (Stage::Drain, "it was marked, but no job started")
+        } else if chunks.iter().any(|chunk| self.compared.contains(chunk)) {
+            (Stage::Mark, "its samples changed, but it was not marked")
+        } else {
+            (Stage::Diff, "its samples changed with no edit near it")
+        }
     }
 
     /// Takes in what checks are to see as done.
@@ -93,6 +109,10 @@ impl Mirror {
                     self.queued.remove(chunk);
                 }
             }
+            Event::Compared { change, .. } => self
+                .compared
+                .extend(self.grid.chunks(change.cells).filter(|chunk| self.loaded.contains(chunk))),
+            Event::Started { job, .. } => _ = self.compared.remove(&job.chunk),
             Event::Pushed(chunks) => self.queued.extend(chunks),
             Event::Pooled { handle, .. } => self.uploading.extend(handle),
             Event::Freed { handle, .. } => drop(self.uploading.remove(&handle)),

@@ -1,10 +1,10 @@
 //! `picking`: a hit lies on the ray and on a triangle of the chunk that it names, and no triangle of the meshes
 //! that the picker was given lies nearer. A pixel's ray projects back onto that pixel, so its hit does too.
 //!
-//! At a silhouette both a hit and a miss are right. Of the normal it judges only the length. That the tree gave
+//! At a silhouette both a hit and a miss are right. A normal may be smoothed, but not turned to the back. That the tree gave
 //! the picker every mesh on the ray is `culling`'s.
 //!
-//! Catches `pick-box-face-miss`, `pick-first-box` and `pick-no-w-divide`.
+//! Catches `pick-box-face-miss`, `pick-first-box`, `pick-no-w-divide` and `pick-normal-inward`.
 
 use glam::DVec3;
 
@@ -45,20 +45,28 @@ fn judge_hit(ray: &Ray, candidates: &[Candidate<'_>], hit: &Hit) -> Option<(&'st
             hit.point.to_string(),
         ));
     }
-    let mut named = candidates
-        .iter()
-        .filter(|candidate| candidate.chunk == hit.chunk)
-        .flat_map(|candidate| rays::triangles(candidate.mesh, candidate.origin, hit.point));
-    if !named.any(|triangle| rays::near(DVec3::ZERO, triangle, tolerance)) {
-        return Some((
+    let named = candidates.iter().filter(|candidate| candidate.chunk == hit.chunk);
+    let triangles = named.flat_map(|candidate| rays::triangles(candidate.mesh, candidate.origin, hit.point));
+    let faces: Vec<_> = triangles
+        .filter(|triangle| rays::near(DVec3::ZERO, *triangle, tolerance))
+        .map(rays::normal)
+        .collect();
+    let normal = DVec3::from(hit.normal);
+    if faces.is_empty() {
+        Some((
             "the hit is on no triangle",
             format!("a point of the mesh of chunk {}", hit.chunk),
             hit.point.to_string(),
-        ));
+        ))
+    } else if !(0.99..=1.01).contains(&normal.length()) {
+        Some(("the hit's normal is not a unit vector", "length 1".to_owned(), format!("{:?}", hit.normal)))
+    } else if faces.iter().all(|face| face.is_some_and(|face| face.dot(normal) < 0.0)) {
+        let [expected, actual] =
+            [faces[0]?, normal].map(|normal| format!("{:.4?}", (normal + 0.0).to_array()));
+        Some(("the hit's normal points to the back of its triangle", expected, actual))
+    } else {
+        None
     }
-    (!(0.99..=1.01).contains(&DVec3::from(hit.normal).length())).then(|| {
-        ("the hit's normal is not a unit vector", "length 1".to_owned(), format!("{:?}", hit.normal))
-    })
 }
 
 fn judge_cast(ray: &Ray, candidates: &[Candidate<'_>], hit: Option<Hit>) -> Option<Finding> {

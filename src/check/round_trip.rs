@@ -12,7 +12,7 @@ use super::{Check, Context, Place, credit::Credit, violation::Finding};
 use crate::{
     log::Op,
     oracle::field::BLOCKS,
-    space::{Cell, Chunk, Region, cast},
+    space::{Cell, Chunk, Region},
     stage::{Change, Event, Field, Hasher, Samples, Stage, watch::Watched},
 };
 
@@ -147,19 +147,6 @@ impl RoundTrip {
             _ => {}
         }
     }
-
-    /// The blocks within some cells that an edit or a base has ever reached.
-    fn touched_in(&self, cells: Region) -> Vec<Chunk> {
-        if cast::index(BLOCKS.count(cells)) < self.touched.len() {
-            BLOCKS.chunks(cells).filter(|block| self.touched.contains(block)).collect()
-        } else {
-            self.touched
-                .iter()
-                .copied()
-                .filter(|block| !BLOCKS.cells(*block).intersection(&cells).is_empty())
-                .collect()
-        }
-    }
 }
 
 impl Check for RoundTrip {
@@ -188,16 +175,12 @@ impl Check for RoundTrip {
                     error,
                 )));
             }
-            Event::Began(Op::Unload(_)) => {
-                let blocks = cx
-                    .mirror
-                    .legal_bounds()
-                    .map(|bounds| self.touched_in(bounds.grown(cx.chunk_size(), cx.chunk_size())));
-                self.held = blocks
-                    .into_iter()
-                    .flatten()
-                    .map(|block| cx.stages.field.samples(BLOCKS.cells(block)))
-                    .collect();
+            Event::Covered { chunks: Ok(chunks), .. } if cx.mirror.op == "unload" => {
+                let leaving = chunks.iter().filter(|chunk| cx.mirror.loaded.contains(chunk));
+                let blocks = leaving.flat_map(|chunk| BLOCKS.chunks(cx.setup.grid().cells(*chunk)));
+                let blocks: BTreeSet<Chunk> = blocks.filter(|block| self.touched.contains(block)).collect();
+                self.held =
+                    blocks.into_iter().map(|block| cx.stages.field.samples(BLOCKS.cells(block))).collect();
             }
             Event::Unloaded(_) => {
                 judge_unchanged(&self.held, "`unload` changed a sample", cx);

@@ -1,13 +1,14 @@
-//! `seams`: each mesh is well formed, has a vertex exactly where its samples cross zero and nowhere else, and is
-//! closed but for its chunk's faces. Whenever no work is pending, loaded neighbours meet there edge for edge.
+//! `seams`: each mesh is well formed, has a vertex exactly where its samples cross zero and nowhere else, faces
+//! the air, and is closed but for its chunk's faces.
+//! Whenever no work is pending, loaded neighbours meet there edge for edge.
 //!
-//! It does not say how a cell is triangulated, which way the surface faces, or where normals point.
+//! It does not say how a cell is triangulated, or where normals point.
 //!
-//! Catches `mesh-keeps-emptied`, `mesh-zero-solid-face` and `mesh-16-bit-indices`.
+//! Catches `mesh-keeps-emptied`, `mesh-zero-solid-face`, `mesh-16-bit-indices` and `mesh-inside-out`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Check, Context, Place, violation::Finding};
+use super::{Check, Context, Mirror, Place, violation::Finding};
 use crate::{
     oracle::surface::{self, Rims},
     space::{Chunk, Position},
@@ -23,7 +24,7 @@ pub(super) struct Seams {
 
 impl Seams {
     /// `None` if there is no such pair to judge.
-    fn judge_seam(&self, low: Chunk, axis: usize) -> Option<Option<Finding>> {
+    fn judge_seam(&self, low: Chunk, axis: usize, mirror: &Mirror) -> Option<Option<Finding>> {
         let mut high = low;
         high.0[axis] += 1;
         let (below, above) = (self.rims.get(&low)?[axis][1], self.rims.get(&high)?[axis][0]);
@@ -41,7 +42,8 @@ impl Seams {
             if below.samples == above.samples {
                 finding(Stage::Mesh, "though both were meshed from the same samples there")
             } else {
-                finding(Stage::Mark, "since one was not meshed again when their samples changed").symptom()
+                let (stage, why) = mirror.blame_stale(&[low, high]);
+                finding(stage, &format!("since one is stale: {why}")).symptom()
             }
         }))
     }
@@ -77,7 +79,7 @@ impl Check for Seams {
                 }
                 seams
                     .into_iter()
-                    .filter_map(|(low, axis)| self.judge_seam(low, axis))
+                    .filter_map(|(low, axis)| self.judge_seam(low, axis, cx.mirror))
                     .for_each(|finding| cx.out.judge(finding));
             }
             _ => {}

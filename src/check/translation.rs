@@ -6,7 +6,7 @@
 //!
 //! Catches `diff-positions-f32`, `mark-chunk-32-bits` and `drain-float-distance`, in logs that never leave the origin.
 
-use super::{Aftermath, Check, mirror::Step, trace};
+use super::{Aftermath, Check, mirror::Step, second_run};
 use crate::{
     log::{Camera, Op},
     oracle,
@@ -121,10 +121,12 @@ impl Check for Translation {
             done.push(shift);
             let setup = Setup::new(header.clone().origin(moved_cell(header.origin, shift)))
                 .expect("any origin is possible");
-            let mut log = steps.iter().zip(&moves).map(|(step, moves)| {
-                (step.line, if *moves { moved(&step.op, shift) } else { step.op.clone() })
-            });
-            trace::run_and_compare(cx, &setup, &mut log, &format!("when the log is moved by {shift:?}"));
+            let log = || {
+                steps.iter().zip(&moves).map(|(step, moves)| {
+                    (step.line, if *moves { moved(&step.op, shift) } else { step.op.clone() })
+                })
+            };
+            second_run::compare(cx, &setup, &log, &format!("when the log is moved by {shift:?}"));
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::{
         diff::{DiffLayer, brush::Brush, budget::Budget},
     },
     space::{Cell, Chunk, Coord, Grid, Position, Region, cast},
-    stage::{Engine, Field, Probed, Spent},
+    stage::{Engine, Field, Probed, Setup, Spent},
 };
 
 pub(super) const SEEDS: &[Seed] = &[
@@ -42,7 +42,16 @@ pub(super) const SEEDS: &[Seed] = &[
     ("diff-clear-keeps-cache", "clear does not invalidate the cached snapshots", |engine| {
         install(engine, Bug::ClearKeepsCache)
     }),
+    ("diff-noise-ignores-origin", "hills and caves are measured from zero, not from the origin", |engine| {
+        engine.with_field(noise_from_zero)
+    }),
 ];
+
+fn noise_from_zero(setup: &Setup) -> DiffLayer {
+    let header = setup.header().clone();
+    let level = header.origin.0[1];
+    DiffLayer::new(&Setup::new(header.origin([0, level, 0])).expect("any origin is possible"))
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Bug {

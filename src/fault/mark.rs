@@ -72,6 +72,13 @@ fn signs(samples: &Samples) -> Samples {
 }
 
 impl WrongMarker {
+    /// From the origin of the first chunk to that of the last, as `/` finds them.
+    fn towards_zero(&self, region: Region) -> Region {
+        let [min, max] = [region.min, region.max]
+            .map(|corner| corner.0.map(|axis| axis / self.grid.size() * self.grid.size()));
+        Region::new(min, max)
+    }
+
     /// The chunks that hold a changed sample.
     fn owners(&self, change: &Change<'_>) -> BTreeSet<Chunk> {
         let samples =
@@ -94,9 +101,7 @@ impl Marker for WrongMarker {
         match self.bug {
             Bug::Chunk32Bits => cut_to_32_bits(&mut chunks),
             Bug::TruncatingDivision if !region.is_empty() => {
-                let [min, max] = [region.min, region.max]
-                    .map(|corner| self.grid.origin(Chunk(corner.0.map(|axis| axis / self.grid.size()))));
-                chunks = self.grid.chunks(Region::new(min, max)).collect();
+                chunks = self.grid.chunks(self.towards_zero(region)).collect()
             }
             _ => {}
         }
@@ -131,7 +136,10 @@ impl Marker for WrongMarker {
                 let only_queued = change.queued.iter().filter(|chunk| !chunks.contains(chunk)).count() as u64;
                 counts.iter_mut().for_each(|counts| counts.chunks_changed += only_queued);
             }
-            Bug::ExtentOverflow | Bug::TruncatingDivision => {}
+            Bug::TruncatingDivision => {
+                chunks.retain(|chunk| self.towards_zero(change.cells).contains(self.grid.origin(*chunk)))
+            }
+            Bug::ExtentOverflow => {}
         }
         Marked { chunks, counts }
     }

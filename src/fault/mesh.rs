@@ -17,6 +17,7 @@ pub(super) const SEEDS: &[Seed] = &[
         install(engine, Bug::ZeroSolidFace)
     }),
     ("mesh-16-bit-indices", "indices wrap at 16 bits", |engine| install(engine, Bug::Indices16Bits)),
+    ("mesh-inside-out", "triangles are wound the wrong way round", |engine| install(engine, Bug::InsideOut)),
     (
         "mesh-scratch-overflow",
         "vertices go through a scratch array with room for four flat sheets",
@@ -29,6 +30,7 @@ enum Bug {
     KeepsEmptied,
     ZeroSolidFace,
     Indices16Bits,
+    InsideOut,
     ScratchOverflow,
 }
 
@@ -74,6 +76,7 @@ impl Mesher for WrongMesher {
                 scratch[..mesh.positions.len()].copy_from_slice(&mesh.positions);
                 mesh.positions = scratch[..mesh.positions.len()].to_vec();
             }
+            Bug::InsideOut => mesh.indices.reverse(),
             Bug::ZeroSolidFace => {}
         }
         mesh

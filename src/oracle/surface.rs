@@ -77,6 +77,7 @@ pub(crate) fn inspect(mesh: &Mesh, samples: &Samples, halo: u8) -> Result<Rims, 
     well_formed(mesh, lattice.size)?;
     on_the_surface(mesh, &lattice)?;
     let mut rims = open_edges(mesh, lattice.size)?;
+    faces_the_air(mesh, &lattice)?;
     for (axis, rims) in rims.iter_mut().enumerate() {
         for (rim, level) in rims.iter_mut().zip([0, lattice.size]) {
             let (first, [u, v]) =
@@ -184,6 +185,54 @@ fn on_the_surface(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<(), Flaw> {
                     "none",
                 );
             }
+        }
+    }
+    Ok(())
+}
+
+/// Seen from the air end of a lattice edge, the triangles at its vertex go round it anticlockwise. One triangle
+/// may turn back, but those of a cell always add up to a quarter turn, whatever the case table.
+fn faces_the_air(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<(), Flaw> {
+    let whole = |value: f32| cast::truncate(f64::from(value) + 0.5);
+    let between = |value: f32| (f64::from(value) - whole(value) as f64).abs() > TOLERANCE;
+    let axes: Vec<Option<usize>> =
+        mesh.positions.iter().map(|vertex| (0..3).find(|axis| between(vertex[*axis]))).collect();
+    let mut turns = vec![0.0; axes.len()];
+    for corners in mesh.indices.as_chunks::<3>().0 {
+        for [at, next, last] in
+            [[0, 1, 2], [1, 2, 0], [2, 0, 1]].map(|order| order.map(|k| cast::index(corners[k])))
+        {
+            let Some(axis) = axes[at] else { continue };
+            // On a diamond in place of a circle, a quarter turn is exactly 1. A neighbour with no direction gives NaN.
+            let [(a, b), (c, d)] = [next, last].map(|other| {
+                let [u, v] = [1, 2].map(|turn| {
+                    mesh.positions[other][(axis + turn) % 3] - mesh.positions[at][(axis + turn) % 3]
+                });
+                let size = Some(u.abs() + v.abs()).filter(|size| *size > 0.01).unwrap_or(f32::NAN);
+                (u / size, v / size)
+            });
+            turns[at] += a * d - b * c;
+        }
+    }
+    let mut by_edge: Vec<(Point, usize, f32)> = Vec::with_capacity(turns.len());
+    for ((vertex, axis), turn) in mesh.positions.iter().zip(axes).zip(turns).filter(|(_, turn)| *turn != 0.0)
+    {
+        let low = vertex.map(|value| {
+            cast::index(if between(value) { cast::truncate(value.into()) } else { whole(value) })
+        });
+        by_edge.extend(axis.map(|axis| (low, axis, turn)));
+    }
+    by_edge.sort_by_key(|&(low, axis, _)| (lattice.index(low), axis));
+    for same in by_edge.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        let (low, turn) = (same[0].0, same.iter().map(|(.., turn)| turn).sum::<f32>());
+        let towards_air = if lattice.values[lattice.index(low)] > 0.0 { turn } else { -turn };
+        if towards_air < -0.5 {
+            return flaw(
+                "triangles face the solid",
+                low.map(|axis| axis as f64),
+                "anticlockwise as seen from the air",
+                "clockwise",
+            );
         }
     }
     Ok(())

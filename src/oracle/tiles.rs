@@ -1,6 +1,6 @@
 //! Hex tiles as plain solids: seven planes for a column, a cylinder for a plant, triangles for the gaps.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
@@ -29,6 +29,7 @@ struct Solid {
 /// Some tiles, as offsets from a ray's start.
 pub(crate) struct Board {
     solids: BTreeMap<Hex, Solid>,
+    wild: BTreeSet<Hex>,
     strips: Vec<Triangle>,
     corners: Vec<Triangle>,
     honeycomb: Honeycomb,
@@ -36,22 +37,23 @@ pub(crate) struct Board {
 }
 
 impl Board {
-    /// `None` if a tile's numbers are so large that f64 cannot place its surface.
-    pub(crate) fn new(honeycomb: Honeycomb, inset: f64, from: Position, columns: &[Column]) -> Option<Board> {
+    /// Leaves out a tile whose numbers are so large that f64 cannot place its surface, and the gaps around it.
+    pub(crate) fn new(honeycomb: Honeycomb, inset: f64, from: Position, columns: &[Column]) -> Board {
         let step = |k: usize| {
             Hex::STEPS.map(|[q, r]| DVec2::new(q as f64, r as f64 + q as f64 / 2.0) * honeycomb.spacing())
                 [k % 6]
         };
         // A corner is the mean of the three centres around it.
         let outline: [DVec2; 6] = std::array::from_fn(|k| (step(k) + step(k + 5)) / 3.0);
-        let mut solids = BTreeMap::new();
+        let (mut solids, mut wild) = (BTreeMap::new(), BTreeSet::new());
         for column in columns {
             let (centre, slope) = (DVec3::from(column.top.minus(from)), DVec2::from(column.slope));
             if slope.abs().max_element() > 1e3
                 || centre.y.abs() > 1e9
                 || column.plant.is_some_and(|plant| plant.radius.max(plant.height) > 1e9)
             {
-                return None;
+                wild.insert(column.hex);
+                continue;
             }
             let rim = outline
                 .map(|corner| centre + DVec3::new(corner.x, corner.dot(slope), corner.y) * (1.0 - inset));
@@ -72,7 +74,19 @@ impl Board {
                 (0..6).filter_map(|k| Some([rim[k], beyond(k)?[(k + 4) % 6], beyond(k + 5)?[(k + 2) % 6]])),
             );
         }
-        Some(Board { solids, strips, corners, honeycomb, from })
+        Board { solids, wild, strips, corners, honeycomb, from }
+    }
+
+    /// Whether any tile was left out.
+    pub(crate) fn is_partial(&self) -> bool {
+        !self.wild.is_empty()
+    }
+
+    /// Whether that part of that hex may be one that was left out.
+    pub(crate) fn lacks(&self, hex: Hex, part: Part) -> bool {
+        let mut around = (0..6).filter_map(|side| hex.neighbour(side));
+        self.wild.contains(&hex)
+            || (matches!(part, Part::Edge | Part::Corner) && around.any(|hex| self.wild.contains(&hex)))
     }
 
     /// The distance to the first thing on a ray.

@@ -199,7 +199,12 @@ pub fn tile() -> BoxedStrategy<Tile> {
     let axis = prop_oneof![50 => -2..=2_i64, 1 => select(vec![i64::MIN, i64::MAX])];
     let slope = prop_oneof![Just([0.0; 2]), [number(-1, 1), number(-1, 1)].map(rarely_wild)];
     let plant = prop::option::weighted(0.3, (size(6), size(4)));
-    ([axis.clone(), axis], rarely_wild(number(-4, 4)), slope, plant)
+    (
+        [axis.clone(), axis],
+        prop_oneof![9 => rarely_wild(number(-4, 4)), 1 => select(vec![1e3, -1e5, 1e7, 9e8])],
+        slope,
+        plant,
+    )
         .prop_map(|(hex, height, slope, plant)| {
             let tile = Tile::new(hex, height).slope(slope).label(&format!("{hex:?}"));
             plant.into_iter().fold(tile, |tile, (radius, height)| tile.plant(Plant::new(radius, height)))

@@ -56,8 +56,8 @@ pub(super) struct Stretch {
     pub exhaustive: bool,
 }
 
-/// The stretches that have another order.
-pub(super) fn stretches(steps: &[Step], setup: &Setup) -> Vec<Stretch> {
+/// The places of the edits that an `undo` takes back. Moving one would change which edits stand.
+pub(super) fn undone(steps: &[Step]) -> BTreeSet<usize> {
     let (mut standing, mut undone) = (Vec::new(), BTreeSet::new());
     for (at, step) in steps.iter().enumerate().filter(|(_, step)| !step.refused) {
         match step.op {
@@ -66,6 +66,11 @@ pub(super) fn stretches(steps: &[Step], setup: &Setup) -> Vec<Stretch> {
             _ => standing.extend(step.op.edit().map(|_| at)),
         }
     }
+    undone
+}
+
+/// The stretches that have another order.
+pub(super) fn stretches(steps: &[Step], undone: &BTreeSet<usize>, setup: &Setup) -> Vec<Stretch> {
     let (camera, mut random) = (Camera::new(setup.header().origin), Random::new(steps.len() as u64));
     let (mut stretches, mut edits) = (Vec::new(), Vec::new());
     for (at, Step { op, .. }) in steps.iter().enumerate().filter(|(_, step)| !step.refused) {

@@ -7,15 +7,11 @@ use super::{
     random::Random,
 };
 use crate::{
-    check::{Aftermath, Bench, Invariant, Place, marking::list, violation::Finding},
+    check::{Aftermath, Place, marking::list, second_run::witness, violation::Finding},
     log::{Camera, Frame, Op},
     space::{Chunk, Position},
     stage::Stage,
 };
-
-/// The checks that can say which stage left a mesh stale.
-const WITNESSES: &[Invariant] =
-    &[Invariant::Marking, Invariant::NoLivelock, Invariant::NearestFirst, Invariant::Freshness];
 
 fn changes_the_world(op: &Op) -> bool {
     !op.is_query() && !matches!(op, Op::Leaf(_) | Op::Tile(_))
@@ -31,11 +27,7 @@ fn judge_settled(log: &[(u64, Op)], how: &str, ways: [String; 2], cx: &mut After
         return cx.out.sampled("a run that met replay's limits is not compared");
     };
     let finding = (digests != cx.digests).then(|| {
-        let mut bench = Bench::new(cx.engine, cx.setup, WITNESSES);
-        cx.rerun.run(cx.setup, &mut log.iter().cloned(), &mut |line, event, stages| {
-            bench.observe(line, event, stages)
-        });
-        let (stage, place, why) = match bench.results(false).1.into_iter().next() {
+        let (stage, place, why) = match witness(cx, cx.setup, log.iter().cloned()) {
             Some(cause) => {
                 (cause.stage, cause.place, format!(": near line {}, {}", cause.line, cause.message))
             }

@@ -14,6 +14,7 @@
 
 mod camera;
 mod meshes;
+mod ramp;
 mod tiles;
 mod triangle;
 mod walk;

@@ -4,10 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::{
-    triangle::{Shear, slack},
-    walk::measures,
-};
+use super::{ramp, triangle::slack, walk::measures};
 use crate::{
     log::{Part, Plant, Ray},
     pipeline::geometry::{Stretch, normalized},
@@ -94,8 +91,7 @@ impl Tiling {
     }
 
     fn cast_gaps(&self, ray: &Ray, columns: &[Column]) -> impl Iterator<Item = TileHit> {
-        let (tiles, shear): (Tiles<'_>, _) =
-            (columns.iter().map(|column| (column.hex, column)).collect(), Shear::new(ray));
+        let tiles: Tiles<'_> = columns.iter().map(|column| (column.hex, column)).collect();
         let mut triangles = Vec::new();
         for column in columns {
             for side in 0..3 {
@@ -113,7 +109,7 @@ impl Tiling {
             );
         }
         triangles.into_iter().filter_map(move |(part, corners)| {
-            let (distance, _) = shear.hit(corners)?;
+            let distance = ramp::hit(ray, corners)?;
             Some(TileHit { distance, hex: self.hexes.hex_at(point(ray, distance))?, part })
         })
     }

@@ -69,7 +69,8 @@ impl World {
             self.stats.counts += counts;
             self.stats.last_edit = counts;
             if let Some(bounds) = bounds.filter(|_| self.setup.header().autoload) {
-                let chunks = self.cover(bounds, true, see)?.unwrap_or_default();
+                let mut chunks = self.cover(bounds, true, see)?.unwrap_or_default();
+                self.keep_within(bounds, &mut chunks);
                 dirty.extend(self.load(&chunks, see));
             }
         }
@@ -141,6 +142,9 @@ impl World {
             Ok(chunks) => chunks,
             Err(reason) => return Ok(Err(reason)),
         };
+        if !matches!(op, Op::Mark(_)) {
+            self.keep_within(region, &mut chunks);
+        }
         if let Op::Load(_) = op {
             self.load(&chunks, see);
         }
@@ -167,23 +171,15 @@ impl World {
         Ok(chunks)
     }
 
+    /// A marker may name a superset, which does no harm in marking. The loaded set has to be exact.
+    fn keep_within(&self, region: Region, chunks: &mut Vec<Chunk>) {
+        let legal = admit::region(region).is_ok();
+        chunks.retain(|chunk| legal && !self.setup.grid().cells(*chunk).intersection(&region).is_empty());
+    }
+
     /// Returns those that were not loaded before.
     fn load(&mut self, chunks: &[Chunk], see: Observer<'_>) -> Vec<Chunk> {
-        // Only a wrong marker names a chunk outside the world, and its samples would not all exist.
-        let in_world = |cells: Region| {
-            cells
-                .min
-                .0
-                .iter()
-                .chain(&cells.max.0)
-                .all(|axis| axis.unsigned_abs() < i64::MAX.unsigned_abs() - 64)
-        };
-        let grid = self.setup.grid();
-        let new: Vec<Chunk> = chunks
-            .iter()
-            .copied()
-            .filter(|chunk| in_world(grid.cells(*chunk)) && self.loaded.insert(*chunk))
-            .collect();
+        let new: Vec<Chunk> = chunks.iter().copied().filter(|chunk| self.loaded.insert(*chunk)).collect();
         see(&Event::Loaded(&new), &mut self.stages);
         new
     }
