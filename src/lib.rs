@@ -28,3 +28,7 @@ pub mod report;
 pub mod space;
 #[cfg(feature = "pipeline")]
 pub mod stage;
+
+#[cfg(all(doctest, feature = "replay"))]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

@@ -1,0 +1,45 @@
+//! The manual says what the product does.
+
+mod common;
+
+use common::{holds, redig, root};
+use redig::{check::Invariant, fault::Fault};
+
+const README: &str = include_str!("../README.md");
+
+fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
+    page.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+}
+
+#[test]
+fn each_report_shown_is_how_the_real_one_ends() {
+    for page in [README, include_str!("../docs/command-line.md")] {
+        let (command, shown) = blocks(page, "console").next().unwrap().split_once('\n').unwrap();
+        let out = redig(root(), &command.split(' ').skip(2).collect::<Vec<_>>(), b"").out;
+        assert!(out.ends_with(shown), "{out}");
+    }
+}
+
+#[test]
+fn the_readme_s_log_and_count_of_faults_hold() {
+    holds(blocks(README, "json").next().unwrap());
+    assert!(README.contains(&format!("{} seeded faults", Fault::all().count())));
+}
+
+#[test]
+fn every_invariant_has_its_section_and_every_fault_is_in_one() {
+    let page = include_str!("../docs/invariants.md");
+    for invariant in Invariant::ALL {
+        let section =
+            page.split("\n### ").find(|section| section.starts_with(&format!("{invariant}\n"))).unwrap();
+        assert!(
+            ["**Verifies", "**Does not", "**Tolerance", "**A failure usually means"]
+                .iter()
+                .all(|part| section.contains(part))
+        );
+    }
+    assert!(Fault::all().all(|fault| page.contains(&format!("`{fault}`"))));
+}

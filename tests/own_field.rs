@@ -1,0 +1,102 @@
+//! Wrong fields that trip the clauses of the diff layer's checks which no seeded fault reaches.
+
+mod common;
+
+use common::parse;
+use redig::{
+    check::Invariant::{self, *},
+    log::{Base, Block, Edit, Limits, Refusal as Reason},
+    pipeline::diff::DiffLayer,
+    replay::Replay,
+    report,
+    space::{Cell, Region},
+    stage::{self, Engine, Probed, Spent, Stage},
+};
+
+const LOG: &str = r#"{"limits": {"radius": 3}} {"sphere": {"at": [8, 0, 8]}} {"sphere": {"at": [8, 0, 8], "radius": 4}}
+    {"block": {"cell": [9223372036854775807, 0, 0], "solid": true}} {"probe": {"cell": [8, 0, 8]}} "reopen""#;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Slip {
+    RefusesAfterWriting,
+    AcceptsTheEdge,
+    OffsetIsDensity,
+    ReadsShort,
+    SavesNothing,
+    CannotLoad,
+}
+
+struct Slipping(DiffLayer, Slip);
+
+impl stage::Field for Slipping {
+    fn apply(&mut self, edit: &Edit) -> Result<(), Reason> {
+        match (self.0.apply(*edit), self.1) {
+            (Err(Reason::OutOfWorld), Slip::AcceptsTheEdge) => {
+                self.0.apply(Block::new([0; 3], true)).map(drop)
+            }
+            (Err(reason), Slip::RefusesAfterWriting) => {
+                self.base(&Base::new([8, 1, 8], [1; 3], vec![5.0])).and(Err(reason))
+            }
+            (verdict, _) => verdict.map(drop),
+        }
+    }
+
+    fn read(&mut self, region: Region) -> Vec<f32> {
+        self.0.read(region).split_off(usize::from(self.1 == Slip::ReadsShort))
+    }
+
+    fn probe(&mut self, sample: Cell) -> Probed {
+        let right = self.0.probe(sample);
+        Probed::new(right.density, if self.1 == Slip::OffsetIsDensity { right.density } else { right.offset })
+    }
+
+    fn base(&mut self, base: &Base) -> Result<(), Reason> {
+        self.0.base(base)
+    }
+
+    fn limit(&mut self, limits: &Limits) -> Result<(), Reason> {
+        self.0.limit(limits)
+    }
+
+    fn spent(&mut self) -> Spent {
+        self.0.spent()
+    }
+
+    fn undo(&mut self) {
+        self.0.undo();
+    }
+
+    fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    fn reopen(&mut self) -> Result<(), String> {
+        match self.1 {
+            Slip::SavesNothing => self.clear(),
+            Slip::CannotLoad => return Err("bad magic".to_owned()),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn each_slip_is_one_violation_by_the_diff_stage() {
+    for (slip, invariant, message) in [
+        (Slip::RefusesAfterWriting, Refusal, "a refused edit changed a sample"),
+        (Slip::AcceptsTheEdge, ExtremeRegions, "were accepted"),
+        (Slip::OffsetIsDensity, Field, "the probed offset"),
+        (Slip::ReadsShort, NoCrash, "`read` gave"),
+        (Slip::SavesNothing, RoundTrip, "`reopen` changed a sample"),
+        (Slip::CannotLoad, RoundTrip, "could not load"),
+    ] {
+        let engine = Engine::reference().with_field(move |setup| Slipping(DiffLayer::new(setup), slip));
+        let report = Replay::default().engine(engine).run_ops("log", parse(LOG)).unwrap();
+        let found: Vec<(Invariant, _, _)> = report
+            .violations
+            .iter()
+            .map(|found| (found.invariant, found.stage, found.message.contains(message)))
+            .collect();
+        assert_eq!(found, [(invariant, Stage::Diff, true)], "{slip:?}: {}", report::text(&report));
+    }
+}
