@@ -12,6 +12,7 @@ use redig::{
     log::Op,
     replay::{Replay, Report},
     report,
+    stage::Stage,
 };
 
 /// A fault's log, and the invariant that its note names.
@@ -149,4 +150,24 @@ fn a_crack_from_a_stale_neighbour_blames_the_stage_that_left_it_stale() {
     {
         assert_eq!(run(fault, &[Invariant::Seams], &ops).violations[0].stage, fault.stage());
     }
+}
+
+#[test]
+fn a_marker_is_not_blamed_for_what_it_makes_of_other_samples() {
+    let ops = parse(
+        r#"{"world": {"chunk": 3, "terrain": "hills", "height": -2}} {"load": {"min": [-9, -9, -9], "max": [9, 9, 9]}}
+           {"base": {"min": [4, -3, 0], "size": [4, 1, 1], "density": [0, 0, 0, 0]}}"#,
+    );
+    let violation = &run("diff-noise-ignores-origin".parse().unwrap(), Invariant::ALL, &ops).violations[0];
+    assert!(violation.stage == Stage::Diff && violation.message.contains("before a change"), "{violation:?}");
+}
+
+#[test]
+fn a_marker_is_not_blamed_for_a_surface_that_the_mesher_made_up() {
+    let ops = parse(
+        r#"{"world": {"chunk": 3, "height": 0, "autoload": false}} {"load": {"min": [0, 0, 0], "max": [0, 0, 0]}}
+           {"sphere": {"at": [0, 0, 0], "radius": 2, "falloff": 1, "mode": "subtract"}}"#,
+    );
+    let report = run("mesh-zero-solid-face".parse().unwrap(), Invariant::ALL, &ops);
+    assert_eq!(report.violations.iter().map(|found| found.stage).collect::<Vec<_>>(), [Stage::Mesh]);
 }

@@ -10,21 +10,23 @@
 
 use super::{Check, Context, Place, freshness::same_mesh, violation::Finding};
 use crate::{
-    oracle::{marking, refusal},
+    oracle::{marking, refusal, surface},
     space::Chunk,
-    stage::{Change, Counts, Event, Marked, Stage},
+    stage::{Change, Counts, Event, Marked, Mesh, Samples, Stage},
 };
 
 #[derive(Default)]
 pub(super) struct Marking {}
 
-fn mesh_changes(chunk: Chunk, change: &Change<'_>, cx: &mut Context<'_>) -> bool {
+/// Where the samples have no surface near the change, only a sound mesh counts: any other is the mesher's fault.
+fn mesh_changes(chunk: Chunk, near_surface: bool, change: &Change<'_>, cx: &mut Context<'_>) -> bool {
     let mut samples = cx.stages.field.samples(cx.setup.grid().samples(chunk, change.halo));
     let [before, after] = [change.before, change.after].map(|part| {
         samples.overlay(part);
-        cx.engine.new_mesher(cx.setup).call(|mesher| mesher.mesh(chunk, &samples))
+        (cx.engine.new_mesher(cx.setup).call(|mesher| mesher.mesh(chunk, &samples)), samples.clone())
     });
-    !same_mesh(&before, &after)
+    let sound = |(mesh, samples): &(Mesh, Samples)| surface::inspect(mesh, samples, change.halo).is_ok();
+    !same_mesh(&before.0, &after.0) && (near_surface || (sound(&before) && sound(&after)))
 }
 
 fn named(counts: Counts) -> [(&'static str, u64); 7] {
@@ -43,7 +45,9 @@ fn judge_change(change: &Change<'_>, marked: &Marked, cx: &mut Context<'_>) -> O
     let mut recount = marking::recount(cx.chunk_size(), change);
     marked.chunks.iter().for_each(|chunk| _ = recount.readers.remove(chunk));
     for (chunk, sample) in recount.readers {
-        if cx.mirror.loaded.contains(&chunk) && mesh_changes(chunk, change, cx) {
+        if cx.mirror.loaded.contains(&chunk)
+            && mesh_changes(chunk, recount.changed.contains(&chunk), change, cx)
+        {
             let (old, new) = (change.before.get(sample)?, change.after.get(sample)?);
             let message = format!(
                 "a chunk whose mesh changes was not marked: it reads sample {sample}, which went from {old} to {new}"

@@ -1,11 +1,13 @@
 //! A hash of every stage's every result, relative to the origin. Where two runs' traces part, the stage that
 //! gave the first different result had the same input in both.
 
+use itertools::Itertools;
+
 use super::{marking::list, picking::outcome};
 use crate::{
     log::Refused,
-    space::{Cell, Chunk, cast},
-    stage::{Change, Event, Hasher, LeafId, Setup, Stage},
+    space::{Cell, Chunk, Grid, cast},
+    stage::{Event, Hasher, LeafId, Samples, Setup, Stage},
 };
 
 /// So many entries keep their result in words too. That covers any log short enough to read.
@@ -25,13 +27,12 @@ pub(super) struct Entry {
 
 pub(super) struct Trace {
     origin: Cell,
+    grid: Grid,
     /// How many chunks this run was moved from the log.
     shift: [i128; 3],
     pub frame: u64,
     line: u64,
     op: &'static str,
-    /// The number and a sum of the samples that the running operation changed, since its parts depend on where it is.
-    changed: Option<(u64, u64)>,
     pub entries: Vec<Entry>,
 }
 
@@ -40,7 +41,7 @@ impl Trace {
     pub(super) fn new(setup: &Setup, logged: &Setup) -> Self {
         let origin = setup.header().origin;
         let shift = origin.minus(logged.header().origin).map(|cells| cells / i128::from(setup.grid().size()));
-        Self { origin, shift, frame: 0, line: 0, op: "world", changed: None, entries: Vec::new() }
+        Self { origin, grid: setup.grid(), shift, frame: 0, line: 0, op: "world", entries: Vec::new() }
     }
 
     fn as_logged(&self, chunk: Chunk) -> Chunk {
@@ -71,30 +72,26 @@ impl Trace {
         self.push(stage, what, None, Hasher::default().bytes(words.as_bytes()), || words);
     }
 
-    fn add_change(&mut self, change: &Change<'_>) {
-        let (count, sum) = self.changed.get_or_insert_default();
-        let samples =
-            change.after.region().cells().zip(change.before.values().iter().zip(change.after.values()));
-        for (sample, (_, new)) in
-            samples.filter(|(sample, (old, new))| old != new && change.cells.contains(*sample))
-        {
-            let hash = Hasher::default().ints(sample.minus(self.origin)).reals([f64::from(*new)]);
-            (*count, *sum) = (*count + 1, sum.wrapping_add(hash.finish()));
-        }
+    fn push_samples(&mut self, what: &'static str, chunk: Chunk, samples: &Samples) {
+        let (chunk, values) = (Some(self.as_logged(chunk)), samples.values());
+        let words = || format!("{} solid samples", values.iter().filter(|value| **value > 0.0).count());
+        self.push(Stage::Diff, what, chunk, Hasher::default().singles(values), words);
     }
 
     pub(super) fn record(&mut self, line: u64, event: &Event<'_>) {
         let start = Hasher::default();
         self.line = line;
-        if let Event::Compared { change, .. } = event {
-            return self.add_change(change);
-        }
-        if let Some((count, sum)) = self.changed.take() {
-            self.push(Stage::Diff, "the changed samples", None, start.int(sum), || {
-                format!("{count} samples")
-            });
-        }
         match *event {
+            Event::Compared { change, marked } => {
+                let chunk = self.grid.chunk_of(change.cells.min);
+                self.push_samples("the samples before a change", chunk, change.before);
+                self.push_samples("the samples after a change", chunk, change.after);
+                self.push_chunks(
+                    Stage::Mark,
+                    "the changed chunks",
+                    &marked.chunks.iter().copied().sorted().collect_vec(),
+                );
+            }
             Event::Began(op) => self.op = op.name(),
             Event::FrameBegan => self.frame += 1,
             Event::Decided { verdict, .. } => {
@@ -114,12 +111,8 @@ impl Trace {
                 self.push_chunks(Stage::Drain, "the chunks taken", chunks)
             }
             Event::Started { job, samples, .. } => {
-                let (chunk, solid) = (Some(self.as_logged(job.chunk)), || {
-                    samples.values().iter().filter(|value| **value > 0.0).count()
-                });
-                self.push(Stage::Diff, "a chunk's samples", chunk, start.singles(samples.values()), || {
-                    format!("{} solid samples", solid())
-                });
+                self.push_samples("a chunk's samples", job.chunk, samples);
+                let chunk = Some(self.as_logged(job.chunk));
                 self.push(Stage::Mesh, "a mesh", chunk, start.int(job.mesh.digest()), || {
                     format!("{} triangles", job.mesh.indices.len() / 3)
                 });

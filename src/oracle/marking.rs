@@ -23,6 +23,8 @@ pub(crate) struct Recount {
     pub counts: Counts,
     /// Each chunk whose mesher reads a changed sample, with one such sample.
     pub readers: BTreeMap<Chunk, Cell>,
+    /// Those of them in which a cell on the surface reads one.
+    pub changed: BTreeSet<Chunk>,
 }
 
 pub(crate) fn recount(size: i64, change: &Change<'_>) -> Recount {
@@ -63,7 +65,7 @@ pub(crate) fn recount(size: i64, change: &Change<'_>) -> Recount {
     }
     counts.cells = counted.volume().try_into().unwrap_or(u64::MAX);
     (counts.chunks, counts.chunks_changed) = (chunks.len() as u64, changed.len() as u64);
-    Recount { counts, readers }
+    Recount { counts, readers, changed }
 }
 
 /// The first chunk of a legal region that is not among `chunks`.

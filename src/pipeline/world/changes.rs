@@ -89,14 +89,25 @@ impl World {
             .collect()
     }
 
-    /// The cells of some bounds and of the halo around them, in blocks of whole chunks.
+    /// The cells of some bounds and of the halo around them, in blocks of whole chunks. Blocks start at the
+    /// origin's chunk, so that a log that is moved is split alike.
     fn split<I: IntoIterator<Item = Region>>(&self, all: I) -> impl Iterator<Item = Region> + use<I> {
-        let size = self.setup.header().chunk;
-        let grid = Grid::new(size * (32 / size).max(1)).expect("blocks are no larger than the largest chunk");
+        let (header, size) = (self.setup.header(), self.setup.grid().size());
+        let chunks = (32 / header.chunk).max(1);
+        let grid = Grid::new(header.chunk * chunks).expect("blocks are no larger than the largest chunk");
+        let phase =
+            self.setup.grid().chunk_of(header.origin).0.map(|axis| axis.rem_euclid(chunks.into()) * size);
+        let moved = |region: Region, sign: i64| {
+            let [min, max] = [region.min, region.max]
+                .map(|corner| [0, 1, 2].map(|axis| corner.0[axis] + sign * phase[axis]));
+            Region::new(min, max)
+        };
         let mut blocks = BTreeMap::new();
-        for around in all.into_iter().map(|bounds| bounds.grown(self.halo.into(), self.halo.into())) {
+        for around in
+            all.into_iter().map(|bounds| moved(bounds.grown(self.halo.into(), self.halo.into()), -1))
+        {
             for block in grid.chunks(around) {
-                let cells = grid.cells(block).intersection(&around);
+                let cells = moved(grid.cells(block).intersection(&around), 1);
                 blocks.entry(block).and_modify(|all: &mut Region| *all = all.hull(&cells)).or_insert(cells);
             }
         }
