@@ -1,4 +1,5 @@
-//! Each reference stage against its oracles, on random logs. A failure is a bug in one or a false alarm of the other.
+//! Each reference stage against its oracles, on random logs. A failure is a bug in one or a false alarm of
+//! the other.
 
 mod common;
 

@@ -2,7 +2,8 @@
 //! meshes and valid `leaf` boxes; and height and slack keep to what the tree declares.
 //!
 //! Every leaf that changes is judged at once, by asking the tree for its corners, which works without a node
-//! walk. All nodes are walked as often as keeps the total linear, and at the end. It does not judge how good the tree is.
+//! walk. All nodes are walked as often as keeps the total linear, and at the end. It does not judge how good
+//! the tree is.
 //!
 //! Catches `bvh-no-refit`, `bvh-leaf-not-grown` and `bvh-stale-leaf`.
 

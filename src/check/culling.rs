@@ -1,5 +1,5 @@
-//! `culling`: no box, frustum or ray query of the tree misses a leaf that brute force over all leaves finds, and
-//! none answers a leaf that is gone.
+//! `culling`: no box, frustum or ray query of the tree misses a leaf that brute force over all leaves finds,
+//! and none answers a leaf that is gone.
 //!
 //! A superset of live leaves is allowed, and so is missing a box that only grazes a frustum or a slanted ray.
 //! With many leaves, only as many queries are judged as keeps the total linear.

@@ -1,9 +1,12 @@
-//! `expect`: each field that an `expect` or `saw` line names equals the answer above it, numbers within `within`.
+//! `expect`: each field that an `expect` or `saw` line names equals the answer above it, numbers within
+//! `within`.
 //!
-//! A `saw` is another engine's answer, so it may be a superset of `dirty`, `chunks` or `keys`, or any of several
-//! tied hits. One of what is drawn is not judged while work is pending, since real workers keep their own time.
+//! A `saw` is another engine's answer, so it may be a superset of `dirty`, `chunks` or `keys`, or any of
+//! several tied hits. One of what is drawn is not judged while work is pending, since real workers keep their
+//! own time.
 //!
-//! Catches any fault that changes an answer, such as `diff-noise-ignores-origin`, whose noise `field` does not know.
+//! Catches any fault that changes an answer, such as `diff-noise-ignores-origin`, whose noise `field` does
+//! not know.
 
 use std::collections::BTreeSet;
 

@@ -3,7 +3,8 @@
 //! It does not know the noise of `hills` and `caves`: it takes that from a fresh field without edits, and
 //! holds it to ±8. It does not look at samples that nothing reads.
 //!
-//! Catches `diff-saturating-sum`, `diff-centre-chunk-only`, `diff-capsule-no-falloff` and `diff-positions-f32`.
+//! Catches `diff-saturating-sum`, `diff-centre-chunk-only`, `diff-capsule-no-falloff` and
+//! `diff-positions-f32`.
 
 use super::{Check, Context, Place, violation::Finding};
 use crate::{

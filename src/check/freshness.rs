@@ -1,6 +1,6 @@
-//! `freshness`: no job is delivered after a newer one for its chunk, or after its chunk was unloaded. Whenever
-//! no work is pending, each chunk touched since is drawn as a fresh mesher makes it now. At the end, every
-//! loaded chunk is drawn as in a world rebuilt from nothing.
+//! `freshness`: no job is delivered after a newer one for its chunk, or after its chunk was unloaded.
+//! Whenever no work is pending, each chunk touched since is drawn as a fresh mesher makes it now. At the end,
+//! every loaded chunk is drawn as in a world rebuilt from nothing.
 //!
 //! It compares the engine with itself, so it does not know whether a mesh is right: that is `seams`'s.
 //!

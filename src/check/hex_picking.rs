@@ -1,9 +1,9 @@
 //! `hex-picking`: a point's hex is exactly that of cube rounding. A walk goes from the ray's start to its end
-//! through neighbours that hold it, without a gap or a return. A tile that follows the terrain is level with the
-//! highest drawn surface at its centre, and a pick equals brute force over the tiles.
+//! through neighbours that hold it, without a gap or a return. A tile that follows the terrain is level with
+//! the highest drawn surface at its centre, and a pick equals brute force over the tiles.
 //!
-//! On a border, any hex that touches the point is right. Terrain tiles are judged on the walked hexes only, and
-//! tiles with numbers past what f64 can place are not judged.
+//! On a border, any hex that touches the point is right. Terrain tiles are judged on the walked hexes only,
+//! and tiles with numbers past what f64 can place are not judged.
 //!
 //! Catches `hex-naive-rounding`, `hex-q-then-r`, `hex-edge-walk-loops` and `hex-ignores-slope`.
 

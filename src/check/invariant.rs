@@ -43,26 +43,63 @@ macro_rules! invariants {
 }
 
 invariants! {
-    Field, "field", field, "samples match a plain f64 evaluation of the formulas", "no sample is read";
+    Field, "field", field,
+        "samples match a plain f64 evaluation of the formulas",
+        "no sample is read";
     OrderIndependence, "order-independence", order_independence,
-        "other orders of commuting edits, and other frame budgets, settle to the same world", "no chunk is loaded, and no edits commute";
-    Refusal, "refusal", refusal, "operations are refused exactly when they should be, and budgets add up", "no operation can be refused";
-    RoundTrip, "round-trip", round_trip, "undo, clear, reopen and unload restore exactly what they promise", "no edit is undone, cleared, reopened or unloaded";
-    Marking, "marking", marking, "every loaded chunk whose mesh would change is marked, and the counts are right", "nothing is marked";
-    NoLivelock, "no-livelock", no_livelock, "every frame with work pending makes progress, and settling ends", "no frame runs";
-    NearestFirst, "nearest-first", nearest_first, "each frame takes the nearest chunks, keeps to its budget and keeps the rest", "no chunk is queued";
-    Freshness, "freshness", freshness, "a settled world equals one rebuilt from nothing, and old jobs never win", "no chunk is meshed";
-    Seams, "seams", seams, "meshes are well formed, lie on the surface and meet without a crack", "no chunk is meshed";
-    Pool, "pool", pool, "allocations never overlap or leak, read back their bytes and are drawn only when whole", "no mesh is uploaded";
-    BvhEnclosure, "bvh-enclosure", bvh_enclosure, "nodes enclose their children, and the leaves are exactly what is drawn", "the tree gets no leaf";
-    Culling, "culling", culling, "no frustum, box or ray query of the tree misses anything", "the tree is not queried";
-    Picking, "picking", picking, "ray and screen picks equal brute force", "no ray or pick";
-    HexPicking, "hex-picking", hex_picking, "hexes are exact, and the hex walk and its pick equal brute force", "no hex is asked for";
-    ExtremeRegions, "extreme-regions", extreme_regions, "any i64 region gets the wide-integer answer or a refusal", "no region or edit";
-    Translation, "translation", translation, "the log gives the same results when moved far out and to the edge", "the log cannot be moved";
-    Determinism, "determinism", determinism, "a second run gives the same results at every step", "the log cannot be run again";
-    NoCrash, "no-crash", no_crash, "no stage panics", "no operation runs";
-    Expect, "expect", expect, "every `expect` and `saw` line matches", "no `expect` line, nor a `saw` line that can be judged";
+        "other orders of commuting edits, and other frame budgets, settle to the same world",
+        "no chunk is loaded, and no edits commute";
+    Refusal, "refusal", refusal,
+        "operations are refused exactly when they should be, and budgets add up",
+        "no operation can be refused";
+    RoundTrip, "round-trip", round_trip,
+        "undo, clear, reopen and unload restore exactly what they promise",
+        "no edit is undone, cleared, reopened or unloaded";
+    Marking, "marking", marking,
+        "every loaded chunk whose mesh would change is marked, and the counts are right",
+        "nothing is marked";
+    NoLivelock, "no-livelock", no_livelock,
+        "every frame with work pending makes progress, and settling ends",
+        "no frame runs";
+    NearestFirst, "nearest-first", nearest_first,
+        "each frame takes the nearest chunks, keeps to its budget and keeps the rest",
+        "no chunk is queued";
+    Freshness, "freshness", freshness,
+        "a settled world equals one rebuilt from nothing, and old jobs never win",
+        "no chunk is meshed";
+    Seams, "seams", seams,
+        "meshes are well formed, lie on the surface and meet without a crack",
+        "no chunk is meshed";
+    Pool, "pool", pool,
+        "allocations never overlap or leak, read back their bytes and are drawn only when whole",
+        "no mesh is uploaded";
+    BvhEnclosure, "bvh-enclosure", bvh_enclosure,
+        "nodes enclose their children, and the leaves are exactly what is drawn",
+        "the tree gets no leaf";
+    Culling, "culling", culling,
+        "no frustum, box or ray query of the tree misses anything",
+        "the tree is not queried";
+    Picking, "picking", picking,
+        "ray and screen picks equal brute force",
+        "no ray or pick";
+    HexPicking, "hex-picking", hex_picking,
+        "hexes are exact, and the hex walk and its pick equal brute force",
+        "no hex is asked for";
+    ExtremeRegions, "extreme-regions", extreme_regions,
+        "any i64 region gets the wide-integer answer or a refusal",
+        "no region or edit";
+    Translation, "translation", translation,
+        "the log gives the same results when moved far out and to the edge",
+        "the log cannot be moved";
+    Determinism, "determinism", determinism,
+        "a second run gives the same results at every step",
+        "the log cannot be run again";
+    NoCrash, "no-crash", no_crash,
+        "no stage panics",
+        "no operation runs";
+    Expect, "expect", expect,
+        "every `expect` and `saw` line matches",
+        "no `expect` line, nor a `saw` line that can be judged";
 }
 
 impl Invariant {

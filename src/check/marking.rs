@@ -1,8 +1,8 @@
-//! `marking`: every loaded chunk whose mesh a change alters, normals included, is marked; an ordinary region's
-//! chunks are all named; and the counts equal a recount.
+//! `marking`: every loaded chunk whose mesh a change alters, normals included, is marked; an ordinary
+//! region's chunks are all named; and the counts equal a recount.
 //!
-//! A chunk counts as missed only once the engine's own mesher has made two different meshes of it, so a marker
-//! that knows better than the halo is never blamed. Marking too much is allowed. Regions far out are
+//! A chunk counts as missed only once the engine's own mesher has made two different meshes of it, so a
+//! marker that knows better than the halo is never blamed. Marking too much is allowed. Regions far out are
 //! `extreme-regions`'s.
 //!
 //! Catches `mark-skips-neighbour`, `mark-skips-diagonal`, `mark-skips-halo`, `mark-sign-only`,
@@ -18,7 +18,8 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Marking {}
 
-/// Where the samples have no surface near the change, only a sound mesh counts: any other is the mesher's fault.
+/// Where the samples have no surface near the change, only a sound mesh counts: any other is the mesher's
+/// fault.
 fn mesh_changes(chunk: Chunk, near_surface: bool, change: &Change<'_>, cx: &mut Context<'_>) -> bool {
     let mut samples = cx.stages.field.samples(cx.setup.grid().samples(chunk, change.halo));
     let [before, after] = [change.before, change.after].map(|part| {
@@ -50,7 +51,8 @@ fn judge_change(change: &Change<'_>, marked: &Marked, cx: &mut Context<'_>) -> O
         {
             let (old, new) = (change.before.get(sample)?, change.after.get(sample)?);
             let message = format!(
-                "a chunk whose mesh changes was not marked: it reads sample {sample}, which went from {old} to {new}"
+                "a chunk whose mesh changes was not marked: \
+                 it reads sample {sample}, which went from {old} to {new}"
             );
             return Some(Finding::new(
                 Stage::Mark,

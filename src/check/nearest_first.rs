@@ -1,8 +1,8 @@
 //! `nearest-first`: a frame takes only queued chunks, each once, no more than its budget allows, in order of
 //! exact distance and then coordinate, with none nearer left behind; and the rest stay queued.
 //!
-//! It allows a frame to take fewer than its budget. With a long backlog, the search for a nearer chunk is made
-//! only on as many frames as keeps the total linear.
+//! It allows a frame to take fewer than its budget. With a long backlog, the search for a nearer chunk is
+//! made only on as many frames as keeps the total linear.
 //!
 //! Catches `drain-drops-remainder`, `drain-insertion-ties` and `drain-cached-priorities`.
 
@@ -82,11 +82,9 @@ impl NearestFirst {
             None => {}
         }
         let (rest, waiting) = (queued.len() - taken.len(), cx.stages.queue.call(|queue| queue.waiting()));
-        let place = queued
-            .iter()
-            .find(|chunk| rest != waiting && !taken.contains(chunk))
-            .map_or(Place::Op(cx.mirror.op), |chunk| Place::Chunk(*chunk));
         (rest != waiting).then(|| {
+            let left = queued.iter().find(|chunk| !taken.contains(chunk));
+            let place = left.map_or(Place::Op(cx.mirror.op), |chunk| Place::Chunk(*chunk));
             Finding::new(
                 Stage::Drain,
                 place,

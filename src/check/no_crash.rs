@@ -1,7 +1,7 @@
 //! `no-crash`: no stage panics, in the replay or in any run that another check makes. The replay stops there.
 //!
-//! In one process it cannot catch an abort, a stack overflow, or a single call that never returns. Settling that
-//! never ends is `no-livelock`'s.
+//! In one process it cannot catch an abort, a stack overflow, or a single call that never returns. Settling
+//! that never ends is `no-livelock`'s.
 //!
 //! Catches `mesh-scratch-overflow`.
 

@@ -1,8 +1,9 @@
-//! `picking`: a hit lies on the ray and on a triangle of the chunk that it names, and no triangle of the meshes
-//! that the picker was given lies nearer. A pixel's ray projects back onto that pixel, so its hit does too.
+//! `picking`: a hit lies on the ray and on a triangle of the chunk that it names, and no triangle of the
+//! meshes that the picker was given lies nearer. A pixel's ray projects back onto that pixel, so its hit does
+//! too.
 //!
-//! At a silhouette both a hit and a miss are right. A normal may be smoothed, but not turned to the back. That the tree gave
-//! the picker every mesh on the ray is `culling`'s.
+//! At a silhouette both a hit and a miss are right. A normal may be smoothed, but not turned to the back.
+//! That the tree gave the picker every mesh on the ray is `culling`'s.
 //!
 //! Catches `pick-box-face-miss`, `pick-first-box`, `pick-no-w-divide` and `pick-normal-inward`.
 

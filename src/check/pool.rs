@@ -1,8 +1,9 @@
-//! `pool`: every mesh gets room that overlaps no other's, the pool holds exactly the bytes and groups of its live
-//! meshes, a frame keeps to its upload budget, and a mesh reads back whole when it arrives and for as long as it lives.
+//! `pool`: every mesh gets room that overlaps no other's, the pool holds exactly the bytes and groups of its
+//! live meshes, a frame keeps to its upload budget, and a mesh reads back whole when it arrives and for as
+//! long as it lives.
 //!
-//! It does not say which room a mesh should get. Meshes that arrived earlier are read back again only as often
-//! as keeps the total linear, and at the end.
+//! It does not say which room a mesh should get. Meshes that arrived earlier are read back again only as
+//! often as keeps the total linear, and at the end.
 //!
 //! Catches `pool-leaks-old-mesh`, `pool-draws-early`, `pool-leaks-group` and `pool-free-overlaps`.
 

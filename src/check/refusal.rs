@@ -1,8 +1,8 @@
-//! `refusal`: each operation is accepted or refused, with the first reason that applies, as wide integers and a
-//! plain sum of volumes say. The spent budget equals that sum, and a refused edit changes no sample.
+//! `refusal`: each operation is accepted or refused, with the first reason that applies, as wide integers and
+//! a plain sum of volumes say. The spent budget equals that sum, and a refused edit changes no sample.
 //!
-//! It accepts either verdict where a volume meets its limit within rounding. Of a refused edit it compares only
-//! the samples within 8 cells of its centre; `field` sees the rest when they are read.
+//! It accepts either verdict where a volume meets its limit within rounding. Of a refused edit it compares
+//! only the samples within 8 cells of its centre; `field` sees the rest when they are read.
 //!
 //! Catches `diff-refusal-spends` and `diff-box-wrong-radius`.
 
@@ -49,7 +49,8 @@ impl Refusal {
             (verdict, _) => vec![Refused::from(&verdict)],
         };
         // A pixel's direction can overflow, and is then as invalid as an infinite one.
-        if matches!(op, Op::Pick(pick) if View::new(&cx.mirror.camera).is_none() || pick.pixel.iter().any(|axis| axis.abs() > 1e200))
+        if let Op::Pick(pick) = op
+            && (View::new(&cx.mirror.camera).is_none() || pick.pixel.iter().any(|axis| axis.abs() > 1e200))
         {
             self.right.push(Refused::Because(log::Refusal::Invalid));
         }

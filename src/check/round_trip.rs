@@ -1,5 +1,5 @@
-//! `round-trip`: bit for bit, `undo` restores the samples from before its edit, `clear` leaves the terrain, and
-//! `reopen` and `unload` then `load` change nothing.
+//! `round-trip`: bit for bit, `undo` restores the samples from before its edit, `clear` leaves the terrain,
+//! and `reopen` and `unload` then `load` change nothing.
 //!
 //! It does not judge an undo across a `base` that overlaps the edit, which leaves no earlier state to return
 //! to; `field` does. Refunds are `refusal`'s, and the meshes of reloaded chunks are `freshness`'s.
@@ -85,6 +85,7 @@ impl RoundTrip {
                     |part: &Region| bounds.is_some_and(|bounds| !part.intersection(&bounds).is_empty());
                 // Without the credit to look at each edit, all are forgotten.
                 if !affordable {
+                    cx.out.sampled("bases after which the undo of any earlier edit is left to `field`");
                     self.history.clear();
                 }
                 self.history

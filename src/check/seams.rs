@@ -1,6 +1,6 @@
-//! `seams`: each mesh is well formed, has a vertex exactly where its samples cross zero and nowhere else, faces
-//! the air, and is closed but for its chunk's faces.
-//! Whenever no work is pending, loaded neighbours meet there edge for edge.
+//! `seams`: each mesh is well formed, has a vertex exactly where its samples cross zero and nowhere else,
+//! faces the air, and is closed but for its chunk's faces. Whenever no work is pending, loaded neighbours
+//! meet there edge for edge.
 //!
 //! It does not say how a cell is triangulated, or where normals point.
 //!

@@ -1,10 +1,11 @@
-//! `translation`: the log, moved by whole chunks with its origin, gives the same result at every call of a stage.
-//! It is moved to two opposite corners of the world, and to where f32, i32 chunks and f64 run out.
+//! `translation`: the log, moved by whole chunks with its origin, gives the same result at every call of a
+//! stage. It is moved to two opposite corners of the world, and to where f32, i32 chunks and f64 run out.
 //!
 //! It does not move the log along an axis on which any coordinate would stop being legal, nor does it move
 //! operations that are refused for their own numbers.
 //!
-//! Catches `diff-positions-f32`, `mark-chunk-32-bits` and `drain-float-distance`, in logs that never leave the origin.
+//! Catches `diff-positions-f32`, `mark-chunk-32-bits` and `drain-float-distance`, in logs that never leave
+//! the origin.
 
 use super::{Aftermath, Check, mirror::Step, second_run};
 use crate::{

@@ -180,8 +180,9 @@ impl Findings {
         *self.tally().sampled.entry(how).or_default() += 1;
     }
 
-    /// A stage has one violation, and a symptom belongs to the first that can explain it. Failed `expect` lines
-    /// explain nothing, not even each other, and a crash always stands alone because it ends the replay.
+    /// A stage has one violation, and a symptom belongs to the first that can explain it. Failed `expect`
+    /// lines explain nothing, not even each other, and a crash always stands alone because it ends the
+    /// replay.
     fn fold(&mut self, Finding { stage, place, message, expected, actual, symptom }: Finding) {
         let Self { invariant, line, frame, .. } = *self;
         let stands_alone = |invariant: Invariant| matches!(invariant, Invariant::Expect | Invariant::NoCrash);

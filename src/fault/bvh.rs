@@ -48,7 +48,8 @@ fn install(engine: Engine, bug: Bug) -> Engine {
 
 struct ArrayTree {
     bug: Bug,
-    /// Node 1 is the root, the children of `n` are `2n` and `2n + 1`, and the second half are the leaves' slots.
+    /// Node 1 is the root, the children of `n` are `2n` and `2n + 1`, and the second half are the leaves'
+    /// slots.
     boxes: Vec<Option<Aabb>>,
     leaves: Vec<LeafId>,
     slots: BTreeMap<LeafId, usize>,

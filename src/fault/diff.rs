@@ -105,7 +105,8 @@ struct BrushLists {
 impl BrushLists {
     fn allows(&self, edit: &Edit) -> Result<(), Refusal> {
         let mut budget = self.budget;
-        if matches!(edit, Edit::Box(cuboid) if self.bug == Bug::BoxWrongRadius && cuboid.half[0] <= budget.limits.radius)
+        if let (Bug::BoxWrongRadius, Edit::Box(cuboid)) = (self.bug, edit)
+            && cuboid.half[0] <= budget.limits.radius
         {
             budget.limits.radius = 0.0;
         }

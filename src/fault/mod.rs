@@ -1,5 +1,5 @@
-//! Seeded faults: plausible wrong stages that prove the checks can fail. Each is silent until its trigger, and
-//! knows nothing of the checks.
+//! Seeded faults: plausible wrong stages that prove the checks can fail. Each is silent until its trigger,
+//! and knows nothing of the checks.
 
 mod bvh;
 mod diff;

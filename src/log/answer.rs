@@ -19,7 +19,8 @@ use crate::space::{Chunk, Hex, Position};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Refusal {
-    /// A value is NaN or infinite, a size is not above zero, a direction is zero, or a strength is beyond ±10,000.
+    /// A value is NaN or infinite, a size is not above zero, a direction is zero, or a strength is beyond
+    /// ±10,000.
     #[error("invalid")]
     Invalid,
     /// The bounds hold more than 2^26 cells.

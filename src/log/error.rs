@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-/// A log could not be read. It displays with the file, the place, the line itself and, where it can, the mend.
+/// A log could not be read. It displays with the file, the place, the line itself and, where it can, the
+/// mend.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReadError(Box<Details>);
 

@@ -196,8 +196,9 @@ macro_rules! op_from {
     )*};
 }
 op_from! {
-    World(Header), Limits(Limits), Sphere(Sphere), Box(Cuboid), Capsule(Capsule), Block(Block), Base(Base), Camera(Camera),
-    Frame(Frame), Probe(Probe), Ray(Ray), Pick(Pick), Leaf(Leaf), Tile(Tile), Custom(Custom), Note(Note)
+    World(Header), Limits(Limits), Sphere(Sphere), Box(Cuboid), Capsule(Capsule), Block(Block), Base(Base),
+    Camera(Camera), Frame(Frame), Probe(Probe), Ray(Ray), Pick(Pick), Leaf(Leaf), Tile(Tile),
+    Custom(Custom), Note(Note)
 }
 
 /// The budgets of one frame.

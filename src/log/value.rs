@@ -72,7 +72,8 @@ impl<'de> Deserialize<'de> for Key {
     }
 }
 
-/// Any JSON value, kept as text so that its numbers and the order of its keys reach the user's engine untouched.
+/// Any JSON value, kept as text so that its numbers and the order of its keys reach the user's engine
+/// untouched.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Json(String);
 

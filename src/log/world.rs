@@ -53,8 +53,8 @@ impl Default for Header {
 }
 
 setters!(Header {
-    chunk: u32, terrain: Terrain, height: f64, seed: u64, origin: impl Into<Cell>, autoload: bool, hex: [f64; 2],
-    inset: f64, meta: Json,
+    chunk: u32, terrain: Terrain, height: f64, seed: u64, origin: impl Into<Cell>, autoload: bool,
+    hex: [f64; 2], inset: f64, meta: Json,
 });
 
 impl Header {

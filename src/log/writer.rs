@@ -33,7 +33,8 @@ impl<W: Write> Writer<W> {
         Ok(Self { out, encoding, sequence: Sequence::default() })
     }
 
-    /// Appends an operation. One that no reader would take is an `InvalidInput` error, and nothing is written.
+    /// Appends an operation. One that no reader would take is an `InvalidInput` error, and nothing is
+    /// written.
     pub fn write(&mut self, op: &Op) -> io::Result<()> {
         let mut bytes = Vec::new();
         match self.encoding {

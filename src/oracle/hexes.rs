@@ -63,7 +63,8 @@ impl Honeycomb {
         Position::from(self.origin).plus([scaled(x, BITS - 32), Coord::default(), scaled(z, BITS - 33)])
     }
 
-    /// Whether a hex holds the point that is `offset` in x and z from `point`, give or take `tolerance` cells.
+    /// Whether a hex holds the point that is `offset` in x and z from `point`, give or take `tolerance`
+    /// cells.
     pub(crate) fn holds(&self, hex: Hex, point: Position, offset: DVec2, tolerance: f64) -> bool {
         let [x, _, z] = point.minus(self.centre(hex));
         let from_centre = (DVec2::new(x, z) + offset) / self.spacing();

@@ -1,7 +1,8 @@
 //! Rays against triangles and boxes, by brute force.
 //!
 //! At a silhouette, rounding decides between a hit and a miss, and both are right. So a hit is demanded only
-//! where a ring of rays just beside the ray all hit too. That still demands one through a shared edge or vertex.
+//! where a ring of rays just beside the ray all hit too. That still demands one through a shared edge or
+//! vertex.
 
 use glam::DVec3;
 

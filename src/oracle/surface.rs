@@ -31,7 +31,8 @@ fn flaw<T>(
 /// How a mesh ends at one face of its chunk.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Rim {
-    /// A sum over the open edges that changes sign with their direction, so two rims that meet add up to zero.
+    /// A sum over the open edges that changes sign with their direction, so two rims that meet add up to
+    /// zero.
     pub edges: u64,
     /// A hash of the samples in the face.
     pub samples: u64,
@@ -190,8 +191,8 @@ fn on_the_surface(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<(), Flaw> {
     Ok(())
 }
 
-/// Seen from the air end of a lattice edge, the triangles at its vertex go round it anticlockwise. One triangle
-/// may turn back, but those of a cell always add up to a quarter turn, whatever the case table.
+/// Seen from the air end of a lattice edge, the triangles at its vertex go round it anticlockwise. One
+/// triangle may turn back, but those of a cell always add up to a quarter turn, whatever the case table.
 fn faces_the_air(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<(), Flaw> {
     let whole = |value: f32| cast::truncate(f64::from(value) + 0.5);
     let between = |value: f32| (f64::from(value) - whole(value) as f64).abs() > TOLERANCE;
@@ -203,7 +204,8 @@ fn faces_the_air(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<(), Flaw> {
             [[0, 1, 2], [1, 2, 0], [2, 0, 1]].map(|order| order.map(|k| cast::index(corners[k])))
         {
             let Some(axis) = axes[at] else { continue };
-            // On a diamond in place of a circle, a quarter turn is exactly 1. A neighbour with no direction gives NaN.
+            // On a diamond in place of a circle, a quarter turn is exactly 1. A neighbour with no direction
+            // gives NaN.
             let [(a, b), (c, d)] = [next, last].map(|other| {
                 let [u, v] = [1, 2].map(|turn| {
                     mesh.positions[other][(axis + turn) % 3] - mesh.positions[at][(axis + turn) % 3]

@@ -37,7 +37,8 @@ pub(crate) struct Board {
 }
 
 impl Board {
-    /// Leaves out a tile whose numbers are so large that f64 cannot place its surface, and the gaps around it.
+    /// Leaves out a tile whose numbers are so large that f64 cannot place its surface, and the gaps around
+    /// it.
     pub(crate) fn new(honeycomb: Honeycomb, inset: f64, from: Position, columns: &[Column]) -> Board {
         let step = |k: usize| {
             Hex::STEPS.map(|[q, r]| DVec2::new(q as f64, r as f64 + q as f64 / 2.0) * honeycomb.spacing())
@@ -66,7 +67,8 @@ impl Board {
         for (hex, Solid { rim, .. }) in solids.iter().filter(|_| inset > 0.0) {
             let beyond = |side: usize| Some(solids.get(&hex.neighbour(side)?)?.rim);
             for (k, other) in (0..3).filter_map(|k| Some((k, beyond(k)?))) {
-                // A strip is creased from the first corner of the side, seen from the hex with the step 0, 1 or 2.
+                // A strip is creased from the first corner of the side, seen from the hex with the step 0, 1
+                // or 2.
                 strips
                     .extend([[rim[k], rim[k + 1], other[k + 3]], [rim[k], other[k + 3], other[(k + 4) % 6]]]);
             }

@@ -147,7 +147,8 @@ impl FromStr for Coord {
         let digit = |place: i64| digits.get(cast::index(place)).map_or(0, |digit| i128::from(digit - b'0'));
 
         let whole = (0..point).fold(0, |sum, place| sum * 10 + digit(place));
-        // Dividing by ten from the last digit up floors exactly; one spare bit and `inexact` decide the rounding.
+        // Dividing by ten from the last digit up floors exactly; one spare bit and `inexact` decide the
+        // rounding.
         let (mut halves, mut inexact) = (0, false);
         for place in (point..digits.len() as i64).rev() {
             let scaled = digit(place) * 2 * ONE + halves;

@@ -36,7 +36,8 @@ impl HexGrid {
         self.spacing.map(|step| step as f64 / (1_u64 << SPACING_BITS) as f64)
     }
 
-    /// The hex that cube rounding gives for a point, unless it lies past i64. Ties go to the lowest x, then z.
+    /// The hex that cube rounding gives for a point, unless it lies past i64. Ties go to the lowest x, then
+    /// z.
     pub fn hex_at(&self, point: Position) -> Option<Hex> {
         let from_origin =
             |axis: usize| Some(point.0[axis].fixed()? - Coord::from(self.origin.0[axis]).fixed()?);
@@ -70,7 +71,8 @@ impl HexGrid {
             .then_some(centre)
     }
 
-    /// The `[x, z]` offsets of the corners from a centre. Side `k` of [`Hex::STEPS`] runs from corner `k` to `k + 1`.
+    /// The `[x, z]` offsets of the corners from a centre. Side `k` of [`Hex::STEPS`] runs from corner `k` to
+    /// `k + 1`.
     pub fn corners(&self) -> [[f64; 2]; 6] {
         let [dx, dz] = self.spacing();
         [[2.0, 0.0], [1.0, 0.5], [-1.0, 0.5], [-2.0, 0.0], [-1.0, -0.5], [1.0, -0.5]]

@@ -94,7 +94,8 @@ impl Region {
         layers.flat_map(move |z| (min[1]..=max[1]).map(move |y| Cell([min[0], y, z])))
     }
 
-    /// The place of one of its cells in the order of [`cells`](Self::cells), for a region that fits in memory.
+    /// The place of one of its cells in the order of [`cells`](Self::cells), for a region that fits in
+    /// memory.
     pub fn index(&self, cell: Cell) -> usize {
         let span = |axis: usize| self.max.0[axis].abs_diff(self.min.0[axis]) + 1;
         let offset = |axis: usize| cell.0[axis].abs_diff(self.min.0[axis]);

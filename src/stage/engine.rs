@@ -67,9 +67,13 @@ macro_rules! stages {
 
         impl Engine {
             $(
-                #[doc = concat!("Swaps the [`", stringify!($trait), "`]. Each call of `make` must give one that knows nothing of the others.")]
+                #[doc = concat!("Swaps the [`", stringify!($trait), "`].")]
+                /// Each call of `make` must give one that knows nothing of the others.
                 #[must_use]
-                pub fn $with<T: $trait + 'static>(mut self, make: impl Fn(&Setup) -> T + Send + Sync + 'static) -> Self {
+                pub fn $with<T: $trait + 'static>(
+                    mut self,
+                    make: impl Fn(&Setup) -> T + Send + Sync + 'static,
+                ) -> Self {
                     self.$name = Arc::new(move |setup| Box::new(make(setup)));
                     self
                 }

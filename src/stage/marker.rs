@@ -18,7 +18,8 @@ pub struct Change<'a> {
     pub region: Region,
     /// The cells to judge now. With the other parts, they cover `region` and the halo around it.
     pub cells: Region,
-    /// The old values: every corner of `cells`, and every sample within the halo of those that may have changed.
+    /// The old values: every corner of `cells`, and every sample within the halo of those that may have
+    /// changed.
     pub before: &'a Samples,
     /// The new values of the same samples.
     pub after: &'a Samples,
@@ -88,7 +89,8 @@ impl Marked {
 
 /// Turns regions and changed samples into chunks.
 pub trait Marker {
-    /// The chunks of any region: none for an inverted one, and a refusal for one too large or out of the world.
+    /// The chunks of any region: none for an inverted one, and a refusal for one too large or out of the
+    /// world.
     fn cover(&mut self, region: Region) -> Result<Vec<Chunk>, Refusal>;
 
     /// The chunks whose mesh a change can alter.

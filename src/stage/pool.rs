@@ -88,7 +88,8 @@ pub trait Pool {
     /// Uploads at most `budget` bytes, but at least one if any wait.
     fn upload(&mut self, budget: u64) -> Upload;
 
-    /// Gives back a mesh's room, whether or not it has arrived. A pool that cannot leaves out [`usage`](Self::usage) too.
+    /// Gives back a mesh's room, whether or not it has arrived. A pool that cannot leaves out
+    /// [`usage`](Self::usage) too.
     fn free(&mut self, handle: Handle) -> Result<(), PoolError> {
         let _ = handle;
         Ok(())

@@ -16,7 +16,8 @@ pub struct LeafId(pub u64);
 pub struct Frustum {
     /// The point that the rest is measured from.
     pub eye: Position,
-    /// Six planes `[x, y, z, w]` with unit normals. An offset `p` is inside where `p · [x, y, z] + w >= 0` for all.
+    /// Six planes `[x, y, z, w]` with unit normals. An offset `p` is inside where `p · [x, y, z] + w >= 0`
+    /// for all.
     pub planes: [[f64; 4]; 6],
     /// The near corners in order around the screen, then the far ones.
     pub corners: [[f64; 3]; 8],

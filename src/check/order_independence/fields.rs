@@ -98,7 +98,8 @@ pub(super) fn judge(stretches: &[Stretch], cx: &mut Aftermath<'_>) -> bool {
     true
 }
 
-/// Finds the sample that differs after the last of `stretches`, and the two orders of the edits that reach it.
+/// Finds the sample that differs after the last of `stretches`, and the two orders of the edits that reach
+/// it.
 fn explain(stretches: &[Stretch], choice: usize, other: &Samples, cx: &mut Aftermath<'_>) -> Finding {
     let stretch = &stretches[stretches.len() - 1];
     let mut run = Run::new(stretches, None, cx);

@@ -1,10 +1,11 @@
-//! `order-independence`: commuting edits in other orders give the same samples, bit for bit, and settle to the
-//! same meshes; other frame budgets, delays and cameras settle to the same meshes; and a queue drains in the same
-//! order however it was filled.
+//! `order-independence`: commuting edits in other orders give the same samples, bit for bit, and settle to
+//! the same meshes; other frame budgets, delays and cameras settle to the same meshes; and a queue drains in
+//! the same order however it was filled.
 //!
-//! Edits move only within a stretch of the log that has no `undo`, `clear`, `limits`, `unload`, `base`, `reopen`,
-//! `custom` or edit that is later undone. Refused edits are left out, so no order changes which edits stand. Of
-//! the other orders, one goes through the whole pipeline and the rest through the field alone.
+//! Edits move only within a stretch of the log that has no `undo`, `clear`, `limits`, `unload`, `base`,
+//! `reopen`, `custom` or edit that is later undone. Refused edits are left out, so no order changes which
+//! edits stand. Of the other orders, one goes through the whole pipeline and the rest through the field
+//! alone.
 //!
 //! Catches `diff-float-sum` and `drain-insertion-ties`.
 

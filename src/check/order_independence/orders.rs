@@ -125,7 +125,8 @@ fn stretch(edits: Vec<Movable>, random: &mut Random) -> Stretch {
 }
 
 /// A level for each edit, above that of every earlier edit that it may not commute with. Any order that goes
-/// up the levels is then legal. Brushes are compared a block of samples at a time, which can only forbid more.
+/// up the levels is then legal. Brushes are compared a block of samples at a time, which can only forbid
+/// more.
 fn levels(edits: &[Movable]) -> Vec<usize> {
     let mut by_block: FxHashMap<(Chunk, Kind), usize> = FxHashMap::default();
     let mut by_sample: FxHashMap<(Cell, Kind), usize> = FxHashMap::default();

@@ -1,4 +1,5 @@
-//! Feeds serde from a parsed tree, strictly: a list is never a struct, and an unknown field is never passed over.
+//! Feeds serde from a parsed tree, strictly: a list is never a struct, and an unknown field is never passed
+//! over.
 
 use std::fmt::Display;
 
@@ -119,7 +120,8 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
     type Error = Problem;
 
     serde::forward_to_deserialize_any! {
-        i8 i16 i32 i128 u8 u16 u128 f32 char bytes byte_buf unit unit_struct tuple_struct map identifier ignored_any
+        i8 i16 i32 i128 u8 u16 u128 f32 char bytes byte_buf unit unit_struct tuple_struct map
+        identifier ignored_any
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
@@ -235,9 +237,12 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
                 [Member { key, start, value }] => (key, *start, value),
                 [] => return Err(Problem::new("the object names no operation").at(self.node.start)),
                 [_, second, ..] => {
-                    return Err(Problem::new(format!("a second key, `{}`, beside the operation", brief(&second.key)))
-                        .help("write one operation a line, with its fields inside it: {\"sphere\": {\"at\": [0, 0, 0]}}")
-                        .at(second.start));
+                    return Err(Problem::new(format!(
+                        "a second key, `{}`, beside the operation",
+                        brief(&second.key)
+                    ))
+                    .help("write one operation a line, with its fields inside it")
+                    .at(second.start));
                 }
             },
             _ => return Err(self.wrong("an operation such as {\"settle\": {}}")),

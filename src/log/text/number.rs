@@ -14,7 +14,8 @@ pub(super) enum NotWhole {
     Range,
 }
 
-/// The exact value of a number that [`float`] takes, so that `3.0` and `1e18` are whole and `3.0000000000000000001` is not.
+/// The exact value of a number that [`float`] takes, so that `3.0` and `1e18` are whole and
+/// `3.0000000000000000001` is not.
 pub(super) fn whole(text: &str) -> Result<i128, NotWhole> {
     if let Ok(plain) = text.parse() {
         return Ok(plain);

@@ -110,7 +110,8 @@ impl<R: BufRead> Source<R> {
             .at(self.line_start));
         }
         match std::str::from_utf8(&bytes) {
-            // Without a length, the fault is a character that the end of the file cuts, and the parser reports that.
+            // Without a length, the fault is a character that the end of the file cuts, and the parser
+            // reports that.
             Err(error) if error.error_len().is_some() => Err(Problem::new("this is not UTF-8 text")
                 .help("a log is JSON Lines in UTF-8, or redig's binary format")
                 .at(self.line_start + error.valid_up_to())),

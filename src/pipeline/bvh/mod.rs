@@ -76,8 +76,8 @@ impl<K: Clone + Ord> Default for Bvh<K> {
 }
 
 impl<K: Clone + Ord> Bvh<K> {
-    /// An empty tree whose leaves are `margin` fatter than their boxes on every side. Zero is exact, and so is
-    /// a margin that is negative or not finite.
+    /// An empty tree whose leaves are `margin` fatter than their boxes on every side. Zero is exact, and so
+    /// is a margin that is negative or not finite.
     pub fn new(margin: f64) -> Self {
         let margin = if (0.0..f64::INFINITY).contains(&margin) { margin.min(1e18) } else { 0.0 };
         Self { margin, nodes: SlotMap::new(), root: None, leaves: BTreeMap::new() }

@@ -44,7 +44,8 @@ impl<K: Clone + Ord> Bvh<K> {
     /// let mut tree = Bvh::default();
     /// tree.insert("ahead", Aabb::new([0, 0, -9], [1, 1, -8]));
     /// tree.insert("behind", Aabb::new([0, 0, 8], [1, 1, 9]));
-    /// let views = [-1.0, 1.0].map(|z| Projection::new(&Camera::new([0, 0, 0]).look([0.0, 0.0, z])).unwrap().frustum());
+    /// let cameras = [-1.0, 1.0].map(|z| Camera::new([0, 0, 0]).look([0.0, 0.0, z]));
+    /// let views = cameras.map(|camera| Projection::new(&camera).unwrap().frustum());
     /// assert_eq!(tree.cull(&views[0]), ["ahead"]);
     /// assert_eq!(tree.cull_any(&views), ["ahead", "behind"]);
     /// ```
@@ -69,9 +70,9 @@ impl<K: Clone + Ord> Bvh<K> {
             .map_or(Vec::new(), |ray| self.search((), |node, ()| entry(&ray, node.exact()).map(drop)))
     }
 
-    /// The key with the nearest hit on a ray, and its distance; ties go to the lowest key. `hit` is given a key
-    /// and the distance at which the ray enters its box, and says where the ray meets the object, if it does.
-    /// Boxes beyond the best hit so far are never asked about.
+    /// The key with the nearest hit on a ray, and its distance; ties go to the lowest key. `hit` is given a
+    /// key and the distance at which the ray enters its box, and says where the ray meets the object, if it
+    /// does. Boxes beyond the best hit so far are never asked about.
     ///
     /// ```
     /// use redig::{log::Ray, pipeline::bvh::Bvh, space::Aabb};

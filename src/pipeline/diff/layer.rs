@@ -18,7 +18,8 @@ use crate::{
 
 /// A terrain with edits on it, an undo history and a budget.
 ///
-/// An edit *affects* the chunks whose samples it can change, counting the halo that the reference mesher reads.
+/// An edit *affects* the chunks whose samples it can change, counting the halo that the reference mesher
+/// reads.
 #[derive(Clone, Debug)]
 pub struct DiffLayer {
     pub(super) grid: Grid,
@@ -81,7 +82,8 @@ impl DiffLayer {
         Some(chunks)
     }
 
-    /// Drops every edit and all spent budget, and returns the chunks that were affected. Limits and `base` stay.
+    /// Drops every edit and all spent budget, and returns the chunks that were affected. Limits and `base`
+    /// stay.
     pub fn clear(&mut self) -> Vec<Chunk> {
         self.tiles.clear();
         self.edits.clear();

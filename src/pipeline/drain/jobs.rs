@@ -7,7 +7,8 @@ use crate::{
     stage::{Job, Jobs},
 };
 
-/// Holds jobs for their delay. Delivering one drops the older jobs for its chunk, so none can undo a newer mesh.
+/// Holds jobs for their delay. Delivering one drops the older jobs for its chunk, so none can undo a newer
+/// mesh.
 ///
 /// ```
 /// use redig::{pipeline::drain::JobBoard, space::Chunk, stage::{Job, Jobs}};

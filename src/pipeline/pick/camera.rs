@@ -32,8 +32,8 @@ pub struct Projection {
 }
 
 impl Projection {
-    /// Refuses a camera with a NaN, a zero direction, a size that is not above zero, a field of view outside 0
-    /// to 180 degrees, or a far plane that is not beyond the near one.
+    /// Refuses a camera with a NaN, a zero direction, a size that is not above zero, a field of view outside
+    /// 0 to 180 degrees, or a far plane that is not beyond the near one.
     pub fn new(camera: &Camera) -> Result<Self, Refusal> {
         admit::lens(camera)?;
         let (forward, up) = unit(camera.look).zip(unit(camera.up)).ok_or(Refusal::Invalid)?;
@@ -64,8 +64,8 @@ impl Projection {
         }
     }
 
-    /// The ray from the eye through a point of the screen, as far as the far plane, with a direction of length 1.
-    /// `None` if the numbers are too large for it to have one.
+    /// The ray from the eye through a point of the screen, as far as the far plane, with a direction of
+    /// length 1. `None` if the numbers are too large for it to have one.
     pub fn ray(&self, pixel: [f64; 2]) -> Option<Ray> {
         let through = self.through(pixel);
         Some(

@@ -5,7 +5,8 @@
 //! use redig::pipeline::{diff::DiffLayer, mesher::MarchingCubes, pick};
 //!
 //! let chunk = Chunk([0, 0, 0]);
-//! let mesh = MarchingCubes::default().mesh(chunk, &DiffLayer::new(&Setup::default()).snapshot(chunk).samples());
+//! let flat = DiffLayer::new(&Setup::default()).snapshot(chunk).samples();
+//! let mesh = MarchingCubes::default().mesh(chunk, &flat);
 //! // Down the chunk's corner, through a vertex.
 //! let ray = Ray::new([0, 10, 0], [0.0, -1.0, 0.0]);
 //! let hit = pick::cast(&ray, &[Candidate::new(chunk, Cell([0, 0, 0]), &mesh)]).unwrap();

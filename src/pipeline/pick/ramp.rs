@@ -1,7 +1,7 @@
 //! A ray against a triangle between tiles.
 //!
-//! Such a triangle is a few cells wide and may be any height. Shearing it, as for meshes, would lose its width
-//! to rounding, so the ray meets its plane first. A margin at each edge closes the cracks.
+//! Such a triangle is a few cells wide and may be any height. Shearing it, as for meshes, would lose its
+//! width to rounding, so the ray meets its plane first. A margin at each edge closes the cracks.
 
 use glam::{DVec3, Vec3Swizzles};
 

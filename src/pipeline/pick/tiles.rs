@@ -41,14 +41,15 @@ impl Tiling {
         Self { hexes: setup.hexes(), width: 1.0 - setup.header().inset }
     }
 
-    /// The nearest part of `columns` on a ray. Strips and triangles exist only between columns that are given.
-    /// Ties go to the lowest hex, and within it to the first of top, side, plant, edge and corner.
+    /// The nearest part of `columns` on a ray. Strips and triangles exist only between columns that are
+    /// given. Ties go to the lowest hex, and within it to the first of top, side, plant, edge and corner.
     pub fn cast(&self, ray: &Ray, columns: &[Column]) -> Option<TileHit> {
         let ray = normalized(ray).filter(|ray| ray.max >= 0.0)?;
         let mut hits = Vec::new();
         for column in columns {
             let top = DVec3::from(column.top.minus(ray.from));
-            // Exactly first, so that round numbers stay round; then with slack, so that no ray slips between two.
+            // Exactly first, so that round numbers stay round; then with slack, so that no ray slips between
+            // two.
             for margin in [0.0, slack(top.xz().abs().max_element())] {
                 let solid = self.enter_column(&ray, top, column.slope, margin);
                 let plant = column
@@ -136,8 +137,8 @@ impl Tiling {
         Some([(column, k), (after, k + 4), (before, k + 2)].map(|(column, k)| self.rim(column, k, from)))
     }
 
-    /// The edges of the prism that [`cast`](Self::cast) picked, from its top to `depth` below: the triangular one
-    /// for a corner, else that of the hex.
+    /// The edges of the prism that [`cast`](Self::cast) picked, from its top to `depth` below: the triangular
+    /// one for a corner, else that of the hex.
     pub fn outline(&self, ray: &Ray, hit: &TileHit, columns: &[Column], depth: f64) -> Vec<[Position; 2]> {
         let tiles: Tiles<'_> = columns.iter().map(|column| (column.hex, column)).collect();
         let (Some(column), Some(ray)) = (tiles.get(&hit.hex), normalized(ray)) else { return Vec::new() };

@@ -30,7 +30,8 @@ impl Shear {
         Self { dir, axes, slopes: DVec2::new(dir[axes[0]], dir[axes[1]]) / dir[main], max: ray.max }
     }
 
-    /// The distance to the hit and the weights of the corners there. Corners are offsets from the ray's start.
+    /// The distance to the hit and the weights of the corners there. Corners are offsets from the ray's
+    /// start.
     pub(super) fn hit(&self, corners: [DVec3; 3]) -> Option<(f64, [f64; 3])> {
         let [u, v, main] = self.axes;
         let flat @ [a, b, c] =

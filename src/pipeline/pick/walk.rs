@@ -9,8 +9,8 @@ use crate::{
     stage::Crossing,
 };
 
-/// Three linear measures of an `[x, z]` offset, one towards each of the first three neighbours. A hex is where
-/// all three lie within ±1 of its centre's.
+/// Three linear measures of an `[x, z]` offset, one towards each of the first three neighbours. A hex is
+/// where all three lie within ±1 of its centre's.
 pub(crate) fn measures(hexes: &HexGrid, x: f64, z: f64) -> [f64; 3] {
     let [dx, dz] = hexes.spacing();
     let (across, along) = (1.5 * x / dx, z / dz);
@@ -37,7 +37,8 @@ pub struct Passage {
 ///
 /// let ray = Ray::new([0, 5, 0], [0.0, 0.0, 1.0]).max(1e18);
 /// let second = HexWalk::new(&Setup::default().hexes(), &ray).nth(1).unwrap();
-/// assert_eq!((second.crossing.hex, second.entry, second.exit), (Hex([0, 1]), [0, 5, 4].into(), [0, 5, 12].into()));
+/// assert_eq!(second.crossing.hex, Hex([0, 1]));
+/// assert_eq!([second.entry, second.exit], [[0, 5, 4].into(), [0, 5, 12].into()]);
 /// ```
 #[derive(Clone, Debug)]
 pub struct HexWalk {

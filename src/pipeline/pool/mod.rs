@@ -1,4 +1,5 @@
-//! The mesh pool: byte buffers that stand where GPU buffers would, and the copies that a renderer would issue.
+//! The mesh pool: byte buffers that stand where GPU buffers would, and the copies that a renderer would
+//! issue.
 //!
 //! ```
 //! use redig::pipeline::pool::{Attribute, AttributeId, Indices, Layout, MeshPool, PoolSize};

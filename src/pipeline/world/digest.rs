@@ -8,7 +8,8 @@ use crate::{
 };
 
 impl World {
-    /// The digests of the field and of what is drawn now. Each is a sum of hashes, so no order can show in it.
+    /// The digests of the field and of what is drawn now. Each is a sum of hashes, so no order can show in
+    /// it.
     pub fn digests(&mut self) -> Digests {
         let header = self.setup.header();
         let terrain = match header.terrain {

@@ -28,9 +28,7 @@ pub enum LimitError {
     #[error("the world would need more than {} MiB of memory", MAX_MEMORY >> 20)]
     Memory,
     /// One operation would load chunks with too many samples to mesh.
-    #[error(
-        "the chunks that this loads have more than {MAX_LOADED_SAMPLES} samples: load a smaller or a thicker region"
-    )]
+    #[error("the chunks that this loads have more than {MAX_LOADED_SAMPLES} samples: load fewer")]
     Samples,
     /// The lists and labels that the report keeps would need too much.
     #[error("the answers so far need more than {} MiB of memory", Self::MAX_ANSWER_BYTES >> 20)]
