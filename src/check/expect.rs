@@ -116,20 +116,13 @@ fn mismatch(claim: &Answer, subject: &Subject, lenient: bool, cx: &Context<'_>) 
     let verdict = compare("refused", &claim.refused, &answer.refused, same_verdict);
     let hit = || {
         let (field, claimed, answered) = compare("hit", &claim.hit, &answer.hit, bool::eq)?;
-        Some((
-            field,
-            claimed,
-            answer
-                .refused
-                .filter(|refused| *refused != Refused::No)
-                .map_or(answered, |refused| refused.to_string()),
-        ))
+        Some((field, claimed, answer.refusal().map_or(answered, |refused| refused.to_string())))
     };
     if let Some(mismatch) = verdict.or_else(hit) {
         return Some(mismatch);
     }
     // Recorders fill in the other fields of a miss or a refusal with whatever they have.
-    if lenient && (claim.hit == Some(false) || claim.refused.is_some_and(|refused| refused != Refused::No)) {
+    if lenient && (claim.hit == Some(false) || claim.refusal().is_some()) {
         return None;
     }
     let other_hex = claim.hex.is_some() && claim.hex != answer.hex;

@@ -8,10 +8,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Check, Context, Place, round_trip::first_difference, violation::Finding};
+use super::{
+    Check, Context, Place,
+    samples::{first_difference, hash},
+    violation::Finding,
+};
 use crate::{
     space::Chunk,
-    stage::{Event, Hasher, Job, Mesh, Samples, Stage},
+    stage::{Event, Job, Mesh, Samples, Stage},
 };
 
 /// How far a loaded chunk's newest work has come, which tells whom to blame for a stale mesh.
@@ -36,10 +40,6 @@ pub(super) struct Freshness {
 
 pub(super) fn same_mesh(a: &Mesh, b: &Mesh) -> bool {
     a == b || a.digest() == b.digest()
-}
-
-fn hash(samples: &Samples) -> u64 {
-    Hasher::default().singles(samples.values()).finish()
 }
 
 impl Freshness {

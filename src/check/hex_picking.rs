@@ -32,9 +32,9 @@ fn at_the_end_of_i64(hex: Hex) -> bool {
 
 fn judge_point(honeycomb: Honeycomb, point: Position, hex: Option<Hex>) -> Option<Finding> {
     let holders = honeycomb.holders(point);
-    let [expected, actual] =
-        [holders[0], hex].map(|hex| hex.map_or("a hex past i64".to_owned(), |hex| format!("hex {hex}")));
     (!holders.contains(&hex)).then(|| {
+        let [expected, actual] =
+            [holders[0], hex].map(|hex| hex.map_or("a hex past i64".to_owned(), |hex| format!("hex {hex}")));
         Finding::new(
             Stage::Pick,
             Place::Point(point),

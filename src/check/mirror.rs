@@ -7,7 +7,7 @@ use std::{
 
 use super::trace::Trace;
 use crate::{
-    log::{Base, Camera, Edit, Op, Refusal, Refused},
+    log::{Base, Camera, Edit, Op, Refusal},
     oracle,
     space::{Aabb, Chunk, Grid, Region},
     stage::{Event, Handle, LeafId, Mesh, Owner, Setup, Stage, Stages},
@@ -20,6 +20,8 @@ pub(super) struct Step {
     pub frame: u64,
     pub op: Op,
     pub refused: bool,
+    /// The oracle's bounds for it, or reason to refuse it.
+    pub bounds: Result<Option<Region>, Refusal>,
 }
 
 pub(super) struct Mirror {
@@ -100,7 +102,7 @@ impl Mirror {
                 Op::Undo => drop(self.edits.pop()),
                 Op::Clear => self.edits.clear(),
                 Op::Base(base) => self.bases.extend(self.legal_bounds().map(|bounds| (base.clone(), bounds))),
-                _ => self.edits.extend(op.edit().map(|edit| (edit, self.bounds.ok().flatten()))),
+                _ => self.edits.extend(op.edit().map(|edit| (edit, self.legal_bounds()))),
             },
             Event::Loaded(chunks) => self.loaded.extend(chunks),
             Event::Unloaded(chunks) => {
@@ -139,14 +141,14 @@ impl Mirror {
                 upload.arrived.iter().for_each(|handle| _ = self.uploading.remove(handle))
             }
             Event::Ended { op, answer } => {
-                let refused = answer.refused.is_some_and(|refused| refused != Refused::No);
+                let refused = answer.refusal().is_some();
                 if let (Op::Camera(camera), false) = (op, refused) {
                     self.camera = *camera;
                 }
                 if self.trace.is_some()
                     && !matches!(op, Op::World(_) | Op::Expect(_) | Op::Saw(_) | Op::Note(_))
                 {
-                    self.steps.push(Step { line, frame, op: op.clone(), refused });
+                    self.steps.push(Step { line, frame, op: op.clone(), refused, bounds: self.bounds });
                 }
             }
             _ => {}

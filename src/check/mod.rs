@@ -7,6 +7,7 @@ mod bench;
 mod credit;
 mod invariant;
 mod mirror;
+mod samples;
 mod second_run;
 mod trace;
 mod violation;

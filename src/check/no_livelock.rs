@@ -18,7 +18,7 @@ pub(super) struct NoLivelock {
 
 impl Check for NoLivelock {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
-        let place = cx.mirror.queued.first().map_or(Place::Op(cx.mirror.op), |chunk| Place::Chunk(*chunk));
+        let place = || cx.mirror.queued.first().map_or(Place::Op(cx.mirror.op), |chunk| Place::Chunk(*chunk));
         match *event {
             Event::FrameBegan => self.waiting = cx.stages.queue.call(|queue| queue.waiting()),
             Event::Taken { budget, chunks: [], .. } if self.waiting > 0 => {
@@ -28,7 +28,7 @@ impl Check for NoLivelock {
                 );
                 self.stall = Some(Finding::new(
                     Stage::Drain,
-                    place,
+                    place(),
                     message,
                     "at least one job, whatever the budget",
                     "none",
@@ -66,7 +66,7 @@ impl Check for NoLivelock {
             Event::Stalled(stage) => {
                 cx.out.judge(Some(Finding::new(
                     stage,
-                    place,
+                    place(),
                     "settling did not end within the frames that its work could need",
                     "nothing pending",
                     "work still pending",

@@ -6,7 +6,7 @@
 //!
 //! Catches `diff-refusal-spends` and `diff-box-wrong-radius`.
 
-use super::{Check, Context, Place, round_trip::first_difference, violation::Finding};
+use super::{Check, Context, Place, samples::first_difference, violation::Finding};
 use crate::{
     log::{self, Edit, Op, Refused},
     oracle::{refusal::Ledger, view::View},
@@ -85,9 +85,9 @@ impl Refusal {
         // An edit that should have been refused may have no volume to speak of.
         let adds_up = spent.edits == right.edits
             && ((spent.volume - right.volume).abs() <= doubt || !right.volume.is_finite());
-        let [expected, actual] =
-            [right, spent].map(|spent| format!("edits {}, volume {:.4}", spent.edits, spent.volume));
         (!adds_up).then(|| {
+            let [expected, actual] =
+                [right, spent].map(|spent| format!("edits {}, volume {:.4}", spent.edits, spent.volume));
             Finding::new(
                 Stage::Diff,
                 Place::Op(name),

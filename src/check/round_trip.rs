@@ -8,12 +8,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Check, Context, Place, credit::Credit, violation::Finding};
+use super::{
+    Check, Context, Place,
+    credit::Credit,
+    samples::{first_difference, hash},
+    violation::Finding,
+};
 use crate::{
     log::Op,
     oracle::field::BLOCKS,
-    space::{Cell, Chunk, Region},
-    stage::{Change, Event, Field, Hasher, Samples, Stage, watch::Watched},
+    space::{Chunk, Region},
+    stage::{Change, Event, Field, Samples, Stage, watch::Watched},
 };
 
 /// The newest edits keep their samples, to name the one that is wrong. Older and larger ones keep hashes.
@@ -48,16 +53,6 @@ pub(super) struct RoundTrip {
     held: Vec<Samples>,
     away: BTreeMap<Chunk, Samples>,
     credit: Credit,
-}
-
-pub(super) fn first_difference(right: &Samples, actual: &Samples, message: &str) -> Option<Finding> {
-    let at = right.values().iter().zip(actual.values()).position(|(right, actual)| right != actual)?;
-    let sample: Cell = right.region().cells().nth(at)?;
-    Some(Finding::new(Stage::Diff, Place::Cell(sample), message, right.values()[at], actual.values()[at]))
-}
-
-fn hash(samples: &Samples) -> u64 {
-    Hasher::default().singles(samples.values()).finish()
 }
 
 fn judge_unchanged<'a>(held: impl IntoIterator<Item = &'a Samples>, message: &str, cx: &mut Context<'_>) {

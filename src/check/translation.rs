@@ -9,8 +9,7 @@
 
 use super::{Aftermath, Check, mirror::Step, second_run};
 use crate::{
-    log::{Camera, Op},
-    oracle,
+    log::Op,
     space::{Cell, Coord, Position, Region, cast},
     stage::Setup,
 };
@@ -45,10 +44,9 @@ fn unbounded(side: Coord) -> bool {
 fn survey(setup: &Setup, steps: &[Step]) -> (Vec<bool>, Room) {
     let mut room = Room([(i128::MIN, i128::MAX); 3]);
     room.hold(setup.header().origin.into());
-    // Picks and culls start at a camera, which is held where it is set.
-    let camera = Camera::new([0; 3]);
-    let moves = steps.iter().map(|Step { op, .. }| {
-        match (op, oracle::refusal::bounds(op, &camera)) {
+    let moves = steps.iter().map(|Step { op, bounds, .. }| {
+        match (op, *bounds) {
+            // Picks and culls start at a camera, which is held where it is set.
             (Op::Pick(_) | Op::Cull, _) | (_, Err(_)) => return false,
             (_, Ok(Some(bounds))) => {
                 [bounds.min, bounds.max].into_iter().for_each(|corner| room.hold(corner.into()))

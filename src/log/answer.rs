@@ -247,6 +247,14 @@ answer! {
     within: f64 as store,
 }
 
+impl Answer {
+    /// Its `refused`, unless that is absent or "no".
+    #[cfg(feature = "replay")]
+    pub(crate) fn refusal(&self) -> Option<Refused> {
+        self.refused.filter(|refused| *refused != Refused::No)
+    }
+}
+
 impl From<Refusal> for Answer {
     fn from(reason: Refusal) -> Self {
         Self { refused: Some(Refused::Because(reason)), ..Self::default() }

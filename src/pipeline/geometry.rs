@@ -2,7 +2,10 @@
 
 use glam::DVec3;
 
-use crate::{log::Ray, space::Aabb};
+use crate::{
+    log::Ray,
+    space::{Aabb, Position},
+};
 
 /// The unit vector along a finite one of any length but zero.
 pub(crate) fn unit(vector: impl Into<DVec3>) -> Option<DVec3> {
@@ -15,6 +18,11 @@ pub(crate) fn unit(vector: impl Into<DVec3>) -> Option<DVec3> {
 /// The ray with a direction of length 1.
 pub(crate) fn normalized(ray: &Ray) -> Option<Ray> {
     Some(Ray::new(ray.from, unit(ray.dir)?.into()).max(ray.max))
+}
+
+/// The point at a distance along a ray whose direction has length 1.
+pub(crate) fn point(ray: &Ray, distance: f64) -> Position {
+    ray.from.plus(ray.dir.map(|axis| axis * distance))
 }
 
 /// The distances along a ray that are left by a series of clips.

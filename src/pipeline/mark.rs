@@ -1,7 +1,5 @@
 //! The reference marker, which dirties exactly the chunks whose mesh can change.
 
-use std::collections::BTreeSet;
-
 use super::admit;
 use crate::{
     log::Refusal,
@@ -77,7 +75,7 @@ impl Marker for ExactMarker {
             chunks: total(self.grid.count(counted)),
             ..Counts::default()
         };
-        let mut chunks = BTreeSet::new();
+        let mut chunks = Vec::new();
         let any_changed = flags.iter().any(|flags| flags & CHANGED != 0);
         for chunk in self.grid.chunks(change.cells).filter(|_| any_changed) {
             let cells = self.grid.cells(chunk).intersection(&change.cells);
@@ -100,12 +98,12 @@ impl Marker for ExactMarker {
                 }
             }
             if dirty {
-                chunks.insert(chunk);
+                chunks.push(chunk);
                 counts.chunks_changed += 1;
                 counts.chunks += u64::from(cells.intersection(&counted).is_empty());
             }
         }
-        Marked { chunks: chunks.into_iter().collect(), counts: Some(counts) }
+        Marked { chunks, counts: Some(counts) }
     }
 }
 

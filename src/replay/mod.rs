@@ -6,7 +6,7 @@ pub use report::{Answered, Report};
 
 use crate::{
     check::{Bench, Invariant, Lines, Rerun, Watcher},
-    log::{Op, ReadError, Reader, Refused, Sequence, printable},
+    log::{Op, ReadError, Reader, Sequence, printable},
     pipeline::{LimitError, World},
     stage::{Digests, Engine, Observer, Setup, watch},
 };
@@ -169,7 +169,7 @@ fn feed(
         (last, report.ops) = (line, report.ops + 1);
         let answer = world.observe(&op, &mut |event, stages| bench.observe(line, event, stages));
         let answer = answer.map_err(|limit| Error::Limit { log: log.clone(), line, limit })?;
-        if op.is_query() || answer.refused.is_some_and(|refused| refused != Refused::No) {
+        if op.is_query() || answer.refusal().is_some() {
             answer_bytes += report.answers.push_mut(Answered { line, op: op.name(), answer }).list_bytes();
             if answer_bytes > LimitError::MAX_ANSWER_BYTES {
                 return Err(Error::Limit { log, line, limit: LimitError::Answers });

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::json::Marking;
 use crate::{
     check::Violation,
-    log::{Refused, printable},
+    log::printable,
     replay::{Answered, Report},
 };
 
@@ -130,7 +130,7 @@ fn wrap(label: &str, items: &[String]) -> Vec<String> {
 
 fn answer(Answered { op, answer, .. }: &Answered) -> Vec<String> {
     let parts = [
-        answer.refused.filter(|refused| *refused != Refused::No).map(|refused| refused.to_string()),
+        answer.refusal().map(|refused| refused.to_string()),
         answer.density.map(|density| format!("density {density:.4}")),
         answer.offset.map(|offset| format!("offset {offset:.4}")),
         answer

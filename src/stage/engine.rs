@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Field, Jobs, Marker, Mesher, Picker, Pool, Queue, Samples, Stage, Tree, watch::Watched};
 use crate::{
-    log::Header,
+    log::{Header, Op, Refusal},
     space::{Grid, HexGrid, Region},
 };
 
@@ -101,9 +101,22 @@ stages! {
     picker, with_picker, new_picker: Picker, Pick;
 }
 
-// Nothing downstream can go on from these two breaches, so they count as the stage's own panic.
-
 impl Watched<dyn Field> {
+    /// Hands the field an edit, `base`, `limits`, `undo` or `clear`, and passes over any other operation.
+    pub(crate) fn decide(&mut self, op: &Op) -> Result<(), Refusal> {
+        self.call(|field| {
+            match op {
+                Op::Base(base) => field.base(base)?,
+                Op::Limits(limits) => field.limit(limits)?,
+                Op::Undo => field.undo(),
+                Op::Clear => field.clear(),
+                _ => op.edit().map_or(Ok(()), |edit| field.apply(&edit))?,
+            }
+            Ok(())
+        })
+    }
+
+    /// Nothing downstream can go on from a read of the wrong length, so that counts as the stage's own panic.
     pub(crate) fn samples(&mut self, region: Region) -> Samples {
         self.call(|field| {
             let values = field.read(region);
@@ -115,6 +128,7 @@ impl Watched<dyn Field> {
 }
 
 impl Watched<dyn Mesher> {
+    /// A halo past the limit counts as the stage's own panic too.
     pub(crate) fn halo(&mut self) -> u8 {
         self.call(|mesher| {
             let halo = mesher.halo();

@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 
 use super::orders::{self, Stretch};
 use crate::{
-    check::{Aftermath, Place, violation::Finding},
-    log::Op,
+    check::{
+        Aftermath, Place,
+        samples::{first_unequal, hash},
+        violation::Finding,
+    },
     oracle::field::BLOCKS,
-    space::{Chunk, Region},
-    stage::{Field, Hasher, Samples, Stage, watch::Watched},
+    space::Chunk,
+    stage::{Field, Samples, Stage, watch::Watched},
 };
 
 /// A field that is part of the way through the log in one choice of orders.
@@ -36,21 +39,12 @@ impl Run {
             .map(|place| &cx.mirror.steps[*place]);
         steps.filter(|step| !step.refused).all(|step| {
             cx.out.line = step.line;
-            self.field.call(|field| {
-                match &step.op {
-                    Op::Base(base) => return field.base(base).is_ok(),
-                    Op::Limits(limits) => return field.limit(limits).is_ok(),
-                    Op::Undo => field.undo(),
-                    Op::Clear => field.clear(),
-                    op => return op.edit().is_none_or(|edit| field.apply(&edit).is_ok()),
-                }
-                true
-            })
+            self.field.decide(&step.op).is_ok()
         })
     }
 
     fn hash(&mut self, block: Chunk) -> u64 {
-        Hasher::default().singles(self.field.samples(BLOCKS.cells(block)).values()).finish()
+        hash(&self.field.samples(BLOCKS.cells(block)))
     }
 }
 
@@ -69,7 +63,7 @@ pub(super) fn judge(stretches: &[Stretch], cx: &mut Aftermath<'_>) -> bool {
     };
     let right: Vec<Vec<u64>> = stretches.iter().map_while(hashes).collect();
     drop(logged);
-    stretches.iter().filter(|stretch| !stretch.exhaustive).for_each(|_| {
+    stretches.iter().filter(|stretch| !stretch.is_exhaustive()).for_each(|_| {
         cx.out.sampled("stretches of more than four edits, tried reversed and in three shuffles")
     });
 
@@ -105,12 +99,9 @@ fn explain(stretches: &[Stretch], choice: usize, other: &Samples, cx: &mut After
     let mut run = Run::new(stretches, None, cx);
     run.finish(stretch, cx);
     let logged = run.field.samples(other.region());
-    let at = logged.values().iter().zip(other.values()).position(|(a, b)| a != b).unwrap_or(0);
-    let sample = other.region().cells().nth(at).unwrap_or(other.region().min);
+    let (sample, at) = first_unequal(&logged, other).unwrap_or((other.region().min, 0));
     let reaching = |order: &mut dyn Iterator<Item = usize>| -> Vec<u64> {
-        let edits = order
-            .map(|edit| stretch.edits[edit])
-            .filter(|edit| !edit.reach.intersection(&Region::from(sample)).is_empty());
+        let edits = order.map(|edit| stretch.edits[edit]).filter(|edit| edit.reach.contains(sample));
         edits.map(|edit| cx.mirror.steps[edit.step].line).collect()
     };
     let (first, second) =

@@ -40,7 +40,7 @@ impl Check for OrderIndependence {
     fn conclude(&mut self, cx: &mut Aftermath<'_>) {
         let undone = orders::undone(&cx.mirror.steps);
         undone.iter().for_each(|_| cx.out.sampled("edits that are later undone keep their place"));
-        let stretches = orders::stretches(&cx.mirror.steps, &undone, cx.setup);
+        let stretches = orders::stretches(&cx.mirror.steps, &undone);
         let agree = fields::judge(&stretches, cx);
         if cx.mirror.stalled {
             cx.out.sampled("the world never settled, so its meshes were not compared");

@@ -8,10 +8,9 @@ use rustc_hash::FxHashMap;
 use super::random::Random;
 use crate::{
     check::mirror::Step,
-    log::{Camera, Edit, Mode, Op},
-    oracle::{self, field::BLOCKS},
+    log::{Edit, Mode, Op},
+    oracle::field::BLOCKS,
     space::{Cell, Chunk, Region},
-    stage::Setup,
 };
 
 /// Up to this many edits are tried in every order.
@@ -53,7 +52,13 @@ pub(super) struct Stretch {
     pub edits: Vec<Movable>,
     /// Other orders, as places in `edits`. The first is as near to reversed as may be.
     pub orders: Vec<Vec<usize>>,
-    pub exhaustive: bool,
+}
+
+impl Stretch {
+    /// Whether `orders` has every legal order.
+    pub(super) fn is_exhaustive(&self) -> bool {
+        self.edits.len() <= EXHAUSTIVE
+    }
 }
 
 /// The places of the edits that an `undo` takes back. Moving one would change which edits stand.
@@ -70,12 +75,12 @@ pub(super) fn undone(steps: &[Step]) -> BTreeSet<usize> {
 }
 
 /// The stretches that have another order.
-pub(super) fn stretches(steps: &[Step], undone: &BTreeSet<usize>, setup: &Setup) -> Vec<Stretch> {
-    let (camera, mut random) = (Camera::new(setup.header().origin), Random::new(steps.len() as u64));
+pub(super) fn stretches(steps: &[Step], undone: &BTreeSet<usize>) -> Vec<Stretch> {
+    let mut random = Random::new(steps.len() as u64);
     let (mut stretches, mut edits) = (Vec::new(), Vec::new());
-    for (at, Step { op, .. }) in steps.iter().enumerate().filter(|(_, step)| !step.refused) {
-        match (op.edit().filter(|_| !undone.contains(&at)), op) {
-            (Some(edit), _) if let Ok(Some(bounds)) = oracle::refusal::bounds(op, &camera) => {
+    for (at, Step { op, bounds, .. }) in steps.iter().enumerate().filter(|(_, step)| !step.refused) {
+        match (op.edit().filter(|_| !undone.contains(&at)), bounds) {
+            (Some(edit), Ok(Some(bounds))) => {
                 let kind = if let Edit::Block(block) = edit {
                     Kind::Block(block.solid)
                 } else {
@@ -102,8 +107,7 @@ fn is_barrier(op: &Op) -> bool {
 }
 
 fn stretch(edits: Vec<Movable>, random: &mut Random) -> Stretch {
-    let exhaustive = edits.len() <= EXHAUSTIVE;
-    let mut orders: Vec<Vec<usize>> = if exhaustive {
+    let mut orders: Vec<Vec<usize>> = if edits.len() <= EXHAUSTIVE {
         let legal = |order: &Vec<usize>| {
             order.iter().array_combinations().all(|[a, b]| a < b || edits[*a].commutes(&edits[*b]))
         };
@@ -121,7 +125,7 @@ fn stretch(edits: Vec<Movable>, random: &mut Random) -> Stretch {
         (0..=SHUFFLES).map(order).unique().collect()
     };
     orders.retain(|order| !order.is_sorted());
-    Stretch { edits, orders, exhaustive }
+    Stretch { edits, orders }
 }
 
 /// A level for each edit, above that of every earlier edit that it may not commute with. Any order that goes
@@ -155,7 +159,7 @@ fn levels(edits: &[Movable]) -> Vec<usize> {
 /// For each place in the log, the step that goes there when every stretch takes its order number `choice`.
 pub(super) fn rearranged(steps: usize, stretches: &[Stretch], choice: Option<usize>) -> Vec<usize> {
     let mut places: Vec<usize> = (0..steps).collect();
-    for Stretch { edits, orders, .. } in stretches {
+    for Stretch { edits, orders } in stretches {
         let order = choice.and_then(|choice| orders.get(choice)).into_iter().flatten();
         edits.iter().zip(order).for_each(|(place, edit)| places[place.step] = edits[*edit].step);
     }

@@ -107,8 +107,10 @@ impl Tiles {
             }
             let (cells, density) = (TILES.cells(key), Arc::make_mut(&mut tile.density));
             step.overwritten.iter().for_each(|&(at, old)| density[at] = old);
-            for sample in cells.intersection(&brush.reach).cells().filter(|_| brush.adds()) {
-                density[cells.index(sample)] -= brush.effect(sample).map_or(0, |effect| effect.on(0));
+            if brush.adds() {
+                for sample in cells.intersection(&brush.reach).cells() {
+                    density[cells.index(sample)] -= brush.effect(sample).map_or(0, |effect| effect.on(0));
+                }
             }
         }
     }

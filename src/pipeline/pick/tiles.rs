@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::{ramp, triangle::slack, walk::measures};
 use crate::{
     log::{Part, Plant, Ray},
-    pipeline::geometry::{Stretch, normalized},
+    pipeline::geometry::{Stretch, normalized, point},
     space::{Hex, HexGrid, Position},
     stage::{Column, Setup, TileHit},
 };
@@ -166,10 +166,6 @@ impl Tiling {
 /// Hits that are no further apart than this are one point.
 fn tie(distance: f64) -> f64 {
     1e3 * slack(distance)
-}
-
-fn point(ray: &Ray, distance: f64) -> Position {
-    ray.from.plus(ray.dir.map(|axis| axis * distance))
 }
 
 fn enter_plant(ray: &Ray, foot: DVec3, plant: Plant, margin: f64) -> Option<f64> {

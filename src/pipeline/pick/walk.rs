@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::{
     log::Ray,
-    pipeline::geometry::normalized,
+    pipeline::geometry::{normalized, point},
     space::{Hex, HexGrid, Position},
     stage::Crossing,
 };
@@ -87,7 +87,10 @@ impl Iterator for HexWalk {
             self.centre = (DVec3::from(self.centre) + DVec3::new(2.0 * q + r, q + 2.0 * r, r - q)).into();
             (self.hex, self.entered) = (hex.neighbour(side), crossing.exit);
         }
-        let point = |distance: f64| self.ray.from.plus(self.ray.dir.map(|axis| axis * distance));
-        Some(Passage { crossing, entry: point(crossing.enter), exit: point(crossing.exit) })
+        Some(Passage {
+            crossing,
+            entry: point(&self.ray, crossing.enter),
+            exit: point(&self.ray, crossing.exit),
+        })
     }
 }

@@ -46,15 +46,7 @@ impl World {
             }
             _ => Vec::new(),
         };
-        let verdict = self.stages.field.call(|field| {
-            match op {
-                Op::Base(base) => return field.base(base),
-                Op::Undo => field.undo(),
-                Op::Clear => field.clear(),
-                _ => return edit.map_or(Ok(()), |edit| field.apply(&edit)),
-            }
-            Ok(())
-        });
+        let verdict = self.stages.field.decide(op);
         see(&Event::Decided { op, verdict }, &mut self.stages);
         if let Err(reason) = verdict {
             self.stats.refused += u64::from(edit.is_some());

@@ -58,8 +58,10 @@ impl World {
     pub(super) fn reserve_chunks(&mut self, region: Region, loads: bool) -> Result<(), LimitError> {
         let listed = self.setup.grid().count(region) * LISTED_CHUNK_BYTES;
         self.reserve(listed)?;
-        let new =
-            self.setup.grid().chunks(region).filter(|chunk| loads && !self.loaded.contains(chunk)).count();
+        if !loads {
+            return Ok(());
+        }
+        let new = self.setup.grid().chunks(region).filter(|chunk| !self.loaded.contains(chunk)).count();
         self.reserve(listed + new as u128 * LOADED_CHUNK_BYTES)?;
         let samples = new as u128 * self.setup.grid().samples(Chunk::default(), self.halo).volume();
         if samples <= MAX_LOADED_SAMPLES { Ok(()) } else { Err(LimitError::Samples) }

@@ -6,7 +6,7 @@ use super::{LimitError, World, guard::MAX_HEX_STEPS, queries::miss};
 use crate::{
     log::{Answer, Ray, Refusal, Tile},
     pipeline::{
-        geometry::{Stretch, normalized},
+        geometry::{Stretch, normalized, point},
         pick::{HexWalk, Tiling, surface_at},
     },
     space::{Aabb, Hex},
@@ -120,7 +120,7 @@ impl World {
         Ok(Ok(hit.map_or_else(miss, |hit| Answer {
             hit: Some(true),
             distance: Some(hit.distance + 0.0),
-            point: Some(ray.from.plus(ray.dir.map(|axis| axis * hit.distance))),
+            point: Some(point(ray, hit.distance)),
             hex: Some(hit.hex),
             part: Some(hit.part),
             label: Some(self.tiles.tiles.get(&hit.hex).map(|(_, label)| label.clone()).unwrap_or_default()),

@@ -122,8 +122,8 @@ impl World {
             Op::Mark(region) | Op::Load(region) | Op::Unload(region) => {
                 return self.region(op, *region, see).map(dirtied);
             }
-            Op::Limits(limits) => {
-                let verdict = self.stages.field.call(|field| field.limit(limits));
+            Op::Limits(_) => {
+                let verdict = self.stages.field.decide(op);
                 see(&Event::Decided { op, verdict }, &mut self.stages);
                 plain(verdict)
             }
