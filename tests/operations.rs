@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{answers, holds, passing, replay};
+use common::{holds, passing, replay};
 use redig::{
     check::Invariant,
     log::{Op, Reader},
@@ -285,8 +285,9 @@ fn an_origin_off_the_chunk_corners_gives_the_same_answers() {
             r#"{{"world": {{"terrain": "caves", "origin": [{x}, {y}, 0]}}}} {{"sphere": {{"at": [{x}.25, {y}, 0]}}}} "settle"
             {{"probe": {{"cell": [{x}, {y}, 1]}}}} {{"ray": {{"from": [{x}, {y}, 0], "dir": [1, -1, 0]}}}}"#
         );
-        let answers = answers(&log);
-        (answers[0].density, answers[1].hit, answers[1].hex, passing(&log).digests.unwrap().field)
+        let report = passing(&log);
+        let (probe, ray) = (&report.answers[0].answer, &report.answers[1].answer);
+        (probe.density, ray.hit, ray.hex, report.digests.unwrap().field)
     };
     assert_eq!(at(0, 0), at(9223372036854775003, -77));
 }

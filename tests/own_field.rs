@@ -2,13 +2,12 @@
 
 mod common;
 
-use common::parse;
+use common::{blames, parse};
 use redig::{
-    check::Invariant::{self, *},
+    check::Invariant::*,
     log::{Base, Block, Edit, Limits, Refusal as Reason},
     pipeline::diff::DiffLayer,
     replay::Replay,
-    report,
     space::{Cell, Region},
     stage::{self, Engine, Probed, Spent, Stage},
 };
@@ -91,12 +90,7 @@ fn each_slip_is_one_violation_by_the_diff_stage() {
         (Slip::CannotLoad, RoundTrip, "could not load"),
     ] {
         let engine = Engine::reference().with_field(move |setup| Slipping(DiffLayer::new(setup), slip));
-        let report = Replay::default().engine(engine).run_ops("log", parse(LOG)).unwrap();
-        let found: Vec<(Invariant, _, _)> = report
-            .violations
-            .iter()
-            .map(|found| (found.invariant, found.stage, found.message.contains(message)))
-            .collect();
-        assert_eq!(found, [(invariant, Stage::Diff, true)], "{slip:?}: {}", report::text(&report));
+        let report = Replay::default().engine(engine).run_ops(&format!("{slip:?}"), parse(LOG)).unwrap();
+        blames(&report, invariant, Stage::Diff, message);
     }
 }

@@ -5,7 +5,7 @@ mod common;
 
 use std::collections::BTreeMap;
 
-use common::{files, parse};
+use common::{blames, files, parse};
 use redig::{
     check::{Invariant, Invariant::*, Place},
     log::{Ray, Reader, Refusal as Reason},
@@ -30,12 +30,7 @@ fn run(engine: Engine, checks: &[Invariant]) -> Report {
 #[track_caller]
 fn caught(engine: Engine, invariant: Invariant, stage: Stage, message: &str) -> Report {
     let report = run(engine, Invariant::ALL);
-    let found: Vec<_> = report
-        .violations
-        .iter()
-        .map(|found| (found.invariant, found.stage, found.message.contains(message)))
-        .collect();
-    assert_eq!(found, [(invariant, stage, true)], "{}", report::text(&report));
+    blames(&report, invariant, stage, message);
     report
 }
 

@@ -12,9 +12,10 @@ use std::{
 use proptest::test_runner::{Config, RngSeed};
 use redig::{
     check::Invariant,
-    log::{Answer, Encoding, Op, Reader, Writer},
+    log::{Encoding, Op, Reader, Writer},
     replay::{Replay, Report},
     report,
+    stage::Stage,
 };
 
 /// A fixed seed. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` turn any property into a longer search.
@@ -79,8 +80,15 @@ pub fn holds(log: &str) {
     assert!(runs > 0 && runs == log.matches("\"expect\"").count() as u64);
 }
 
-pub fn answers(log: &str) -> Vec<Answer> {
-    passing(log).answers.into_iter().map(|answered| answered.answer).collect()
+/// The report has one violation: of that invariant, by that stage, and with `message` in its own.
+#[track_caller]
+pub fn blames(report: &Report, invariant: Invariant, stage: Stage, message: &str) {
+    let found: Vec<_> = report
+        .violations
+        .iter()
+        .map(|found| (found.invariant, found.stage, found.message.contains(message)))
+        .collect();
+    assert_eq!(found, [(invariant, stage, true)], "{}", report::text(report));
 }
 
 pub struct Run {
