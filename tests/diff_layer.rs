@@ -192,3 +192,11 @@ proptest! {
         prop_assert_eq!(layer.clear(), Vec::from_iter(edited));
     }
 }
+
+#[test]
+fn a_stranger_s_layer_can_be_refused_for_its_size_before_any_edit_is_applied() {
+    let mut layer = DiffLayer::new(&Setup::default());
+    (0..2).for_each(|x| _ = layer.apply(Block::new([x, 0, 0], true)).unwrap());
+    assert_eq!(DiffLayer::load_at_most(&layer.save(), 53).err(), Some(LoadError::TooLarge(53)));
+    assert_eq!(DiffLayer::load_at_most(&layer.save(), 54).unwrap().edits().len(), 2);
+}

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     log::Edit,
+    pipeline::admit,
     space::{Chunk, Grid},
 };
 
@@ -29,6 +30,9 @@ pub enum LoadError {
     /// They have this format, which is too new.
     #[error("the saved diff layer has format {0}, and this redig reads up to format {FORMAT}")]
     Newer(u32),
+    /// Their edits span more cells than this, which is what the caller allowed.
+    #[error("the saved diff layer's edits span more than {0} cells")]
+    TooLarge(u64),
 }
 
 /// The edits are the history, so undo and the spent budget come back by applying them again.
@@ -40,6 +44,12 @@ struct Saved {
     version: u64,
     bases: Vec<(Chunk, Vec<i64>)>,
     edits: Vec<Framed>,
+}
+
+impl Saved {
+    fn cells(&self) -> u128 {
+        self.edits.iter().filter_map(|edit| Some(admit::edit(&edit.open()?).ok()?.volume())).sum()
+    }
 }
 
 /// A type of the log, in postcard of its own. Like a record there, it can then gain a field at its end.
@@ -75,6 +85,12 @@ impl DiffLayer {
 
     /// The layer that [`save`](Self::save) wrote, in this release or an earlier one.
     pub fn load(bytes: &[u8]) -> Result<DiffLayer, LoadError> {
+        Self::load_at_most(bytes, u64::MAX)
+    }
+
+    /// As [`load`](Self::load), if the bounds of the edits add up to at most `cells`. Use it for a stranger's
+    /// file: loading applies every edit, and forty bytes can hold one of 2^26 cells.
+    pub fn load_at_most(bytes: &[u8], cells: u64) -> Result<DiffLayer, LoadError> {
         if !bytes.starts_with(MAGIC) {
             return Err(LoadError::NotALayer);
         }
@@ -84,7 +100,8 @@ impl DiffLayer {
             .ok_or(LoadError::Damaged)?;
         let (format, body) =
             covered.get(MAGIC.len()..).and_then(<[u8]>::split_first_chunk).ok_or(LoadError::Damaged)?;
-        match (u32::from_le_bytes(*format), postcard::take_from_bytes(body)) {
+        match (u32::from_le_bytes(*format), postcard::take_from_bytes::<Saved>(body)) {
+            (FORMAT, Ok((saved, []))) if saved.cells() > u128::from(cells) => Err(LoadError::TooLarge(cells)),
             (FORMAT, Ok((saved, []))) => restore(saved).ok_or(LoadError::Damaged),
             (format, _) if format > FORMAT => Err(LoadError::Newer(format)),
             _ => Err(LoadError::Damaged),
