@@ -77,9 +77,10 @@ impl Brush {
     }
 
     /// The same, before rounding.
+    #[inline]
     pub(crate) fn formula(&self, sample: Cell) -> Option<Effect<f64>> {
-        let point =
-            DVec3::from([0, 1, 2].map(|axis| (sample.0[axis] - self.anchor.0[axis]) as f64)) - self.centre;
+        let offset = |axis: usize| (sample.0[axis] - self.anchor.0[axis]) as f64;
+        let point = DVec3::new(offset(0), offset(1), offset(2)) - self.centre;
         let (distance, mode, strength, falloff) = match self.edit {
             Edit::Block(block) => return Some(Effect::Set(if block.solid { 8.0 } else { -8.0 })),
             Edit::Sphere(sphere) if sphere.mode == Mode::Add => {

@@ -1,5 +1,7 @@
 //! The bare terrain. Its noise is integer arithmetic, so it is the same on every machine.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use super::fixed::{self, FULL, ONE};
@@ -41,7 +43,7 @@ impl Ground {
         let depths: Vec<i64> = ys.clone().map(|y| fixed::round_terrain(level.minus(y.into()))).collect();
         for z in zs {
             let hills: Vec<i64> = match self.terrain {
-                Terrain::Hills | Terrain::Caves => xs.clone().map(|x| self.hill(x, z)).collect(),
+                Terrain::Hills | Terrain::Caves => self.hills(xs.clone(), z).collect(),
                 Terrain::Flat | Terrain::Empty => Vec::new(),
             };
             for (y, &depth) in ys.clone().zip(&depths) {
@@ -54,8 +56,8 @@ impl Ground {
                     Terrain::Hills => values.extend(surface.map(&convert)),
                     Terrain::Caves => values.extend(
                         surface
-                            .zip(xs.clone())
-                            .map(|(surface, x)| convert(surface.min(self.rock([x, y, z])))),
+                            .zip(self.rock(xs.clone(), y, z))
+                            .map(|(surface, rock)| convert(surface.min(rock))),
                     ),
                 }
             }
@@ -63,35 +65,46 @@ impl Ground {
         values
     }
 
-    fn hill(&self, x: i64, z: i64) -> i64 {
-        let point = [x, self.origin.0[1], z];
-        6 * self.noise(point, 5, 0) + 2 * self.noise(point, 3, 1)
+    fn hills(&self, xs: RangeInclusive<i64>, z: i64) -> impl Iterator<Item = i64> {
+        let octave = |scale, layer| self.noise(xs.clone(), [self.origin.0[1], z], scale, layer);
+        octave(5, 0).zip(octave(3, 1)).map(|(broad, fine)| 6 * broad + 2 * fine)
     }
 
     /// Below zero in a cave.
-    fn rock(&self, point: [i64; 3]) -> i64 {
-        (12 * self.noise(point, 3, 2) + 3 * ONE).clamp(-FULL, FULL)
+    fn rock(&self, xs: RangeInclusive<i64>, y: i64, z: i64) -> impl Iterator<Item = i64> {
+        self.noise(xs, [y, z], 3, 2).map(|noise| (12 * noise + 3 * ONE).clamp(-FULL, FULL))
     }
 
-    /// Smooth value noise within ±1, on a lattice of `2^scale` cells.
-    fn noise(&self, point: [i64; 3], scale: u32, layer: u64) -> i64 {
-        let offset = Cell(point).minus(self.origin);
-        let node = offset.map(|axis| cast::saturate(axis >> scale));
-        let weight = offset.map(|axis| {
-            let t = (cast::saturate(axis & ((1 << scale) - 1)) * ONE) >> scale;
-            t * t * (3 * ONE - 2 * t) / (ONE * ONE)
-        });
-        let blend = |axis: usize, side: &dyn Fn(i64) -> i64| match (side(node[axis]), weight[axis]) {
-            (low, 0) => low,
-            (low, weight) => low + (side(node[axis] + 1) - low) * weight / ONE,
+    /// A row of smooth value noise within ±1, on a lattice of `2^scale` cells.
+    fn noise(
+        &self,
+        xs: RangeInclusive<i64>,
+        [y, z]: [i64; 2],
+        scale: u32,
+        layer: u64,
+    ) -> impl Iterator<Item = i64> + use<> {
+        let origin = self.origin;
+        // The lattice node below a coordinate, and the weight of the next one.
+        let locate = move |axis: usize, at: i64| {
+            let offset = i128::from(at) - i128::from(origin.0[axis]);
+            let t = (cast::saturate(offset & ((1 << scale) - 1)) * ONE) >> scale;
+            (cast::saturate(offset >> scale), t * t * (3 * ONE - 2 * t) / (ONE * ONE))
         };
-        let seed = mix(mix(self.seed) ^ layer);
-        blend(2, &|z| {
-            let seed = mix(seed ^ z.cast_unsigned());
-            blend(1, &|y| {
-                let seed = mix(seed ^ y.cast_unsigned());
-                blend(0, &|x| (mix(seed ^ x.cast_unsigned()) >> 47).cast_signed() - ONE)
-            })
+        let ((y, y_weight), (z, z_weight), seed) = (locate(1, y), locate(2, z), mix(mix(self.seed) ^ layer));
+        let seeds =
+            [z, z + 1].map(|z| [y, y + 1].map(|y| mix(mix(seed ^ z.cast_unsigned()) ^ y.cast_unsigned())));
+        let value = |seed: u64, x: i64| (mix(seed ^ x.cast_unsigned()) >> 47).cast_signed() - ONE;
+        let blend = |[low, high]: [i64; 2], weight: i64| low + (high - low) * weight / ONE;
+        // Neighbours along the row share their eight corners.
+        let (mut node, mut corners) = (None, [[[0; 2]; 2]; 2]);
+        xs.map(move |x| {
+            let (x, x_weight) = locate(0, x);
+            if node.replace(x) != Some(x) {
+                corners = seeds.map(|seeds| seeds.map(|seed| [value(seed, x), value(seed, x + 1)]));
+            }
+            let face =
+                |[low, high]: [[i64; 2]; 2]| blend([blend(low, x_weight), blend(high, x_weight)], y_weight);
+            blend([face(corners[0]), face(corners[1])], z_weight)
         })
     }
 }
