@@ -99,7 +99,18 @@ struct BrushLists {
     /// With the samples under which each was filed.
     edits: Vec<(Edit, Region)>,
     lists: BTreeMap<Chunk, Vec<Entry>>,
-    cache: BTreeMap<Chunk, Vec<f64>>,
+    cache: BTreeMap<Chunk, Snapshot>,
+}
+
+/// A longer list is cached, so that a long log does not take quadratic time.
+const SHORT_LIST: usize = 8;
+
+/// A chunk's densities after the first entries of its list.
+struct Snapshot {
+    values: Vec<f64>,
+    entries: usize,
+    /// Whether it has outlived its list.
+    stale: bool,
 }
 
 impl BrushLists {
@@ -141,22 +152,18 @@ impl BrushLists {
         Some(brush)
     }
 
-    fn file(&mut self, region: Region, mut change: impl FnMut(&mut Vec<Entry>)) {
-        for chunk in self.grid.chunks(region) {
-            change(self.lists.entry(chunk).or_default());
-            self.cache.remove(&chunk);
-        }
+    fn terrain(&mut self, region: Region) -> Vec<f64> {
+        self.terrain.read(region).into_iter().map(f64::from).collect()
     }
 
-    fn evaluate(&mut self, chunk: Chunk, region: Region) -> Vec<f64> {
-        let terrain: Vec<f64> = self.terrain.read(region).into_iter().map(f64::from).collect();
-        let mut values = terrain.clone();
-        for Entry { brush, undone, .. } in self.lists.get(&chunk).into_iter().flatten() {
+    /// Applies a chunk's list, from `first` on, to the `values` of a region.
+    fn evaluate(&mut self, chunk: Chunk, first: usize, region: Region, values: &mut [f64]) {
+        for Entry { brush, undone, .. } in self.lists.get(&chunk).into_iter().flatten().skip(first) {
             for (sample, at) in
                 brush.reach.intersection(&region).cells().map(|sample| (sample, region.index(sample)))
             {
                 if *undone {
-                    values[at] = terrain[at];
+                    values[at] = cast::single(self.terrain.density(sample)).into();
                     continue;
                 }
                 let Some(effect) = brush.formula(sample) else { continue };
@@ -168,22 +175,24 @@ impl BrushLists {
                 };
             }
         }
-        values
     }
 
     fn densities(&mut self, region: Region) -> Vec<f64> {
         let mut all = vec![0.0; cast::index(region.volume())];
         for chunk in self.grid.chunks(region) {
-            let cached = self.bug == Bug::ClearKeepsCache
-                && (self.lists.contains_key(&chunk) || self.cache.contains_key(&chunk));
-            let cells =
-                if cached { self.grid.cells(chunk) } else { self.grid.cells(chunk).intersection(&region) };
-            let values = self.cache.remove(&chunk).unwrap_or_else(|| self.evaluate(chunk, cells));
-            cells
-                .intersection(&region)
-                .cells()
-                .for_each(|sample| all[region.index(sample)] = values[cells.index(sample)]);
-            self.cache.extend(cached.then_some((chunk, values)));
+            let (entries, old) = (self.lists.get(&chunk).map_or(0, Vec::len), self.cache.remove(&chunk));
+            let cached =
+                old.is_some() || entries > if self.bug == Bug::ClearKeepsCache { 0 } else { SHORT_LIST };
+            let wanted = self.grid.cells(chunk).intersection(&region);
+            let cells = if cached { self.grid.cells(chunk) } else { wanted };
+            let mut new =
+                old.unwrap_or_else(|| Snapshot { values: self.terrain(cells), entries: 0, stale: false });
+            self.evaluate(chunk, new.entries, cells, &mut new.values);
+            let width = cast::index(wanted.extent()[0]);
+            for row in wanted.rows() {
+                all[region.index(row)..][..width].copy_from_slice(&new.values[cells.index(row)..][..width]);
+            }
+            self.cache.extend(cached.then_some((chunk, Snapshot { entries, ..new })));
         }
         all
     }
@@ -199,7 +208,16 @@ impl Field for BrushLists {
         verdict?;
         let (number, brush) = (self.edits.len(), self.brush(*edit));
         let reach = brush.map_or(Region::new([1; 3], [0; 3]), |brush| brush.reach);
-        self.file(reach, |list| list.extend(brush.map(|brush| Entry { edit: number, brush, undone: false })));
+        for chunk in self.grid.chunks(reach) {
+            self.lists.entry(chunk).or_default().extend(brush.map(|brush| Entry {
+                edit: number,
+                brush,
+                undone: false,
+            }));
+            if self.cache.get(&chunk).is_some_and(|snapshot| snapshot.stale) {
+                self.cache.remove(&chunk);
+            }
+        }
         self.edits.push((*edit, reach));
         Ok(())
     }
@@ -229,16 +247,22 @@ impl Field for BrushLists {
         let Some((edit, reach)) = self.edits.pop() else { return };
         self.budget.refund(&edit);
         let (number, restores) = (self.edits.len(), self.bug == Bug::UndoRegion);
-        self.file(reach, |list| {
+        for chunk in self.grid.chunks(reach) {
+            self.cache.remove(&chunk);
+            let list = self.lists.entry(chunk).or_default();
             let taken: Vec<Entry> =
                 list.extract_if(.., |entry| entry.edit == number && !entry.undone).collect();
             list.extend(taken.into_iter().filter(|_| restores).map(|entry| Entry { undone: true, ..entry }));
-        });
+        }
     }
 
     fn clear(&mut self) {
         self.edits.clear();
         self.lists.clear();
+        self.cache.retain(|_, snapshot| {
+            snapshot.stale = true;
+            self.bug == Bug::ClearKeepsCache
+        });
         self.budget.refund_all();
     }
 
@@ -252,6 +276,6 @@ impl Field for BrushLists {
         chunks
             .iter()
             .filter(|_| self.bug == Bug::UnloadLosesEdits)
-            .for_each(|chunk| _ = self.lists.remove(chunk));
+            .for_each(|chunk| _ = (self.lists.remove(chunk), self.cache.remove(chunk)));
     }
 }
