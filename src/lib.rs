@@ -9,13 +9,18 @@
 //! | use the reference stages in a game | [`pipeline`] | `pipeline` |
 //! | put your own stage among them | [`stage`] | `pipeline` |
 //! | replay a log under the checks | [`replay`], [`check`], [`report`], [`fault`] | `replay` |
+//! | find failing logs, and reduce them | [`generate`], [`campaign`], [`shrink`] | `replay` |
 
+#[cfg(feature = "replay")]
+pub mod campaign;
 #[cfg(feature = "replay")]
 pub mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "replay")]
 pub mod fault;
+#[cfg(feature = "replay")]
+pub mod generate;
 pub mod log;
 #[cfg(feature = "replay")]
 mod oracle;
@@ -25,6 +30,8 @@ pub mod pipeline;
 pub mod replay;
 #[cfg(feature = "replay")]
 pub mod report;
+#[cfg(feature = "replay")]
+pub mod shrink;
 pub mod space;
 #[cfg(feature = "pipeline")]
 pub mod stage;

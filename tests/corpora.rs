@@ -44,6 +44,12 @@ fn every_log_passes_and_matches_its_snapshot() {
 }
 
 #[test]
+fn the_reference_passes_every_regression() {
+    let run = common::redig(common::root(), &["replay", "corpora/regressions"], b"");
+    assert_eq!(run.status, 0, "{}{}", run.out, run.err);
+}
+
+#[test]
 fn the_three_digs_share_one_digest() {
     let [near, far, edge] =
         ["dig-near-origin", "dig-far-out", "dig-at-the-edge"].map(|name| replay(name).digests.unwrap());

@@ -24,6 +24,15 @@ fn each_report_shown_is_how_the_real_one_ends() {
 }
 
 #[test]
+fn the_campaign_shown_is_how_the_real_one_starts() {
+    let (command, shown) =
+        blocks(include_str!("../docs/fuzzing.md"), "console").next().unwrap().split_once('\n').unwrap();
+    let out =
+        redig(tempfile::tempdir().unwrap().path(), &command.split(' ').skip(2).collect::<Vec<_>>(), b"").out;
+    assert!(out.replace('\\', "/").starts_with(shown), "{out}");
+}
+
+#[test]
 fn the_readme_s_log_and_count_of_faults_hold() {
     holds(blocks(README, "json").next().unwrap());
     assert!(README.contains(&format!("{} seeded faults", Fault::all().count())));

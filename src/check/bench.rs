@@ -73,6 +73,9 @@ impl Bench {
             if let Err(crash) = watch::catch(|| check.conclude(&mut cx)) {
                 return self.crashed(crash);
             }
+            if rerun.is_over(self.any_violation()) {
+                return;
+            }
         }
     }
 

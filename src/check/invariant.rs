@@ -104,7 +104,7 @@ invariants! {
 
 impl Invariant {
     /// Whether its check runs the log again, which means keeping the log.
-    pub(super) fn reruns(self) -> bool {
+    pub(crate) fn reruns(self) -> bool {
         matches!(self, Invariant::OrderIndependence | Invariant::Translation | Invariant::Determinism)
     }
 

@@ -89,4 +89,7 @@ pub(crate) type Watcher<'a> = &'a mut dyn FnMut(u64, &Event<'_>, &mut Stages);
 pub(crate) trait Rerun {
     /// No settle is implied. `None` if the run met one of replay's limits.
     fn run(&self, setup: &Setup, log: Lines<'_>, watch: Watcher<'_>) -> Option<Digests>;
+
+    /// Whether no more runs are wanted, given whether any violation has been found.
+    fn is_over(&self, violated: bool) -> bool;
 }

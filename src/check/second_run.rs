@@ -1,5 +1,7 @@
 //! Running a variation of the log, and saying why it came out differently.
 
+use std::cell::Cell;
+
 use super::{
     Aftermath, Bench, Invariant, Place, Violation,
     trace::{Entry, Trace},
@@ -13,16 +15,26 @@ use crate::{
 /// Gives the operations of a variation, as often as it is asked.
 pub(super) type Variation<'a, I> = &'a dyn Fn() -> I;
 
-/// The first violation that the direct checks find in a variation. It names a place and values, where a
-/// comparison of two runs can only say that they differ.
+/// The first violation that the direct checks find in a variation, up to `last_line`. It names a place
+/// and values, where a comparison of two runs can only say that they differ.
 pub(super) fn witness(
     cx: &Aftermath<'_>,
     setup: &Setup,
-    mut log: impl Iterator<Item = (u64, Op)>,
+    log: impl Iterator<Item = (u64, Op)>,
+    last_line: u64,
 ) -> Option<Violation> {
     let direct: Vec<Invariant> = Invariant::ALL.iter().copied().filter(|check| !check.reruns()).collect();
-    let mut bench = Bench::new(cx.engine, setup, &direct);
-    cx.rerun.run(setup, &mut log, &mut |line, event, stages| bench.observe(line, event, stages));
+    let (mut bench, over) = (Bench::new(cx.engine, setup, &direct), Cell::new(false));
+    let mut log = log.take_while(|(line, _)| {
+        over.set(over.get() || *line > last_line);
+        !over.get()
+    });
+    cx.rerun.run(setup, &mut log, &mut |line, event, stages| {
+        if !over.get() {
+            bench.observe(line, event, stages);
+            over.set(bench.any_violation());
+        }
+    });
     bench.results(false).1.into_iter().next()
 }
 
@@ -72,7 +84,7 @@ pub(super) fn compare<I: Iterator<Item = (u64, Op)>>(
             (cx.out.line, cx.out.frame) = (entry.line, entry.frame);
             let message = format!("the first result to differ {how} is {}", entry.what);
             let same_step = |cause: &Violation| (cause.stage, cause.line) == (entry.stage, entry.line);
-            Some(match witness(cx, setup, log()).filter(same_step) {
+            Some(match witness(cx, setup, log(), entry.line).filter(same_step) {
                 Some(cause) => Finding::new(
                     entry.stage,
                     cause.place,

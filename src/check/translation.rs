@@ -9,8 +9,8 @@
 
 use super::{Aftermath, Check, mirror::Step, second_run};
 use crate::{
-    log::Op,
-    space::{Cell, Coord, Position, Region, cast},
+    log::{Number, Op},
+    space::{Cell, Coord, Position, cast},
     stage::Setup,
 };
 
@@ -74,30 +74,9 @@ fn moved_cell(cell: Cell, shift: [i128; 3]) -> Cell {
 }
 
 fn moved(op: &Op, shift: [i128; 3]) -> Op {
-    let offset = shift.map(|cells| Coord::from_fixed(cells << Coord::FRACTION_BITS));
-    let point = |point: &mut Position| *point = point.plus(offset);
-    let mut op = op.clone();
-    match &mut op {
-        Op::Sphere(edit) => point(&mut edit.at),
-        Op::Box(edit) => point(&mut edit.at),
-        Op::Capsule(edit) => [&mut edit.at, &mut edit.to].into_iter().for_each(point),
-        Op::Block(edit) => edit.cell = moved_cell(edit.cell, shift),
-        Op::Base(base) => base.min = moved_cell(base.min, shift),
-        Op::Probe(probe) => probe.cell = moved_cell(probe.cell, shift),
-        Op::Mark(region) | Op::Load(region) | Op::Unload(region) => {
-            *region = Region::new(moved_cell(region.min, shift), moved_cell(region.max, shift))
-        }
-        Op::Camera(camera) => point(&mut camera.at),
-        Op::Ray(ray) | Op::HexRay(ray) => point(&mut ray.from),
-        Op::Leaf(leaf) => leaf.min.iter_mut().chain(&mut leaf.max).for_each(point),
-        Op::Overlap(bounds) => {
-            let sides = [&mut bounds.min, &mut bounds.max]
-                .into_iter()
-                .flat_map(|corner| corner.0.iter_mut().zip(offset));
-            sides.filter(|(side, _)| !unbounded(**side)).for_each(|(side, offset)| *side = side.plus(offset));
-        }
-        _ => {}
-    }
+    let (is_query_box, mut op) = (matches!(op, Op::Overlap(_)), op.clone());
+    let stays = |number: &Number<'_>| is_query_box && number.place().is_some_and(|(_, side)| unbounded(side));
+    op.numbers().into_iter().filter(|number| !stays(number)).for_each(|number| number.shift(shift));
     op
 }
 
@@ -114,7 +93,7 @@ impl Check for Translation {
             [[(1 << 24) + 64, -(size << 32) - 64, (1 << 53) + 64], [top, bottom, top], [bottom, top, bottom]]
         {
             let shift = [0, 1, 2].map(|axis| wish[axis].clamp(room[axis].0, room[axis].1) / size * size);
-            if done.contains(&shift) {
+            if done.contains(&shift) || cx.rerun.is_over(!cx.out.violations.is_empty()) {
                 continue;
             }
             done.push(shift);

@@ -1,26 +1,43 @@
 //! Commands and flags.
 
-use std::{path::PathBuf, str::FromStr};
-
-use clap::{Parser, Subcommand, ValueEnum};
-
-use crate::{
-    check::{Invariant, UnknownInvariant},
-    fault::Fault,
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    str::FromStr,
+    time::Duration,
 };
 
-const EXAMPLES: &str = "\
-Examples:
-  redig replay dig.jsonl
-  redig replay logs/ --json
-  redig replay dig.jsonl --fault mark-skips-neighbour
-  redig convert dig.jsonl dig.redig
+use clap::{Parser, Subcommand, ValueEnum, value_parser};
+use itertools::Itertools;
 
-Exit status: 0 all held, 1 a violation, 2 bad input or usage.";
+use super::inputs::shown;
+use crate::{
+    campaign::Shard,
+    check::{Invariant, UnknownInvariant},
+    fault::Fault,
+    generate::{Generator, Profile},
+};
+
+const MAX_JOBS: usize = 1024;
+
+macro_rules! examples {
+    ($($command:literal),*) => {
+        concat!(
+            "Examples:\n",
+            $("  redig ", $command, "\n",)*
+            "\nExit status: 0 all held, 1 a violation, 2 bad input or usage."
+        )
+    };
+}
 
 /// A deterministic replay and fuzzing bench for editable voxel terrain
 #[derive(Parser)]
-#[command(name = "redig", version, after_help = EXAMPLES)]
+#[command(name = "redig", version, after_help = examples!(
+    "replay dig.jsonl",
+    "fuzz --fault mark-skips-neighbour",
+    "shrink report.jsonl -o small.jsonl",
+    "convert dig.jsonl dig.redig"
+))]
 pub(super) struct Args {
     #[command(subcommand)]
     pub command: Command,
@@ -29,8 +46,28 @@ pub(super) struct Args {
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// Replay logs through the whole pipeline, and check every stage
-    #[command(after_help = EXAMPLES)]
+    #[command(after_help = examples!(
+        "replay dig.jsonl",
+        "replay logs/ --json",
+        "replay dig.jsonl --fault mark-skips-neighbour"
+    ))]
     Replay(ReplayArgs),
+    /// Write a generated log
+    #[command(after_help = examples!("gen --seed 7", "gen --seed 7 --profile play --ops 10000 -o play.redig"))]
+    Gen(GenArgs),
+    /// Replay generated logs until one fails, and shrink it
+    #[command(after_help = examples!(
+        "fuzz --time 60",
+        "fuzz --fault mark-skips-neighbour",
+        "fuzz --seed 7 --runs 100000 --shard 2/8 --keep-going --json"
+    ))]
+    Fuzz(FuzzArgs),
+    /// Reduce a failing log to a few lines that fail in the same way
+    #[command(after_help = examples!(
+        "shrink report.jsonl -o small.jsonl",
+        "shrink play.redig --fault pool-leaks-old-mesh -o small.jsonl"
+    ))]
+    Shrink(ShrinkArgs),
     /// Change a log's encoding
     Convert {
         /// The log, or - for standard input
@@ -40,8 +77,57 @@ pub(super) enum Command {
         #[arg(value_name = "OUT")]
         output: PathBuf,
     },
-    /// List checks or seeded faults, one a line, the name first
+    /// List checks, seeded faults, profiles or situations, one a line, the name first
     List { what: Listing },
+}
+
+/// What logs are replayed on.
+#[derive(clap::Args)]
+pub(super) struct BenchArgs {
+    /// The checks to run; see `redig list checks`
+    #[arg(long, value_name = "all|none|NAME,...", default_value = "all")]
+    pub checks: Checks,
+    /// Swap in a seeded fault; see `redig list faults`
+    #[arg(long, value_name = "NAME")]
+    pub fault: Option<Fault>,
+}
+
+impl BenchArgs {
+    /// The command line that replays a file as these flags do, or on the reference.
+    pub(super) fn command(&self, path: &Path, on_reference: bool) -> String {
+        let path = shown(path);
+        let path = if path.starts_with('-') { format!("./{path}") } else { path };
+        let mut command = format!("redig replay {}", shlex::try_quote(&path).unwrap_or(path.as_str().into()));
+        command.extend(self.fault.filter(|_| !on_reference).map(|fault| format!(" --fault {fault}")));
+        match &self.checks.0[..] {
+            [] => command + " --checks none",
+            checks if checks == Invariant::ALL => command,
+            checks => format!("{command} --checks {}", checks.iter().join(",")),
+        }
+    }
+}
+
+/// Which logs are generated.
+#[derive(clap::Args)]
+pub(super) struct LogArgs {
+    /// What the logs are about; see `redig list profiles`
+    #[arg(long, value_name = "NAME", default_value_t)]
+    pub profile: Profile,
+    /// Operations in a log, its `world` included [default: about 30, or 100 of `play`]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    pub ops: Option<u64>,
+}
+
+impl LogArgs {
+    pub(super) fn generator(&self) -> Generator {
+        self.ops.into_iter().fold(Generator::new(self.profile), Generator::ops)
+    }
+
+    /// The command line that writes the log of a seed.
+    pub(super) fn command(&self, seed: u64) -> String {
+        let ops = self.ops.map(|ops| format!(" --ops {ops}")).unwrap_or_default();
+        format!("redig gen --seed {seed} --profile {}{ops}", self.profile)
+    }
 }
 
 #[derive(clap::Args)]
@@ -52,15 +138,82 @@ pub(super) struct ReplayArgs {
     /// Print one JSON object for each log, on one line
     #[arg(long)]
     pub json: bool,
-    /// The checks to run; see `redig list checks`
-    #[arg(long, value_name = "all|none|NAME,...", default_value = "all")]
-    pub checks: Checks,
     /// Take the log to end with this line
-    #[arg(long, value_name = "LINE", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "LINE", value_parser = value_parser!(u64).range(1..))]
     pub until: Option<u64>,
-    /// Swap in a seeded fault; see `redig list faults`
-    #[arg(long, value_name = "NAME")]
-    pub fault: Option<Fault>,
+    #[command(flatten)]
+    pub bench: BenchArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct GenArgs {
+    /// The same seed gives the same log
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    #[command(flatten)]
+    pub logs: LogArgs,
+    /// A .jsonl or .redig file, in place of standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct FuzzArgs {
+    /// The same seed and --runs give the same findings [default: a random one, which is printed]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// End after this many logs, over all shards
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    pub runs: Option<u64>,
+    /// Start no log after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub time: Option<Duration>,
+    /// Threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = jobs)]
+    pub jobs: Option<NonZeroUsize>,
+    /// Make only part K of N of the runs, counting from 1
+    #[arg(long, value_name = "K/N", value_parser = shard, default_value_t)]
+    pub shard: Shard,
+    /// Where shrunk logs are written [default: findings]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Go on past a failure, and keep one for each invariant and stage
+    #[arg(long)]
+    pub keep_going: bool,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub logs: LogArgs,
+    #[command(flatten)]
+    pub bench: BenchArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ShrinkArgs {
+    /// The log, or - for standard input
+    pub log: PathBuf,
+    /// A .jsonl or .redig file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub bench: BenchArgs,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("give a number of seconds above zero, such as 60")
+}
+
+fn jobs(text: &str) -> Result<NonZeroUsize, String> {
+    let jobs = text.parse().ok().filter(|jobs: &NonZeroUsize| jobs.get() <= MAX_JOBS);
+    jobs.ok_or_else(|| format!("give a number from 1 to {MAX_JOBS}"))
+}
+
+fn shard(text: &str) -> Result<Shard, &'static str> {
+    let shard =
+        text.split_once('/').and_then(|(number, of)| Shard::new(number.parse().ok()?, of.parse().ok()?));
+    shard.ok_or("give K/N with K from 1 to N, such as 1/4")
 }
 
 #[derive(Clone)]
@@ -85,4 +238,8 @@ pub(super) enum Listing {
     Checks,
     /// The seeded faults
     Faults,
+    /// What generated logs can be about
+    Profiles,
+    /// The rare things that a campaign counts
+    Situations,
 }

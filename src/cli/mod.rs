@@ -1,9 +1,14 @@
 //! The `redig` command line.
 
 mod args;
+mod console;
 mod convert;
+mod files;
+mod fuzz;
+mod generate;
 mod inputs;
 mod replay;
+mod shrink;
 
 use std::{
     fmt::Display,
@@ -14,7 +19,7 @@ use std::{
 use clap::Parser;
 
 use self::args::{Args, Command, Listing};
-use crate::{check::Invariant, fault::Fault};
+use crate::{campaign::Situation, check::Invariant, fault::Fault, generate::Profile};
 
 /// How a command ended, from best to worst. The number is its exit status.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,25 +32,33 @@ enum Status {
 /// Runs `redig` on the process's arguments.
 pub fn main() -> ExitCode {
     let mut out = Output { closed: false, failed: false };
-    let status = match Args::parse().command {
-        Command::Replay(args) => replay::run(&args, &mut out),
-        Command::Convert { input, output } => {
-            convert::run(&input, &output).map_or_else(error, |()| Status::Held)
-        }
+    let ended = match Args::parse().command {
+        Command::Replay(args) => Ok(replay::run(&args, &mut out)),
+        Command::Gen(args) => generate::run(&args, &mut out),
+        Command::Fuzz(args) => fuzz::run(&args, &mut out),
+        Command::Shrink(args) => shrink::run(&args, &mut out),
+        Command::Convert { input, output } => convert::run(&input, &output),
         Command::List { what } => {
-            let rows: Vec<String> = match what {
-                Listing::Checks => {
-                    Invariant::ALL.iter().map(|check| format!("{check:20} {}\n", check.summary())).collect()
-                }
-                Listing::Faults => Fault::all()
-                    .map(|fault| format!("{fault:30} {:6} {}\n", fault.stage(), fault.summary()))
-                    .collect(),
-            };
-            out.print(&rows.concat());
-            Status::Held
+            out.print(&list(what));
+            Ok(Status::Held)
         }
     };
+    let status = ended.unwrap_or_else(error);
     ExitCode::from(if out.failed { Status::BadInput } else { status } as u8)
+}
+
+fn list(what: Listing) -> String {
+    let row = |name: &str, summary: &str| format!("{name:20} {summary}\n");
+    match what {
+        Listing::Checks => Invariant::ALL.iter().map(|check| row(check.name(), check.summary())).collect(),
+        Listing::Faults => Fault::all()
+            .map(|fault| format!("{fault:30} {:6} {}\n", fault.stage(), fault.summary()))
+            .collect(),
+        Listing::Profiles => {
+            Profile::ALL.iter().map(|profile| row(profile.name(), profile.summary())).collect()
+        }
+        Listing::Situations => Situation::ALL.iter().map(|rare| row(rare.name(), rare.summary())).collect(),
+    }
 }
 
 /// Standard output, which a reader may close early.
@@ -56,9 +69,14 @@ struct Output {
 
 impl Output {
     fn print(&mut self, text: &str) {
-        if !self.closed
-            && let Err(problem) = io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())
-        {
+        if !self.closed {
+            self.check(io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()));
+        }
+    }
+
+    /// Takes in how a write to it went.
+    fn check(&mut self, written: io::Result<()>) {
+        if let Err(problem) = written {
             (self.closed, self.failed) = (true, problem.kind() != io::ErrorKind::BrokenPipe);
             if self.failed {
                 error(format_args!("cannot write to standard output: {problem}"));
@@ -67,13 +85,16 @@ impl Output {
     }
 }
 
-// If standard error cannot be written either, there is nobody left to tell.
+/// If standard error cannot be written either, there is nobody left to tell.
+fn tell(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
 
 fn error(message: impl Display) -> Status {
-    let _ = writeln!(io::stderr(), "error: {message}");
+    tell(format_args!("error: {message}"));
     Status::BadInput
 }
 
 fn warn(message: impl Display) {
-    let _ = writeln!(io::stderr(), "warning: {message}");
+    tell(format_args!("warning: {message}"));
 }

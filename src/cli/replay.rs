@@ -9,8 +9,8 @@ use crate::{
 };
 
 fn replay(path: &Path, args: &ReplayArgs) -> Result<Report, Error> {
-    let mut replay = Replay::default().checks(&args.checks.0).until(args.until.unwrap_or(u64::MAX));
-    if let Some(fault) = args.fault {
+    let mut replay = Replay::default().checks(&args.bench.checks.0).until(args.until.unwrap_or(u64::MAX));
+    if let Some(fault) = args.bench.fault {
         replay = replay.engine(fault.engine());
     }
     replay.run(inputs::open(path)?)

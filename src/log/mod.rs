@@ -17,6 +17,8 @@ mod answer;
 mod binary;
 mod edit;
 mod error;
+#[cfg(feature = "replay")]
+mod numbers;
 mod op;
 mod query;
 mod reader;
@@ -32,6 +34,8 @@ pub use edit::{Base, Block, Capsule, Cuboid, Edit, Limits, Mode, Sphere};
 pub use error::ReadError;
 #[cfg(feature = "replay")]
 pub(crate) use error::{printable, suggest};
+#[cfg(feature = "replay")]
+pub(crate) use numbers::Number;
 pub use op::{Custom, Frame, Note, Op};
 pub use query::{Camera, Depth, Leaf, Pick, Plant, Probe, Ray, Target, Tile};
 pub use reader::{Reader, Record};

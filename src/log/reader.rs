@@ -83,6 +83,12 @@ impl<'a> Reader<'a> {
         self.cut_off.as_ref()
     }
 
+    /// What to tell the user of such a record.
+    #[cfg(feature = "replay")]
+    pub(crate) fn warning(&self) -> Option<String> {
+        self.cut_off().map(|cut| format!("the last record is cut off, and was left out: {cut}"))
+    }
+
     fn step(&mut self) -> Result<Option<Record>, Problem> {
         self.state = match std::mem::replace(&mut self.state, State::Done) {
             State::Unread(input) => sniff(input)?,

@@ -2,10 +2,7 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
-use serde_json::ser::Formatter;
-
-use super::{MAX_RECORD_BYTES, Op, binary, sequence::Sequence};
+use super::{MAX_RECORD_BYTES, Op, binary, sequence::Sequence, text};
 
 /// How a log is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +19,7 @@ pub struct Writer<W> {
     out: W,
     encoding: Encoding,
     sequence: Sequence,
+    terse: bool,
 }
 
 impl<W: Write> Writer<W> {
@@ -30,20 +28,22 @@ impl<W: Write> Writer<W> {
         if encoding == Encoding::Binary {
             binary::write_header(&mut out)?;
         }
-        Ok(Self { out, encoding, sequence: Sequence::default() })
+        Ok(Self { out, encoding, sequence: Sequence::default(), terse: false })
+    }
+
+    /// Leaves out of a text log each field that has its default. That is easier to read, and slower to write.
+    #[must_use]
+    pub fn terse(self) -> Self {
+        Self { terse: true, ..self }
     }
 
     /// Appends an operation. One that no reader would take is an `InvalidInput` error, and nothing is
     /// written.
     pub fn write(&mut self, op: &Op) -> io::Result<()> {
-        let mut bytes = Vec::new();
-        match self.encoding {
-            Encoding::Binary => bytes = binary::encode(op)?,
-            Encoding::Text => {
-                op.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, Spaced))?;
-                bytes.push(b'\n');
-            }
-        }
+        let bytes = match self.encoding {
+            Encoding::Binary => binary::encode(op)?,
+            Encoding::Text => text::line(op, self.terse)?,
+        };
         if bytes.len() > MAX_RECORD_BYTES {
             let message = format!(
                 "this `{}` takes {} bytes, and the limit is {MAX_RECORD_BYTES}",
@@ -58,6 +58,11 @@ impl<W: Write> Writer<W> {
         self.out.write_all(&bytes)
     }
 
+    #[cfg(feature = "replay")]
+    pub(crate) fn output(&self) -> &W {
+        &self.out
+    }
+
     /// Flushes the output, so that what was written so far survives the process.
     pub fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
@@ -67,22 +72,5 @@ impl<W: Write> Writer<W> {
     pub fn finish(mut self) -> io::Result<W> {
         self.out.flush()?;
         Ok(self.out)
-    }
-}
-
-/// One line, with a space after each comma and colon, as people write logs.
-struct Spaced;
-
-impl Formatter for Spaced {
-    fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        out.write_all(if first { b"" } else { b", " })
-    }
-
-    fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        self.begin_array_value(out, first)
-    }
-
-    fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
-        out.write_all(b": ")
     }
 }

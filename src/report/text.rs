@@ -12,7 +12,7 @@ use crate::{
 const WIDTH: usize = 100;
 const MAX_ANSWERS: usize = 6;
 
-fn count(number: u64, noun: &str) -> String {
+pub(crate) fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
@@ -89,7 +89,7 @@ pub fn text(report: &Report) -> String {
     finish(lines.into_iter().chain(violations(report)))
 }
 
-fn finish(lines: impl Iterator<Item = String>) -> String {
+pub(super) fn finish(lines: impl Iterator<Item = String>) -> String {
     lines.map(|line| printable(&line) + "\n").collect()
 }
 
@@ -111,7 +111,7 @@ fn headline(report: &Report) -> String {
 }
 
 /// Items with commas between, under a label, on as few lines as they fit.
-fn wrap(label: &str, items: &[String]) -> Vec<String> {
+pub(super) fn wrap(label: &str, items: &[String]) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for item in items {
         match lines.last_mut() {
@@ -151,24 +151,22 @@ fn answer(Answered { op, answer, .. }: &Answered) -> Vec<String> {
 }
 
 fn violations(report: &Report) -> impl Iterator<Item = String> {
-    report.violations.iter().flat_map(
-        |Violation { invariant, stage, line, frame, place, message, expected, actual, echoes }| {
-            let echoes: Vec<String> = echoes
-                .iter()
-                .map(|echo| format!("{} ×{} from line {}", echo.invariant, echo.count, echo.line))
-                .collect();
-            let lines = [
-                String::new(),
-                format!(
-                    "{invariant} is violated by the {stage} stage, at {}:{line}, frame {frame}",
-                    report.log
-                ),
-                format!("  {message}"),
-                format!("  place     {place}"),
-                format!("  expected  {expected}"),
-                format!("  actual    {actual}"),
-            ];
-            lines.into_iter().chain(wrap("echoes", &echoes))
-        },
-    )
+    report.violations.iter().flat_map(|found| violation(&report.log, found))
+}
+
+pub(super) fn violation(log: &str, violation: &Violation) -> impl Iterator<Item = String> + use<> {
+    let Violation { invariant, stage, line, frame, place, message, expected, actual, echoes } = violation;
+    let echoes: Vec<String> = echoes
+        .iter()
+        .map(|echo| format!("{} ×{} from line {}", echo.invariant, echo.count, echo.line))
+        .collect();
+    let lines = [
+        String::new(),
+        format!("{invariant} is violated by the {stage} stage, at {log}:{line}, frame {frame}"),
+        format!("  {message}"),
+        format!("  place     {place}"),
+        format!("  expected  {expected}"),
+        format!("  actual    {actual}"),
+    ];
+    lines.into_iter().chain(wrap("echoes", &echoes))
 }

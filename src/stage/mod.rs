@@ -13,6 +13,8 @@ mod marker;
 mod mesh;
 mod picker;
 mod pool;
+#[cfg(feature = "replay")]
+mod random;
 mod tree;
 pub(crate) mod watch;
 
@@ -29,6 +31,8 @@ pub use marker::{Change, Counts, Marked, Marker};
 pub use mesh::{Mesh, Mesher};
 pub use picker::{Candidate, Column, Crossing, Hit, Picker, TileHit};
 pub use pool::{Handle, Pool, PoolError, Span, Upload, Usage};
+#[cfg(feature = "replay")]
+pub(crate) use random::Random;
 use serde::Serialize;
 pub use tree::{Frustum, LeafId, Node, Tree, TreeBounds};
 

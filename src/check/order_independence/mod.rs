@@ -11,7 +11,6 @@
 
 mod fields;
 mod orders;
-mod random;
 mod worlds;
 
 use std::collections::BTreeSet;

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::random::Random;
 use crate::{
     check::mirror::Step,
     log::{Edit, Mode, Op},
     oracle::field::BLOCKS,
     space::{Cell, Chunk, Region},
+    stage::Random,
 };
 
 /// Up to this many edits are tried in every order.

@@ -2,15 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    orders::{self, Stretch},
-    random::Random,
-};
+use super::orders::{self, Stretch};
 use crate::{
     check::{Aftermath, Place, marking::list, second_run::witness, violation::Finding},
     log::{Camera, Frame, Op},
     space::{Chunk, Position},
-    stage::Stage,
+    stage::{Random, Stage},
 };
 
 fn changes_the_world(op: &Op) -> bool {
@@ -27,7 +24,7 @@ fn judge_settled(log: &[(u64, Op)], how: &str, ways: [String; 2], cx: &mut After
         return cx.out.sampled("a run that met replay's limits is not compared");
     };
     let finding = (digests != cx.digests).then(|| {
-        let (stage, place, why) = match witness(cx, cx.setup, log.iter().cloned()) {
+        let (stage, place, why) = match witness(cx, cx.setup, log.iter().cloned(), u64::MAX) {
             Some(cause) => {
                 (cause.stage, cause.place, format!(": near line {}, {}", cause.line, cause.message))
             }
@@ -73,8 +70,10 @@ pub(super) fn judge_edit_order(stretches: &[Stretch], cx: &mut Aftermath<'_>) {
     );
 }
 
+/// The schedule depends on nothing that comes later in the log, and opens with a slow job that a quick one overtakes.
+/// So two operations are enough to show most faults of ordering, and a shrinker need keep no others for luck.
 pub(super) fn judge_schedule(cx: &mut Aftermath<'_>) {
-    let mut random = Random::new(cx.mirror.steps.len() as u64);
+    let (mut random, mut opening) = (Random::new(0), [3, 0].into_iter());
     let camera = |near: Position, random: &mut Random| {
         Op::from(Camera::new(near.plus([(); 3].map(|()| random.below(129) as f64 - 64.0))))
     };
@@ -94,7 +93,11 @@ pub(super) fn judge_schedule(cx: &mut Aftermath<'_>) {
             op => op.clone(),
         };
         log.push((step.line, op));
-        log.extend((random.below(4) == 0).then(|| (step.line, frame(&mut random))));
+        let next = match opening.next() {
+            Some(delay) => Some(Frame::default().chunks(32).delay(delay).into()),
+            None => (random.below(4) == 0).then(|| frame(&mut random)),
+        };
+        log.extend(next.map(|frame| (step.line, frame)));
     }
     log.push((cx.out.line, Op::Settle));
     judge_settled(

@@ -1,13 +1,15 @@
-//! The text encoding's reader. serde_json would lose a position's digits and refuse a bare `NaN`, so a small
+//! The text encoding. As its reader, serde_json would lose a position's digits and refuse a bare `NaN`, so a small
 //! parser keeps each value's text and place, and serde is fed from that.
 
 mod deserialize;
 mod number;
 mod parse;
+mod print;
 mod source;
 
 use std::io::BufRead;
 
+pub(super) use print::line;
 use serde::Deserialize;
 
 use self::{

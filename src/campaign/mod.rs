@@ -1,0 +1,173 @@
+//! Replays many generated logs on all cores, and shrinks one failure of each kind.
+
+mod situation;
+mod spotter;
+mod summary;
+mod workers;
+
+use std::{
+    num::NonZeroUsize,
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
+
+pub use situation::Situation;
+pub use summary::{Finding, Stop, Summary};
+
+use crate::{
+    check::Invariant,
+    generate::Generator,
+    shrink::{Shrinker, Shrunk},
+    stage::{Engine, Random},
+};
+
+/// What to try, and for how long. By default it goes on until the reference fails, which should be for ever.
+///
+/// Runs are numbered from 0, and each has a log of its own. They are counted in that order whichever ends first,
+/// so a seed and a number of runs give the same summary for any number of jobs.
+///
+/// ```
+/// use redig::{campaign::Campaign, fault::Fault};
+///
+/// let fault: Fault = "bvh-no-refit".parse()?;
+/// let summary = Campaign::default().engine(move || fault.engine()).runs(1000).run();
+/// assert!(summary.findings[0].shrunk.log.len() <= 4);
+/// # Ok::<(), redig::fault::UnknownFault>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Campaign {
+    shrinker: Shrinker,
+    generator: Generator,
+    seed: u64,
+    runs: Option<u64>,
+    time: Option<Duration>,
+    jobs: Option<NonZeroUsize>,
+    shard: Shard,
+    keep_going: bool,
+}
+
+/// One of several equal parts of a campaign's runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    number: u64,
+    of: u64,
+}
+
+impl Default for Shard {
+    fn default() -> Self {
+        Self { number: 1, of: 1 }
+    }
+}
+
+impl Shard {
+    /// Part `number` of `of`, counting from 1. It has every run that leaves `number - 1` when divided by `of`.
+    pub fn new(number: u64, of: u64) -> Option<Self> {
+        (1..=of).contains(&number).then_some(Self { number, of })
+    }
+
+    /// The number of its `nth` run.
+    fn run(self, nth: u64) -> Option<u64> {
+        nth.checked_mul(self.of)?.checked_add(self.number - 1)
+    }
+}
+
+impl std::fmt::Display for Shard {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.number, self.of)
+    }
+}
+
+/// What a campaign tells while it goes on.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Progress<'a> {
+    /// Some time has passed, or another run has been counted.
+    Counted(&'a Summary),
+    /// The log of this seed is the first failure of its kind.
+    Failed(u64),
+    /// It has come this far in shrinking.
+    Shrinking(&'a Shrunk),
+    /// It is shrunk.
+    Found(&'a Finding),
+    /// The log of this seed has been running for a minute, so a stage may hang on it.
+    Stuck(u64),
+}
+
+impl Campaign {
+    /// Tests the engines that `make` gives. It is called for each replay, since an engine may keep state.
+    #[must_use]
+    pub fn engine(self, make: impl Fn() -> Engine + Send + Sync + 'static) -> Self {
+        Self { shrinker: self.shrinker.engine(make), ..self }
+    }
+
+    /// Runs only these checks.
+    #[must_use]
+    pub fn checks(self, checks: &[Invariant]) -> Self {
+        Self { shrinker: self.shrinker.checks(checks), ..self }
+    }
+
+    /// Stops soon after `flag` is set. A failure that is being shrunk is kept as far as it has come.
+    #[must_use]
+    pub fn stop_on(self, flag: Arc<AtomicBool>) -> Self {
+        Self { shrinker: self.shrinker.stop_on(flag), ..self }
+    }
+
+    /// Takes its logs from this generator.
+    #[must_use]
+    pub fn generator(self, generator: Generator) -> Self {
+        Self { generator, ..self }
+    }
+
+    /// The seed from which each run's own comes. Two campaigns with different seeds share no runs.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Ends after this many runs, over all shards.
+    #[must_use]
+    pub fn runs(self, runs: u64) -> Self {
+        Self { runs: Some(runs), ..self }
+    }
+
+    /// Starts no run after this long.
+    #[must_use]
+    pub fn time(self, time: Duration) -> Self {
+        Self { time: Some(time), ..self }
+    }
+
+    /// Uses this many threads, not one for each core.
+    #[must_use]
+    pub fn jobs(self, jobs: NonZeroUsize) -> Self {
+        Self { jobs: Some(jobs), ..self }
+    }
+
+    /// Makes only this part of the runs.
+    #[must_use]
+    pub fn shard(self, shard: Shard) -> Self {
+        Self { shard, ..self }
+    }
+
+    /// Whether to go on past the first failure.
+    #[must_use]
+    pub fn keep_going(self, keep_going: bool) -> Self {
+        Self { keep_going, ..self }
+    }
+
+    /// Runs it.
+    pub fn run(&self) -> Summary {
+        self.run_watched(&mut |_| {})
+    }
+
+    /// As [`run`](Self::run), telling `watch` how it goes, on the caller's thread.
+    pub fn run_watched(&self, watch: &mut dyn FnMut(Progress<'_>)) -> Summary {
+        workers::run(self, watch)
+    }
+
+    /// The number of this shard's `nth` run and the seed of its log, unless the campaign has no such run.
+    fn nth(&self, nth: u64) -> Option<(u64, u64)> {
+        let run = self.shard.run(nth).filter(|run| self.runs.is_none_or(|runs| *run < runs))?;
+        // 53 bits, so that any JSON reader keeps the seed whole.
+        Some((run, Random::word_at(self.seed, run) >> 11))
+    }
+}

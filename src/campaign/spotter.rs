@@ -1,0 +1,189 @@
+//! Tells from a replay's events which situations it reaches.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Situation::{self, *};
+use crate::{
+    log::{Op, Part, Ray, Refusal, Refused},
+    space::{Aabb, Chunk, Hex, Position, Region},
+    stage::{Event, Job, LeafId, Owner, Samples, Setup},
+};
+
+/// How many cells from a landmark is still near it.
+const NEAR: u64 = 1024;
+
+#[derive(Default)]
+pub(super) struct Spotter {
+    reached: BTreeSet<Situation>,
+    setup: Setup,
+    /// Of the operation that is running: whether it is a block, and the bounds that the marker was shown.
+    is_block: bool,
+    compared: Option<Region>,
+    /// The bounds of the edits that stand.
+    edits: Vec<Region>,
+    frame: u64,
+    queued: BTreeSet<Chunk>,
+    /// The last frame in which some job of each chunk is running.
+    due: BTreeMap<Chunk, u64>,
+    drawn: BTreeSet<Chunk>,
+    boxes: BTreeMap<LeafId, Aabb>,
+    /// The newest new box, and how many in a row have ascended along each axis.
+    sorted: Option<(Aabb, [u32; 3])>,
+}
+
+impl Spotter {
+    pub(super) fn reached(self) -> Vec<Situation> {
+        self.reached.into_iter().collect()
+    }
+
+    fn spot(&mut self, situation: Situation, happens: bool) {
+        self.reached.extend(happens.then_some(situation));
+    }
+
+    fn in_flight(&self, chunks: &[Chunk]) -> bool {
+        chunks.iter().any(|chunk| self.due.get(chunk).is_some_and(|due| *due > self.frame))
+    }
+
+    fn newest_edits_meet(&self) -> bool {
+        self.edits.last_chunk().is_some_and(|[older, newer]| !older.intersection(newer).is_empty())
+    }
+
+    pub(super) fn observe(&mut self, event: &Event<'_>) {
+        match *event {
+            Event::Began(op) => self.began(op),
+            Event::Ended { op, answer } => self.ended(op, answer.refused),
+            Event::Compared { change, marked } => {
+                self.compared = Some(change.region);
+                self.spot(BlockOnBorder, self.is_block && marked.chunks.len() > 1);
+                self.spot(BlockOnCorner, self.is_block && marked.chunks.len() >= 8);
+            }
+            Event::Covered { region, .. } => self.spot(WholeRange, region.extent().contains(&(1 << 64))),
+            Event::Pushed(chunks) => {
+                self.spot(DirtyInFlight, self.in_flight(chunks));
+                self.queued.extend(chunks);
+            }
+            Event::Unloaded(chunks) => {
+                self.spot(UnloadInFlight, self.in_flight(chunks));
+                chunks.iter().for_each(|chunk| _ = (self.queued.remove(chunk), self.due.remove(chunk)));
+            }
+            Event::FrameBegan => self.frame += 1,
+            Event::Taken { budget, chunks, .. } => {
+                self.spot(ZeroChunkBudget, budget == 0 && !self.queued.is_empty());
+                chunks.iter().for_each(|chunk| _ = self.queued.remove(chunk));
+            }
+            Event::Started { job, samples, delay } => self.started(job, samples, delay),
+            Event::Uploaded { budget, upload } => {
+                self.spot(ZeroUploadBudget, budget == 0 && upload.bytes > 0)
+            }
+            Event::Drawn { chunk, mesh: Some(_) } => _ = self.drawn.insert(chunk),
+            Event::Drawn { chunk, mesh: None } => _ = self.drawn.remove(&chunk),
+            Event::Refreshed(changes) => {
+                let objects = changes.iter().filter(|(_, owner, _)| matches!(owner, Owner::Key(_)));
+                objects.for_each(|(leaf, _, bounds)| self.placed(*leaf, *bounds));
+            }
+            Event::Cast { ray, hit: Some(_), .. } => self.hit(ray),
+            Event::Located { point, hex: Some(hex) } => self.spot(HexCorner, self.is_corner(point, hex)),
+            Event::CastTiles { hit: Some(hit), .. } => {
+                self.spot(HexSide, hit.part == Part::Side);
+                self.spot(HexPlant, hit.part == Part::Plant);
+                self.spot(HexGap, matches!(hit.part, Part::Edge | Part::Corner));
+            }
+            _ => {}
+        }
+    }
+
+    fn began(&mut self, op: &Op) {
+        (self.is_block, self.compared) = (matches!(op, Op::Block(_)), None);
+        match op {
+            Op::World(world) => self.setup = Setup::new((**world).clone()).unwrap_or_default(),
+            Op::Undo => {
+                self.spot(UndoOverEdit, self.newest_edits_meet());
+                self.edits.pop();
+            }
+            Op::Clear => self.edits.clear(),
+            _ => {}
+        }
+    }
+
+    fn ended(&mut self, op: &Op, refused: Option<Refused>) {
+        if let Some(Refused::Because(reason)) = refused {
+            self.reached.insert(match reason {
+                Refusal::Invalid => Invalid,
+                Refusal::TooLarge => TooLarge,
+                Refusal::OutOfWorld => OutOfWorld,
+                Refusal::EditLimit => EditLimit,
+                Refusal::RadiusLimit => RadiusLimit,
+                Refusal::VolumeLimit => VolumeLimit,
+            });
+        } else if let Some(bounds) = op.edit().and(self.compared) {
+            self.edits.push(bounds);
+            self.spot(EditOverEdit, self.newest_edits_meet());
+            self.spot(LargeEdit, bounds.volume() > 48 * 48 * 48);
+        } else {
+            self.spot(CameraOverBacklog, matches!(op, Op::Camera(_)) && self.queued.len() > 32);
+        }
+    }
+
+    fn started(&mut self, job: &Job, samples: &Samples, delay: u64) {
+        let (finish, values) = (self.frame + delay, samples.values());
+        let due = self.due.entry(job.chunk).or_default();
+        let overtakes = finish < *due;
+        *due = finish.max(*due);
+        self.spot(OvertakenJob, overtakes);
+        self.spot(
+            HugeDensity,
+            self.edits.len() > 3 && values.iter().any(|value| (32_768.0..5e5).contains(&value.abs())),
+        );
+        self.spot(EmptiedMesh, job.mesh.is_empty() && self.drawn.contains(&job.chunk));
+        if job.mesh.is_empty() {
+            return;
+        }
+        self.spot(ExactZero, values.contains(&0.0));
+        self.spot(HugeMesh, job.mesh.positions.len() > 1 << 16);
+        let (grid, near) = (self.setup.grid(), |axis: i64, mark: i64| axis.abs_diff(mark) <= NEAR);
+        let marks = [
+            (Near2p24, 1 << 24),
+            (Near2p31, 1 << 31),
+            (Near2p32Chunks, grid.size() << 32),
+            (Near2p53, 1 << 53),
+        ];
+        for axis in grid.origin(job.chunk).0 {
+            marks
+                .iter()
+                .for_each(|(situation, mark)| self.spot(*situation, near(axis, *mark) || near(axis, -mark)));
+            self.spot(NearMin, near(axis, i64::MIN));
+            self.spot(NearMax, near(axis, i64::MAX));
+        }
+    }
+
+    fn placed(&mut self, leaf: LeafId, bounds: Option<Aabb>) {
+        let before = self.boxes.remove(&leaf);
+        self.spot(BadBox, bounds.is_some_and(|bounds| !bounds.is_valid()));
+        let Some(bounds) = bounds.filter(Aabb::is_valid) else { return };
+        self.boxes.insert(leaf, bounds);
+        if let Some(before) = before {
+            self.spot(BoxMoves, !before.encloses(&bounds));
+            return self.spot(BoxShrinks, before.encloses(&bounds) && before != bounds);
+        }
+        let rows = [0, 1, 2].map(|axis| {
+            self.sorted
+                .filter(|(last, _)| last.max.0[axis] < bounds.min.0[axis])
+                .map_or(1, |(_, rows)| rows[axis] + 1)
+        });
+        self.sorted = Some((bounds, rows));
+        self.spot(SortedBoxes, rows.contains(&8));
+    }
+
+    fn hit(&mut self, ray: &Ray) {
+        let level = (0..3).filter(|axis| ray.dir[*axis] == 0.0 && ray.from.0[*axis].fraction() == 0.0);
+        let planes: Vec<i64> = level.filter_map(|axis| ray.from.0[axis].cell()).collect();
+        self.spot(RayOnGridLine, planes.len() == 2);
+        self.spot(RayInChunkFace, planes.iter().any(|plane| plane % self.setup.grid().size() == 0));
+    }
+
+    fn is_corner(&self, point: Position, hex: Hex) -> bool {
+        let hexes = self.setup.hexes();
+        let Some([x, _, z]) = hexes.centre(hex).map(|centre| point.minus(centre)) else { return false };
+        hexes.corners().iter().any(|corner| (x - corner[0]).abs().max((z - corner[1]).abs()) <= 1e-9)
+    }
+}

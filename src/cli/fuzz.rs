@@ -1,0 +1,134 @@
+//! `redig fuzz`.
+
+use std::{
+    fs,
+    hash::{BuildHasher, RandomState},
+    path::{Path, PathBuf},
+    sync::atomic::Ordering,
+};
+
+use serde::Serialize;
+
+use super::{
+    Output, Status,
+    args::FuzzArgs,
+    console::{self, Ticker},
+    error,
+    files::Target,
+    inputs::shown,
+    tell, warn,
+};
+use crate::{
+    campaign::{Campaign, Finding, Progress, Stop},
+    report::{self, count},
+};
+
+const DEFAULT_FOLDER: &str = "findings";
+
+/// What the JSON summary says of how the campaign was set up.
+#[derive(Serialize)]
+struct Settings {
+    seed: u64,
+    profile: &'static str,
+    shard: String,
+    fault: Option<&'static str>,
+}
+
+/// What it says of where a finding went.
+#[derive(Serialize)]
+struct Filed {
+    file: Option<String>,
+    replay: Option<String>,
+}
+
+fn campaign(args: &FuzzArgs, seed: u64) -> Campaign {
+    let mut campaign = Campaign::default().generator(args.logs.generator()).checks(&args.bench.checks.0);
+    campaign = campaign.seed(seed).shard(args.shard).keep_going(args.keep_going);
+    campaign = args.runs.into_iter().fold(campaign, Campaign::runs);
+    campaign = args.time.into_iter().fold(campaign, Campaign::time);
+    campaign = args.jobs.into_iter().fold(campaign, Campaign::jobs);
+    args.bench.fault.into_iter().fold(campaign, |campaign, fault| campaign.engine(move || fault.engine()))
+}
+
+/// Named by its content, so that no finding replaces another, and the same one from two shards is one file.
+fn path(folder: &Path, finding: &Finding) -> PathBuf {
+    let (violation, text) = (&finding.shrunk.violation, report::log(&finding.shrunk.log));
+    folder.join(format!(
+        "{}-{}-{:08x}.jsonl",
+        violation.invariant,
+        violation.stage,
+        crc32fast::hash(text.as_bytes())
+    ))
+}
+
+fn target<'a>(folder: &Path, path: &'a Path) -> Result<Target<'a>, String> {
+    fs::create_dir_all(folder)
+        .map_err(|error| format!("cannot make the folder {}: {error}", shown(folder)))?;
+    Target::new(path, None).map(Target::terse)
+}
+
+pub(super) fn run(args: &FuzzArgs, out: &mut Output) -> Result<Status, String> {
+    let folder = args.out.as_deref().unwrap_or(Path::new(DEFAULT_FOLDER));
+    // The default folder is made only for a finding.
+    if args.out.is_some() {
+        target(folder, &folder.join("finding.jsonl"))?;
+    }
+    let (seed, stop) =
+        (args.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32), console::stop_flag());
+    let endless = args.runs.is_none() && args.time.is_none();
+    tell(format_args!("fuzzing with --seed {seed}{}", if endless { "; Ctrl-C stops it" } else { "" }));
+
+    let (mut ticker, mut filed, mut status) = (Ticker::new(), Vec::new(), Status::Held);
+    let summary = campaign(args, seed).stop_on(stop.clone()).run_watched(&mut |progress| match progress {
+        Progress::Counted(summary) => {
+            let rate = summary.runs as f64 / ticker.seconds();
+            ticker.show(|| {
+                format!("{} at {rate:.0} a second, {}", count(summary.runs, "log"), report::standing(summary))
+            });
+        }
+        Progress::Failed(seed) => ticker.aside(|| {
+            tell(format_args!("shrinking a failure, whose whole log is: {}", args.logs.command(seed)))
+        }),
+        Progress::Shrinking(best) => ticker.show(|| report::shrinking(best)),
+        Progress::Stuck(seed) => ticker.aside(|| {
+            warn(format_args!("a log has been running for a minute. To see it: {}", args.logs.command(seed)))
+        }),
+        Progress::Found(finding) => ticker.aside(|| {
+            let path = path(folder, finding);
+            let written =
+                target(folder, &path).and_then(|file| file.write(finding.shrunk.log.iter().cloned().map(Ok)));
+            let replay = written.is_ok().then(|| args.bench.command(&path, false));
+            if !args.json {
+                let (run, from, to) =
+                    (finding.run, count(finding.ops, "operation"), finding.shrunk.log.len());
+                out.print(&format!("run {run} failed, and was shrunk from {from} to {to}\n"));
+                out.print(&report::reproducer(&finding.shrunk, &shown(&path)));
+                replay.iter().for_each(|command| out.print(&format!("\nTo replay it: {command}\n\n")));
+            }
+            let unsaved = |problem| {
+                error(format_args!("{problem}. To get the log: {}", args.logs.command(finding.seed)))
+            };
+            status = status.max(written.map_or_else(unsaved, |()| Status::Violated));
+            filed.push(Filed { file: replay.is_some().then(|| path.display().to_string()), replay });
+            stop.fetch_or(out.closed, Ordering::Relaxed);
+        }),
+    });
+    let seconds = ticker.seconds();
+    drop(ticker);
+    tell(format_args!("{} in {seconds:.1} s", count(summary.runs, "log")));
+
+    let fault = args.bench.fault.map(|fault| fault.name());
+    let settings = Settings { seed, profile: args.logs.profile.name(), shard: args.shard.to_string(), fault };
+    out.print(&if args.json {
+        report::campaign_json_with(&summary, settings, &filed) + "\n"
+    } else {
+        report::campaign(&summary)
+    });
+    match summary.stop {
+        Stop::Panicked(seed) => Err(format!(
+            "redig itself panicked, which is a bug. Please report the log of: {}",
+            args.logs.command(seed)
+        )),
+        _ => Ok(status),
+    }
+}

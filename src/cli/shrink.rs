@@ -1,0 +1,74 @@
+//! `redig shrink`.
+
+use std::{sync::mpsc, thread, time::Duration};
+
+use super::{
+    Output, Status,
+    args::ShrinkArgs,
+    console::{self, Ticker},
+    files::Target,
+    inputs::{self, shown},
+    warn,
+};
+use crate::{
+    log::{Op, printable},
+    replay,
+    report::{self, count},
+    shrink::{Error, Shrinker},
+    space::cast,
+};
+
+const SAVE_PAUSE: Duration = Duration::from_millis(50);
+
+pub(super) fn run(args: &ShrinkArgs, out: &mut Output) -> Result<Status, String> {
+    let target = Target::new(&args.output, Some(&args.log))?.terse();
+    let mut reader = inputs::open(&args.log).map_err(|error| error.to_string())?;
+    let records = reader.by_ref().map(|record| record.map(|record| (record.line, record.op)));
+    let (lines, log): (Vec<u64>, Vec<_>) =
+        records.collect::<Result<_, _>>().map_err(|error| error.to_string())?;
+    reader.warning().into_iter().for_each(warn);
+
+    let mut shrinker = Shrinker::default().checks(&args.bench.checks.0).stop_on(console::stop_flag());
+    if let Some(fault) = args.bench.fault {
+        shrinker = shrinker.engine(move || fault.engine());
+    }
+    let save = |log: Vec<Op>| target.write(log.into_iter().map(Ok));
+    let mut ticker = Ticker::new();
+    ticker.show(|| format!("replaying {}", count(lines.len() as u64, "operation")));
+    let shrunk = thread::scope(|scope| {
+        // A thread of its own keeps the file up to date, so that even a kill during a slow replay loses nothing.
+        let (sender, bests) = mpsc::channel();
+        scope.spawn(move || {
+            while let Ok(best) = bests.recv() {
+                // If this fails, so will the last one, which says so.
+                let _ = save(bests.try_iter().last().unwrap_or(best));
+                thread::sleep(SAVE_PAUSE);
+            }
+        });
+        shrinker.shrink_watched(reader.name(), log, &mut |best| {
+            ticker.show(|| report::shrinking(best));
+            let _ = sender.send(best.log.clone());
+        })
+    });
+    drop(ticker);
+    let shrunk = shrunk.map_err(|error| match error {
+        Error::Replay(replay::Error::Limit { log, line, limit }) => {
+            replay::Error::Limit { log, line: lines[cast::index(line - 1)], limit }.to_string()
+        }
+        Error::Passes if args.bench.fault.is_none() => {
+            format!("{}: {error}; if it fails only with a `--fault`, give that here too", shown(&args.log))
+        }
+        _ => format!("{}: {error}", shown(&args.log)),
+    })?;
+    let written = save(shrunk.log.clone());
+    let (from, to) = (count(lines.len() as u64, "operation"), shrunk.log.len());
+    out.print(&format!(
+        "{}: shrunk from {from} to {to}, in {}\n",
+        printable(reader.name()),
+        count(shrunk.replays, "replay")
+    ));
+    out.print(&report::reproducer(&shrunk, &shown(&args.output)));
+    written?;
+    out.print(&format!("\nTo replay it: {}\n", args.bench.command(&args.output, shrunk.on_reference)));
+    Ok(Status::Violated)
+}

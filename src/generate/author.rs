@@ -1,0 +1,137 @@
+//! Writes one operation after another, and remembers enough of them to aim the next.
+
+use std::collections::VecDeque;
+
+use super::{
+    Kind, Meter,
+    dice::Dice,
+    style::{Bulk, Style, landmark},
+};
+use crate::{
+    log::{Camera, Key, Op, Probe},
+    space::{Aabb, Cell, Hex, Position},
+    stage::Setup,
+};
+
+/// How many edits, boxes and tiles are remembered.
+const MEMORY: usize = 12;
+
+pub(super) struct Author {
+    pub setup: Setup,
+    pub style: Style,
+    /// Where things happen, and a place far from it.
+    pub home: Cell,
+    pub abroad: Cell,
+    pub camera: Camera,
+    pub edits: VecDeque<(Op, Position)>,
+    pub boxes: VecDeque<(Key, Aabb)>,
+    pub tiles: VecDeque<Hex>,
+    pub leaves: i64,
+    /// The largest radius that the limits allow, or zero.
+    pub radius_limit: f64,
+    meter: Meter,
+}
+
+fn remember<T>(recent: &mut VecDeque<T>, item: T) {
+    recent.truncate(MEMORY - 1);
+    recent.push_front(item);
+}
+
+/// One of `recent`, the newer the likelier.
+pub(super) fn recall<'a, T>(recent: &'a VecDeque<T>, dice: &mut Dice<'_>) -> Option<&'a T> {
+    let among = dice.index(recent.len().max(1)) + 1;
+    recent.get(dice.index(among))
+}
+
+impl Author {
+    pub(super) fn new(setup: Setup, style: Style, dice: &mut Dice<'_>) -> Self {
+        let (origin, chunk) = (setup.header().origin, setup.header().chunk);
+        let mut home = origin;
+        if style.far && dice.one_in(6) {
+            home.0[dice.pick(&[0, 2])] = landmark(chunk, dice);
+        }
+        let (mut abroad, axis) = (home, dice.index(3));
+        abroad.0[axis] = match dice.under(4) {
+            // These two are the same place to code that keeps too few bits of a chunk or of a cell.
+            0 => home.0[axis].wrapping_add(i64::from(chunk) << dice.pick(&[32, 16, 21])),
+            1 => home.0[axis].wrapping_sub(1 << 32),
+            2 => !home.0[axis],
+            _ => landmark(chunk, dice),
+        };
+        let (edits, boxes, tiles) = Default::default();
+        let (camera, meter) = (Camera::new(origin), Meter::new(&setup));
+        Self { setup, style, home, abroad, camera, edits, boxes, tiles, leaves: 0, radius_limit: 0.0, meter }
+    }
+
+    pub(super) fn chunk(&self) -> i64 {
+        self.setup.grid().size()
+    }
+
+    /// Takes `op` as the log's next, whoever wrote it.
+    pub(super) fn note(&mut self, op: &Op) {
+        self.meter.add(op);
+        match op {
+            Op::Camera(camera) if camera.at.is_finite() => self.camera = *camera,
+            Op::Limits(limits) => self.radius_limit = limits.radius,
+            Op::Tile(tile) => remember(&mut self.tiles, tile.hex),
+            Op::Leaf(leaf) => {
+                self.leaves += 1;
+                self.boxes.retain(|(key, _)| *key != leaf.key);
+                let valid = leaf.bounds().filter(Aabb::is_valid);
+                valid.into_iter().for_each(|bounds| remember(&mut self.boxes, (leaf.key.clone(), bounds)));
+            }
+            _ => {
+                let place = op.edit().and_then(|_| op.place()).filter(|place| place.cell().is_some());
+                place.into_iter().for_each(|place| remember(&mut self.edits, (op.clone(), place)));
+            }
+        }
+    }
+
+    /// An operation of any kind that is switched on.
+    pub(super) fn any(&self, dice: &mut Dice<'_>) -> Op {
+        self.op(dice.weighted(&self.style.kinds), dice)
+    }
+
+    /// An operation of that kind. One that would take long to replay is rolled again.
+    pub(super) fn op(&self, kind: Kind, dice: &mut Dice<'_>) -> Op {
+        let most = self.meter.meshing(10.0) + if self.style.bulk == Bulk::Edits { 1e6 } else { 1e5 };
+        let mut cheapest = (f64::INFINITY, Op::Settle);
+        for _ in 0..32 {
+            let op = self.roll(kind, dice);
+            let price = self.meter.price(&op);
+            // These three have nothing to roll.
+            if price <= most || matches!(kind, Kind::Undo | Kind::Clear | Kind::Reopen) {
+                return op;
+            }
+            if price < cheapest.0 {
+                cheapest = (price, op);
+            }
+        }
+        cheapest.1
+    }
+
+    fn roll(&self, kind: Kind, dice: &mut Dice<'_>) -> Op {
+        match kind {
+            Kind::Sphere | Kind::Box | Kind::Capsule | Kind::Block => self.edit(kind, dice),
+            Kind::Base => self.base(dice).into(),
+            Kind::Limits => self.limits(dice).into(),
+            Kind::Undo => Op::Undo,
+            Kind::Clear => Op::Clear,
+            Kind::Reopen => Op::Reopen,
+            Kind::Mark => Op::Mark(self.region(dice)),
+            Kind::Load => Op::Load(self.region(dice)),
+            Kind::Unload => Op::Unload(self.region(dice)),
+            Kind::Camera => self.camera(dice).into(),
+            Kind::Frame => self.frame(dice).into(),
+            Kind::Settle => Op::Settle,
+            Kind::Probe => Probe::new(self.cell(dice)).into(),
+            Kind::Ray => Op::Ray(self.ray(self.point(dice), dice)),
+            Kind::HexRay => Op::HexRay(self.ray(self.hex_point(dice), dice)),
+            Kind::Pick => self.pick(dice).into(),
+            Kind::Leaf => self.leaf(dice).into(),
+            Kind::Overlap => Op::Overlap(self.overlap(dice)),
+            Kind::Cull => Op::Cull,
+            Kind::Tile => self.tile(dice).into(),
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! The operations that change the field, and the frames that show it.
+
+use super::{
+    Kind,
+    author::{Author, recall},
+    dice::Dice,
+    style::Bulk,
+};
+use crate::{
+    log::{Base, Block, Capsule, Cuboid, Frame, Limits, Mode, Op, Sphere},
+    space::{Cell, Position, Region},
+};
+
+impl Author {
+    /// The largest brush that the log usually has.
+    fn brush(&self) -> i64 {
+        (self.chunk() / 2).clamp(2, 4)
+    }
+
+    /// A radius or a half extent, often at the limit on those or just beside it.
+    fn reach(&self, dice: &mut Dice<'_>) -> f64 {
+        if self.style.bulk == Bulk::Edits && self.edits.is_empty() {
+            return self.number(22, 26, dice);
+        }
+        if self.radius_limit > 0.0 && dice.one_in(2) {
+            return dice.pick(&[self.radius_limit, self.radius_limit.next_up(), self.radius_limit / 2.0]);
+        }
+        self.size(self.brush(), dice)
+    }
+
+    fn strength(&self, dice: &mut Dice<'_>) -> f64 {
+        let strength = match (self.style.strong, dice.under(8)) {
+            (Some(sign), 0..7) => sign * dice.pick(&[10_000.0, 10_000.0, 9_999.5]),
+            (_, 0..3) => 10.0 * dice.sign(),
+            // These move the surface and flip no sample, or round to nothing.
+            (_, 3) => dice.sign() * dice.pick(&[0.25, 0.01, 1e-5, 0.0]),
+            (_, 4) => dice.sign() * dice.pick(&[8.0, 16.0, 100.0]),
+            _ => self.number(-20, 20, dice),
+        };
+        self.spoil(strength, dice)
+    }
+
+    pub(super) fn edit(&self, kind: Kind, dice: &mut Dice<'_>) -> Op {
+        let earlier =
+            recall(&self.edits, dice).filter(|(op, _)| Kind::of(op) == Some(kind) && dice.one_in(5));
+        if let Some((op, _)) = earlier {
+            return if dice.one_in(2) { op.clone() } else { opposite(op) };
+        }
+        if kind == Kind::Block {
+            return Block::new(self.cell(dice), !dice.one_in(2)).into();
+        }
+        let (at, size, mode) = (self.point(dice), self.reach(dice), dice.pick(&self.style.modes));
+        // A sum overflows only in a pile.
+        let pile = self.edits.front().filter(|_| self.style.strong.is_some() && !dice.one_in(4));
+        let (at, mode) = pile.map_or((at, mode), |(_, place)| (*place, Mode::Add));
+        let (strength, falloff) = (self.strength(dice), self.size(2, dice));
+        match kind {
+            Kind::Sphere => {
+                Sphere::new(at).radius(size).strength(strength).falloff(falloff).mode(mode).into()
+            }
+            Kind::Box => {
+                let half = [size, self.reach(dice), self.reach(dice)];
+                Cuboid::new(at).half(half).strength(strength).falloff(falloff).mode(mode).into()
+            }
+            _ => {
+                let to = match dice.under(6) {
+                    0 => at,
+                    1 => self.point(dice),
+                    _ => at.plus(dice.each(|dice| dice.pick(&[0.0, 1.0]) * self.number(-4, 4, dice))),
+                };
+                Capsule::new(at, to).radius(size).strength(strength).falloff(falloff).mode(mode).into()
+            }
+        }
+    }
+
+    /// Thin sheets across one chunk, each of which adds as many vertices as two flat grounds.
+    pub(super) fn slabs(&self, chunk: Region, count: i64) -> Vec<Op> {
+        let (half, step) = (self.chunk() as f64 / 2.0, (self.chunk() / count).max(2));
+        let slab = |level: i64| {
+            let at = Position::from(chunk.min).plus([half, (level * step + 1) as f64, half]);
+            let half = [half + 0.5, 0.5, half + 0.5];
+            Cuboid::new(at).half(half).falloff(0.25).mode(Mode::Union).into()
+        };
+        (0..count).map(slab).collect()
+    }
+
+    pub(super) fn base(&self, dice: &mut Dice<'_>) -> Base {
+        let (grid, cell) = (self.setup.grid(), self.cell(dice));
+        let (min, mut size) = if self.chunk() <= 8 && dice.one_in(4) {
+            (grid.origin(grid.chunk_of(cell)), [self.chunk() + 1; 3])
+        } else {
+            (cell, dice.each(|dice| dice.between(1, 4)))
+        };
+        let (pattern, spoilt) = (dice.under(5), dice.one_in(8));
+        let sample = |Cell([x, y, z]): Cell| {
+            let density = match pattern {
+                // Every face is ambiguous, and the mesh is as large as it can be.
+                0 => [1.0, -1.0][usize::from((x + y + z) % 2 == 0)],
+                1 => dice.pick(&[0.0, 1.0, -1.0]),
+                2 => dice.sign() * dice.pick(&[0.0, 1e-5, 8.0, 1e6]),
+                3 => -8.0,
+                _ => self.number(-3, 3, dice),
+            };
+            if spoilt { self.spoil(density, dice) } else { density }
+        };
+        let density = Region::new([1; 3], size).cells().map(sample).collect();
+        if self.style.wild && dice.one_in(16) {
+            size[dice.index(3)] = dice.pick(&[0, -1, i64::MAX, i64::MIN, 1 << 32]);
+        }
+        Base::new(min, size, density)
+    }
+
+    pub(super) fn limits(&self, dice: &mut Dice<'_>) -> Limits {
+        let mut limits = Limits::default();
+        let which = dice.under(8);
+        if which & 1 != 0 {
+            limits.edits = dice.pick(&[1, 2, 3, 5, 10, u64::MAX]);
+        }
+        if which & 2 != 0 {
+            limits.radius = self.size(self.brush(), dice);
+        }
+        if which & 4 != 0 {
+            limits.volume = self.spoil(dice.pick(&[1.0, 2.0, 64.0, 216.0, 900.0]), dice);
+        }
+        limits
+    }
+
+    pub(super) fn frame(&self, dice: &mut Dice<'_>) -> Frame {
+        Frame::default()
+            .chunks(dice.weighted(&[(8, 5), (1, 4), (0, 3), (2, 2), (3, 1), (64, 2), (u64::MAX, 1)]))
+            .delay(dice.weighted(&[(0, 16), (1, 4), (2, 4), (3, 4), (7, 3), (300, 1)]))
+            .upload(dice.weighted(&[
+                (1_000_000, 10),
+                (0, 2),
+                (1, 1),
+                (100, 1),
+                (700, 2),
+                (5000, 1),
+                (u64::MAX, 1),
+            ]))
+    }
+}
+
+/// The edit that takes back what `op` did, or nearly.
+fn opposite(op: &Op) -> Op {
+    let mut op = op.clone();
+    match &mut op {
+        Op::Block(block) => block.solid = !block.solid,
+        Op::Sphere(Sphere { strength, mode, .. })
+        | Op::Box(Cuboid { strength, mode, .. })
+        | Op::Capsule(Capsule { strength, mode, .. }) => match mode {
+            Mode::Add => *strength = -*strength,
+            Mode::Union => *mode = Mode::Subtract,
+            Mode::Subtract => *mode = Mode::Union,
+        },
+        _ => {}
+    }
+    op
+}

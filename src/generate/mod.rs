@@ -1,0 +1,79 @@
+//! Makes logs: from a seed, from a fuzzer's bytes, as proptest strategies, and by mutating others.
+//!
+//! All four go through one author, which aims at chunk borders, earlier edits, exact zeros, lattice lines, hex
+//! corners, bad numbers and the ends of i64. It knows nothing of the engine that will replay the log.
+
+mod aim;
+mod author;
+#[cfg(feature = "arbitrary")]
+mod bytes;
+mod cost;
+mod dice;
+mod edits;
+mod mutate;
+mod play;
+mod profile;
+mod queries;
+mod script;
+#[cfg(feature = "proptest")]
+pub mod strategy;
+mod style;
+
+#[cfg(feature = "arbitrary")]
+pub use bytes::ArbitraryLog;
+pub(crate) use cost::Meter;
+pub use mutate::Mutator;
+pub use profile::{Kind, Profile, UnknownProfile};
+
+use self::{dice::Dice, script::Script};
+use crate::{log::Op, stage::Random};
+
+/// Which logs to make.
+///
+/// A seed gives the same log on every machine, but may give another in the next release. Keep the log.
+///
+/// ```
+/// use redig::{generate::{Generator, Profile}, replay::Replay};
+///
+/// let report = Replay::default().run_ops("borders", Generator::new(Profile::Borders).ops(20).log(7))?;
+/// assert!(report.passed() && report.ops == 20);
+/// # Ok::<(), redig::replay::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Generator {
+    profile: Profile,
+    kinds: Vec<Kind>,
+    ops: Option<u64>,
+}
+
+impl Default for Generator {
+    fn default() -> Self {
+        Self::new(Profile::default())
+    }
+}
+
+impl Generator {
+    /// Logs of a profile, each as long as its seed says: about 30 operations, or 100 of `play`.
+    pub fn new(profile: Profile) -> Self {
+        Self { profile, kinds: Kind::ALL.to_vec(), ops: None }
+    }
+
+    /// Gives each log this many operations, its `world` included. A shorter log is the start of a longer one.
+    #[must_use]
+    pub fn ops(self, count: u64) -> Self {
+        Self { ops: Some(count), ..self }
+    }
+
+    /// Keeps to these kinds of operation. An empty list changes nothing.
+    #[must_use]
+    pub fn only(self, kinds: &[Kind]) -> Self {
+        if kinds.is_empty() { self } else { Self { kinds: kinds.to_vec(), ..self } }
+    }
+
+    /// The log of a seed, made as it is taken. It starts with its `world`.
+    pub fn log(&self, seed: u64) -> impl Iterator<Item = Op> + use<> {
+        let mut random = Random::new(seed);
+        let mut script = Script::new(self, &mut Dice(&mut random));
+        (0..script.length).map(move |_| script.next(&mut Dice(&mut random)))
+    }
+}

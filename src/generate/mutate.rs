@@ -1,0 +1,210 @@
+//! Mutation and crossover of whole logs, for a coverage-guided fuzzer.
+
+use super::{
+    Generator, Kind, Meter,
+    aim::bad_number,
+    author::Author,
+    dice::Dice,
+    style::{Style, landmark},
+};
+use crate::{
+    log::{Encoding, Header, Number, Op, Reader, Writer},
+    space::Coord,
+    stage::{Random, Setup},
+};
+
+/// A fuzzer's inputs only grow, and its speed falls with them, so a log ends where it reaches either of these.
+const MAX_OPS: usize = 96;
+const MAX_PRICE: f64 = 400_000.0;
+
+/// Mutates logs in the binary encoding, an operation or a number at a time.
+///
+/// The bytes mean the same in every release, so a corpus survives an upgrade and `redig replay` opens a crash
+/// file as it is. Whatever goes in, what comes out is a log that can be read, holds only the generator's kinds
+/// and is quick to replay, or else is empty because `max_len` has no room for a `world`.
+///
+/// ```
+/// use redig::{generate::{Generator, Mutator}, log::Reader};
+///
+/// let mutator = Mutator::new(Generator::default());
+/// let first = mutator.mutate(b"", 4096, 1);
+/// let child = mutator.cross(&first, &mutator.mutate(&first, 4096, 2), 4096, 3);
+/// assert!(Reader::new(&child[..], "child").all(|record| record.is_ok()));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Mutator {
+    generator: Generator,
+}
+
+/// A log with its `world` held apart, so that it stays first.
+struct Body {
+    setup: Setup,
+    ops: Vec<Op>,
+}
+
+impl Body {
+    /// Moves the log to another world, unless that is impossible.
+    fn rehouse(&mut self, world: Header) {
+        let Ok(setup) = Setup::new(world) else { return };
+        let shift = setup.header().origin.minus(self.setup.header().origin);
+        self.ops.iter_mut().for_each(|op| *op = op.shifted(shift));
+        self.setup = setup;
+    }
+
+    /// Leaves out what passes a limit.
+    fn encode(&self, max_len: usize) -> Vec<u8> {
+        let mut writer = Writer::new(Vec::new(), Encoding::Binary).expect("memory takes a header");
+        let (mut meter, mut spent, mut kept) = (Meter::new(&self.setup), 0.0, 0);
+        // One chunk may cost more than the whole allowance, and should not be out of reach for that.
+        let allowance = MAX_PRICE + meter.meshing(2.0);
+        let affordable = self.ops.iter().filter(|op| {
+            let fits = spent + meter.price(op) <= allowance;
+            spent += if fits { meter.add(op) } else { 0.0 };
+            fits
+        });
+        for op in [&self.setup.header().clone().into()].into_iter().chain(affordable.take(MAX_OPS)) {
+            // A `base` that no reader would take is refused here, with nothing written.
+            if writer.write(op).is_ok() && writer.output().len() <= max_len {
+                kept = writer.output().len();
+            }
+        }
+        writer.output()[..kept].to_vec()
+    }
+}
+
+impl Mutator {
+    /// New operations, and whole new logs, come from `generator`.
+    pub fn new(generator: Generator) -> Self {
+        Self { generator }
+    }
+
+    /// A log like `log`, of at most `max_len` bytes. The same arguments give the same bytes.
+    pub fn mutate(&self, log: &[u8], max_len: usize, seed: u64) -> Vec<u8> {
+        let dice = &mut Dice(&mut Random::new(seed));
+        let mut body = self.decode(log);
+        if body.ops.is_empty() || dice.one_in(16) {
+            return self.gather(self.generator.log(dice.under(u64::MAX))).encode(max_len);
+        }
+        for _ in 0..dice.pick(&[1, 1, 2, 4]) {
+            self.change(&mut body, dice);
+        }
+        body.encode(max_len)
+    }
+
+    /// The start of `first` and the end of `second`, or a run of `second` inside `first`, in the world of `first`.
+    pub fn cross(&self, first: &[u8], second: &[u8], max_len: usize, seed: u64) -> Vec<u8> {
+        let dice = &mut Dice(&mut Random::new(seed));
+        let (mut body, mut donor) = (self.decode(first), self.decode(second));
+        donor.rehouse(body.setup.header().clone());
+        let (at, from) = (dice.index(body.ops.len() + 1), dice.index(donor.ops.len().max(1)));
+        let (end, count) = if dice.one_in(2) { (body.ops.len(), MAX_OPS) } else { (at, 1 + dice.index(8)) };
+        body.ops.splice(at..end, donor.ops.into_iter().skip(from).take(count));
+        body.encode(max_len)
+    }
+
+    /// As much as can be read: a fuzzer cuts long seeds off.
+    fn decode(&self, log: &[u8]) -> Body {
+        self.gather(Reader::new(log, "input").map_while(|record| Some(record.ok()?.op)))
+    }
+
+    /// Claims have no kind, and so are dropped: after any change they may be wrong.
+    fn gather(&self, ops: impl Iterator<Item = Op>) -> Body {
+        let mut body = Body { setup: Setup::default(), ops: Vec::new() };
+        for op in ops {
+            match op {
+                Op::World(world) => body.setup = Setup::new(*world).unwrap_or_default(),
+                _ if Kind::of(&op).is_some_and(|kind| self.generator.kinds.contains(&kind)) => {
+                    body.ops.push(op)
+                }
+                _ => {}
+            }
+        }
+        body
+    }
+
+    fn change(&self, body: &mut Body, dice: &mut Dice<'_>) {
+        let Generator { profile, kinds, .. } = &self.generator;
+        let (len, at) = (body.ops.len(), dice.index(body.ops.len() + 1));
+        let mut author = Author::new(body.setup.clone(), Style::roll(*profile, kinds, dice), dice);
+        body.ops[..at].iter().for_each(|op| author.note(op));
+        let run = at..len.min(at + dice.pick(&[1, 1, 2, 4, 16]));
+        match (dice.under(16), body.ops.get_mut(at)) {
+            (0..4, Some(op)) => tweak(op, author.chunk(), dice),
+            (4, Some(op)) => *op = author.op(Kind::of(op).unwrap_or(kinds[0]), dice),
+            (5..8, Some(_)) => drop(body.ops.drain(run)),
+            (8, Some(_)) => body.ops.swap(at, dice.index(len)),
+            (9, Some(_)) => {
+                let step = dice.each(|dice| i128::from(dice.pick(&[0, 0, 1, -2, 3, author.chunk()])));
+                let (copy, to) =
+                    (Vec::from_iter(body.ops[run].iter().map(|op| op.shifted(step))), dice.index(len + 1));
+                body.ops.splice(to..to, copy);
+            }
+            (10, _) => body.rehouse(other_world(&author, dice)),
+            _ => {
+                for at in at..at + dice.pick(&[1, 1, 2, 4]) {
+                    let op = author.any(dice);
+                    author.note(&op);
+                    body.ops.insert(at, op);
+                }
+            }
+        }
+    }
+}
+
+/// The author's world, with one thing about it rolled again.
+fn other_world(author: &Author, dice: &mut Dice<'_>) -> Header {
+    let (mut world, rolled) = (author.setup.header().clone(), author.style.world(dice));
+    match dice.under(7) {
+        0 => world.chunk = rolled.chunk,
+        1 => (world.terrain, world.seed) = (rolled.terrain, rolled.seed),
+        2 => world.height = rolled.height,
+        3 => world.autoload = !world.autoload,
+        4 => (world.hex, world.inset) = (rolled.hex, rolled.inset),
+        5 => world.origin = rolled.origin,
+        _ => world.origin.0[dice.index(3)] = landmark(world.chunk, dice),
+    }
+    world
+}
+
+fn tweak(op: &mut Op, chunk: i64, dice: &mut Dice<'_>) {
+    let step = dice.pick(&[1, -1]) * dice.pick(&[1, 1, 2, chunk]);
+    let nudge = dice.sign() * dice.pick(&[1.0, 0.5, 0.1, 1e-9, 1e-15]);
+    let real = |value: f64, plain: f64, dice: &mut Dice<'_>| match dice.under(8) {
+        0 => plain,
+        1 => -value,
+        2 => value * dice.pick(&[2.0, 0.5, 1000.0, 0.001]),
+        3 => value.round(),
+        4 => bad_number(dice),
+        _ => value + nudge,
+    };
+    if let Op::Base(base) = op
+        && !base.density.is_empty()
+        && !dice.one_in(4)
+    {
+        let at = dice.index(base.density.len());
+        return base.density[at] = real(base.density[at], 0.0, dice);
+    }
+    let mut numbers = op.numbers();
+    if numbers.is_empty() {
+        return;
+    }
+    match numbers.swap_remove(dice.index(numbers.len())) {
+        Number::Real(value, plain) => *value = real(*value, plain, dice),
+        Number::Coord(_, value) => {
+            *value = match dice.under(8) {
+                0 => value.cell().map_or(Coord::default(), Coord::from),
+                1 => value.plus(bad_number(dice)),
+                2..5 => value.plus(step),
+                _ => value.plus(nudge),
+            }
+        }
+        Number::Cell(_, value) | Number::Hex(value) if dice.one_in(8) => {
+            *value = dice.pick(&[i64::MIN, i64::MAX])
+        }
+        Number::Cell(_, value) | Number::Hex(value) => *value = value.saturating_add(step),
+        Number::Count(value, plain) => {
+            *value =
+                dice.pick(&[0, plain, *value / 2, value.saturating_mul(2), value.saturating_add_signed(step)])
+        }
+    }
+}

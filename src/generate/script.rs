@@ -1,0 +1,106 @@
+//! One log in the making.
+
+use std::collections::VecDeque;
+
+use super::{
+    Generator, Kind, Profile,
+    author::Author,
+    dice::Dice,
+    play::Player,
+    style::{Bulk, Style},
+};
+use crate::{
+    log::{Op, Terrain},
+    space::{Cell, Region},
+    stage::Setup,
+};
+
+const PLAY_LENGTH: u64 = 100;
+
+enum Writer {
+    Author(Box<Author>),
+    Player(Player),
+}
+
+/// Never ends by itself. `length` says where its log does.
+pub(super) struct Script {
+    writer: Writer,
+    kinds: Vec<Kind>,
+    ready: VecDeque<Op>,
+    pub length: u64,
+}
+
+impl Script {
+    pub(super) fn new(generator: &Generator, dice: &mut Dice<'_>) -> Self {
+        let (writer, opening, length) = if generator.profile == Profile::Play {
+            let (player, opening) = Player::new(dice);
+            (Writer::Player(player), opening, PLAY_LENGTH)
+        } else {
+            let style = Style::roll(generator.profile, &generator.kinds, dice);
+            let mut world = style.world(dice);
+            if style.bulk == Bulk::Mesh {
+                world.terrain = Terrain::Empty;
+            }
+            let length = style.length(world.chunk, dice);
+            let mut author = Author::new(Setup::new(world).expect("a rolled world is possible"), style, dice);
+            let opening = opening(&author, dice);
+            opening.iter().for_each(|op| author.note(op));
+            (Writer::Author(Box::new(author)), opening, length)
+        };
+        let mut script = Self {
+            writer,
+            kinds: generator.kinds.clone(),
+            ready: VecDeque::new(),
+            length: generator.ops.unwrap_or(length),
+        };
+        script.offer(opening);
+        script
+    }
+
+    fn offer(&mut self, ops: Vec<Op>) {
+        self.ready
+            .extend(ops.into_iter().filter(|op| Kind::of(op).is_none_or(|kind| self.kinds.contains(&kind))));
+    }
+
+    pub(super) fn next(&mut self, dice: &mut Dice<'_>) -> Op {
+        match &mut self.writer {
+            _ if !self.ready.is_empty() => {}
+            Writer::Author(author) => {
+                let op = author.any(dice);
+                author.note(&op);
+                return op;
+            }
+            Writer::Player(player) => {
+                let turn = player.turn(dice);
+                self.offer(turn);
+            }
+        }
+        // A player's whole turn may be of kinds that are ruled out.
+        self.ready.pop_front().unwrap_or_else(|| {
+            let style = Style::roll(Profile::Swarm, &self.kinds, dice);
+            Author::new(Setup::default(), style, dice).any(dice)
+        })
+    }
+}
+
+/// The world, and most often some ground to work on.
+fn opening(author: &Author, dice: &mut Dice<'_>) -> Vec<Op> {
+    let (grid, chunk) = (author.setup.grid(), author.chunk());
+    let own = grid.cells(grid.chunk_of(author.home));
+    let mut ops = vec![author.setup.header().clone().into()];
+    let around = |reach: [i64; 3]| {
+        let corner =
+            |sign: i64| Cell([0, 1, 2].map(|axis| author.home.0[axis].saturating_add(sign * reach[axis])));
+        Op::Load(Region::new(corner(-1), corner(1)))
+    };
+    if author.style.bulk == Bulk::Mesh || (chunk >= 4 && dice.one_in(40)) {
+        ops.extend(author.slabs(own, dice.between(8, 10).min(chunk / 2)));
+        ops.extend([Op::Load(own), Op::Settle]);
+    } else if author.style.backlog {
+        ops.push(around([3 * chunk, 1, 3 * chunk]));
+    } else if !dice.one_in(3) {
+        ops.push(if chunk > 16 { Op::Load(own) } else { around([chunk / 2 + 1, 2, chunk / 2 + 1]) });
+        ops.extend((!dice.one_in(4)).then_some(Op::Settle));
+    }
+    ops
+}

@@ -1,0 +1,74 @@
+//! An operation as one line of text.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::ser::Formatter;
+
+use super::{
+    Decoder,
+    parse::{self, Kind},
+    source::Source,
+};
+use crate::log::{Op, reader::Step};
+
+/// With its newline. If `terse`, without the fields that have their defaults, and with `3` for `3.0`.
+pub(in crate::log) fn line(op: &Op, terse: bool) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    op.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, Spaced { terse }))?;
+    if let Some(shorter) = terse.then(|| without_defaults(op, &bytes)).flatten() {
+        bytes = shorter.into_bytes();
+    }
+    bytes.push(b'\n');
+    Ok(bytes)
+}
+
+/// The reader has the last word on what a default is: a field goes if the line reads the same without it.
+fn without_defaults(op: &Op, line: &[u8]) -> Option<String> {
+    let mut source = Source::new(line);
+    let Kind::Object(outer) = parse::value(&mut source, 0).ok()?.kind else { return None };
+    let Kind::Object(members) = &outer.first()?.value.kind else { return None };
+    // Each field ends with a comma and a space, or with the two closing braces.
+    let ends = members.iter().skip(1).map(|next| next.start).chain([line.len()]).map(|next| next - 2);
+    let mut fields =
+        Vec::from_iter(members.iter().zip(ends).map(|(member, end)| &source.text()[member.start..end]));
+    let join = |fields: &[&str]| format!("{{\"{}\": {{{}}}}}", op.name(), fields.join(", "));
+    // Bytes are compared, since NaN is not equal to itself.
+    let stored = |op: &Op| postcard::to_stdvec(op).ok();
+    for at in (0..fields.len()).rev() {
+        let field = fields.remove(at);
+        let read = Decoder::new(join(&fields).as_bytes()).next();
+        if !matches!(read, Ok(Step::Op(_, read)) if stored(&read) == stored(op)) {
+            fields.insert(at, field);
+        }
+    }
+    Some(join(&fields))
+}
+
+/// One line, with a space after each comma and colon, as people write logs.
+struct Spaced {
+    terse: bool,
+}
+
+impl Formatter for Spaced {
+    fn write_f64<W: ?Sized + Write>(&mut self, out: &mut W, value: f64) -> io::Result<()> {
+        let short = value.to_bits() == 0 || (1.0..1e15).contains(&value.abs());
+        if self.terse && short && value.fract() == 0.0 {
+            write!(out, "{value}")
+        } else {
+            serde_json::ser::CompactFormatter.write_f64(out, value)
+        }
+    }
+
+    fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        out.write_all(if first { b"" } else { b", " })
+    }
+
+    fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        self.begin_array_value(out, first)
+    }
+
+    fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        out.write_all(b": ")
+    }
+}

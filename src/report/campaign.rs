@@ -1,0 +1,193 @@
+//! A campaign's summary and a shrunk log, for people and for programs.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::text::{count, finish, violation, wrap};
+use crate::{
+    campaign::{Situation, Stop, Summary},
+    check::{Invariant, Violation},
+    log::{Encoding, Op, Writer},
+    shrink::{End, Shrunk},
+    stage::Stage,
+};
+
+/// How much of a log a terminal is shown.
+const MAX_LINES: usize = 24;
+const MAX_WIDTH: usize = 200;
+
+/// Operations as terse JSON Lines. One that may not stand where it does is left out.
+pub fn log(ops: &[Op]) -> String {
+    let mut writer = Writer::new(Vec::new(), Encoding::Text).expect("text has no header").terse();
+    ops.iter().for_each(|op| _ = writer.write(op));
+    String::from_utf8_lossy(writer.output()).into_owned()
+}
+
+/// A shrunk log, its violation, and why it is no smaller. `name` is where the log is kept.
+pub fn reproducer(shrunk: &Shrunk, name: &str) -> String {
+    let (text, hidden) =
+        (log(&shrunk.log[..shrunk.log.len().min(MAX_LINES)]), shrunk.log.len().checked_sub(MAX_LINES + 1));
+    let listing = text.lines().zip(1..).map(|(line, number)| {
+        let shown = &line[..line.floor_char_boundary(MAX_WIDTH)];
+        format!("{number:4}  {shown}{}", if shown.len() < line.len() { "..." } else { "" })
+    });
+    let more = hidden.map(|hidden| format!("      and {}", count(hidden as u64 + 1, "more line")));
+    let why = match shrunk.end {
+        End::Minimal => "",
+        End::Costly => "Its replays cost too much to try every simpler number.",
+        End::Interrupted => "Shrinking was interrupted. `redig shrink` can go on from this log.",
+        End::NeedsEngine => {
+            "It stops here, with only what follows the `saw` cut off: what the recording engine would answer to a\n\
+             shorter log, only that engine can say."
+        }
+        End::Flaky => "It did not fail in the same way when it was run again, so it is kept whole.",
+    };
+    let why = (!why.is_empty()).then_some("").into_iter().chain(why.lines()).map(str::to_owned);
+    finish(
+        [String::new()]
+            .into_iter()
+            .chain(listing)
+            .chain(more)
+            .chain(violation(name, &shrunk.violation))
+            .chain(why),
+    )
+}
+
+/// One line on how far shrinking has come.
+#[cfg(feature = "cli")]
+pub(crate) fn shrinking(best: &Shrunk) -> String {
+    let Violation { invariant, stage, .. } = &best.violation;
+    let (ops, replays) = (count(best.log.len() as u64, "operation"), count(best.replays, "replay"));
+    format!("shrinking {invariant} by the {stage} stage: {ops} after {replays}")
+}
+
+/// What a campaign has found and reached, in a few words.
+pub(crate) fn standing(summary: &Summary) -> String {
+    let reached = summary.situations.values().filter(|runs| **runs > 0).count();
+    format!(
+        "{}, {reached} of {} situations",
+        count(summary.findings.len() as u64, "finding"),
+        summary.situations.len()
+    )
+}
+
+/// In JSON, and in words.
+fn verdict(summary: &Summary) -> (&'static str, &'static str) {
+    match summary.passed() {
+        true if summary.checks.values().all(|runs| *runs == 0) => ("skipped", "no check ran"),
+        true => ("pass", "pass"),
+        false => ("fail", "FAIL"),
+    }
+}
+
+/// In JSON, and in words.
+fn stop(stop: Stop) -> (&'static str, &'static str) {
+    match stop {
+        Stop::Runs => ("runs", "all its runs were made"),
+        Stop::Time => ("time", "its time was up"),
+        Stop::Failure => ("failure", "at the first failure"),
+        Stop::Interrupted => ("interrupted", "it was interrupted"),
+        Stop::Panicked(_) => ("panic", "a panic outside the stages"),
+    }
+}
+
+/// The verdict of a campaign, its findings by kind, and what it reached and judged.
+pub fn campaign(summary: &Summary) -> String {
+    let verdict = verdict(summary).1;
+    let (logs, ops) = (count(summary.runs, "log"), count(summary.ops, "operation"));
+    let mut lines = vec![format!("campaign: {verdict} ({logs}, {ops}; {})", standing(summary))];
+    let mut row = |label: &str, items: Vec<String>| lines.extend(wrap(label, &items));
+    row("stopped", vec![stop(summary.stop).1.to_owned()]);
+    for finding in &summary.findings {
+        let Violation { invariant, stage, .. } = &finding.shrunk.violation;
+        row(
+            "failed",
+            vec![format!(
+                "{invariant} by the {stage} stage ×{}, first in run {}",
+                finding.count, finding.run
+            )],
+        );
+    }
+    if summary.limited > 0 {
+        row(
+            "limited",
+            vec![format!(
+                "{} met a limit of replay, and did not pass or fail",
+                count(summary.limited, "log")
+            )],
+        );
+    }
+    let situations =
+        |reached: bool| summary.situations.iter().filter(move |(_, runs)| (**runs > 0) == reached);
+    row("reached", situations(true).map(|(situation, runs)| format!("{situation} ×{runs}")).collect());
+    row("missed", situations(false).map(|(situation, _)| situation.to_string()).collect());
+    row(
+        "skipped",
+        summary.checks.iter().filter(|(_, runs)| **runs == 0).map(|(check, _)| check.to_string()).collect(),
+    );
+    finish(lines.into_iter())
+}
+
+/// Scripts rely on these fields: add to them, and never take one away.
+#[derive(Serialize)]
+struct Object<'a, S, F> {
+    format: u32,
+    verdict: &'static str,
+    #[serde(flatten)]
+    settings: S,
+    runs: u64,
+    limited: u64,
+    ops: u64,
+    stopped: &'static str,
+    findings: Vec<Found<'a, F>>,
+    situations: &'a BTreeMap<Situation, u64>,
+    checks: &'a BTreeMap<Invariant, u64>,
+}
+
+#[derive(Serialize)]
+struct Found<'a, F> {
+    invariant: Invariant,
+    stage: Stage,
+    count: u64,
+    run: u64,
+    seed: u64,
+    ops: u64,
+    shrunk_ops: usize,
+    #[serde(flatten)]
+    filed: Option<&'a F>,
+    violation: &'a Violation,
+}
+
+/// The summary as one JSON object, with the fields of `settings`, and of one of `filed` in each finding.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+pub(crate) fn campaign_json_with(
+    summary: &Summary,
+    settings: impl Serialize,
+    filed: &[impl Serialize],
+) -> String {
+    let findings = summary.findings.iter().enumerate().map(|(at, finding)| Found {
+        invariant: finding.shrunk.violation.invariant,
+        stage: finding.shrunk.violation.stage,
+        count: finding.count,
+        run: finding.run,
+        seed: finding.seed,
+        ops: finding.ops,
+        shrunk_ops: finding.shrunk.log.len(),
+        filed: filed.get(at),
+        violation: &finding.shrunk.violation,
+    });
+    let object = Object {
+        format: 1,
+        verdict: verdict(summary).0,
+        settings,
+        runs: summary.runs,
+        limited: summary.limited,
+        ops: summary.ops,
+        stopped: stop(summary.stop).0,
+        findings: findings.collect(),
+        situations: &summary.situations,
+        checks: &summary.checks,
+    };
+    serde_json::to_string(&object).expect("a summary has only string keys")
+}

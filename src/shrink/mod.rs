@@ -1,0 +1,156 @@
+//! Reduces a failing log to a few lines that fail in the same way.
+//!
+//! It removes operations, then simplifies the world, the shapes and the numbers, and goes round until nothing
+//! helps. Every step is replayed, and is kept only if the first violation is still of the same invariant by the
+//! same stage. No choice is random and none reads a clock, so a log always shrinks to the same log.
+
+mod goal;
+mod numbers;
+mod remove;
+mod shapes;
+mod trial;
+mod world;
+
+use std::sync::{Arc, atomic::AtomicBool};
+
+use self::trial::Trial;
+use crate::{
+    check::{Invariant, Violation},
+    log::Op,
+    replay::{self, Replay},
+    stage::Engine,
+};
+
+/// Makes the engine for one replay.
+type Factory = Arc<dyn Fn() -> Engine + Send + Sync>;
+
+/// How to shrink logs: on which stages, and under which checks. The default is the reference, under all.
+///
+/// ```
+/// use redig::{fault::Fault, generate::Generator, shrink::Shrinker};
+///
+/// let fault: Fault = "mesh-inside-out".parse()?;
+/// let log = Generator::new("play".parse()?).ops(500).log(1).collect();
+/// let shrunk = Shrinker::default().engine(move || fault.engine()).shrink("play", log)?;
+/// assert_eq!((shrunk.log.len(), shrunk.violation.stage), (1, fault.stage()));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Shrinker {
+    engine: Option<Factory>,
+    checks: Option<Vec<Invariant>>,
+    stop: Arc<AtomicBool>,
+}
+
+/// A smaller log that fails as the given one did.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Shrunk {
+    /// Its operations. It has no `world` if the default one will do.
+    pub log: Vec<Op>,
+    /// Its first violation, with operations counted as lines from 1.
+    pub violation: Violation,
+    /// Whether it fails on the reference and not on the engine, as a `saw` of that engine's does.
+    pub on_reference: bool,
+    /// How many replays it has taken.
+    pub replays: u64,
+    /// Why it is no smaller.
+    pub end: End,
+}
+
+/// Why shrinking ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum End {
+    /// No operation can go, and nothing can be made simpler.
+    Minimal,
+    /// No operation can go, and its replays cost too much to try every simpler number.
+    Costly,
+    /// It was told to stop, or is still going on.
+    Interrupted,
+    /// The failure is a `saw` that no engine at hand gives, so only what follows it was cut. What another engine
+    /// would answer to a shorter log, only that engine can say.
+    NeedsEngine,
+    /// In a campaign: the log did not fail in the same way when it was run again, so it is kept whole.
+    Flaky,
+}
+
+/// A log could not be shrunk.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// It could not be replayed.
+    #[error(transparent)]
+    Replay(#[from] replay::Error),
+    /// It does not fail.
+    #[error("the log passes, so there is nothing to shrink")]
+    Passes,
+    /// The stop came before its first replay had found a violation.
+    #[error("interrupted before the log had failed")]
+    Interrupted,
+}
+
+impl Shrinker {
+    /// Replays on the engines that `make` gives. It is called for each replay, since an engine may keep state.
+    #[must_use]
+    pub fn engine(self, make: impl Fn() -> Engine + Send + Sync + 'static) -> Self {
+        Self { engine: Some(Arc::new(make)), ..self }
+    }
+
+    /// Runs only these checks.
+    #[must_use]
+    pub fn checks(self, checks: &[Invariant]) -> Self {
+        Self { checks: Some(checks.to_vec()), ..self }
+    }
+
+    /// Stops within one operation of `flag` being set, and gives the best log so far.
+    #[must_use]
+    pub fn stop_on(self, flag: Arc<AtomicBool>) -> Self {
+        Self { stop: flag, ..self }
+    }
+
+    /// Shrinks a log, which errors call `name`, by its first violation.
+    ///
+    /// For a failed `expect`, that line, the operation above it and the answer stay as they are; and if the
+    /// reference meets the expectation, it still does. For a `saw` that the engine gives and the reference does
+    /// not, both still do so.
+    pub fn shrink(&self, name: &str, log: Vec<Op>) -> Result<Shrunk, Error> {
+        self.shrink_watched(name, log, &mut |_| {})
+    }
+
+    /// As [`shrink`](Self::shrink), showing `watch` each better log.
+    pub fn shrink_watched(
+        &self,
+        name: &str,
+        log: Vec<Op>,
+        watch: &mut dyn FnMut(&Shrunk),
+    ) -> Result<Shrunk, Error> {
+        let (goal, first) = goal::find(self, name, log)?;
+        let Some(goal) = goal else { return Ok(first) };
+        let mut trial = Trial::new(self, goal, first, watch);
+        loop {
+            remove::run(&mut trial);
+            let simplified = [world::run, shapes::run, numbers::run].map(|pass| pass(&mut trial));
+            if !simplified.contains(&true) && !remove::leap(&mut trial) {
+                return Ok(trial.finish());
+            }
+        }
+    }
+
+    pub(crate) fn selected(&self) -> &[Invariant] {
+        self.checks.as_deref().unwrap_or(Invariant::ALL)
+    }
+
+    pub(crate) fn stopped(&self) -> bool {
+        self.stop.load(std::sync::atomic::Ordering::Relaxed)
+    }
+
+    /// One replay, which ends at its first violation.
+    pub(crate) fn replay(&self, on_reference: bool, checks: &[Invariant]) -> Replay {
+        let replay = Replay::default().checks(checks).hasty(self.stop.clone());
+        match self.engine.as_ref().filter(|_| !on_reference) {
+            Some(make) => replay.engine(make()),
+            None => replay,
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Takes operations out. A long log is dear to replay, so the guesses that leave least come first.
+
+use itertools::Itertools;
+
+use super::trial::Trial;
+use crate::{check::Place, generate::Kind, log::Op, space::Position};
+
+/// Up to this length, the guesses are not worth making.
+const SHORT: usize = 12;
+
+/// Ends when no single operation can go.
+pub(super) fn run(trial: &mut Trial<'_>) {
+    if trial.draft.ops.len() > SHORT {
+        let _ = keep_the_end(trial) || keep_the_nearest(trial);
+        drop_kinds(trial);
+    }
+    while drop_runs(trial) || trial.backtracks() {}
+}
+
+/// Tries only the operations that are `wanted`. An `undo` goes with its edit, or it would take back another.
+fn keep(trial: &mut Trial<'_>, wanted: impl Fn(usize, &Op) -> bool) -> bool {
+    let mut standing = Vec::new();
+    let kept = trial.draft.ops.iter().enumerate().map(|(at, op)| {
+        let wanted = wanted(at, op);
+        match op {
+            Op::Undo => return standing.pop().unwrap_or(true) && wanted,
+            Op::Clear => standing.clear(),
+            _ => standing.extend(op.edit().map(|_| wanted)),
+        }
+        wanted
+    });
+    trial.keep(&Vec::from_iter(kept))
+}
+
+fn doubling(below: usize) -> impl Iterator<Item = usize> {
+    (0..usize::BITS).map(|power| 1 << power).take_while(move |count| *count < below)
+}
+
+/// Most failures come of the last few operations.
+fn keep_the_end(trial: &mut Trial<'_>) -> bool {
+    let len = trial.draft.ops.len();
+    doubling(len / 16).any(|count| keep(trial, |at, _| at >= len - count))
+}
+
+/// Or of those near the same place, however long ago.
+fn keep_the_nearest(trial: &mut Trial<'_>) -> bool {
+    let centre = match trial.violation().place {
+        Place::Cell(cell) => Some(cell.into()),
+        Place::Point(point) => Some(point),
+        Place::Chunk(chunk) => {
+            let size = i64::from(trial.draft.world.chunk);
+            Some(Position::from(chunk.0.map(|axis| axis.saturating_mul(size).saturating_add(size / 2))))
+        }
+        _ => trial.trigger().and_then(Op::place),
+    };
+    let Some(centre) = centre else { return false };
+    let distance = |op: &Op| match op {
+        // A region reaches far from its first corner.
+        Op::Load(_) | Op::Unload(_) | Op::Mark(_) => None,
+        _ => Some(op.place()?.minus(centre).into_iter().map(f64::abs).fold(0.0, f64::max)),
+    };
+    let distances: Vec<Option<f64>> = trial.draft.ops.iter().map(distance).collect();
+    let sorted: Vec<f64> = distances.iter().flatten().copied().sorted_by(f64::total_cmp).collect();
+    let mut radii = doubling(sorted.len() / 4).map(|count| sorted[count]).dedup();
+    radii.any(|radius| keep(trial, |at, _| distances[at].is_none_or(|distance| distance <= radius)))
+}
+
+/// The last operation is most often the one that shows the failure, so it stays whatever its kind.
+fn drop_kinds(trial: &mut Trial<'_>) {
+    let mut drop = |unwanted: &dyn Fn(&Op) -> bool| {
+        let len = trial.draft.ops.len();
+        // For a few operations, a replay of all the others is too dear.
+        let worth_it = trial.draft.ops.iter().filter(|op| unwanted(op)).count() > len / 8;
+        worth_it && keep(trial, |at, op| at + 1 == len || !unwanted(op))
+    };
+    drop(&|op| op.edit().is_some());
+    drop(&|op| matches!(op, Op::Frame(_) | Op::Settle));
+    drop(&|op| op.is_query() || matches!(op, Op::Camera(_)));
+    Kind::ALL.iter().for_each(|kind| _ = drop(&|op| Kind::of(op) == Some(*kind)));
+}
+
+/// Halves, then quarters, and so on down to single operations, each from the end back.
+fn drop_runs(trial: &mut Trial<'_>) -> bool {
+    let (before, mut size) = (trial.draft.ops.len(), trial.draft.ops.len());
+    loop {
+        size = size.min(trial.draft.ops.len()).div_ceil(2);
+        let mut end = trial.draft.ops.len();
+        while end > 0 && !trial.stopped() {
+            let run = end.saturating_sub(size)..end;
+            // A refused edit is no `undo`'s, so single operations go without that guess.
+            match size {
+                1 => trial.keep(&Vec::from_iter((0..trial.draft.ops.len()).map(|at| at != run.start))),
+                _ => keep(trial, |at, _| !run.contains(&at)),
+            };
+            end = run.start.min(trial.draft.ops.len());
+        }
+        if size <= 1 {
+            return trial.draft.ops.len() < before;
+        }
+    }
+}
+
+/// Tries what single removals cannot reach in a short log, and says whether anything went. An edit and its `undo`
+/// can go only together, and a few operations may fail by themselves though no path of failing logs leads to them.
+pub(super) fn leap(trial: &mut Trial<'_>) -> bool {
+    let len = trial.draft.ops.len();
+    let most = if len <= SHORT { 3 } else { 2 };
+    let few = (1..=most).filter(|count| count + 2 < len).flat_map(|count| (0..len).combinations(count));
+    let all_but_two = (0..len).combinations(len.saturating_sub(2)).take_while(|_| (2..=SHORT).contains(&len));
+    len <= 3 * SHORT
+        && few.chain(all_but_two).any(|kept| {
+            trial.simplify(|draft| draft.ops = kept.iter().map(|at| draft.ops[*at].clone()).collect())
+        })
+}

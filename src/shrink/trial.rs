@@ -1,0 +1,219 @@
+//! The best log so far, and the trying of others.
+
+use std::panic::{self, AssertUnwindSafe};
+
+use super::{End, Shrinker, Shrunk, goal::Goal};
+use crate::{
+    check::{Invariant, Violation},
+    generate::Meter,
+    log::{Header, Op},
+    space::cast,
+    stage::Setup,
+};
+
+/// What simplifying may spend on replays, in the meter's units. Plain removal has no such limit.
+const ALLOWANCE: f64 = 8e7;
+
+/// A log of this price is dear: it takes about a second under all checks.
+const DEAR: f64 = 1e7;
+
+/// A log without its remarks, and with its world held apart.
+#[derive(Clone)]
+pub(super) struct Draft {
+    pub world: Header,
+    pub ops: Vec<Op>,
+}
+
+impl Draft {
+    fn price(&self) -> f64 {
+        Setup::new(self.world.clone()).map_or(f64::INFINITY, |setup| Meter::total(&setup, &self.ops))
+    }
+}
+
+/// What is known of judging by the goal's own check alone, which is several times cheaper.
+#[derive(Clone, Copy, PartialEq)]
+enum Screen {
+    /// It has passed no log yet, and has turned down logs of this price.
+    Untried(f64),
+    /// It finds the failure, so a dear log that it passes is believed for a while.
+    Trusted,
+    /// It finds the failure, but has passed a log in which another violation comes first.
+    Doubted,
+    /// It does not find the failure without the other checks.
+    Blind,
+}
+
+pub(super) struct Trial<'a> {
+    shrinker: &'a Shrinker,
+    goal: Goal,
+    pub draft: Draft,
+    /// The operation that the goal's claim is of, and the claim. No pass sees them.
+    ending: Vec<Op>,
+    best: Shrunk,
+    /// The draft of `best`, if `draft` has since been judged by the screen alone.
+    checkpoint: Option<Draft>,
+    screen: Screen,
+    spent: f64,
+    watch: &'a mut dyn FnMut(&Shrunk),
+}
+
+impl<'a> Trial<'a> {
+    pub(super) fn new(
+        shrinker: &'a Shrinker,
+        goal: Goal,
+        best: Shrunk,
+        watch: &'a mut dyn FnMut(&Shrunk),
+    ) -> Self {
+        let mut draft = Draft { world: Header::default(), ops: Vec::new() };
+        for op in best.log.iter().filter(|op| !op.is_remark()) {
+            match op {
+                Op::World(world) => draft.world = (**world).clone(),
+                _ => draft.ops.push(op.clone()),
+            }
+        }
+        let ending =
+            goal.claim.iter().flat_map(|claim| draft.ops.pop().into_iter().chain([claim.clone()])).collect();
+        watch(&best);
+        Self {
+            shrinker,
+            goal,
+            draft,
+            ending,
+            best,
+            checkpoint: None,
+            screen: Screen::Untried(0.0),
+            spent: 0.0,
+            watch,
+        }
+    }
+
+    pub(super) fn violation(&self) -> &Violation {
+        &self.best.violation
+    }
+
+    /// The operation that the failure showed at, or else the last.
+    pub(super) fn trigger(&self) -> Option<&Op> {
+        let at = self.best.log.get(cast::index(self.best.violation.line.saturating_sub(1)));
+        self.ending.first().or(at)
+    }
+
+    /// Whether a line that no pass may touch names a place, so that the rest cannot move either.
+    pub(super) fn is_anchored(&self) -> bool {
+        !self.ending.is_empty()
+    }
+
+    pub(super) fn stopped(&self) -> bool {
+        self.shrinker.stopped()
+    }
+
+    fn log(&self, draft: &Draft) -> Vec<Op> {
+        let ops = draft.ops.iter().chain(&self.ending).cloned();
+        // A file must hold some operation.
+        let needed = draft.world != Header::default() || ops.clone().next().is_none();
+        needed.then(|| draft.world.clone().into()).into_iter().chain(ops).collect()
+    }
+
+    fn judge(&mut self, checks: &[Invariant], log: &[Op]) -> Option<Violation> {
+        self.best.replays += 1;
+        // A log that trips redig itself is not the failure that is wanted, and must not cost the user that one.
+        panic::catch_unwind(AssertUnwindSafe(|| self.goal.judge(self.shrinker, checks, log))).ok()?
+    }
+
+    /// Whether the screen lets a log of that price through.
+    fn screen(&mut self, log: &[Op], price: f64) -> bool {
+        let checks = self.goal.screen();
+        if self.screen == Screen::Blind || self.goal.checks == checks {
+            return true;
+        }
+        let passes = self.judge(&checks, log).is_some();
+        // Telling whether it is blind takes a replay of the whole draft, so that waits until as much is lost.
+        self.screen = match self.screen {
+            Screen::Untried(_) if passes => Screen::Trusted,
+            Screen::Untried(lost) if lost + price < self.draft.price() - DEAR => {
+                Screen::Untried(lost + price)
+            }
+            Screen::Untried(_) => {
+                self.judge(&checks, &self.log(&self.draft)).map_or(Screen::Blind, |_| Screen::Trusted)
+            }
+            known => known,
+        };
+        passes || self.screen == Screen::Blind
+    }
+
+    /// Makes `draft` the best log if it fails in the same way under all the goal's checks.
+    fn confirm(&mut self, draft: Draft) -> bool {
+        let log = self.log(&draft);
+        let Some(violation) = self.judge(&self.goal.checks.clone(), &log) else { return false };
+        (self.draft, self.checkpoint, self.best.log, self.best.violation) = (draft, None, log, violation);
+        (self.watch)(&self.best);
+        true
+    }
+
+    /// Goes on from `draft` if it still fails in the same way, and says whether it does.
+    fn attempt(&mut self, draft: Draft) -> bool {
+        let price = draft.price();
+        // Less can be dearer: a radius of 1e30 is refused, as is one of 200 while its `limits` line stands.
+        let too_dear = price > 2.0 * self.draft.price() + DEAR / 10.0;
+        if self.stopped() || too_dear || !self.screen(&self.log(&draft), price) {
+            return false;
+        }
+        let confirmed = self.checkpoint.as_ref().unwrap_or(&self.draft);
+        let shorter = draft.ops.len() < self.draft.ops.len();
+        if self.screen == Screen::Trusted && shorter && price > DEAR && 4.0 * price > confirmed.price() {
+            let before = std::mem::replace(&mut self.draft, draft);
+            self.checkpoint.get_or_insert(before);
+            return true;
+        }
+        self.confirm(draft)
+    }
+
+    /// Confirms what the screen alone has passed. If that fails, goes back to the best log, and says so.
+    pub(super) fn backtracks(&mut self) -> bool {
+        let Some(checkpoint) = self.checkpoint.take() else { return false };
+        let misled = !self.confirm(self.draft.clone());
+        if misled {
+            (self.draft, self.screen) = (checkpoint, Screen::Doubted);
+        }
+        misled
+    }
+
+    /// As `attempt`, with only the operations for which `kept` is true, if that leaves any out.
+    pub(super) fn keep(&mut self, kept: &[bool]) -> bool {
+        let ops: Vec<Op> =
+            self.draft.ops.iter().zip(kept).filter(|(_, kept)| **kept).map(|(op, _)| op.clone()).collect();
+        ops.len() < self.draft.ops.len() && self.attempt(Draft { world: self.draft.world.clone(), ops })
+    }
+
+    /// Whether simplifying is over, for want of allowance or time.
+    pub(super) fn exhausted(&self) -> bool {
+        self.spent >= ALLOWANCE || self.stopped()
+    }
+
+    /// As `attempt`, while the allowance lasts.
+    pub(super) fn simplify(&mut self, change: impl FnOnce(&mut Draft)) -> bool {
+        if self.exhausted() {
+            return false;
+        }
+        let mut draft = self.draft.clone();
+        change(&mut draft);
+        if Setup::new(draft.world.clone()).is_err() {
+            return false;
+        }
+        // The meter does not know all that will be refused, so its price can be far too high.
+        self.spent += draft.price().clamp(100.0, ALLOWANCE / 100.0);
+        self.attempt(draft) && !self.backtracks()
+    }
+
+    pub(super) fn finish(mut self) -> Shrunk {
+        // If nothing else could go, the remarks are still there.
+        if self.log(&self.draft).len() < self.best.log.len() {
+            self.confirm(self.draft.clone());
+        }
+        let end = match (self.stopped(), self.exhausted()) {
+            (true, _) => End::Interrupted,
+            (_, true) => End::Costly,
+            _ => End::Minimal,
+        };
+        Shrunk { end, ..self.best }
+    }
+}
