@@ -1,6 +1,7 @@
 //! What the test files share.
 #![allow(dead_code)]
 
+pub mod decoders;
 pub mod logs;
 
 use std::{

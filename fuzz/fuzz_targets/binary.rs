@@ -1,0 +1,10 @@
+//! The reader of binary logs.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    redig_fuzz::decoders::log(bytes);
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    redig_fuzz::framing::mutate_log(data, size, max_size, seed)
+});
