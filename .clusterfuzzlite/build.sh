@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Puts every fuzz target in $OUT, with its seed corpus and options. Arguments go to `cargo fuzz build`.
+set -euo pipefail
+out="$(cd "${OUT:?set OUT to the folder for the targets}" && pwd)"
+host="$(rustc -vV | sed -n 's/^host: //p')"
+
+# -O alone would drop the overflow checks.
+cargo fuzz build -O --debug-assertions --target "$host" "$@"
+for target in $(cargo fuzz list); do
+    cp "fuzz/target/$host/release/$target" "$out/"
+    (cd "corpora/fuzz/$target" && python3 -m zipfile -c "$out/${target}_seed_corpus.zip" ./*)
+    # A log with a huge mesh takes several seconds under AddressSanitizer.
+    printf '[libfuzzer]\ntimeout = 120\nentropic_scale_per_exec_time = 1\n' >"$out/$target.options"
+done
