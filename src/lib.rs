@@ -5,7 +5,7 @@
 //!
 //! | to | see | feature |
 //! |---|---|---|
-//! | read and write logs | [`log`], [`space`] | |
+//! | read, write and record logs | [`log`], [`space`] | |
 //! | use the reference stages in a game | [`pipeline`] | `pipeline` |
 //! | put your own stage among them | [`stage`] | `pipeline` |
 //! | replay a log under the checks | [`replay`], [`check`], [`report`], [`fault`] | `replay` |
@@ -39,3 +39,7 @@ pub mod stage;
 #[cfg(all(doctest, feature = "replay"))]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/recording.md")]
+struct RecordingPage;

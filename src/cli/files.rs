@@ -8,7 +8,7 @@ use std::{
 
 use tempfile::NamedTempFile;
 
-use super::inputs::{self, shown};
+use super::inputs::shown;
 use crate::log::{Encoding, Op, Writer};
 
 /// A place to which a log can be written.
@@ -21,7 +21,7 @@ pub(super) struct Target<'a> {
 impl<'a> Target<'a> {
     /// Finds what is wrong with the place before any work is spent on filling it.
     pub(super) fn new(path: &'a Path, input: Option<&Path>) -> Result<Self, String> {
-        let encoding = inputs::encoding(path)
+        let encoding = Encoding::of_name(path)
             .ok_or_else(|| format!("{}: the output's name must end in .jsonl or .redig", shown(path)))?;
         let input = input.and_then(|input| input.canonicalize().ok());
         if input.is_some() && input == path.canonicalize().ok() {

@@ -9,15 +9,6 @@ use walkdir::WalkDir;
 
 use crate::log::{Encoding, ReadError, Reader, printable};
 
-/// The encoding that a file's name asks for.
-pub(super) fn encoding(path: &Path) -> Option<Encoding> {
-    match path.extension()?.to_ascii_lowercase().to_str()? {
-        "jsonl" => Some(Encoding::Text),
-        "redig" => Some(Encoding::Binary),
-        _ => None,
-    }
-}
-
 pub(super) fn shown(path: &Path) -> String {
     printable(&path.display().to_string())
 }
@@ -31,7 +22,7 @@ pub(super) fn expand(argument: &Path) -> Vec<Result<PathBuf, String>> {
     let paths = entries
         .map(|entry| entry.map(walkdir::DirEntry::into_path).map_err(|error| printable(&error.to_string())));
     // A pipe or a device with a log's name would block, but a broken link is worth its error.
-    let is_log = |path: &PathBuf| encoding(path).is_some() && (path.is_file() || !path.exists());
+    let is_log = |path: &PathBuf| Encoding::of_name(path).is_some() && (path.is_file() || !path.exists());
     let logs: Vec<_> = paths.filter(|path| path.as_ref().map_or(true, is_log)).collect();
     if logs.is_empty() {
         vec![Err(format!("{}: the folder holds no .jsonl or .redig file", shown(argument)))]

@@ -186,6 +186,14 @@ macro_rules! answer {
         }
 
         impl Answer {
+            $(
+                #[doc = concat!("Sets `", stringify!($field), "`.")]
+                #[must_use]
+                pub fn $field(self, $field: $type) -> Self {
+                    Self { $field: Some($field), ..self }
+                }
+            )*
+
             /// The names of the fields that it has.
             pub(super) fn fields(&self) -> impl Iterator<Item = &'static str> {
                 [$(self.$field.is_some().then_some(stringify!($field))),*].into_iter().flatten()

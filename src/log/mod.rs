@@ -23,6 +23,7 @@ mod op;
 mod query;
 mod reader;
 mod real;
+mod recorder;
 mod sequence;
 mod text;
 mod value;
@@ -39,6 +40,7 @@ pub(crate) use numbers::Number;
 pub use op::{Custom, Frame, Note, Op};
 pub use query::{Camera, Depth, Leaf, Pick, Plant, Probe, Ray, Target, Tile};
 pub use reader::{Reader, Record};
+pub use recorder::Recorder;
 #[cfg(feature = "replay")]
 pub(crate) use sequence::Sequence;
 pub use value::{Json, Key};

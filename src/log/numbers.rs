@@ -149,9 +149,4 @@ impl Op {
         let mut axes = op.numbers().into_iter().filter_map(|number| Some(number.place()?.1));
         Some(Position([axes.next()?, axes.next()?, axes.next()?]))
     }
-
-    /// Whether it is an `expect`, `saw` or `note`, none of which a stage sees.
-    pub(crate) fn is_remark(&self) -> bool {
-        matches!(self, Op::Expect(_) | Op::Saw(_) | Op::Note(_))
-    }
 }

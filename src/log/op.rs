@@ -145,6 +145,11 @@ impl Op {
         matches!(self, Op::Probe(_) | Op::Ray(_) | Op::HexRay(_) | Op::Pick(_) | Op::Overlap(_) | Op::Cull)
     }
 
+    /// Whether it is an `expect`, `saw` or `note`, none of which a stage sees.
+    pub(crate) fn is_remark(&self) -> bool {
+        matches!(self, Op::Expect(_) | Op::Saw(_) | Op::Note(_))
+    }
+
     /// The fields that its answer can have.
     pub(super) fn answers(&self) -> &'static [&'static str] {
         match self {

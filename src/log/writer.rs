@@ -1,6 +1,9 @@
 //! Writing a log.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    path::Path,
+};
 
 use super::{MAX_RECORD_BYTES, Op, binary, sequence::Sequence, text};
 
@@ -12,6 +15,17 @@ pub enum Encoding {
     Text,
     /// Checksummed postcard records, by custom in a `.redig` file.
     Binary,
+}
+
+impl Encoding {
+    /// The one that a file's name asks for.
+    pub(crate) fn of_name(path: &Path) -> Option<Encoding> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "jsonl" => Some(Encoding::Text),
+            "redig" => Some(Encoding::Binary),
+            _ => None,
+        }
+    }
 }
 
 /// Writes operations one at a time, each in a single `write_all`.

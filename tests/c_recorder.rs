@@ -1,0 +1,102 @@
+//! `include/redig.h`, built by the system's compiler and read back by redig.
+#![cfg(unix)]
+
+mod common;
+
+use std::{fmt::Write, fs, process::Command};
+
+use common::{parse, print, redig, root, seeded};
+use proptest::{prelude::*, sample::select, strategy::ValueTree, test_runner::TestRunner};
+use redig::{log::Op, space::Coord};
+use tempfile::{TempDir, tempdir};
+
+const C: &str = "cc -std=c99";
+
+fn build(compiler: &str) -> TempDir {
+    let (folder, source) = (tempdir().unwrap(), root().join("tests/c/record.c"));
+    let mut words =
+        compiler.split(' ').chain("-Wall -Wextra -Wconversion -Wshadow -pedantic -Werror -o".split(' '));
+    let built = Command::new(words.next().unwrap())
+        .args(words)
+        .arg(folder.path().join("record"))
+        .arg(source)
+        .output()
+        .unwrap();
+    assert!(built.status.success(), "{compiler}: {}", String::from_utf8_lossy(&built.stderr));
+    folder
+}
+
+/// Runs a line of shell beside the program, and gives its output.
+fn shell(folder: &TempDir, line: &str) -> String {
+    let run = Command::new("sh").args(["-c", line]).current_dir(folder).output().unwrap();
+    assert!(run.status.success(), "{line}: {}", String::from_utf8_lossy(&run.stderr));
+    String::from_utf8(run.stdout).unwrap()
+}
+
+fn recorded(folder: &TempDir) -> Vec<Op> {
+    parse(fs::read(folder.path().join("log.jsonl")).unwrap())
+}
+
+fn every_call_reads_back(folder: &TempDir, locale: &str) -> String {
+    let half = shell(folder, &format!("LC_ALL={locale} ./record every log.jsonl"));
+    assert_eq!(print(&recorded(folder)), print(&parse(include_str!("c/every.jsonl"))));
+    half
+}
+
+#[test]
+fn every_call_reads_back_from_c() {
+    every_call_reads_back(&build(C), "C");
+}
+
+#[test]
+#[ignore = "needs a C++ compiler, and the locales de_DE.UTF-8 and ps_AF.UTF-8"]
+fn every_call_reads_back_from_fast_cpp_in_any_locale() {
+    let folder = build("c++ -x c++ -std=c++11 -O2 -ffast-math");
+    let halves = ["de_DE.UTF-8", "ps_AF.UTF-8"].map(|locale| every_call_reads_back(&folder, locale));
+    assert_eq!(halves, ["0,5", "0\u{66b}5"]);
+}
+
+#[test]
+fn floats_come_back_exactly_and_positions_within_their_last_bit() {
+    let cell = prop_oneof![any::<i64>(), -3..3_i64, select(vec![i64::MIN, i64::MAX])];
+    let offset = prop_oneof![
+        -4.0..4.0_f64,
+        -1e-15..1e-15,
+        -9e18..9e18,
+        (-8..8).prop_map(|halves| f64::from(halves) / 2.0)
+    ];
+    let cases = prop::collection::vec((cell, offset, prop::num::f64::ANY), 5000);
+    let (cases, folder): (Vec<(i64, f64, f64)>, _) =
+        (cases.new_tree(&mut TestRunner::new(seeded(1))).unwrap().current(), build(C));
+    let mut input = String::new();
+    for (cell, offset, radius) in &cases {
+        writeln!(input, "{cell} {} {}", offset.to_bits(), radius.to_bits()).unwrap();
+    }
+    fs::write(folder.path().join("input"), input).unwrap();
+    shell(&folder, "./record numbers log.jsonl <input");
+    let ops = recorded(&folder);
+    assert_eq!(ops.len(), 1 + cases.len());
+    for ((cell, offset, radius), op) in cases.into_iter().zip(&ops[1..]) {
+        let Op::Sphere(sphere) = op else { panic!("{op:?}") };
+        assert!(
+            sphere.radius.to_bits() == radius.to_bits() || (sphere.radius.is_nan() && radius.is_nan()),
+            "{radius:e}"
+        );
+        let (read, whole) = (sphere.at.0[0].minus(Coord::from(cell).plus(offset.trunc())), offset.trunc());
+        assert!(
+            (read - (offset - whole)).abs() < f64::EPSILON,
+            "{cell} + {offset:e} came back as {}",
+            sphere.at
+        );
+    }
+}
+
+#[test]
+fn a_full_disk_is_an_error_and_leaves_a_log_that_replays_with_a_warning() {
+    let folder = build(C);
+    shell(&folder, "./record flood no/folder/log.jsonl");
+    shell(&folder, "trap '' XFSZ; ulimit -f 3; ./record flood log.jsonl >/dev/null");
+    let run = redig(folder.path(), &["replay", "log.jsonl"], b"");
+    assert!(run.status == 0 && run.err.contains("the last record is cut off"), "{}", run.err);
+    assert!(recorded(&folder).len() > 20);
+}
