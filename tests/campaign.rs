@@ -5,14 +5,13 @@ mod common;
 use std::{
     fs,
     num::NonZeroUsize,
-    path::Path,
     sync::{
         Arc, Barrier,
         atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
     },
 };
 
-use common::{Run, redig};
+use common::{redig, run};
 use redig::{
     campaign::{Campaign, Progress, Shard, Stop, Summary},
     fault::Fault,
@@ -27,10 +26,6 @@ use tempfile::tempdir;
 fn with(fault: &str) -> Campaign {
     let fault: Fault = fault.parse().unwrap();
     Campaign::default().engine(move || fault.engine())
-}
-
-fn run(folder: &Path, args: &str) -> Run {
-    redig(folder, &Vec::from_iter(args.split(' ')), b"")
 }
 
 #[test]

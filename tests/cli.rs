@@ -7,7 +7,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use common::{redig, root};
+use common::{redig, root, run};
 use redig::{check::Invariant, fault::Fault};
 use serde_json::json;
 use tempfile::{TempDir, tempdir};
@@ -27,10 +27,6 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
         fs::write(folder.path().join(name), text).unwrap();
     }
     folder
-}
-
-fn run(folder: &TempDir, args: &str) -> common::Run {
-    redig(folder.path(), &args.split(' ').collect::<Vec<_>>(), b"")
 }
 
 #[test]

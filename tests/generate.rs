@@ -4,7 +4,7 @@ mod common;
 
 use std::collections::BTreeSet;
 
-use common::{encode, parse, print, redig};
+use common::{encode, parse, print};
 use redig::{
     campaign::{Campaign, Situation},
     generate::{Generator, Kind, Profile},
@@ -140,7 +140,7 @@ fn a_seed_gives_the_same_log_everywhere() {
 #[test]
 fn gen_writes_the_library_s_log_to_standard_output_or_a_file() {
     let folder = tempfile::tempdir().unwrap();
-    let run = |args: &str| redig(folder.path(), &Vec::from_iter(args.split(' ')), b"");
+    let run = |args: &str| common::run(&folder, args);
     let ops = log(&Generator::new(Profile::Hex).ops(12), 7);
     assert_eq!(run("gen --seed 7 --profile hex --ops 12").out, print(&ops));
     assert_eq!(run("gen --seed 7 --profile hex --ops 12 -o hex.redig").status, 0);

@@ -1,7 +1,7 @@
 //! The threads of a campaign, and the counting of their results in order.
 
 use std::{
-    collections::{BTreeMap, btree_map::OccupiedEntry},
+    collections::BTreeMap,
     num::NonZeroUsize,
     panic::{self, AssertUnwindSafe},
     sync::{
@@ -135,12 +135,10 @@ pub(super) fn run(campaign: &Campaign, watch: &mut dyn FnMut(Progress<'_>)) -> S
             }
             dealer.counted.store(next, Relaxed);
             // The run that is next may never end, and a failure beyond it is still worth having.
-            while let Some((nth, outcome)) =
-                early.first_entry().filter(|_| campaign.shrinker.stopped()).map(OccupiedEntry::remove_entry)
+            if campaign.shrinker.stopped()
+                && let Some(stop) = ledger.count_all(&mut early)
             {
-                if let Some(stop) = ledger.count(nth, outcome) {
-                    return stop;
-                }
+                return stop;
             }
             if let Some((_, seed)) =
                 waiting_since.take_if(|since| since.elapsed() > STUCK).and(campaign.nth(next))
@@ -155,7 +153,7 @@ pub(super) fn run(campaign: &Campaign, watch: &mut dyn FnMut(Progress<'_>)) -> S
             Some(_) => Stop::Time,
         };
         // Only an interruption leaves any.
-        early.into_iter().find_map(|(nth, outcome)| ledger.count(nth, outcome)).unwrap_or(stop)
+        ledger.count_all(&mut early).unwrap_or(stop)
     });
     Summary { stop, ..ledger.summary }
 }
@@ -181,6 +179,11 @@ impl Ledger<'_> {
             Verdict::Panicked => return Some(Stop::Panicked(seed)),
         }
         stop
+    }
+
+    /// Counts the runs that wait behind a gap, until one ends the campaign.
+    fn count_all(&mut self, early: &mut BTreeMap<u64, Outcome>) -> Option<Stop> {
+        std::mem::take(early).into_iter().find_map(|(nth, outcome)| self.count(nth, outcome))
     }
 
     fn file(&mut self, run: u64, seed: u64, violation: Violation) {

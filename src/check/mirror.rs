@@ -145,9 +145,7 @@ impl Mirror {
                 if let (Op::Camera(camera), false) = (op, refused) {
                     self.camera = *camera;
                 }
-                if self.trace.is_some()
-                    && !matches!(op, Op::World(_) | Op::Expect(_) | Op::Saw(_) | Op::Note(_))
-                {
+                if self.trace.is_some() && !op.is_remark() && !matches!(op, Op::World(_)) {
                     self.steps.push(Step { line, frame, op: op.clone(), refused, bounds: self.bounds });
                 }
             }

@@ -91,7 +91,7 @@ impl<'a> Trial<'a> {
         &self.best.violation
     }
 
-    /// The operation that the failure showed at, or else the last.
+    /// The operation that the failure showed at.
     pub(super) fn trigger(&self) -> Option<&Op> {
         let at = self.best.log.get(cast::index(self.best.violation.line.saturating_sub(1)));
         self.ending.first().or(at)
@@ -149,9 +149,8 @@ impl<'a> Trial<'a> {
         true
     }
 
-    /// Goes on from `draft` if it still fails in the same way, and says whether it does.
-    fn attempt(&mut self, draft: Draft) -> bool {
-        let price = draft.price();
+    /// Goes on from `draft`, which has that price, if it still fails in the same way, and says whether it does.
+    fn attempt(&mut self, draft: Draft, price: f64) -> bool {
         // Less can be dearer: a radius of 1e30 is refused, as is one of 200 while its `limits` line stands.
         let too_dear = price > 2.0 * self.draft.price() + DEAR / 10.0;
         if self.stopped() || too_dear || !self.screen(&self.log(&draft), price) {
@@ -181,7 +180,12 @@ impl<'a> Trial<'a> {
     pub(super) fn keep(&mut self, kept: &[bool]) -> bool {
         let ops: Vec<Op> =
             self.draft.ops.iter().zip(kept).filter(|(_, kept)| **kept).map(|(op, _)| op.clone()).collect();
-        ops.len() < self.draft.ops.len() && self.attempt(Draft { world: self.draft.world.clone(), ops })
+        if ops.len() == self.draft.ops.len() {
+            return false;
+        }
+        let draft = Draft { world: self.draft.world.clone(), ops };
+        let price = draft.price();
+        self.attempt(draft, price)
     }
 
     /// Whether simplifying is over, for want of allowance or time.
@@ -196,12 +200,11 @@ impl<'a> Trial<'a> {
         }
         let mut draft = self.draft.clone();
         change(&mut draft);
-        if Setup::new(draft.world.clone()).is_err() {
-            return false;
-        }
+        let Ok(setup) = Setup::new(draft.world.clone()) else { return false };
+        let price = Meter::total(&setup, &draft.ops);
         // The meter does not know all that will be refused, so its price can be far too high.
-        self.spent += draft.price().clamp(100.0, ALLOWANCE / 100.0);
-        self.attempt(draft) && !self.backtracks()
+        self.spent += price.clamp(100.0, ALLOWANCE / 100.0);
+        self.attempt(draft, price) && !self.backtracks()
     }
 
     pub(super) fn finish(mut self) -> Shrunk {

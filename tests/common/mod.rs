@@ -120,3 +120,8 @@ pub fn redig(folder: &Path, args: &[&str], input: &[u8]) -> Run {
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
 }
+
+/// As `redig`, with the arguments on one line and no input.
+pub fn run(folder: impl AsRef<Path>, args: &str) -> Run {
+    redig(folder.as_ref(), &Vec::from_iter(args.split(' ')), b"")
+}
