@@ -8,6 +8,8 @@
 //! | read, write and record logs | [`log`], [`space`] | |
 //! | use the reference stages in a game | [`pipeline`] | `pipeline` |
 //! | put your own stage among them | [`stage`] | `pipeline` |
+//! | test that stage in `cargo test` or under cargo-fuzz | [`harness`] | `replay` |
+//! | drive an engine in another process, or be one | [`remote`] | `replay` |
 //! | replay a log under the checks | [`replay`], [`check`], [`report`], [`fault`] | `replay` |
 //! | find failing logs, and reduce them | [`generate`], [`campaign`], [`shrink`] | `replay` |
 
@@ -21,11 +23,15 @@ pub mod cli;
 pub mod fault;
 #[cfg(feature = "replay")]
 pub mod generate;
+#[cfg(feature = "replay")]
+pub mod harness;
 pub mod log;
 #[cfg(feature = "replay")]
 mod oracle;
 #[cfg(feature = "pipeline")]
 pub mod pipeline;
+#[cfg(feature = "replay")]
+pub mod remote;
 #[cfg(feature = "replay")]
 pub mod replay;
 #[cfg(feature = "replay")]

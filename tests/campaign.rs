@@ -75,8 +75,8 @@ fn shards_split_the_runs_without_overlap() {
 
 #[test]
 fn a_failure_that_does_not_repeat_is_kept_whole() {
-    let (fault, used): (Fault, _) = ("mark-truncating-division".parse().unwrap(), AtomicBool::new(false));
-    let once = move || if used.swap(true, Relaxed) { Engine::reference() } else { fault.engine() };
+    let (fault, made): (Fault, _) = ("mark-truncating-division".parse().unwrap(), AtomicU64::new(0));
+    let once = move || if made.fetch_add(1, Relaxed) > 1 { Engine::reference() } else { fault.engine() };
     let finding = Campaign::default().engine(once).seed(1).runs(1).run().findings.remove(0);
     assert_eq!((finding.shrunk.end, finding.shrunk.log.len() as u64), (End::Flaky, finding.ops));
 }
@@ -85,13 +85,14 @@ fn a_failure_that_does_not_repeat_is_kept_whole() {
 fn a_failure_behind_a_run_that_hangs_is_filed_on_a_stop() {
     let (fault, stop): (Fault, _) =
         ("mark-truncating-division".parse().unwrap(), Arc::new(AtomicBool::new(false)));
-    let (first, filed, flag) = (AtomicBool::new(true), Arc::new(Barrier::new(2)), stop.clone());
+    let (filed, flag) = (Arc::new(Barrier::new(2)), stop.clone());
     let (hang, made) = (filed.clone(), AtomicU64::new(0));
     let engine = move || {
-        if first.swap(false, Relaxed) {
+        let nth = made.fetch_add(1, Relaxed);
+        if nth == 1 {
             hang.wait();
         }
-        flag.fetch_or(made.fetch_add(1, Relaxed) == 20, Relaxed);
+        flag.fetch_or(nth == 20, Relaxed);
         fault.engine()
     };
     let campaign = Campaign::default().engine(engine).jobs(NonZeroUsize::new(2).unwrap()).keep_going(true);
@@ -156,7 +157,11 @@ fn a_clean_campaign_says_what_it_missed_and_skipped_and_leaves_no_files() {
     let folder = tempdir().unwrap();
     let clean = run(folder.path(), "fuzz --seed 1 --runs 3");
     assert!(clean.status == 0 && clean.out.starts_with("campaign: pass (3 logs"), "{}", clean.out);
-    assert!(["\n  reached   ", "\n  missed    ", "expect\n"].iter().all(|row| clean.out.contains(row)));
+    assert!(
+        ["\n  reached   ", "\n  missed    ", "expect (no `expect` line"]
+            .iter()
+            .all(|row| clean.out.contains(row))
+    );
     assert!(run(folder.path(), "fuzz --runs 1 --shard 2/2").out.starts_with("campaign: no check ran"));
     assert_eq!(run(folder.path(), "fuzz --runs 1 --checks none --json").json()[0]["verdict"], "skipped");
     assert_eq!(run(folder.path(), "fuzz --time 0.05 --json").json()[0]["stopped"], "time");

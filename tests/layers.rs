@@ -14,11 +14,13 @@ const MAY_USE: &[(&str, &str)] = &[
     ("check", "space log stage oracle"),
     ("replay", "space log stage pipeline check"),
     ("fault", "space log stage pipeline"),
+    ("remote", "space log stage"),
     ("generate", "space log stage"),
     ("shrink", "space log stage check replay generate"),
     ("campaign", "space log stage check replay generate shrink"),
     ("report", "space log stage pipeline check replay fault generate shrink campaign"),
-    ("cli", "space log stage pipeline check replay fault generate shrink campaign report"),
+    ("harness", "space log stage pipeline check replay generate shrink campaign report fuzz_target"),
+    ("cli", "space log stage pipeline check replay fault remote generate shrink campaign report"),
 ];
 
 /// The modules that some code names after `crate::`, or after as many `super::` as reach the crate's root.

@@ -210,12 +210,9 @@ fn a_saw_is_shrunk_with_the_engine_that_gave_it() {
 }
 
 #[test]
-fn a_right_saw_that_the_engine_no_longer_gives_is_shrunk_with_the_reference() {
-    let shrunk =
-        shrink(&with("diff-centre-chunk-only").checks(&[Invariant::Expect]), &SAW.replace("false", "true"));
-    assert!(
-        !shrunk.on_reference && shrunk.log.len() == 3 && replay(Engine::reference(), &shrunk.log).passed()
-    );
+fn a_right_saw_fails_on_no_engine() {
+    let shrinker = with("diff-centre-chunk-only").checks(&[Invariant::Expect]);
+    assert_eq!(shrinker.shrink("log", parse(SAW.replace("false", "true"))), Err(Error::Passes));
 }
 
 #[test]

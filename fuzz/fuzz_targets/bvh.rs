@@ -3,7 +3,7 @@
 
 use redig::{check::Invariant::*, generate::Kind::*};
 
-redig_fuzz::log_target! {
-    kinds: &[Leaf, Overlap, Cull, Camera, Ray, Block, Load, Unload, Settle],
-    checks: &[BvhEnclosure, Culling],
-}
+redig::fuzz_target!(fuzzer: redig_fuzz::stages::focus(
+    &[Leaf, Overlap, Cull, Camera, Ray, Block, Load, Unload, Settle],
+    &[BvhEnclosure, Culling],
+));

@@ -3,7 +3,7 @@
 
 use redig::{check::Invariant::*, generate::Kind::*};
 
-redig_fuzz::log_target! {
-    kinds: &[Sphere, Box, Capsule, Block, Base, Limits, Undo, Clear, Reopen, Load, Unload, Probe],
-    checks: &[Field, OrderIndependence, Refusal, RoundTrip, ExtremeRegions],
-}
+redig::fuzz_target!(fuzzer: redig_fuzz::stages::focus(
+    &[Sphere, Box, Capsule, Block, Base, Limits, Undo, Clear, Reopen, Load, Unload, Probe],
+    &[Field, OrderIndependence, Refusal, RoundTrip, ExtremeRegions],
+));

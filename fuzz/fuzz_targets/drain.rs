@@ -3,7 +3,7 @@
 
 use redig::{check::Invariant::*, generate::Kind::*};
 
-redig_fuzz::log_target! {
-    kinds: &[Block, Mark, Load, Unload, Camera, Frame, Settle],
-    checks: &[NoLivelock, NearestFirst, Freshness, Determinism],
-}
+redig::fuzz_target!(fuzzer: redig_fuzz::stages::focus(
+    &[Block, Mark, Load, Unload, Camera, Frame, Settle],
+    &[NoLivelock, NearestFirst, Freshness, Determinism],
+));

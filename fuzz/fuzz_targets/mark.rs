@@ -3,7 +3,7 @@
 
 use redig::{check::Invariant::*, generate::Kind::*};
 
-redig_fuzz::log_target! {
-    kinds: &[Sphere, Box, Capsule, Block, Base, Undo, Clear, Mark, Load, Unload, Frame, Settle],
-    checks: &[Marking, ExtremeRegions, Freshness],
-}
+redig::fuzz_target!(fuzzer: redig_fuzz::stages::focus(
+    &[Sphere, Box, Capsule, Block, Base, Undo, Clear, Mark, Load, Unload, Frame, Settle],
+    &[Marking, ExtremeRegions, Freshness],
+));

@@ -3,7 +3,7 @@
 
 use redig::{check::Invariant::*, generate::Kind::*};
 
-redig_fuzz::log_target! {
-    kinds: &[Ray, HexRay, Pick, Camera, Tile, Sphere, Box, Block, Base, Load, Settle],
-    checks: &[Picking, HexPicking, Culling],
-}
+redig::fuzz_target!(fuzzer: redig_fuzz::stages::focus(
+    &[Ray, HexRay, Pick, Camera, Tile, Sphere, Box, Block, Base, Load, Settle],
+    &[Picking, HexPicking, Culling],
+));

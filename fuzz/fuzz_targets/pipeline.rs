@@ -3,7 +3,7 @@
 
 use redig::{check::Invariant, generate::Kind};
 
-redig_fuzz::log_target! {
-    kinds: Kind::ALL,
-    checks: Invariant::ALL,
-}
+redig::fuzz_target!(fuzzer: redig_fuzz::stages::focus(
+    Kind::ALL,
+    Invariant::ALL,
+));

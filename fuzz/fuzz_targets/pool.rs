@@ -3,7 +3,7 @@
 
 use redig::{check::Invariant::*, generate::Kind::*};
 
-redig_fuzz::log_target! {
-    kinds: &[Sphere, Box, Block, Base, Undo, Clear, Mark, Load, Unload, Frame, Settle],
-    checks: &[Pool, NoLivelock],
-}
+redig::fuzz_target!(fuzzer: redig_fuzz::stages::focus(
+    &[Sphere, Box, Block, Base, Undo, Clear, Mark, Load, Unload, Frame, Settle],
+    &[Pool, NoLivelock],
+));

@@ -7,12 +7,13 @@ mod workers;
 
 use std::{
     num::NonZeroUsize,
+    panic::{self, AssertUnwindSafe},
     sync::{Arc, atomic::AtomicBool},
     time::Duration,
 };
 
 pub use situation::Situation;
-pub use summary::{Finding, Stop, Summary};
+pub use summary::{Finding, Stop, Summary, Waived};
 
 use crate::{
     check::Invariant,
@@ -94,7 +95,8 @@ pub enum Progress<'a> {
 }
 
 impl Campaign {
-    /// Tests the engines that `make` gives. It is called for each replay, since an engine may keep state.
+    /// Tests the engines that `make` gives. It is called once for their declaration, and then for each replay,
+    /// since an engine may keep state.
     #[must_use]
     pub fn engine(self, make: impl Fn() -> Engine + Send + Sync + 'static) -> Self {
         Self { shrinker: self.shrinker.engine(make), ..self }
@@ -112,7 +114,7 @@ impl Campaign {
         Self { shrinker: self.shrinker.stop_on(flag), ..self }
     }
 
-    /// Takes its logs from this generator.
+    /// Takes its logs from this generator, kept within what the engine declares.
     #[must_use]
     pub fn generator(self, generator: Generator) -> Self {
         Self { generator, ..self }
@@ -161,7 +163,12 @@ impl Campaign {
 
     /// As [`run`](Self::run), telling `watch` how it goes, on the caller's thread.
     pub fn run_watched(&self, watch: &mut dyn FnMut(Progress<'_>)) -> Summary {
-        workers::run(self, watch)
+        // If the maker panics, it will again in the first run, which says so.
+        let made =
+            panic::catch_unwind(AssertUnwindSafe(|| self.shrinker.make_engine().declaration().clone()));
+        let declared = made.unwrap_or_default();
+        let generator = self.generator.clone().within(&declared);
+        workers::run(&Self { generator, ..self.clone() }, &declared.waivers, watch)
     }
 
     /// The number of this shard's `nth` run and the seed of its log, unless the campaign has no such run.

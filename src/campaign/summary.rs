@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Situation;
-use crate::{check::Invariant, shrink::Shrunk};
+use crate::{check::Invariant, replay, shrink::Shrunk, stage::Waiver};
 
 /// The totals of a campaign.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,8 +21,26 @@ pub struct Summary {
     pub situations: BTreeMap<Situation, u64>,
     /// One for each invariant and stage, in the order found.
     pub findings: Vec<Finding>,
+    /// For each waiver that the engine has, in order.
+    pub waived: Vec<Waived>,
+    /// For each check that judged nothing, why not in the first run.
+    pub skipped: BTreeMap<Invariant, &'static str>,
     /// Why it ended.
     pub stop: Stop,
+    /// With [`Stop::Error`], why the engine could not be tested.
+    pub error: Option<replay::Error>,
+}
+
+/// The runs in which a waiver applied.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Waived {
+    /// The waiver's name.
+    pub name: String,
+    /// Its reason.
+    pub reason: String,
+    /// How many there were. With none, the finding may have been mended.
+    pub runs: u64,
 }
 
 /// The runs whose first violation is of one invariant by one stage.
@@ -55,10 +73,12 @@ pub enum Stop {
     Interrupted,
     /// Something that is no stage panicked on the log of this seed: redig itself, or the maker of engines.
     Panicked(u64),
+    /// The engine could not run a log.
+    Error,
 }
 
 impl Summary {
-    pub(super) fn new(checks: &[Invariant]) -> Self {
+    pub(super) fn new(checks: &[Invariant], waivers: &[Waiver]) -> Self {
         Self {
             runs: 0,
             limited: 0,
@@ -66,12 +86,19 @@ impl Summary {
             checks: checks.iter().map(|check| (*check, 0)).collect(),
             situations: Situation::ALL.iter().map(|situation| (*situation, 0)).collect(),
             findings: Vec::new(),
+            waived: waivers
+                .iter()
+                .cloned()
+                .map(|Waiver { name, reason }| Waived { name, reason, runs: 0 })
+                .collect(),
+            skipped: BTreeMap::new(),
             stop: Stop::Interrupted,
+            error: None,
         }
     }
 
     /// Whether no run failed.
     pub fn passed(&self) -> bool {
-        self.findings.is_empty() && !matches!(self.stop, Stop::Panicked(_))
+        self.findings.is_empty() && !matches!(self.stop, Stop::Panicked(_) | Stop::Error)
     }
 }

@@ -16,7 +16,9 @@ use super::{Campaign, Finding, Progress, Situation, Stop, Summary, spotter::Spot
 use crate::{
     check::{Invariant, Violation},
     log::Op,
+    replay::Error,
     shrink::{End, Shrunk},
+    stage::Waiver,
 };
 
 const TICK: Duration = Duration::from_millis(100);
@@ -29,12 +31,15 @@ enum Verdict {
     Limited,
     Failed(Box<Violation>),
     Panicked,
+    Unable(Error),
 }
 
 struct Outcome {
     verdict: Verdict,
     ops: u64,
-    judged: Vec<Invariant>,
+    /// Each check, with why it was skipped if it was.
+    checks: Vec<(Invariant, Option<&'static str>)>,
+    waived: Vec<String>,
     reached: Vec<Situation>,
 }
 
@@ -44,19 +49,23 @@ fn replay(campaign: &Campaign, seed: u64) -> Outcome {
         let replay = shrinker.replay(false, shrinker.selected());
         replay.run_watched("generated", campaign.generator.log(seed), &mut |event| spotter.observe(event))
     }));
-    let mut outcome =
-        Outcome { verdict: Verdict::Panicked, ops: 0, judged: Vec::new(), reached: spotter.reached() };
+    let mut outcome = Outcome {
+        verdict: Verdict::Panicked,
+        ops: 0,
+        checks: Vec::new(),
+        waived: Vec::new(),
+        reached: spotter.reached(),
+    };
     match result {
         Ok(Ok(report)) => {
             outcome.ops = report.ops;
-            outcome
-                .judged
-                .extend(report.checks.iter().filter(|(_, tally)| tally.runs > 0).map(|(check, _)| check));
+            outcome.checks.extend(report.checks.iter().map(|(check, tally)| (*check, tally.skipped)));
+            outcome.waived.extend(report.waived.into_iter().map(|waived| waived.name));
             let first = report.violations.into_iter().next();
             outcome.verdict = first.map_or(Verdict::Passed, |violation| Verdict::Failed(violation.into()));
         }
-        // A generated log can be read and is in order, so only a limit is left.
-        Ok(Err(_)) => outcome.verdict = Verdict::Limited,
+        Ok(Err(Error::Limit { .. })) => outcome.verdict = Verdict::Limited,
+        Ok(Err(error)) => outcome.verdict = Verdict::Unable(error),
         Err(_) => {}
     }
     outcome
@@ -94,10 +103,11 @@ fn work(campaign: &Campaign, dealer: &Dealer, results: &SyncSender<(u64, Outcome
 }
 
 fn ends(campaign: &Campaign, verdict: &Verdict) -> bool {
-    matches!(verdict, Verdict::Panicked) || (matches!(verdict, Verdict::Failed(_)) && !campaign.keep_going)
+    matches!(verdict, Verdict::Panicked | Verdict::Unable(_))
+        || (matches!(verdict, Verdict::Failed(_)) && !campaign.keep_going)
 }
 
-pub(super) fn run(campaign: &Campaign, watch: &mut dyn FnMut(Progress<'_>)) -> Summary {
+pub(super) fn run(campaign: &Campaign, waivers: &[Waiver], watch: &mut dyn FnMut(Progress<'_>)) -> Summary {
     let jobs = campaign.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     let dealer = Dealer {
         next: AtomicU64::new(0),
@@ -105,7 +115,8 @@ pub(super) fn run(campaign: &Campaign, watch: &mut dyn FnMut(Progress<'_>)) -> S
         counted: AtomicU64::new(0),
         began: Instant::now(),
     };
-    let mut ledger = Ledger { campaign, summary: Summary::new(campaign.shrinker.selected()), watch };
+    let summary = Summary::new(campaign.shrinker.selected(), waivers);
+    let mut ledger = Ledger { campaign, summary, watch };
     let stop = thread::scope(|scope| {
         // Short, so that the workers rest while this thread shrinks.
         let (sender, results) = mpsc::sync_channel(jobs.min(1024));
@@ -166,10 +177,22 @@ struct Ledger<'a> {
 
 impl Ledger<'_> {
     /// Says if the campaign ends with this run.
-    fn count(&mut self, nth: u64, Outcome { verdict, ops, judged, reached }: Outcome) -> Option<Stop> {
+    fn count(
+        &mut self,
+        nth: u64,
+        Outcome { verdict, ops, checks, waived, reached }: Outcome,
+    ) -> Option<Stop> {
         let ((run, seed), summary) = (self.campaign.nth(nth)?, &mut self.summary);
         (summary.runs, summary.ops) = (summary.runs + 1, summary.ops + ops);
-        judged.into_iter().for_each(|check| *summary.checks.entry(check).or_default() += 1);
+        for (check, skipped) in checks {
+            let runs = summary.checks.entry(check).or_default();
+            *runs += u64::from(skipped.is_none());
+            match skipped.filter(|_| *runs == 0) {
+                Some(reason) => _ = summary.skipped.entry(check).or_insert(reason),
+                None => _ = summary.skipped.remove(&check),
+            }
+        }
+        summary.waived.iter_mut().for_each(|waiver| waiver.runs += u64::from(waived.contains(&waiver.name)));
         reached.into_iter().for_each(|situation| *summary.situations.entry(situation).or_default() += 1);
         let stop = ends(self.campaign, &verdict).then_some(Stop::Failure);
         match verdict {
@@ -177,6 +200,10 @@ impl Ledger<'_> {
             Verdict::Limited => summary.limited += 1,
             Verdict::Failed(violation) => self.file(run, seed, *violation),
             Verdict::Panicked => return Some(Stop::Panicked(seed)),
+            Verdict::Unable(error) => {
+                summary.error = Some(error);
+                return Some(Stop::Error);
+            }
         }
         stop
     }

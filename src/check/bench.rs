@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Aftermath, Check, Context, Findings, Invariant, Mirror, Rerun, Tally, Violation, no_crash};
+use super::{
+    Aftermath, Check, Context, Findings, Invariant, Mirror, Rerun, Seen, Tally, Violation, Waived, no_crash,
+};
 use crate::stage::{
     Digests, Engine, Event, Setup, Stages,
     watch::{self, Crash},
@@ -14,16 +16,29 @@ pub(crate) struct Bench {
     checks: Vec<(Invariant, Box<dyn Check>)>,
     mirror: Mirror,
     out: Findings,
+    crashed: bool,
+}
+
+/// What the checks of one replay found.
+pub(crate) struct Results {
+    pub tallies: BTreeMap<Invariant, Tally>,
+    pub violations: Vec<Violation>,
+    pub waived: Vec<Waived>,
+    pub seen: Vec<Seen>,
 }
 
 impl Bench {
     pub(crate) fn new(engine: &Engine, setup: &Setup, invariants: &[Invariant]) -> Self {
-        let out = Findings::new(invariants);
-        let mut checks: Vec<_> =
-            out.tallies.keys().map(|invariant| (*invariant, invariant.check())).collect();
+        let (mut out, mut checks) = (Findings::new(invariants, &engine.declaration().waivers), Vec::new());
+        for (invariant, tally) in &mut out.tallies {
+            match invariant.check(engine, setup) {
+                Ok(check) => checks.push((*invariant, check)),
+                Err(reason) => tally.skipped = Some(reason),
+            }
+        }
         checks.sort_by_key(|(invariant, _)| invariant.precedence());
-        let mirror = Mirror::new(setup, invariants.iter().any(|invariant| invariant.reruns()));
-        Self { engine: engine.clone(), setup: setup.clone(), checks, mirror, out }
+        let mirror = Mirror::new(setup, checks.iter().any(|(invariant, _)| invariant.reruns()));
+        Self { engine: engine.clone(), setup: setup.clone(), checks, mirror, out, crashed: false }
     }
 
     pub(crate) fn observe(&mut self, line: u64, event: &Event<'_>, stages: &mut Stages) {
@@ -49,13 +64,19 @@ impl Bench {
         self.mirror.after_checks(line, self.out.frame, event);
     }
 
-    /// Records a panic, whether or not `no-crash` was selected.
-    pub(crate) fn crashed(&mut self, crash: Crash) {
-        no_crash::report(crash, self.mirror.op, &mut self.out);
+    /// Records a crash, whether or not `no-crash` was selected. The error says why the engine cannot run the log.
+    pub(crate) fn crashed(&mut self, crash: Crash) -> Result<(), String> {
+        self.crashed = true;
+        no_crash::report(crash, self.mirror.op, &mut self.out)
+    }
+
+    /// The line that is being judged.
+    pub(crate) fn line(&self) -> u64 {
+        self.out.line.max(1)
     }
 
     /// Runs the checks that replay the log again.
-    pub(crate) fn conclude(&mut self, digests: Digests, rerun: &dyn Rerun) {
+    pub(crate) fn conclude(&mut self, digests: Digests, rerun: &dyn Rerun) -> Result<(), String> {
         // The others are done, and their memory is better spent on the runs to come.
         self.checks.retain(|(invariant, _)| invariant.reruns());
         let end = (self.out.line, self.out.frame);
@@ -74,9 +95,14 @@ impl Bench {
                 return self.crashed(crash);
             }
             if rerun.is_over(self.any_violation()) {
-                return;
+                break;
             }
         }
+        Ok(())
+    }
+
+    pub(crate) fn any_waived(&self) -> bool {
+        !self.out.waived.is_empty()
     }
 
     pub(crate) fn any_violation(&self) -> bool {
@@ -84,9 +110,11 @@ impl Bench {
     }
 
     /// `stopped` says that the replay did not reach the end of the log.
-    pub(crate) fn results(mut self, stopped: bool) -> (BTreeMap<Invariant, Tally>, Vec<Violation>) {
-        let crashed = self.out.violations.iter().any(|violation| violation.invariant == Invariant::NoCrash);
-        for (invariant, tally) in self.out.tallies.iter_mut().filter(|(_, tally)| tally.runs == 0) {
+    pub(crate) fn results(mut self, stopped: bool) -> Results {
+        let crashed = self.crashed;
+        for (invariant, tally) in
+            self.out.tallies.iter_mut().filter(|(_, tally)| tally.runs == 0 && tally.skipped.is_none())
+        {
             let sampled = tally.sampled.keys().next().copied();
             tally.skipped = Some(if stopped || (crashed && invariant.reruns()) {
                 "the replay stopped first"
@@ -99,6 +127,7 @@ impl Bench {
         {
             tally.sampled.insert("the replay stopped before the end of the log", 1);
         }
-        (self.out.tallies, self.out.violations)
+        let Findings { tallies, violations, waived, seen, .. } = self.out;
+        Results { tallies, violations, waived, seen }
     }
 }

@@ -35,6 +35,7 @@ fn finding(
 fn judge_nodes(
     nodes: &[Node],
     promised: TreeBounds,
+    tolerance: f64,
     leaves: &BTreeMap<LeafId, (Owner, Aabb)>,
 ) -> Option<Finding> {
     let max_depth = promised
@@ -76,7 +77,7 @@ fn judge_nodes(
             }
         }
         if let Some((owner, inner)) =
-            held.iter().find(|(_, inner)| !bounds.is_valid() || !bounds.encloses(inner))
+            held.iter().find(|(_, inner)| !bounds.is_valid() || !bounds.grown(tolerance).encloses(inner))
         {
             let what = owner.map_or("its child".to_owned(), |owner| format!("the box of {owner}"));
             return finding(
@@ -95,7 +96,7 @@ fn judge_nodes(
                 .into_iter()
                 .chain(bounds.max.minus(content.max))
                 .fold(0.0, f64::max);
-            if spare > slack + 1e-9 {
+            if spare > slack + tolerance + 1e-9 {
                 return finding(
                     *bounds,
                     format!("a node is far larger than the {content} that it holds"),
@@ -113,7 +114,14 @@ fn judge_nodes(
 impl BvhEnclosure {
     fn walk(&self, cx: &mut Context<'_>) {
         match cx.stages.tree.call(|tree| tree.nodes().map(|nodes| (nodes, tree.bounds()))) {
-            Ok((nodes, promised)) => cx.out.judge(judge_nodes(&nodes, promised, &cx.mirror.leaves)),
+            Ok((nodes, own)) => {
+                let declared = cx.declared().tree;
+                let promised = TreeBounds {
+                    height: declared.height.or(own.height),
+                    slack: declared.slack.or(own.slack),
+                };
+                cx.out.judge(judge_nodes(&nodes, promised, cx.slack(), &cx.mirror.leaves))
+            }
             Err(_) => cx.out.sampled("the tree has no node walk, so it is judged through queries"),
         }
     }

@@ -55,6 +55,7 @@ impl Culling {
 
 impl Check for Culling {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+        let slack = cx.slack();
         match *event {
             Event::Overlapped { bounds: query, leaves } => {
                 let apart = |bounds: &Aabb| {
@@ -65,10 +66,10 @@ impl Check for Culling {
                 self.judge("box", leaves, |bounds| !apart(bounds), cx);
             }
             Event::Crossed { ray, leaves: Some(leaves) } => {
-                self.judge("ray", leaves, |bounds| rays::surely_crosses(ray, bounds), cx)
+                self.judge("ray", leaves, |bounds| rays::surely_crosses(ray, bounds, slack), cx)
             }
             Event::Culled { camera, leaves: Some(leaves) } => match View::new(camera) {
-                Some(view) => self.judge("frustum", leaves, |bounds| view.surely_sees(bounds), cx),
+                Some(view) => self.judge("frustum", leaves, |bounds| view.surely_sees(bounds, slack), cx),
                 None => cx.out.sampled("cameras whose view rounding decides are not judged"),
             },
             Event::Crossed { .. } | Event::Culled { .. } => cx.out.sampled("the tree lacks this query"),

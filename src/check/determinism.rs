@@ -4,7 +4,11 @@
 //!
 //! Catches `drain-state-left-over`.
 
-use super::{Aftermath, Check, second_run};
+use super::{Aftermath, Check, Context, expect::place, second_run, violation::Finding};
+use crate::{
+    log::{Answer, Op},
+    stage::{Event, Stage},
+};
 
 #[derive(Default)]
 pub(super) struct Determinism {}
@@ -18,5 +22,40 @@ impl Check for Determinism {
             &|| steps.iter().map(|step| (step.line, step.op.clone())),
             "in a second run",
         );
+    }
+}
+
+/// For a whole engine: the same answer to every operation, but for what it draws before it has settled.
+#[derive(Default)]
+pub(super) struct OfWhole {
+    /// One for each step, as JSON, in which NaN equals itself.
+    answers: Vec<Option<String>>,
+}
+
+fn json(answer: &Answer) -> String {
+    serde_json::to_string(answer).unwrap_or_default()
+}
+
+impl Check for OfWhole {
+    fn observe(&mut self, event: &Event<'_>, _: &mut Context<'_>) {
+        if let Event::Answered { op, answer, settled, .. } = *event {
+            self.answers
+                .push((settled || !op.is_query() || matches!(op, Op::Probe(_))).then(|| json(answer)));
+        }
+    }
+
+    fn conclude(&mut self, cx: &mut Aftermath<'_>) {
+        cx.out.variation = Some("in a second run".to_owned());
+        let Some(mut engine) = cx.engine.new_whole(cx.setup) else { return };
+        let finding = cx.mirror.steps.iter().zip(&self.answers).find_map(|(step, first)| {
+            (cx.out.line, cx.out.frame) = (step.line, step.frame);
+            let second = json(&engine.apply(&step.op));
+            let (first, op) = (first.as_ref().filter(|first| **first != second)?, &step.op);
+            let [first, second] =
+                [first, &second].map(|answer| answer[..answer.floor_char_boundary(200)].to_owned());
+            let message = format!("the `{}` has another answer in a second run", op.name());
+            Some(Finding::new(Stage::of(op), place(op), message, first, second).symptom())
+        });
+        cx.out.judge(finding);
     }
 }

@@ -1,17 +1,17 @@
 //! `field`: every sample that the driver reads, and every probe, lies within the tolerance of the formulas.
 //!
 //! It does not know the noise of `hills` and `caves`: it takes that from a fresh field without edits, and
-//! holds it to ±8. It does not look at samples that nothing reads.
+//! holds it to ±8. It does not look at samples that nothing reads. Of a whole engine it sees only the probes.
 //!
 //! Catches `diff-saturating-sum`, `diff-centre-chunk-only`, `diff-capsule-no-falloff` and
 //! `diff-positions-f32`.
 
-use super::{Check, Context, Place, violation::Finding};
+use super::{Check, Context, Place, mirror::AFTER_CUSTOM, violation::Finding, whole::UNANSWERED};
 use crate::{
-    log::Op,
+    log::{Answer, Op},
     oracle::field::{self, FieldModel, Ground, Interval},
     space::{Cell, Region},
-    stage::{self, Event, Probed, Stage, watch::Watched},
+    stage::{self, Event, Stage, watch::Watched},
 };
 
 #[derive(Default)]
@@ -31,20 +31,33 @@ fn wrong(what: &str, sample: Cell, right: Interval, actual: f64) -> Finding {
     )
 }
 
-fn judge_probe(model: &mut FieldModel, sample: Cell, probed: Probed, ground: Ground<'_>) -> Option<Finding> {
+fn judge_probe(model: &mut FieldModel, sample: Cell, probed: &Answer, ground: Ground<'_>) -> Option<Finding> {
     let (density, terrain) = model.probe(sample, ground);
-    let offset = Interval { low: probed.density - terrain.high, high: probed.density - terrain.low };
+    let given = probed.density.map_or(density, |given| Interval { low: given, high: given });
+    let offset = Interval { low: given.low - terrain.high, high: given.high - terrain.low };
     let checks =
         [("the probed density", density, probed.density), ("the probed offset", offset, probed.offset)];
-    checks
-        .into_iter()
-        .find(|(_, right, actual)| !right.holds(*actual))
-        .map(|(what, right, actual)| wrong(what, sample, right, actual))
+    let number = checks.into_iter().find_map(|(what, right, actual)| {
+        actual.filter(|actual| !right.holds(*actual)).map(|actual| wrong(what, sample, right, actual))
+    });
+    number.or_else(|| {
+        let solid =
+            probed.solid.filter(|solid| if *solid { density.high <= 0.0 } else { density.low > 0.0 })?;
+        let [expected, actual] = [!solid, solid].map(|solid| if solid { "solid" } else { "air" });
+        Some(Finding::new(
+            Stage::Diff,
+            Place::Cell(sample),
+            "the probed sample is on the wrong side",
+            expected,
+            actual,
+        ))
+    })
 }
 
 impl Check for Field {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
-        let Self { model, bare } = self;
+        let (Self { model, bare }, whole) = (self, cx.engine.whole.is_some());
+        model.slack = cx.declared().tolerance.density;
         let mut ground = |region: Region| {
             field::terrain(cx.setup.header(), region).unwrap_or_else(|| {
                 let noise = bare.get_or_insert_with(|| cx.engine.new_field(cx.setup)).samples(region);
@@ -61,11 +74,34 @@ impl Check for Field {
                     _ => op.edit().into_iter().for_each(|edit| model.apply(edit, bounds)),
                 };
             }
+            Event::Compared { .. } | Event::Started { .. } | Event::Probed { .. } if whole => return,
+            Event::Compared { .. } | Event::Probed { .. } | Event::Answered { op: Op::Probe(_), .. }
+                if cx.mirror.customized =>
+            {
+                return cx.out.sampled(AFTER_CUSTOM);
+            }
             Event::Compared { change: &stage::Change { after: samples, .. }, .. }
-            | Event::Started { samples, .. } => model
-                .judge(samples, &mut ground)
-                .map(|(sample, right, actual)| wrong("a sample", sample, right, actual)),
-            Event::Probed { sample, probed } => judge_probe(model, sample, probed, &mut ground),
+            | Event::Started { samples, .. }
+                if !cx.mirror.customized =>
+            {
+                model
+                    .judge(samples, &mut ground)
+                    .map(|(sample, right, actual)| wrong("a sample", sample, right, actual))
+            }
+            Event::Probed { sample, probed } => judge_probe(
+                model,
+                sample,
+                &Answer::default().density(probed.density).offset(probed.offset),
+                &mut ground,
+            ),
+            Event::Answered { op: Op::Probe(probe), answer, right, .. }
+                if right.refusal().or(answer.refusal()).is_none() =>
+            {
+                if answer.density.or(answer.offset).is_none() && answer.solid.is_none() {
+                    return cx.out.sampled(UNANSWERED);
+                }
+                judge_probe(model, probe.cell, answer, &mut ground).map(Finding::symptom)
+            }
             _ => return,
         };
         cx.out.judge(finding);

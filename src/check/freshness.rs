@@ -170,6 +170,9 @@ impl Check for Freshness {
             Event::Finished if cx.mirror.stalled => {
                 cx.out.sampled("the world never settled, so it was not rebuilt")
             }
+            Event::Finished if cx.mirror.customized => {
+                cx.out.sampled("a field that took a `custom` is not rebuilt")
+            }
             Event::Finished => self.rebuild(cx),
             _ => {}
         }

@@ -9,7 +9,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::{Check, Context, Place, credit::Credit, picking::outcome, violation::Finding};
 use crate::{
@@ -30,9 +30,10 @@ fn at_the_end_of_i64(hex: Hex) -> bool {
     (0..6).any(|side| hex.neighbour(side).is_none())
 }
 
-fn judge_point(honeycomb: Honeycomb, point: Position, hex: Option<Hex>) -> Option<Finding> {
+fn judge_point(honeycomb: Honeycomb, point: Position, hex: Option<Hex>, slack: f64) -> Option<Finding> {
     let holders = honeycomb.holders(point);
-    (!holders.contains(&hex)).then(|| {
+    let near = slack > 0.0 && hex.is_some_and(|hex| honeycomb.holds(hex, point, DVec2::ZERO, slack));
+    (!near && !holders.contains(&hex)).then(|| {
         let [expected, actual] =
             [holders[0], hex].map(|hex| hex.map_or("a hex past i64".to_owned(), |hex| format!("hex {hex}")));
         Finding::new(
@@ -45,7 +46,14 @@ fn judge_point(honeycomb: Honeycomb, point: Position, hex: Option<Hex>) -> Optio
     })
 }
 
-fn judge_walk(honeycomb: Honeycomb, ray: &Ray, limit: usize, crossings: &[Crossing]) -> Option<Finding> {
+fn judge_walk(
+    honeycomb: Honeycomb,
+    ray: &Ray,
+    limit: usize,
+    crossings: &[Crossing],
+    slack: f64,
+) -> Option<Finding> {
+    let tolerance = |distance: f64| rays::tolerance(distance) + slack;
     let finding = |message: &str, expected: String, actual: String| {
         Some(Finding::new(Stage::Pick, Place::Ray(*ray), format!("the hex walk {message}"), expected, actual))
     };
@@ -60,9 +68,7 @@ fn judge_walk(honeycomb: Honeycomb, ray: &Ray, limit: usize, crossings: &[Crossi
                 format!("{} again, at step {}", step(), seen.len() + 1),
             );
         }
-        if !((enter - left).abs() <= rays::tolerance(left)
-            && enter <= exit
-            && exit <= ray.max + rays::tolerance(ray.max))
+        if !((enter - left).abs() <= tolerance(left) && enter <= exit && exit <= ray.max + tolerance(ray.max))
         {
             return finding("has a gap, or is out of order", format!("the next hex from {left:.4}"), step());
         }
@@ -71,7 +77,7 @@ fn judge_walk(honeycomb: Honeycomb, ray: &Ray, limit: usize, crossings: &[Crossi
         }
         if let Some(at) = [enter, exit]
             .into_iter()
-            .find(|at| !honeycomb.holds(hex, ray.from, DVec3::from(ray.dir).xz() * *at, rays::tolerance(*at)))
+            .find(|at| !honeycomb.holds(hex, ray.from, DVec3::from(ray.dir).xz() * *at, tolerance(*at)))
         {
             return finding(
                 "names a hex that the ray is not over",
@@ -81,8 +87,8 @@ fn judge_walk(honeycomb: Honeycomb, ray: &Ray, limit: usize, crossings: &[Crossi
         }
         last = Some(crossing);
     }
-    let ended = last
-        .is_some_and(|last| last.exit >= ray.max - rays::tolerance(ray.max) || at_the_end_of_i64(last.hex));
+    let ended =
+        last.is_some_and(|last| last.exit >= ray.max - tolerance(ray.max) || at_the_end_of_i64(last.hex));
     if crossings.len() > limit || (crossings.len() < limit && !ended) {
         let actual = format!("{} hexes, to {:.4}", crossings.len(), last.map_or(0.0, |last| last.exit));
         return finding(
@@ -127,7 +133,7 @@ impl HexPicking {
             let (down, answered) =
                 (Ray::new(*above, [0.0, -1.0, 0.0]), top.map(|top| above.0[1].minus(top.0[1])));
             if let Some(distance) =
-                rays::overlooked(&down, answered, |start| rays::first(start, DVec3::NEG_Y, triangles))
+                rays::overlooked(&down, answered, 0.0, |start| rays::first(start, DVec3::NEG_Y, triangles))
             {
                 return Some(finding(format!("a top at y = {}", above.0[1].plus(-distance))));
             }
@@ -179,7 +185,7 @@ impl HexPicking {
         if board.is_partial() {
             cx.out.sampled("picks that were judged without the tiles whose numbers f64 cannot place");
         }
-        let (dir, answered) = (DVec3::from(ray.dir), hit.map(|hit| hit.distance));
+        let (dir, answered, slack) = (DVec3::from(ray.dir), hit.map(|hit| hit.distance), cx.slack());
         let actual = hit.map_or(outcome(None), |hit| {
             format!(
                 "{}, on the {} of hex {}",
@@ -188,13 +194,14 @@ impl HexPicking {
                 hit.hex
             )
         });
-        let in_reach = |hit: &TileHit| (0.0..=ray.max + rays::tolerance(ray.max)).contains(&hit.distance);
-        let wrong = match rays::overlooked(ray, answered, |start| board.first(start, dir)) {
+        let in_reach =
+            |hit: &TileHit| (0.0..=ray.max + rays::tolerance(ray.max) + slack).contains(&hit.distance);
+        let wrong = match rays::overlooked(ray, answered, slack, |start| board.first(start, dir)) {
             Some(nearer) => Some(("the ray passed through a tile", Some(nearer))),
             None if hit.is_some_and(|hit| {
                 !in_reach(&hit)
                     || !(board.lacks(hit.hex, hit.part)
-                        || board.is_on(hit.hex, hit.part, dir * hit.distance, hit.distance))
+                        || board.is_on(hit.hex, hit.part, dir * hit.distance, hit.distance, slack))
             }) =>
             {
                 Some((
@@ -225,10 +232,10 @@ impl Check for HexPicking {
                 }
             }
             Event::Located { point, hex } if point.is_finite() => {
-                cx.out.judge(judge_point(honeycomb(), point, hex))
+                cx.out.judge(judge_point(honeycomb(), point, hex, cx.slack()))
             }
             Event::Walked { ray, limit, crossings } => {
-                cx.out.judge(judge_walk(honeycomb(), ray, limit, crossings))
+                cx.out.judge(judge_walk(honeycomb(), ray, limit, crossings, cx.slack()))
             }
             Event::CastTiles { ray, walked, columns, hit } => self.judge_pick(ray, walked, columns, hit, cx),
             _ => {}

@@ -4,8 +4,11 @@ use std::{fmt, str::FromStr};
 
 use serde::{Serialize, Serializer};
 
-use super::Check;
-use crate::log::{printable, suggest};
+use super::{Check, whole};
+use crate::{
+    log::by_name,
+    stage::{Engine, Setup, Tolerance},
+};
 
 macro_rules! invariants {
     ($($variant:ident, $name:literal, $module:ident, $summary:literal, $needs:literal;)*) => {
@@ -35,7 +38,7 @@ macro_rules! invariants {
                 match self { $(Invariant::$variant => $needs,)* }
             }
 
-            pub(super) fn check(self) -> Box<dyn Check> {
+            fn of_stages(self) -> Box<dyn Check> {
                 match self { $(Invariant::$variant => Box::new(super::$module::$variant::default()),)* }
             }
         }
@@ -95,14 +98,27 @@ invariants! {
         "a second run gives the same results at every step",
         "the log cannot be run again";
     NoCrash, "no-crash", no_crash,
-        "no stage panics",
+        "no stage panics, aborts, hangs or outgrows its memory",
         "no operation runs";
     Expect, "expect", expect,
-        "every `expect` and `saw` line matches",
+        "every `expect` line matches, and on the reference every `saw` line",
         "no `expect` line, nor a `saw` line that can be judged";
 }
 
 impl Invariant {
+    /// Its check for an engine, or why none applies.
+    pub(super) fn check(self, engine: &Engine, setup: &Setup) -> Result<Box<dyn Check>, &'static str> {
+        let declared = engine.declaration();
+        match self {
+            Invariant::Field if declared.own_field => Err(whole::OWN_FIELD),
+            _ if engine.whole.is_some() => whole::check(self, declared, setup),
+            Invariant::Translation if declared.tolerance != Tolerance::default() => {
+                Err("the engine declares a tolerance, so its rounding may depend on the place")
+            }
+            _ => Ok(self.of_stages()),
+        }
+    }
+
     /// Whether its check runs the log again, which means keeping the log.
     pub(crate) fn reruns(self) -> bool {
         matches!(self, Invariant::OrderIndependence | Invariant::Translation | Invariant::Determinism)
@@ -130,10 +146,8 @@ impl FromStr for Invariant {
     type Err = UnknownInvariant;
 
     fn from_str(name: &str) -> Result<Self, UnknownInvariant> {
-        Self::ALL.iter().copied().find(|invariant| invariant.name() == name).ok_or_else(|| {
-            let names: Vec<&str> = Self::ALL.iter().map(|invariant| invariant.name()).collect();
-            UnknownInvariant { name: printable(name), help: suggest(name, &names) }
-        })
+        by_name(Self::ALL.iter().copied(), Self::name, name)
+            .map_err(|[name, help]| UnknownInvariant { name, help })
     }
 }
 

@@ -26,7 +26,9 @@ fn mesh_changes(chunk: Chunk, near_surface: bool, change: &Change<'_>, cx: &mut 
         samples.overlay(part);
         (cx.engine.new_mesher(cx.setup).call(|mesher| mesher.mesh(chunk, &samples)), samples.clone())
     });
-    let sound = |(mesh, samples): &(Mesh, Samples)| surface::inspect(mesh, samples, change.halo).is_ok();
+    let sound = |(mesh, samples): &(Mesh, Samples)| {
+        surface::inspect(mesh, samples, change.halo, cx.declared()).is_ok()
+    };
     !same_mesh(&before.0, &after.0) && (near_surface || (sound(&before) && sound(&after)))
 }
 

@@ -13,6 +13,8 @@ use crate::{
     stage::{Event, Handle, LeafId, Mesh, Owner, Setup, Stage, Stages},
 };
 
+pub(super) const AFTER_CUSTOM: &str = "after a `custom`, only the engine knows what its edits do";
+
 /// An operation of the log, and whether it was refused.
 pub(super) struct Step {
     pub line: u64,
@@ -42,6 +44,8 @@ pub(super) struct Mirror {
     pub leaves: BTreeMap<LeafId, (Owner, Aabb)>,
     /// Whether the last settle was given up.
     pub stalled: bool,
+    /// Whether the engine has taken a `custom`.
+    pub customized: bool,
     /// The log and its results, if a check will run it again.
     pub steps: Vec<Step>,
     pub trace: Option<Trace>,
@@ -64,6 +68,7 @@ impl Mirror {
             drawn,
             leaves,
             stalled: false,
+            customized: false,
             steps: Vec::new(),
             trace: keep_log.then(|| Trace::new(setup, setup)),
         }
@@ -120,6 +125,9 @@ impl Mirror {
             Event::Freed { handle, .. } => drop(self.uploading.remove(&handle)),
             Event::Drawn { chunk, mesh: Some(mesh) } => drop(self.drawn.insert(chunk, mesh.clone())),
             Event::Drawn { chunk, mesh: None } => drop(self.drawn.remove(&chunk)),
+            Event::Customized { taken: true } | Event::Answered { op: Op::Custom(_), .. } => {
+                self.customized = true
+            }
             Event::Idle => self.stalled = false,
             Event::Stalled(_) => self.stalled = true,
             Event::Refreshed(changes) => {

@@ -4,13 +4,17 @@
 //! Checks see the stages only through their traits.
 
 mod bench;
+mod claims;
 mod credit;
+mod findings;
 mod invariant;
 mod mirror;
 mod samples;
 mod second_run;
 mod trace;
 mod violation;
+mod waiver;
+mod whole;
 
 mod bvh_enclosure;
 mod culling;
@@ -32,14 +36,15 @@ mod round_trip;
 mod seams;
 mod translation;
 
-pub(crate) use bench::Bench;
+pub(crate) use bench::{Bench, Results};
 pub use invariant::{Invariant, UnknownInvariant};
-pub use violation::{Echo, Place, Tally, Violation};
+pub use violation::{Echo, Place, Seen, Tally, Violation, Waived};
+pub(crate) use waiver::Rule;
 
-use self::{mirror::Mirror, violation::Findings};
+use self::{findings::Findings, mirror::Mirror};
 use crate::{
     log::Op,
-    stage::{Digests, Engine, Event, Setup, Stages},
+    stage::{Declaration, Digests, Engine, Event, Setup, Stages},
 };
 
 trait Check {
@@ -63,7 +68,16 @@ struct Context<'a> {
     out: &'a mut Findings,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    fn declared(&self) -> &'a Declaration {
+        self.engine.declaration()
+    }
+
+    /// The engine's own tolerance on distances.
+    fn slack(&self) -> f64 {
+        self.declared().tolerance.distance
+    }
+
     fn chunk_size(&self) -> i64 {
         self.setup.grid().size()
     }

@@ -56,9 +56,20 @@ impl NearestFirst {
             };
             Finding::new(Stage::Drain, Place::Chunk(took), message, expected, actual)
         };
-        let keys: Vec<_> = taken.iter().map(|chunk| key(*chunk)).collect();
-        if let Some(pair) = keys.windows(2).find(|pair| pair[0] >= pair[1]) {
+        // An engine with a tolerance may take chunks in any order that its rounding could give.
+        let slack = cx.slack();
+        let plainly = |due: Chunk, took: Chunk| {
+            slack == 0.0
+                || (rough_distance(size, camera, due) + slack) * (1.0 + 1e-12)
+                    < rough_distance(size, camera, took)
+        };
+        let mut keys: Vec<_> = taken.iter().map(|chunk| key(*chunk)).collect();
+        if let Some(pair) = keys.windows(2).find(|pair| pair[0] > pair[1] && plainly(pair[1].1, pair[0].1)) {
             return Some(out_of_turn(pair[1].1, pair[0].1));
+        }
+        keys.sort();
+        if let Some(pair) = keys.windows(2).find(|pair| pair[0] == pair[1]) {
+            return Some(out_of_turn(pair[0].1, pair[0].1));
         }
         self.credit.earn(256 * (taken.len() + 1));
         match keys.last() {
@@ -69,8 +80,11 @@ impl NearestFirst {
                     .iter()
                     .filter(|chunk| rough_distance(size, camera, **chunk) <= reach)
                     .map(|chunk| key(*chunk));
-                if let Some(skipped) =
-                    near.filter(|other| other < last && keys.binary_search(other).is_err()).min()
+                if let Some(skipped) = near
+                    .filter(|other| {
+                        other < last && keys.binary_search(other).is_err() && plainly(other.1, last.1)
+                    })
+                    .min()
                 {
                     return Some(out_of_turn(
                         skipped.1,

@@ -1,12 +1,15 @@
 //! `no-crash`: no stage panics, in the replay or in any run that another check makes. The replay stops there.
 //!
-//! In one process it cannot catch an abort, a stack overflow, or a single call that never returns. Settling
-//! that never ends is `no-livelock`'s.
+//! An abort, a hang and runaway memory are caught only of an engine in another process. Settling that never ends
+//! is `no-livelock`'s.
 //!
 //! Catches `mesh-scratch-overflow`.
 
 use super::{Check, Context, Findings, Invariant, Place, violation::Finding};
-use crate::stage::{Event, watch::Crash};
+use crate::stage::{
+    Event,
+    watch::{Cause, Crash},
+};
 
 #[derive(Default)]
 pub(super) struct NoCrash {}
@@ -19,14 +22,31 @@ impl Check for NoCrash {
     }
 }
 
-pub(super) fn report(Crash { stage, message, location }: Crash, op: &'static str, out: &mut Findings) {
+/// Gives back the reason of an engine that did not crash, and is only unable to run the log.
+pub(super) fn report(
+    Crash { stage, cause }: Crash,
+    op: &'static str,
+    out: &mut Findings,
+) -> Result<(), String> {
     let run = out.variation.as_ref().map(|how| format!(" {how}")).unwrap_or_default();
+    let finding = match cause {
+        Cause::Panic { message, location } => {
+            let place = location.map_or(Place::Op(op), Place::Source);
+            Finding::new(stage, place, format!("the stage panicked{run}: {message}"), "an answer", "a panic")
+        }
+        Cause::Lost { loss, message, output } => Finding {
+            stderr: output,
+            ..Finding::new(
+                stage,
+                Place::Op(op),
+                format!("the engine was lost{run}: {message}"),
+                "an answer",
+                loss.words(),
+            )
+        },
+        Cause::Unable(reason) => return Err(reason),
+    };
     out.invariant = Invariant::NoCrash;
-    out.judge(Some(Finding::new(
-        stage,
-        location.map_or(Place::Op(op), Place::Source),
-        format!("the stage panicked{run}: {message}"),
-        "an answer",
-        "a panic",
-    )));
+    out.judge(Some(finding));
+    Ok(())
 }

@@ -29,8 +29,13 @@ pub(super) fn outcome(distance: Option<f64>) -> String {
     distance.map_or("a miss".to_owned(), |distance| format!("a hit at {distance:.4}"))
 }
 
-fn judge_hit(ray: &Ray, candidates: &[Candidate<'_>], hit: &Hit) -> Option<(&'static str, String, String)> {
-    let tolerance = rays::tolerance(hit.distance);
+fn judge_hit(
+    ray: &Ray,
+    candidates: &[Candidate<'_>],
+    hit: &Hit,
+    slack: f64,
+) -> Option<(&'static str, String, String)> {
+    let tolerance = rays::tolerance(hit.distance) + slack;
     if !(0.0..=ray.max + tolerance).contains(&hit.distance) {
         return Some((
             "the hit lies outside the ray's length",
@@ -70,16 +75,19 @@ fn judge_hit(ray: &Ray, candidates: &[Candidate<'_>], hit: &Hit) -> Option<(&'st
     }
 }
 
-fn judge_cast(ray: &Ray, candidates: &[Candidate<'_>], hit: Option<Hit>) -> Option<Finding> {
-    let (message, expected, actual) = hit.and_then(|hit| judge_hit(ray, candidates, &hit)).or_else(|| {
-        let triangles: Vec<Triangle> = candidates
-            .iter()
-            .flat_map(|candidate| rays::triangles(candidate.mesh, candidate.origin, ray.from))
-            .collect();
-        let answered = hit.map(|hit| hit.distance);
-        let nearer = rays::overlooked(ray, answered, |start| rays::first(start, ray.dir.into(), &triangles))?;
-        Some(("the ray passed through a triangle", outcome(Some(nearer)), outcome(answered)))
-    })?;
+fn judge_cast(ray: &Ray, candidates: &[Candidate<'_>], hit: Option<Hit>, slack: f64) -> Option<Finding> {
+    let (message, expected, actual) =
+        hit.and_then(|hit| judge_hit(ray, candidates, &hit, slack)).or_else(|| {
+            let triangles: Vec<Triangle> = candidates
+                .iter()
+                .flat_map(|candidate| rays::triangles(candidate.mesh, candidate.origin, ray.from))
+                .collect();
+            let answered = hit.map(|hit| hit.distance);
+            let nearer = rays::overlooked(ray, answered, slack, |start| {
+                rays::first(start, ray.dir.into(), &triangles)
+            })?;
+            Some(("the ray passed through a triangle", outcome(Some(nearer)), outcome(answered)))
+        })?;
     Some(Finding::new(Stage::Pick, Place::Ray(*ray), message, expected, actual))
 }
 
@@ -90,7 +98,7 @@ fn judge_unproject(camera: &Camera, pixel: [f64; 2], dir: [f64; 3], cx: &mut Con
     else {
         return cx.out.sampled("cameras whose view rounding decides are not judged");
     };
-    cx.out.judge((angle > MAX_ANGLE).then(|| {
+    cx.out.judge((angle > MAX_ANGLE + cx.declared().tolerance.angle).then(|| {
         let [expected, actual] = [pixel, view.pixel(unit)]
             .map(|[x, y]| if x.is_nan() { "no pixel".to_owned() } else { format!("pixel [{x:.3}, {y:.3}]") });
         Finding::new(
@@ -106,7 +114,9 @@ fn judge_unproject(camera: &Camera, pixel: [f64; 2], dir: [f64; 3], cx: &mut Con
 impl Check for Picking {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
         match *event {
-            Event::Cast { ray, candidates, hit } => cx.out.judge(judge_cast(ray, candidates, hit)),
+            Event::Cast { ray, candidates, hit } => {
+                cx.out.judge(judge_cast(ray, candidates, hit, cx.slack()))
+            }
             Event::Unprojected { camera, pixel, dir } => judge_unproject(camera, pixel, dir, cx),
             _ => {}
         }

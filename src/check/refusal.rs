@@ -8,7 +8,7 @@
 
 use super::{Check, Context, Place, samples::first_difference, violation::Finding};
 use crate::{
-    log::{self, Edit, Op, Refused},
+    log::{self, Edit, Kind, Op, Refused},
     oracle::{refusal::Ledger, view::View},
     space::{Position, Region},
     stage::{Event, Samples, Stage},
@@ -23,17 +23,7 @@ pub(super) struct Refusal {
     before: Option<Samples>,
 }
 
-/// The stage whose answer an operation gives.
-pub(super) fn stage_of(op: &Op) -> Stage {
-    match op {
-        Op::Mark(_) | Op::Load(_) | Op::Unload(_) => Stage::Mark,
-        Op::Leaf(_) | Op::Overlap(_) | Op::Cull => Stage::Bvh,
-        Op::Camera(_) | Op::Ray(_) | Op::HexRay(_) | Op::Pick(_) | Op::Tile(_) => Stage::Pick,
-        _ => Stage::Diff,
-    }
-}
-
-fn centre(edit: Edit) -> Position {
+pub(super) fn centre(edit: Edit) -> Position {
     match edit {
         Edit::Sphere(edit) => edit.at,
         Edit::Box(edit) => edit.at,
@@ -44,6 +34,7 @@ fn centre(edit: Edit) -> Position {
 
 impl Refusal {
     fn begin(&mut self, op: &Op, cx: &mut Context<'_>) {
+        self.ledger.rule = cx.declared().volume;
         self.right = match (cx.mirror.bounds, op.edit()) {
             (Ok(_), Some(edit)) => self.ledger.verdicts(&edit).iter().map(Refused::from).collect(),
             (verdict, _) => vec![Refused::from(&verdict)],
@@ -60,7 +51,7 @@ impl Refusal {
     }
 
     fn judge(&mut self, op: &Op, actual: Refused, cx: &mut Context<'_>) -> Option<Finding> {
-        let (stage, name) = (stage_of(op), op.name());
+        let (stage, name) = (Stage::of(op), op.name());
         if !self.right.contains(&actual) {
             let place = op.edit().map_or(Place::Op(name), |edit| Place::Point(centre(edit)));
             return Some(Finding::new(
@@ -77,7 +68,9 @@ impl Refusal {
                 return Some(finding);
             }
         }
-        (stage == Stage::Diff).then(|| self.judge_budget(name, cx)).flatten()
+        (stage == Stage::Diff && cx.declared().ops.contains(&Kind::Limits))
+            .then(|| self.judge_budget(name, cx))
+            .flatten()
     }
 
     fn judge_budget(&self, name: &'static str, cx: &mut Context<'_>) -> Option<Finding> {

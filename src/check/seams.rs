@@ -1,6 +1,6 @@
 //! `seams`: each mesh is well formed, has a vertex exactly where its samples cross zero and nowhere else,
 //! faces the air, and is closed but for its chunk's faces. Whenever no work is pending, loaded neighbours
-//! meet there edge for edge.
+//! meet there edge for edge. A dual mesh has its vertices in the cells on the surface, and ends beside those faces.
 //!
 //! It does not say how a cell is triangulated, or where normals point.
 //!
@@ -8,17 +8,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Check, Context, Mirror, Place, violation::Finding};
+use super::{Check, Context, Mirror, Place, freshness::same_mesh, violation::Finding};
 use crate::{
-    oracle::surface::{self, Rims},
-    space::{Chunk, Position},
-    stage::{Event, Stage},
+    oracle::surface::{self, Border},
+    space::{Cell, Chunk, Position, Region},
+    stage::{Event, Mesh, Stage, Surface},
 };
 
 #[derive(Default)]
 pub(super) struct Seams {
     /// Of each loaded chunk's newest mesh, if that was sound.
-    rims: BTreeMap<Chunk, Rims>,
+    borders: BTreeMap<Chunk, Border>,
     remeshed: BTreeSet<Chunk>,
 }
 
@@ -27,7 +27,11 @@ impl Seams {
     fn judge_seam(&self, low: Chunk, axis: usize, mirror: &Mirror) -> Option<Option<Finding>> {
         let mut high = low;
         high.0[axis] += 1;
-        let (below, above) = (self.rims.get(&low)?[axis][1], self.rims.get(&high)?[axis][0]);
+        let (Border::Rims(below), Border::Rims(above)) = (self.borders.get(&low)?, self.borders.get(&high)?)
+        else {
+            return None;
+        };
+        let (below, above) = (below[axis][1], above[axis][0]);
         Some((below.edges.wrapping_add(above.edges) != 0).then(|| {
             let finding = |stage: Stage, why: &str| {
                 let message = format!("there is a crack between this chunk and chunk {high}, {why}");
@@ -47,17 +51,60 @@ impl Seams {
             }
         }))
     }
+
+    fn judge_open_edges(&self, chunk: Chunk, cx: &mut Context<'_>) {
+        let around = |offset: [i64; 3]| match self
+            .borders
+            .get(&Chunk([0, 1, 2].map(|axis| chunk.0[axis] + offset[axis])))?
+        {
+            Border::Open(edges) => Some(&edges[..]),
+            Border::Rims(_) => None,
+        };
+        if around([0; 3]).is_none() {
+            return;
+        }
+        let finding =
+            surface::unmet(cx.chunk_size(), surface::tolerance(cx.declared()), around).map(|edge| {
+                let [from, to] =
+                    edge.map(|end| Position::from(cx.setup.grid().origin(chunk)).plus(end.map(f64::from)));
+                let near = Region::from(Cell(chunk.0)).grown(1, 1).cells().map(|Cell(other)| Chunk(other));
+                let stale: Vec<Chunk> = near.filter(|other| self.is_stale(*other, cx)).collect();
+                let (stage, why) = if stale.is_empty() {
+                    (Stage::Mesh, "every mesh there is of the samples as they are")
+                } else {
+                    cx.mirror.blame_stale(&stale)
+                };
+                let message = format!("there is a crack at the mesh of chunk {chunk}: {why}");
+                let finding = Finding::new(
+                    stage,
+                    Place::Point(from),
+                    message,
+                    format!("a triangle on each side of the edge to {to}"),
+                    "an open edge",
+                );
+                if stale.is_empty() { finding } else { finding.symptom() }
+            });
+        cx.out.judge(finding);
+    }
+
+    fn is_stale(&self, chunk: Chunk, cx: &mut Context<'_>) -> bool {
+        self.borders.contains_key(&chunk) && {
+            let samples = cx.stages.field.samples(cx.setup.grid().samples(chunk, cx.stages.mesher.halo()));
+            let fresh = cx.engine.new_mesher(cx.setup).call(|mesher| mesher.mesh(chunk, &samples));
+            !same_mesh(&fresh, cx.mirror.drawn.get(&chunk).map_or(&Mesh::default(), |mesh| mesh))
+        }
+    }
 }
 
 impl Check for Seams {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
         match *event {
             Event::Started { job, samples, .. } => {
-                let verdict = surface::inspect(&job.mesh, samples, cx.stages.mesher.halo());
-                self.rims.remove(&job.chunk);
-                self.rims.extend(verdict.as_ref().map(|rims| (job.chunk, *rims)));
+                let verdict = surface::inspect(&job.mesh, samples, cx.stages.mesher.halo(), cx.declared());
+                self.borders.remove(&job.chunk);
                 self.remeshed.insert(job.chunk);
-                cx.out.judge(verdict.err().map(|flaw| {
+                let flaw = verdict.map(|border| self.borders.insert(job.chunk, border)).err();
+                cx.out.judge(flaw.map(|flaw| {
                     let point = Position::from(cx.setup.grid().origin(job.chunk)).plus(flaw.at);
                     let message = format!("in chunk {}, {}", job.chunk, flaw.message);
                     Finding::new(
@@ -69,7 +116,13 @@ impl Check for Seams {
                     )
                 }));
             }
-            Event::Unloaded(chunks) => chunks.iter().for_each(|chunk| _ = self.rims.remove(chunk)),
+            Event::Unloaded(chunks) => chunks.iter().for_each(|chunk| _ = self.borders.remove(chunk)),
+            Event::Idle if cx.declared().surface == Surface::Dual => {
+                let near = |chunk: Chunk| Region::from(Cell(chunk.0)).grown(1, 1).cells();
+                let chunks: BTreeSet<Cell> =
+                    std::mem::take(&mut self.remeshed).into_iter().flat_map(near).collect();
+                chunks.into_iter().for_each(|Cell(chunk)| self.judge_open_edges(Chunk(chunk), cx));
+            }
             Event::Idle => {
                 let mut seams = BTreeSet::new();
                 for (chunk, axis) in itertools::iproduct!(std::mem::take(&mut self.remeshed), 0..3) {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{
-    Aftermath, Bench, Invariant, Place, Violation,
+    Aftermath, Bench, Invariant, Place, Results, Violation,
     trace::{Entry, Trace},
     violation::Finding,
 };
@@ -15,14 +15,20 @@ use crate::{
 /// Gives the operations of a variation, as often as it is asked.
 pub(super) type Variation<'a, I> = &'a dyn Fn() -> I;
 
-/// The first violation that the direct checks find in a variation, up to `last_line`. It names a place
-/// and values, where a comparison of two runs can only say that they differ.
+/// What the direct checks find in a variation. They name a place and values, where a comparison of two runs can
+/// only say that they differ.
+pub(super) struct Witness {
+    pub cause: Option<Violation>,
+    /// With no cause, the first waiver that applied.
+    pub waiver: Option<String>,
+}
+
 pub(super) fn witness(
     cx: &Aftermath<'_>,
     setup: &Setup,
     log: impl Iterator<Item = (u64, Op)>,
     last_line: u64,
-) -> Option<Violation> {
+) -> Witness {
     let direct: Vec<Invariant> = Invariant::ALL.iter().copied().filter(|check| !check.reruns()).collect();
     let (mut bench, over) = (Bench::new(cx.engine, setup, &direct), Cell::new(false));
     let mut log = log.take_while(|(line, _)| {
@@ -35,7 +41,9 @@ pub(super) fn witness(
             over.set(bench.any_violation());
         }
     });
-    bench.results(false).1.into_iter().next()
+    let Results { violations, waived, .. } = bench.results(false);
+    let waiver = waived.into_iter().next().filter(|_| violations.is_empty()).map(|waived| waived.name);
+    Witness { cause: violations.into_iter().next(), waiver }
 }
 
 /// The earlier of two entries that differ, and what each run had at that moment.
@@ -84,7 +92,8 @@ pub(super) fn compare<I: Iterator<Item = (u64, Op)>>(
             (cx.out.line, cx.out.frame) = (entry.line, entry.frame);
             let message = format!("the first result to differ {how} is {}", entry.what);
             let same_step = |cause: &Violation| (cause.stage, cause.line) == (entry.stage, entry.line);
-            Some(match witness(cx, setup, log(), entry.line).filter(same_step) {
+            let Witness { cause, waiver } = witness(cx, setup, log(), entry.line);
+            Some(match cause.filter(same_step) {
                 Some(cause) => Finding::new(
                     entry.stage,
                     cause.place,
@@ -98,7 +107,8 @@ pub(super) fn compare<I: Iterator<Item = (u64, Op)>>(
                     message,
                     expected,
                     actual,
-                ),
+                )
+                .after(waiver),
             })
         }
         None => (digests != cx.digests).then(|| {

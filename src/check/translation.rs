@@ -1,7 +1,7 @@
 //! `translation`: the log, moved by whole chunks with its origin, gives the same result at every call of a
 //! stage. It is moved to two opposite corners of the world, and to where f32, i32 chunks and f64 run out.
 //!
-//! It does not move the log along an axis on which any coordinate would stop being legal, nor does it move
+//! It does not move the log along an axis on which any coordinate would stop being legal or declared, nor does it move
 //! operations that are refused for their own numbers.
 //!
 //! Catches `diff-positions-f32`, `mark-chunk-32-bits` and `drain-float-distance`, in logs that never leave
@@ -17,12 +17,15 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Translation {}
 
-/// How far, in cells, the log may move down and up each axis.
-struct Room([(i128, i128); 3]);
+/// How far, in cells, the log may move down and up each axis, and the range that the engine declares.
+struct Room([(i128, i128); 3], Option<u64>);
 
 impl Room {
     fn keep_legal(&mut self, axis: usize, cell: Option<i64>) {
         let (lowest, highest) = (i128::from(i64::MIN + Cell::MARGIN), i128::from(i64::MAX - Cell::MARGIN));
+        // The declared range is of rough bounds, which may be a cell wider.
+        let range = self.1.map_or(i128::MAX, |range| i128::from(range) - 2);
+        let (lowest, highest) = (lowest.max(-range), highest.min(range));
         let (down, up) = cell
             .map(i128::from)
             .filter(|cell| (lowest..=highest).contains(cell))
@@ -41,8 +44,8 @@ fn unbounded(side: Coord) -> bool {
 }
 
 /// Which steps move, and how far they can.
-fn survey(setup: &Setup, steps: &[Step]) -> (Vec<bool>, Room) {
-    let mut room = Room([(i128::MIN, i128::MAX); 3]);
+fn survey(setup: &Setup, steps: &[Step], range: Option<u64>) -> (Vec<bool>, Room) {
+    let mut room = Room([(i128::MIN, i128::MAX); 3], range);
     room.hold(setup.header().origin.into());
     let moves = steps.iter().map(|Step { op, bounds, .. }| {
         match (op, *bounds) {
@@ -61,6 +64,11 @@ fn survey(setup: &Setup, steps: &[Step]) -> (Vec<bool>, Room) {
                     .filter(|(_, side)| !unbounded(*side))
                     .for_each(|(axis, side)| room.keep_legal(axis, side.cell()));
             }
+            (Op::Tile(tile), _) if range.is_some() => setup
+                .hexes()
+                .centre(tile.hex)
+                .into_iter()
+                .for_each(|centre| room.hold(centre.plus([0.0, tile.height, 0.0]))),
             (Op::Tile(tile), _) if tile.height.abs() > 1e18 => room.keep_legal(1, None),
             _ => return false,
         }
@@ -83,7 +91,7 @@ fn moved(op: &Op, shift: [i128; 3]) -> Op {
 impl Check for Translation {
     fn conclude(&mut self, cx: &mut Aftermath<'_>) {
         let (header, steps, size) = (cx.setup.header(), &cx.mirror.steps, i128::from(cx.setup.grid().size()));
-        let (moves, Room(room)) = survey(cx.setup, steps);
+        let (moves, Room(room, _)) = survey(cx.setup, steps, cx.engine.declaration().range);
         if room.contains(&(0, 0)) && room != [(0, 0); 3] {
             cx.out.sampled("the log cannot move along every axis");
         }

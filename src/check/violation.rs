@@ -1,4 +1,4 @@
-//! What checks report, and the folding of one fault's echoes into it.
+//! What checks report.
 
 use std::{collections::BTreeMap, fmt};
 
@@ -71,6 +71,36 @@ pub struct Violation {
     pub actual: String,
     /// What went wrong later, most likely from the same fault.
     pub echoes: Vec<Echo>,
+    /// Of an engine whose process was lost: the last lines of its standard error and of its logging.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stderr: Vec<String>,
+}
+
+/// The violations that one waiver has let be.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Waived {
+    /// The waiver's name.
+    pub name: String,
+    /// Its reason.
+    pub reason: String,
+    /// How many, their symptoms included.
+    pub count: u64,
+    /// The first.
+    pub first: Violation,
+}
+
+/// A `saw` line, replayed on an engine other than the reference.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Seen {
+    /// Its line.
+    pub line: u64,
+    /// Whether the engine still answers so. `None` if that could not be told, as while work is pending.
+    pub repeated: Option<bool>,
+    /// If not, the first field that differs as the engine gives it now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub now: Option<String>,
 }
 
 /// Later violations of one invariant that were folded into an earlier violation.
@@ -95,6 +125,9 @@ pub struct Tally {
     pub runs: u64,
     /// How many of those failed, echoes included.
     pub violations: u64,
+    /// How many more failed under a waiver. A check with any has not held.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub waived: u64,
     /// Where it judged less than everything, and how often.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub sampled: BTreeMap<&'static str, u64>,
@@ -103,14 +136,20 @@ pub struct Tally {
     pub skipped: Option<&'static str>,
 }
 
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
 /// A violation as a check states it.
 pub(super) struct Finding {
-    stage: Stage,
-    place: Place,
-    message: String,
-    expected: String,
-    actual: String,
-    symptom: bool,
+    pub stage: Stage,
+    pub place: Place,
+    pub message: String,
+    pub expected: String,
+    pub actual: String,
+    pub stderr: Vec<String>,
+    pub symptom: bool,
+    pub waiver: Option<String>,
 }
 
 impl Finding {
@@ -127,7 +166,9 @@ impl Finding {
             message: message.to_string(),
             expected: expected.to_string(),
             actual: actual.to_string(),
+            stderr: Vec::new(),
             symptom: false,
+            waiver: None,
         }
     }
 
@@ -135,89 +176,9 @@ impl Finding {
     pub(super) fn symptom(self) -> Self {
         Self { symptom: true, ..self }
     }
-}
 
-/// Where checks write.
-pub(super) struct Findings {
-    /// The check that is running, and the moment that it judges.
-    pub invariant: Invariant,
-    pub line: u64,
-    pub frame: u64,
-    /// How the run that is going on differs from the log, if it does.
-    pub variation: Option<String>,
-    pub tallies: BTreeMap<Invariant, Tally>,
-    pub violations: Vec<Violation>,
-}
-
-impl Findings {
-    pub(super) fn new(invariants: &[Invariant]) -> Self {
-        let tallies = invariants.iter().map(|invariant| (*invariant, Tally::default())).collect();
-        Self {
-            invariant: Invariant::NoCrash,
-            line: 0,
-            frame: 0,
-            variation: None,
-            tallies,
-            violations: Vec::new(),
-        }
-    }
-
-    fn tally(&mut self) -> &mut Tally {
-        self.tallies.entry(self.invariant).or_default()
-    }
-
-    /// Counts one judgement, and its finding if it has one.
-    pub(super) fn judge(&mut self, finding: Option<Finding>) {
-        self.tally().runs += 1;
-        if let Some(finding) = finding {
-            self.tally().violations += 1;
-            self.fold(finding);
-        }
-    }
-
-    /// Counts a judgement that was left out, or made on a part.
-    pub(super) fn sampled(&mut self, how: &'static str) {
-        *self.tally().sampled.entry(how).or_default() += 1;
-    }
-
-    /// A stage has one violation, and a symptom belongs to the first that can explain it. Failed `expect`
-    /// lines explain nothing, not even each other, and a crash always stands alone because it ends the
-    /// replay.
-    fn fold(&mut self, Finding { stage, place, message, expected, actual, symptom }: Finding) {
-        let Self { invariant, line, frame, .. } = *self;
-        let stands_alone = |invariant: Invariant| matches!(invariant, Invariant::Expect | Invariant::NoCrash);
-        let causes =
-            || self.violations.iter().enumerate().filter(|(_, earlier)| !stands_alone(earlier.invariant));
-        let cause = causes()
-            .find(|(_, earlier)| earlier.stage == stage)
-            .or_else(|| causes().next().filter(|_| symptom));
-        let cause = match cause.map(|(index, _)| index) {
-            _ if invariant == Invariant::NoCrash => None,
-            None if invariant == Invariant::Expect && self.violations.len() >= MAX_VIOLATIONS => {
-                Some(self.violations.len() - 1)
-            }
-            cause => cause,
-        };
-        let Some(echoes) = cause.map(|index| &mut self.violations[index].echoes) else {
-            self.violations.push(Violation {
-                invariant,
-                stage,
-                line,
-                frame,
-                place,
-                message,
-                expected,
-                actual,
-                echoes: Vec::new(),
-            });
-            return;
-        };
-        match echoes.iter_mut().find(|echo| echo.invariant == invariant) {
-            Some(echo) => echo.count += 1,
-            None => echoes.push(Echo { invariant, count: 1, line, message }),
-        }
+    /// Seen in another run, in which the waiver of that name applied first.
+    pub(super) fn after(self, waiver: Option<String>) -> Self {
+        Self { waiver, ..self }
     }
 }
-
-/// Past this many, failed `expect` lines are only counted.
-const MAX_VIOLATIONS: usize = 100;

@@ -1,16 +1,9 @@
 //! Commands and flags.
 
-use std::{
-    num::NonZeroUsize,
-    path::{Path, PathBuf},
-    str::FromStr,
-    time::Duration,
-};
+use std::{num::NonZeroUsize, path::PathBuf, str::FromStr, time::Duration};
 
 use clap::{Parser, Subcommand, ValueEnum, value_parser};
-use itertools::Itertools;
 
-use super::inputs::shown;
 use crate::{
     campaign::Shard,
     check::{Invariant, UnknownInvariant},
@@ -36,6 +29,7 @@ macro_rules! examples {
     "replay dig.jsonl",
     "fuzz --fault mark-skips-neighbour",
     "shrink report.jsonl -o small.jsonl",
+    "fuzz --engine \"python3 picker.py\"",
     "convert dig.jsonl dig.redig"
 ))]
 pub(super) struct Args {
@@ -68,6 +62,12 @@ pub(super) enum Command {
         "shrink play.redig --fault pool-leaks-old-mesh -o small.jsonl"
     ))]
     Shrink(ShrinkArgs),
+    /// Speak the line protocol on standard input and output, as an engine for --engine
+    #[command(after_help = examples!(
+        "replay dig.jsonl --engine \"redig serve\"",
+        "fuzz --engine \"redig serve --fault bvh-no-refit\""
+    ))]
+    Serve(ServeArgs),
     /// Change a log's encoding
     Convert {
         /// The log, or - for standard input
@@ -90,21 +90,34 @@ pub(super) struct BenchArgs {
     /// Swap in a seeded fault; see `redig list faults`
     #[arg(long, value_name = "NAME")]
     pub fault: Option<Fault>,
+    /// Look past a known finding. NAME is a check, or CHECK:TEXT for its violations that hold the text
+    #[arg(long, value_name = "NAME=REASON", value_parser = waiver)]
+    pub waive: Vec<(String, String)>,
+    #[command(flatten)]
+    pub engine: EngineArgs,
 }
 
-impl BenchArgs {
-    /// The command line that replays a file as these flags do, or on the reference.
-    pub(super) fn command(&self, path: &Path, on_reference: bool) -> String {
-        let path = shown(path);
-        let path = if path.starts_with('-') { format!("./{path}") } else { path };
-        let mut command = format!("redig replay {}", shlex::try_quote(&path).unwrap_or(path.as_str().into()));
-        command.extend(self.fault.filter(|_| !on_reference).map(|fault| format!(" --fault {fault}")));
-        match &self.checks.0[..] {
-            [] => command + " --checks none",
-            checks if checks == Invariant::ALL => command,
-            checks => format!("{command} --checks {}", checks.iter().join(",")),
-        }
-    }
+#[derive(clap::Args)]
+pub(super) struct EngineArgs {
+    /// Drive the engine that this shell command starts; the reference fills in the stages that it lacks
+    #[arg(long, value_name = "COMMAND")]
+    pub engine: Option<String>,
+    /// An engine that takes longer over one call has hung [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// An engine that holds more has outgrown its memory; Linux only [default: 2048]
+    #[arg(long, value_name = "MIB", value_parser = value_parser!(u64).range(1..1 << 40))]
+    pub engine_memory: Option<u64>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ServeArgs {
+    /// Swap in a seeded fault; see `redig list faults`
+    #[arg(long, value_name = "NAME")]
+    pub fault: Option<Fault>,
+    /// Be a whole engine, which answers a log's lines and shows no stage
+    #[arg(long)]
+    pub whole: bool,
 }
 
 /// Which logs are generated.
@@ -121,12 +134,6 @@ pub(super) struct LogArgs {
 impl LogArgs {
     pub(super) fn generator(&self) -> Generator {
         self.ops.into_iter().fold(Generator::new(self.profile), Generator::ops)
-    }
-
-    /// The command line that writes the log of a seed.
-    pub(super) fn command(&self, seed: u64) -> String {
-        let ops = self.ops.map(|ops| format!(" --ops {ops}")).unwrap_or_default();
-        format!("redig gen --seed {seed} --profile {}{ops}", self.profile)
     }
 }
 
@@ -155,6 +162,8 @@ pub(super) struct GenArgs {
     /// A .jsonl or .redig file, in place of standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub engine: EngineArgs,
 }
 
 #[derive(clap::Args)]
@@ -203,6 +212,13 @@ pub(super) struct ShrinkArgs {
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     time.filter(|time| !time.is_zero()).ok_or("give a number of seconds above zero, such as 60")
+}
+
+fn waiver(text: &str) -> Result<(String, String), &'static str> {
+    let parts = text.split_once('=').filter(|(_, reason)| !reason.trim().is_empty());
+    parts
+        .map(|(name, reason)| (name.to_owned(), reason.to_owned()))
+        .ok_or("give NAME=REASON, such as \"seams=cracks at zero are known\"")
 }
 
 fn jobs(text: &str) -> Result<NonZeroUsize, String> {

@@ -3,14 +3,14 @@
 use std::{
     fs,
     hash::{BuildHasher, RandomState},
-    path::{Path, PathBuf},
+    path::Path,
     sync::atomic::Ordering,
 };
 
 use serde::Serialize;
 
 use super::{
-    Output, Status,
+    Cli, Make, Output, Status,
     args::FuzzArgs,
     console::{self, Ticker},
     error,
@@ -19,7 +19,7 @@ use super::{
     tell, warn,
 };
 use crate::{
-    campaign::{Campaign, Finding, Progress, Stop},
+    campaign::{Campaign, Progress, Stop},
     report::{self, count},
 };
 
@@ -32,6 +32,7 @@ struct Settings {
     profile: &'static str,
     shard: String,
     fault: Option<&'static str>,
+    engine: Option<String>,
 }
 
 /// What it says of where a finding went.
@@ -41,24 +42,13 @@ struct Filed {
     replay: Option<String>,
 }
 
-fn campaign(args: &FuzzArgs, seed: u64) -> Campaign {
+fn campaign(args: &FuzzArgs, seed: u64, make: Option<Make>) -> Campaign {
     let mut campaign = Campaign::default().generator(args.logs.generator()).checks(&args.bench.checks.0);
     campaign = campaign.seed(seed).shard(args.shard).keep_going(args.keep_going);
     campaign = args.runs.into_iter().fold(campaign, Campaign::runs);
     campaign = args.time.into_iter().fold(campaign, Campaign::time);
     campaign = args.jobs.into_iter().fold(campaign, Campaign::jobs);
-    args.bench.fault.into_iter().fold(campaign, |campaign, fault| campaign.engine(move || fault.engine()))
-}
-
-/// Named by its content, so that no finding replaces another, and the same one from two shards is one file.
-fn path(folder: &Path, finding: &Finding) -> PathBuf {
-    let (violation, text) = (&finding.shrunk.violation, report::log(&finding.shrunk.log));
-    folder.join(format!(
-        "{}-{}-{:08x}.jsonl",
-        violation.invariant,
-        violation.stage,
-        crc32fast::hash(text.as_bytes())
-    ))
+    make.into_iter().fold(campaign, |campaign, make| campaign.engine(move || make()))
 }
 
 fn target<'a>(folder: &Path, path: &'a Path) -> Result<Target<'a>, String> {
@@ -67,7 +57,9 @@ fn target<'a>(folder: &Path, path: &'a Path) -> Result<Target<'a>, String> {
     Target::new(path, None).map(Target::terse)
 }
 
-pub(super) fn run(args: &FuzzArgs, out: &mut Output) -> Result<Status, String> {
+pub(super) fn run(cli: &Cli, args: &FuzzArgs, out: &mut Output) -> Result<Status, String> {
+    let (make, whole_log) =
+        (cli.bench(&args.bench)?, |seed: u64| cli.gen_command(&args.bench.engine, &args.logs, seed));
     let folder = args.out.as_deref().unwrap_or(Path::new(DEFAULT_FOLDER));
     // The default folder is made only for a finding.
     if args.out.is_some() {
@@ -79,46 +71,55 @@ pub(super) fn run(args: &FuzzArgs, out: &mut Output) -> Result<Status, String> {
     tell(format_args!("fuzzing with --seed {seed}{}", if endless { "; Ctrl-C stops it" } else { "" }));
 
     let (mut ticker, mut filed, mut status) = (Ticker::new(), Vec::new(), Status::Held);
-    let summary = campaign(args, seed).stop_on(stop.clone()).run_watched(&mut |progress| match progress {
-        Progress::Counted(summary) => {
-            let rate = summary.runs as f64 / ticker.seconds();
-            ticker.show(|| {
-                format!("{} at {rate:.0} a second, {}", count(summary.runs, "log"), report::standing(summary))
-            });
-        }
-        Progress::Failed(seed) => ticker.aside(|| {
-            tell(format_args!("shrinking a failure, whose whole log is: {}", args.logs.command(seed)))
-        }),
-        Progress::Shrinking(best) => ticker.show(|| report::shrinking(best)),
-        Progress::Stuck(seed) => ticker.aside(|| {
-            warn(format_args!("a log has been running for a minute. To see it: {}", args.logs.command(seed)))
-        }),
-        Progress::Found(finding) => ticker.aside(|| {
-            let path = path(folder, finding);
-            let written =
-                target(folder, &path).and_then(|file| file.write(finding.shrunk.log.iter().cloned().map(Ok)));
-            let replay = written.is_ok().then(|| args.bench.command(&path, false));
-            if !args.json {
-                let (run, from, to) =
-                    (finding.run, count(finding.ops, "operation"), finding.shrunk.log.len());
-                out.print(&format!("run {run} failed, and was shrunk from {from} to {to}\n"));
-                out.print(&report::reproducer(&finding.shrunk, &shown(&path)));
-                replay.iter().for_each(|command| out.print(&format!("\nTo replay it: {command}\n\n")));
+    let summary =
+        campaign(args, seed, make).stop_on(stop.clone()).run_watched(&mut |progress| match progress {
+            Progress::Counted(summary) => {
+                let rate = summary.runs as f64 / ticker.seconds();
+                ticker.show(|| {
+                    format!(
+                        "{} at {rate:.0} a second, {}",
+                        count(summary.runs, "log"),
+                        report::standing(summary)
+                    )
+                });
             }
-            let unsaved = |problem| {
-                error(format_args!("{problem}. To get the log: {}", args.logs.command(finding.seed)))
-            };
-            status = status.max(written.map_or_else(unsaved, |()| Status::Violated));
-            filed.push(Filed { file: replay.is_some().then(|| path.display().to_string()), replay });
-            stop.fetch_or(out.closed, Ordering::Relaxed);
-        }),
-    });
+            Progress::Failed(seed) => ticker
+                .aside(|| tell(format_args!("shrinking a failure, whose whole log is: {}", whole_log(seed)))),
+            Progress::Shrinking(best) => ticker.show(|| report::shrinking(best)),
+            Progress::Stuck(seed) => ticker.aside(|| {
+                warn(format_args!("a log has been running for a minute. To see it: {}", whole_log(seed)))
+            }),
+            Progress::Found(finding) => ticker.aside(|| {
+                let path = folder.join(report::file_name(&finding.shrunk));
+                let written = target(folder, &path)
+                    .and_then(|file| file.write(finding.shrunk.log.iter().cloned().map(Ok)));
+                let replay = written.is_ok().then(|| cli.replay_command(&args.bench, &path, false));
+                if !args.json {
+                    let (run, from, to) =
+                        (finding.run, count(finding.ops, "operation"), finding.shrunk.log.len());
+                    out.print(&format!("run {run} failed, and was shrunk from {from} to {to}\n"));
+                    out.print(&report::reproducer(&finding.shrunk, &shown(&path)));
+                    replay.iter().for_each(|command| out.print(&format!("\nTo replay it: {command}\n\n")));
+                }
+                let unsaved =
+                    |problem| error(format_args!("{problem}. To get the log: {}", whole_log(finding.seed)));
+                status = status.max(written.map_or_else(unsaved, |()| Status::Violated));
+                filed.push(Filed { file: replay.is_some().then(|| path.display().to_string()), replay });
+                stop.fetch_or(out.closed, Ordering::Relaxed);
+            }),
+        });
     let seconds = ticker.seconds();
     drop(ticker);
     tell(format_args!("{} in {seconds:.1} s", count(summary.runs, "log")));
 
     let fault = args.bench.fault.map(|fault| fault.name());
-    let settings = Settings { seed, profile: args.logs.profile.name(), shard: args.shard.to_string(), fault };
+    let settings = Settings {
+        seed,
+        profile: args.logs.profile.name(),
+        shard: args.shard.to_string(),
+        fault,
+        engine: args.bench.engine.engine.clone(),
+    };
     out.print(&if args.json {
         report::campaign_json_with(&summary, settings, &filed) + "\n"
     } else {
@@ -127,8 +128,8 @@ pub(super) fn run(args: &FuzzArgs, out: &mut Output) -> Result<Status, String> {
     match summary.stop {
         Stop::Panicked(seed) => Err(format!(
             "redig itself panicked, which is a bug. Please report the log of: {}",
-            args.logs.command(seed)
+            whole_log(seed)
         )),
-        _ => Ok(status),
+        _ => summary.error.map_or(Ok(status), |error| Err(error.to_string())),
     }
 }

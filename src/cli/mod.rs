@@ -1,4 +1,4 @@
-//! The `redig` command line.
+//! The `redig` command line, for the reference or for an engine of your own.
 
 mod args;
 mod console;
@@ -8,18 +8,22 @@ mod fuzz;
 mod generate;
 mod inputs;
 mod replay;
+mod serve;
 mod shrink;
+mod subject;
 
 use std::{
+    env,
     fmt::Display,
     io::{self, Write},
     process::ExitCode,
+    sync::Arc,
 };
 
 use clap::Parser;
 
 use self::args::{Args, Command, Listing};
-use crate::{campaign::Situation, check::Invariant, fault::Fault, generate::Profile};
+use crate::{campaign::Situation, check::Invariant, fault::Fault, generate::Profile, stage::Engine};
 
 /// How a command ended, from best to worst. The number is its exit status.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,20 +35,71 @@ enum Status {
 
 /// Runs `redig` on the process's arguments.
 pub fn main() -> ExitCode {
-    let mut out = Output { closed: false, failed: false };
-    let ended = match Args::parse().command {
-        Command::Replay(args) => Ok(replay::run(&args, &mut out)),
-        Command::Gen(args) => generate::run(&args, &mut out),
-        Command::Fuzz(args) => fuzz::run(&args, &mut out),
-        Command::Shrink(args) => shrink::run(&args, &mut out),
-        Command::Convert { input, output } => convert::run(&input, &output),
-        Command::List { what } => {
-            out.print(&list(what));
-            Ok(Status::Held)
-        }
-    };
-    let status = ended.unwrap_or_else(error);
-    ExitCode::from(if out.failed { Status::BadInput } else { status } as u8)
+    Cli::default().run()
+}
+
+/// As [`main`], with every command working on the engines that `make` gives.
+///
+/// ```no_run
+/// use redig::{pipeline::bvh::Bvh, stage::{Engine, LeafId}};
+///
+/// fn main() -> std::process::ExitCode {
+///     redig::cli::main_with(|| Engine::reference().with_tree(|_| Bvh::<LeafId>::default()))
+/// }
+/// ```
+pub fn main_with(make: impl Fn() -> Engine + Send + Sync + 'static) -> ExitCode {
+    Cli::new(make).run()
+}
+
+type Make = Arc<dyn Fn() -> Engine + Send + Sync>;
+
+/// The command line, with more say than [`main_with`] gives.
+#[derive(Clone, Default)]
+pub struct Cli {
+    engine: Option<Make>,
+    isolated: bool,
+    own_args: usize,
+}
+
+impl Cli {
+    /// For the engines that `make` gives. It is called for each log.
+    pub fn new(make: impl Fn() -> Engine + Send + Sync + 'static) -> Self {
+        Self { engine: Some(Arc::new(make)), ..Self::default() }
+    }
+
+    /// Whether the engine runs in a second copy of this program, behind the protocol. That is slower, and contains
+    /// aborts, hangs and runaway memory.
+    #[must_use]
+    pub fn isolated(self, isolated: bool) -> Self {
+        Self { isolated, ..self }
+    }
+
+    /// Passes over the first `count` arguments, which the program has read itself. They are repeated wherever it
+    /// is named or started again.
+    #[must_use]
+    pub fn own_args(self, count: usize) -> Self {
+        Self { own_args: count, ..self }
+    }
+
+    /// Runs the command that the process's arguments give.
+    pub fn run(&self) -> ExitCode {
+        let mut out = Output { closed: false, failed: false };
+        let args = env::args_os().take(1).chain(env::args_os().skip(1).skip(self.own_args));
+        let ended = match Args::parse_from(args).command {
+            Command::Replay(args) => replay::run(self, &args, &mut out),
+            Command::Gen(args) => generate::run(self, &args, &mut out),
+            Command::Fuzz(args) => fuzz::run(self, &args, &mut out),
+            Command::Shrink(args) => shrink::run(self, &args, &mut out),
+            Command::Serve(args) => serve::run(self, &args, &mut out),
+            Command::Convert { input, output } => convert::run(&input, &output),
+            Command::List { what } => {
+                out.print(&list(what));
+                Ok(Status::Held)
+            }
+        };
+        let status = ended.unwrap_or_else(error);
+        ExitCode::from(if out.failed { Status::BadInput } else { status } as u8)
+    }
 }
 
 fn list(what: Listing) -> String {

@@ -2,29 +2,29 @@
 
 use std::path::Path;
 
-use super::{Output, Status, args::ReplayArgs, error, inputs, warn};
+use super::{Cli, Make, Output, Status, args::ReplayArgs, error, inputs, warn};
 use crate::{
     replay::{Error, Replay, Report},
     report,
 };
 
-fn replay(path: &Path, args: &ReplayArgs) -> Result<Report, Error> {
-    let mut replay = Replay::default().checks(&args.bench.checks.0).until(args.until.unwrap_or(u64::MAX));
-    if let Some(fault) = args.bench.fault {
-        replay = replay.engine(fault.engine());
-    }
-    replay.run(inputs::open(path)?)
+fn replay(path: &Path, args: &ReplayArgs, make: Option<&Make>) -> Result<Report, Error> {
+    let replay = Replay::default().checks(&args.bench.checks.0).until(args.until.unwrap_or(u64::MAX));
+    make.into_iter().fold(replay, |replay, make| replay.engine(make())).run(inputs::open(path)?)
 }
 
 /// One bad log does not stop the others.
-pub(super) fn run(args: &ReplayArgs, out: &mut Output) -> Status {
+pub(super) fn run(cli: &Cli, args: &ReplayArgs, out: &mut Output) -> Result<Status, String> {
+    let make = cli.bench(&args.bench)?;
     let logs: Vec<_> = args.logs.iter().flat_map(|argument| inputs::expand(argument)).collect();
     let mut statuses = Vec::new();
     for log in &logs {
         if out.closed {
             break;
         }
-        let report = log.clone().and_then(|path| replay(&path, args).map_err(|error| error.to_string()));
+        let report = log
+            .clone()
+            .and_then(|path| replay(&path, args, make.as_ref()).map_err(|error| error.to_string()));
         statuses.push(report.map_or_else(error, |report| {
             report.warnings.iter().for_each(warn);
             out.print(&match logs.len() {
@@ -41,5 +41,5 @@ pub(super) fn run(args: &ReplayArgs, out: &mut Output) -> Status {
         let bad = if bad > 0 { format!(", {bad} could not be replayed") } else { String::new() };
         out.print(&format!("{} logs: {held} passed, {violated} failed{bad}\n", logs.len()));
     }
-    statuses.into_iter().max().unwrap_or(Status::Held)
+    Ok(statuses.into_iter().max().unwrap_or(Status::Held))
 }

@@ -3,7 +3,7 @@
 use std::{sync::mpsc, thread, time::Duration};
 
 use super::{
-    Output, Status,
+    Cli, Output, Status,
     args::ShrinkArgs,
     console::{self, Ticker},
     files::Target,
@@ -12,7 +12,6 @@ use super::{
 };
 use crate::{
     log::{Op, printable},
-    replay,
     report::{self, count},
     shrink::{Error, Shrinker},
     space::cast,
@@ -20,7 +19,7 @@ use crate::{
 
 const SAVE_PAUSE: Duration = Duration::from_millis(50);
 
-pub(super) fn run(args: &ShrinkArgs, out: &mut Output) -> Result<Status, String> {
+pub(super) fn run(cli: &Cli, args: &ShrinkArgs, out: &mut Output) -> Result<Status, String> {
     let target = Target::new(&args.output, Some(&args.log))?.terse();
     let mut reader = inputs::open(&args.log).map_err(|error| error.to_string())?;
     let records = reader.by_ref().map(|record| record.map(|record| (record.line, record.op)));
@@ -29,8 +28,9 @@ pub(super) fn run(args: &ShrinkArgs, out: &mut Output) -> Result<Status, String>
     reader.warning().into_iter().for_each(warn);
 
     let mut shrinker = Shrinker::default().checks(&args.bench.checks.0).stop_on(console::stop_flag());
-    if let Some(fault) = args.bench.fault {
-        shrinker = shrinker.engine(move || fault.engine());
+    let make = cli.bench(&args.bench)?;
+    if let Some(make) = make.clone() {
+        shrinker = shrinker.engine(move || make());
     }
     let save = |log: Vec<Op>| target.write(log.into_iter().map(Ok));
     let mut ticker = Ticker::new();
@@ -52,11 +52,14 @@ pub(super) fn run(args: &ShrinkArgs, out: &mut Output) -> Result<Status, String>
     });
     drop(ticker);
     let shrunk = shrunk.map_err(|error| match error {
-        Error::Replay(replay::Error::Limit { log, line, limit }) => {
-            replay::Error::Limit { log, line: lines[cast::index(line - 1)], limit }.to_string()
+        Error::Replay(error) => {
+            error.relined(|line| lines.get(cast::index(line - 1)).copied().unwrap_or(line)).to_string()
         }
-        Error::Passes if args.bench.fault.is_none() => {
-            format!("{}: {error}; if it fails only with a `--fault`, give that here too", shown(&args.log))
+        Error::Passes if make.is_none() => {
+            format!(
+                "{}: {error}; if it fails only with a `--fault` or an `--engine`, give that here too",
+                shown(&args.log)
+            )
         }
         _ => format!("{}: {error}", shown(&args.log)),
     })?;
@@ -69,6 +72,9 @@ pub(super) fn run(args: &ShrinkArgs, out: &mut Output) -> Result<Status, String>
     ));
     out.print(&report::reproducer(&shrunk, &shown(&args.output)));
     written?;
-    out.print(&format!("\nTo replay it: {}\n", args.bench.command(&args.output, shrunk.on_reference)));
+    out.print(&format!(
+        "\nTo replay it: {}\n",
+        cli.replay_command(&args.bench, &args.output, shrunk.on_reference)
+    ));
     Ok(Status::Violated)
 }

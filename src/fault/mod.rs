@@ -12,7 +12,7 @@ mod pool;
 use std::{fmt, str::FromStr};
 
 use crate::{
-    log::{printable, suggest},
+    log::by_name,
     stage::{Engine, Stage},
 };
 
@@ -73,7 +73,11 @@ impl Fault {
 
     /// The reference stages with this one swapped in. Make one for each log, since a fault may keep state.
     pub fn engine(&self) -> Engine {
-        (self.install)(Engine::reference())
+        self.install(Engine::reference())
+    }
+
+    pub(crate) fn install(&self, engine: Engine) -> Engine {
+        (self.install)(engine)
     }
 }
 
@@ -95,9 +99,6 @@ impl FromStr for Fault {
     type Err = UnknownFault;
 
     fn from_str(name: &str) -> Result<Self, UnknownFault> {
-        Fault::all().find(|fault| fault.name == name).ok_or_else(|| {
-            let names: Vec<&str> = Fault::all().map(|fault| fault.name).collect();
-            UnknownFault { name: printable(name), help: suggest(name, &names) }
-        })
+        by_name(Fault::all(), |fault| fault.name, name).map_err(|[name, help]| UnknownFault { name, help })
     }
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::{
     Kind, Meter,
     dice::Dice,
-    style::{Bulk, Style, landmark},
+    style::{Bulk, Style},
 };
 use crate::{
     log::{Camera, Key, Op, Probe},
@@ -48,7 +48,7 @@ impl Author {
         let (origin, chunk) = (setup.header().origin, setup.header().chunk);
         let mut home = origin;
         if style.far && dice.one_in(6) {
-            home.0[dice.pick(&[0, 2])] = landmark(chunk, dice);
+            home.0[dice.pick(&[0, 2])] = style.landmark(chunk, dice);
         }
         let (mut abroad, axis) = (home, dice.index(3));
         abroad.0[axis] = match dice.under(4) {
@@ -56,8 +56,11 @@ impl Author {
             0 => home.0[axis].wrapping_add(i64::from(chunk) << dice.pick(&[32, 16, 21])),
             1 => home.0[axis].wrapping_sub(1 << 32),
             2 => !home.0[axis],
-            _ => landmark(chunk, dice),
+            _ => style.landmark(chunk, dice),
         };
+        if style.declared.range.is_some_and(|range| abroad.0[axis].unsigned_abs() > range) {
+            abroad.0[axis] = style.landmark(chunk, dice);
+        }
         let (edits, boxes, tiles) = Default::default();
         let (camera, meter) = (Camera::new(origin), Meter::new(&setup));
         Self { setup, style, home, abroad, camera, edits, boxes, tiles, leaves: 0, radius_limit: 0.0, meter }
@@ -92,12 +95,15 @@ impl Author {
         self.op(dice.weighted(&self.style.kinds), dice)
     }
 
-    /// An operation of that kind. One that would take long to replay is rolled again.
+    /// An operation of that kind. One that is not declared, or would take long to replay, is rolled again.
     pub(super) fn op(&self, kind: Kind, dice: &mut Dice<'_>) -> Op {
         let most = self.meter.meshing(10.0) + if self.style.bulk == Bulk::Edits { 1e6 } else { 1e5 };
         let mut cheapest = (f64::INFINITY, Op::Settle);
         for _ in 0..32 {
             let op = self.roll(kind, dice);
+            if self.style.declared.lacks(&op, &self.setup.hexes()).is_some() {
+                continue;
+            }
             let price = self.meter.price(&op);
             // These three have nothing to roll.
             if price <= most || matches!(kind, Kind::Undo | Kind::Clear | Kind::Reopen) {

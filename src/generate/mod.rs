@@ -1,7 +1,7 @@
 //! Makes logs: from a seed, from a fuzzer's bytes, as proptest strategies, and by mutating others.
 //!
 //! All four go through one author, which aims at chunk borders, earlier edits, exact zeros, lattice lines, hex
-//! corners, bad numbers and the ends of i64. It knows nothing of the engine that will replay the log.
+//! corners, bad numbers and the ends of i64. Of the engine that will replay the log, it knows only what that declares.
 
 mod aim;
 mod author;
@@ -23,10 +23,17 @@ mod style;
 pub use bytes::ArbitraryLog;
 pub(crate) use cost::Meter;
 pub use mutate::Mutator;
-pub use profile::{Kind, Profile, UnknownProfile};
+pub use profile::{Profile, UnknownProfile};
 
-use self::{dice::Dice, script::Script};
-use crate::{log::Op, stage::Random};
+pub use crate::log::Kind;
+
+use std::sync::Arc;
+
+use self::{dice::Dice, script::Script, style::Style};
+use crate::{
+    log::Op,
+    stage::{Declaration, Random, Setup},
+};
 
 /// Which logs to make.
 ///
@@ -39,11 +46,12 @@ use crate::{log::Op, stage::Random};
 /// assert!(report.passed() && report.ops == 20);
 /// # Ok::<(), redig::replay::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Generator {
     profile: Profile,
     kinds: Vec<Kind>,
     ops: Option<u64>,
+    declared: Arc<Declaration>,
 }
 
 impl Default for Generator {
@@ -55,7 +63,7 @@ impl Default for Generator {
 impl Generator {
     /// Logs of a profile, each as long as its seed says: about 30 operations, or 100 of `play`.
     pub fn new(profile: Profile) -> Self {
-        Self { profile, kinds: Kind::ALL.to_vec(), ops: None }
+        Self { profile, kinds: Kind::ALL.to_vec(), ops: None, declared: Arc::default() }
     }
 
     /// Gives each log this many operations, its `world` included. A shorter log is the start of a longer one.
@@ -68,6 +76,32 @@ impl Generator {
     #[must_use]
     pub fn only(self, kinds: &[Kind]) -> Self {
         if kinds.is_empty() { self } else { Self { kinds: kinds.to_vec(), ..self } }
+    }
+
+    /// Keeps to what an engine declares. A campaign does this by itself.
+    #[must_use]
+    pub fn within(self, declared: &Declaration) -> Self {
+        // No replay takes an impossible declaration, and it is the replay that says why.
+        if declared.problem().is_some() { self } else { Self { declared: declared.clone().into(), ..self } }
+    }
+
+    /// The kinds that are both wanted and declared.
+    fn kinds(&self) -> Vec<Kind> {
+        let kinds = self
+            .kinds
+            .iter()
+            .copied()
+            .filter(|kind| *kind == Kind::Settle || self.declared.ops.contains(kind));
+        Some(Vec::from_iter(kinds)).filter(|kinds| !kinds.is_empty()).unwrap_or(vec![Kind::Settle])
+    }
+
+    fn allows(&self, op: &Op, setup: &Setup) -> bool {
+        Kind::of(op).is_none_or(|kind| self.kinds.contains(&kind))
+            && self.declared.lacks(op, &setup.hexes()).is_none()
+    }
+
+    fn style(&self, profile: Profile, dice: &mut Dice<'_>) -> Style {
+        Style::roll(profile, &self.kinds(), self.declared.clone(), dice)
     }
 
     /// The log of a seed, made as it is taken. It starts with its `world`.

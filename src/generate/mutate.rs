@@ -1,12 +1,6 @@
 //! Mutation and crossover of whole logs, for a coverage-guided fuzzer.
 
-use super::{
-    Generator, Kind, Meter,
-    aim::bad_number,
-    author::Author,
-    dice::Dice,
-    style::{Style, landmark},
-};
+use super::{Generator, Kind, Meter, aim::bad_number, author::Author, dice::Dice, style::declared_world};
 use crate::{
     log::{Encoding, Header, Number, Op, Reader, Writer},
     space::Coord,
@@ -51,13 +45,13 @@ impl Body {
         self.setup = setup;
     }
 
-    /// Leaves out what passes a limit.
-    fn encode(&self, max_len: usize) -> Vec<u8> {
+    /// Leaves out what passes a limit, and what the generator would not make.
+    fn encode(&self, generator: &Generator, max_len: usize) -> Vec<u8> {
         let mut writer = Writer::new(Vec::new(), Encoding::Binary).expect("memory takes a header");
         let (mut meter, mut spent, mut kept) = (Meter::new(&self.setup), 0.0, 0);
         // One chunk may cost more than the whole allowance, and should not be out of reach for that.
         let allowance = MAX_PRICE + meter.meshing(2.0);
-        let affordable = self.ops.iter().filter(|op| {
+        let affordable = self.ops.iter().filter(|op| generator.allows(op, &self.setup)).filter(|op| {
             let fits = spent + meter.price(op) <= allowance;
             spent += if fits { meter.add(op) } else { 0.0 };
             fits
@@ -83,12 +77,12 @@ impl Mutator {
         let dice = &mut Dice(&mut Random::new(seed));
         let mut body = self.decode(log);
         if body.ops.is_empty() || dice.one_in(16) {
-            return self.gather(self.generator.log(dice.under(u64::MAX))).encode(max_len);
+            return self.gather(self.generator.log(dice.under(u64::MAX))).encode(&self.generator, max_len);
         }
         for _ in 0..dice.pick(&[1, 1, 2, 4]) {
             self.change(&mut body, dice);
         }
-        body.encode(max_len)
+        body.encode(&self.generator, max_len)
     }
 
     /// The start of `first` and the end of `second`, or a run of `second` inside `first`, in the world of `first`.
@@ -99,7 +93,7 @@ impl Mutator {
         let (at, from) = (dice.index(body.ops.len() + 1), dice.index(donor.ops.len().max(1)));
         let (end, count) = if dice.one_in(2) { (body.ops.len(), MAX_OPS) } else { (at, 1 + dice.index(8)) };
         body.ops.splice(at..end, donor.ops.into_iter().skip(from).take(count));
-        body.encode(max_len)
+        body.encode(&self.generator, max_len)
     }
 
     /// As much as can be read: a fuzzer cuts long seeds off.
@@ -119,18 +113,23 @@ impl Mutator {
                 _ => {}
             }
         }
+        body.rehouse(declared_world(
+            body.setup.header().clone(),
+            &self.generator.declared,
+            &mut Dice(&mut Random::new(0)),
+        ));
         body
     }
 
     fn change(&self, body: &mut Body, dice: &mut Dice<'_>) {
-        let Generator { profile, kinds, .. } = &self.generator;
         let (len, at) = (body.ops.len(), dice.index(body.ops.len() + 1));
-        let mut author = Author::new(body.setup.clone(), Style::roll(*profile, kinds, dice), dice);
+        let mut author =
+            Author::new(body.setup.clone(), self.generator.style(self.generator.profile, dice), dice);
         body.ops[..at].iter().for_each(|op| author.note(op));
         let run = at..len.min(at + dice.pick(&[1, 1, 2, 4, 16]));
         match (dice.under(16), body.ops.get_mut(at)) {
             (0..4, Some(op)) => tweak(op, author.chunk(), dice),
-            (4, Some(op)) => *op = author.op(Kind::of(op).unwrap_or(kinds[0]), dice),
+            (4, Some(op)) => *op = author.op(Kind::of(op).unwrap_or(Kind::Settle), dice),
             (5..8, Some(_)) => drop(body.ops.drain(run)),
             (8, Some(_)) => body.ops.swap(at, dice.index(len)),
             (9, Some(_)) => {
@@ -161,9 +160,9 @@ fn other_world(author: &Author, dice: &mut Dice<'_>) -> Header {
         3 => world.autoload = !world.autoload,
         4 => (world.hex, world.inset) = (rolled.hex, rolled.inset),
         5 => world.origin = rolled.origin,
-        _ => world.origin.0[dice.index(3)] = landmark(world.chunk, dice),
+        _ => world.origin.0[dice.index(3)] = author.style.landmark(world.chunk, dice),
     }
-    world
+    declared_world(world, &author.style.declared, dice)
 }
 
 fn tweak(op: &mut Op, chunk: i64, dice: &mut Dice<'_>) {

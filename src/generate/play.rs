@@ -2,10 +2,11 @@
 
 use glam::DVec3;
 
-use super::dice::Dice;
+use super::{dice::Dice, style::declared_world};
 use crate::{
     log::{Block, Camera, Capsule, Cuboid, Frame, Header, Mode, Op, Pick, Ray, Sphere, Terrain},
     space::{Position, Region, cast},
+    stage::Declaration,
 };
 
 /// The player keeps this near the origin, so that a long log edits no more volume than a short one could.
@@ -24,9 +25,9 @@ fn short(vector: DVec3) -> [f64; 3] {
 
 impl Player {
     /// A player, and the first operations of the log.
-    pub(super) fn new(dice: &mut Dice<'_>) -> (Self, Vec<Op>) {
+    pub(super) fn new(declared: &Declaration, dice: &mut Dice<'_>) -> (Self, Vec<Op>) {
         let terrain = dice.pick(&[Terrain::Hills, Terrain::Hills, Terrain::Caves, Terrain::Flat]);
-        let world = Header::default().terrain(terrain).seed(dice.under(1000));
+        let world = declared_world(Header::default().terrain(terrain).seed(dice.under(1000)), declared, dice);
         let start = vec![world.into(), Op::Load(Region::new([-16; 3], [15; 3])), Op::Settle];
         (Self { feet: DVec3::ZERO, heading: DVec3::NEG_Z }, start)
     }

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::log::{Op, printable, suggest};
+use crate::log::{Kind, by_name};
 
 /// What a generated log is about.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -87,38 +87,7 @@ impl FromStr for Profile {
     type Err = UnknownProfile;
 
     fn from_str(name: &str) -> Result<Self, UnknownProfile> {
-        Self::ALL.iter().copied().find(|profile| profile.name() == name).ok_or_else(|| {
-            let names: Vec<&str> = Self::ALL.iter().map(|profile| profile.name()).collect();
-            UnknownProfile { name: printable(name), help: suggest(name, &names) }
-        })
+        by_name(Self::ALL.iter().copied(), Self::name, name)
+            .map_err(|[name, help]| UnknownProfile { name, help })
     }
-}
-
-macro_rules! kinds {
-    ($($kind:ident)*) => {
-        /// A kind of operation that can be generated.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[non_exhaustive]
-        pub enum Kind {
-            $(#[doc = concat!("[`Op::", stringify!($kind), "`].")] $kind,)*
-        }
-
-        impl Kind {
-            /// Every kind.
-            pub const ALL: &[Kind] = &[$(Kind::$kind),*];
-
-            /// An operation's kind. A `world`, `expect`, `saw`, `custom` or `note` has none.
-            pub fn of(op: &Op) -> Option<Kind> {
-                match op {
-                    $(Op::$kind { .. } => Some(Kind::$kind),)*
-                    _ => None,
-                }
-            }
-        }
-    };
-}
-
-kinds! {
-    Sphere Box Capsule Block Base Limits Undo Clear Reopen Mark Load Unload Camera Frame Settle Probe Ray HexRay
-    Pick Leaf Overlap Cull Tile
 }

@@ -2,13 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{
-    Generator, Kind, Profile,
-    author::Author,
-    dice::Dice,
-    play::Player,
-    style::{Bulk, Style},
-};
+use super::{Generator, Profile, author::Author, dice::Dice, play::Player, style::Bulk};
 use crate::{
     log::{Op, Terrain},
     space::{Cell, Region},
@@ -25,7 +19,8 @@ enum Writer {
 /// Never ends by itself. `length` says where its log does.
 pub(super) struct Script {
     writer: Writer,
-    kinds: Vec<Kind>,
+    generator: Generator,
+    setup: Setup,
     ready: VecDeque<Op>,
     pub length: u64,
 }
@@ -33,12 +28,12 @@ pub(super) struct Script {
 impl Script {
     pub(super) fn new(generator: &Generator, dice: &mut Dice<'_>) -> Self {
         let (writer, opening, length) = if generator.profile == Profile::Play {
-            let (player, opening) = Player::new(dice);
+            let (player, opening) = Player::new(&generator.declared, dice);
             (Writer::Player(player), opening, PLAY_LENGTH)
         } else {
-            let style = Style::roll(generator.profile, &generator.kinds, dice);
+            let style = generator.style(generator.profile, dice);
             let mut world = style.world(dice);
-            if style.bulk == Bulk::Mesh {
+            if style.bulk == Bulk::Mesh && generator.declared.terrains.contains(&Terrain::Empty) {
                 world.terrain = Terrain::Empty;
             }
             let length = style.length(world.chunk, dice);
@@ -47,9 +42,13 @@ impl Script {
             opening.iter().for_each(|op| author.note(op));
             (Writer::Author(Box::new(author)), opening, length)
         };
+        let Some(Op::World(world)) = opening.first() else {
+            unreachable!("an opening starts with its world")
+        };
         let mut script = Self {
             writer,
-            kinds: generator.kinds.clone(),
+            generator: generator.clone(),
+            setup: Setup::new((**world).clone()).expect("a rolled world is possible"),
             ready: VecDeque::new(),
             length: generator.ops.unwrap_or(length),
         };
@@ -58,8 +57,7 @@ impl Script {
     }
 
     fn offer(&mut self, ops: Vec<Op>) {
-        self.ready
-            .extend(ops.into_iter().filter(|op| Kind::of(op).is_none_or(|kind| self.kinds.contains(&kind))));
+        self.ready.extend(ops.into_iter().filter(|op| self.generator.allows(op, &self.setup)));
     }
 
     pub(super) fn next(&mut self, dice: &mut Dice<'_>) -> Op {
@@ -77,8 +75,8 @@ impl Script {
         }
         // A player's whole turn may be of kinds that are ruled out.
         self.ready.pop_front().unwrap_or_else(|| {
-            let style = Style::roll(Profile::Swarm, &self.kinds, dice);
-            Author::new(Setup::default(), style, dice).any(dice)
+            let style = self.generator.style(Profile::Swarm, dice);
+            Author::new(self.setup.clone(), style, dice).any(dice)
         })
     }
 }

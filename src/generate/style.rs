@@ -3,10 +3,13 @@
 //! A log that may do everything seldom does the same thing often enough to matter: its `clear`s undo its piles
 //! and its `settle`s empty its backlog. So each log gets only a part.
 
+use std::sync::Arc;
+
 use super::{Kind, Profile, dice::Dice};
 use crate::{
     log::{Header, Mode, Terrain},
-    space::Cell,
+    space::{Cell, cast},
+    stage::Declaration,
 };
 
 /// How finely numbers are chosen.
@@ -33,6 +36,7 @@ pub(super) enum Bulk {
 }
 
 pub(super) struct Style {
+    pub declared: Arc<Declaration>,
     pub kinds: Vec<(Kind, u64)>,
     pub modes: Vec<Mode>,
     pub grains: Vec<Grain>,
@@ -55,7 +59,12 @@ pub(super) struct Style {
 
 impl Style {
     /// `allowed` is not empty.
-    pub(super) fn roll(profile: Profile, allowed: &[Kind], dice: &mut Dice<'_>) -> Self {
+    pub(super) fn roll(
+        profile: Profile,
+        allowed: &[Kind],
+        declared: Arc<Declaration>,
+        dice: &mut Dice<'_>,
+    ) -> Self {
         let swarm = profile == Profile::Swarm;
         let off = if swarm { dice.pick(&[2, 2, 3, 1]) } else { 1 };
         let mut kinds: Vec<(Kind, u64)> = Vec::new();
@@ -70,9 +79,12 @@ impl Style {
         let (wild, far) = (habit(Profile::Extremes, 4), habit(Profile::Extremes, 3));
         let (backlog, hexes) = (habit(Profile::Backlog, 16), habit(Profile::Hex, 3));
         let bulks = [(Bulk::None, 1180), (Bulk::Length, 12), (Bulk::Edits, 4), (Bulk::Mesh, 4)];
+        let modes = [Mode::Add, Mode::Add, Mode::Union, Mode::Subtract]
+            .into_iter()
+            .filter(|mode| declared.modes.contains(mode));
         Self {
             kinds,
-            modes: dice.some_of(&[Mode::Add, Mode::Add, Mode::Union, Mode::Subtract]),
+            modes: dice.some_of(&Vec::from_iter(modes)),
             grains: dice.some_of(&[
                 Grain::Whole,
                 Grain::Whole,
@@ -84,12 +96,13 @@ impl Style {
             bulk: if swarm { dice.weighted(&bulks) } else { Bulk::None },
             border_odds: if profile == Profile::Borders { 1 } else { dice.pick(&[2, 4, 16]) },
             revisit_odds: dice.pick(&[3, 2, 8]),
-            wild,
+            wild: wild && declared.bad_numbers,
             far,
             strong: dice.one_in(8).then(|| dice.sign()),
             sorted: dice.one_in(4).then(|| dice.index(3)),
             backlog,
             hexes,
+            declared,
         }
     }
 
@@ -112,7 +125,7 @@ impl Style {
             _ => dice.real(-2.0, 3.0),
         };
         let origin = match dice.under(4) {
-            0..3 if self.far => dice.each(|dice| if dice.one_in(3) { 0 } else { landmark(chunk, dice) }),
+            0..3 if self.far => dice.each(|dice| if dice.one_in(3) { 0 } else { self.landmark(chunk, dice) }),
             3 => dice.each(|dice| dice.between(-20, 20)),
             _ => [0; 3],
         };
@@ -124,7 +137,7 @@ impl Style {
             14 => dice.each(|dice| dice.real(1.0, 6.0)),
             _ => dice.each(|dice| dice.pick(&[4096.0, 2.0, 100.0])),
         };
-        Header::default()
+        let world = Header::default()
             .chunk(chunk)
             .terrain(dice.weighted(&terrains))
             .height(height)
@@ -132,7 +145,9 @@ impl Style {
             .origin(Cell(origin))
             .autoload(self.bulk != Bulk::Mesh && chunk <= 32 && !dice.one_in(4))
             .hex(hex)
-            .inset(dice.weighted(&[(0.0, 8), (0.25, 3), (0.1, 2), (0.5, 2), (0.999, 1)]))
+            .inset(dice.weighted(&[(0.0, 8), (0.25, 3), (0.1, 2), (0.5, 2), (0.999, 1)]));
+        let world = declared_world(world, &self.declared, dice);
+        Header { autoload: world.autoload && world.chunk <= 32, ..world }
     }
 
     /// How many operations the log has, its `world` included, unless the user says.
@@ -144,14 +159,32 @@ impl Style {
             _ => 8 + dice.under(45),
         }
     }
+
+    /// A coordinate near one where some type runs out: f32, i32, 32-bit chunks, f64, or the world itself. Past a
+    /// declared range, it is one near that range's end.
+    pub(super) fn landmark(&self, chunk: u32, dice: &mut Dice<'_>) -> i64 {
+        let (chunk, edge) = (i64::from(chunk), i64::MAX - Cell::MARGIN);
+        let marks = [1 << 24, 1 << 31, chunk << 31, chunk << 32, 1 << 53, edge - 3 * chunk - 8, edge - chunk];
+        let place = if dice.one_in(16) {
+            dice.between(-edge, edge)
+        } else {
+            (dice.pick(&marks) + dice.between(-chunk, chunk)) * dice.pick(&[1, -1])
+        };
+        let last =
+            self.declared.range.map_or(i64::MAX, |range| cast::saturate(range.into()) - 2 * chunk - 16);
+        if place.abs() <= last { place } else { place.signum() * (last - dice.between(0, chunk)) }
+    }
 }
 
-/// A coordinate near one where some type runs out: f32, i32, 32-bit chunks, f64, or the world itself.
-pub(super) fn landmark(chunk: u32, dice: &mut Dice<'_>) -> i64 {
-    let (chunk, edge) = (i64::from(chunk), i64::MAX - Cell::MARGIN);
-    let marks = [1 << 24, 1 << 31, chunk << 31, chunk << 32, 1 << 53, edge - 3 * chunk - 8, edge - chunk];
-    if dice.one_in(16) {
-        return dice.between(-edge, edge);
+/// The world, with the nearest declared chunk size and a declared terrain.
+pub(super) fn declared_world(mut world: Header, declared: &Declaration, dice: &mut Dice<'_>) -> Header {
+    world.chunk =
+        declared.chunks.iter().copied().min_by_key(|size| size.abs_diff(world.chunk)).unwrap_or(world.chunk);
+    if !declared.terrains.contains(&world.terrain) {
+        world.terrain = dice.pick(&declared.terrains);
     }
-    (dice.pick(&marks) + dice.between(-chunk, chunk)) * dice.pick(&[1, -1])
+    if declared.lacks_world(&world).is_some() {
+        world.origin = Cell::default();
+    }
+    world
 }

@@ -194,6 +194,14 @@ macro_rules! answer {
                 }
             )*
 
+            /// This claim without the fields that `answer` lacks, unless that leaves none.
+            #[cfg(feature = "replay")]
+            pub(crate) fn known_to(&self, answer: &Answer) -> Option<Answer> {
+                let known = Self { $($field: answer.$field.as_ref().and(self.$field.clone()),)* };
+                let any = known.fields().any(|field| field != "within");
+                any.then_some(Self { within: self.within, ..known })
+            }
+
             /// The names of the fields that it has.
             pub(super) fn fields(&self) -> impl Iterator<Item = &'static str> {
                 [$(self.$field.is_some().then_some(stringify!($field))),*].into_iter().flatten()

@@ -17,12 +17,13 @@ mod answer;
 mod binary;
 mod edit;
 mod error;
+mod kind;
 #[cfg(feature = "replay")]
 mod numbers;
 mod op;
 mod query;
 mod reader;
-mod real;
+pub(crate) mod real;
 mod recorder;
 mod sequence;
 mod text;
@@ -34,7 +35,8 @@ pub use answer::{Answer, Dirty, Part, Refusal, Refused};
 pub use edit::{Base, Block, Capsule, Cuboid, Edit, Limits, Mode, Sphere};
 pub use error::ReadError;
 #[cfg(feature = "replay")]
-pub(crate) use error::{printable, suggest};
+pub(crate) use error::{by_name, printable};
+pub use kind::Kind;
 #[cfg(feature = "replay")]
 pub(crate) use numbers::Number;
 pub use op::{Custom, Frame, Note, Op};
@@ -43,6 +45,8 @@ pub use reader::{Reader, Record};
 pub use recorder::Recorder;
 #[cfg(feature = "replay")]
 pub(crate) use sequence::Sequence;
+#[cfg(feature = "replay")]
+pub(crate) use text::decode;
 pub use value::{Json, Key};
 pub use world::{Header, Terrain};
 pub use writer::{Encoding, Writer};
@@ -66,4 +70,4 @@ macro_rules! setters {
         )*}
     };
 }
-use setters;
+pub(crate) use setters;

@@ -8,10 +8,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 pub(super) const SERDE_NAME: &str = "redig::Real";
 
 #[derive(Clone, Copy)]
-pub(super) struct Real(f64);
+pub(crate) struct Real(f64);
 
 /// A float, or some shape of them.
-pub(super) trait Reals {
+pub(crate) trait Reals {
     type Stored: Serialize + de::DeserializeOwned;
 
     fn store(&self) -> Self::Stored;
@@ -31,18 +31,18 @@ impl Reals for f64 {
     }
 }
 
-impl<const N: usize> Reals for [f64; N]
+impl<T: Reals, const N: usize> Reals for [T; N]
 where
-    [Real; N]: Serialize + de::DeserializeOwned,
+    [T::Stored; N]: Serialize + de::DeserializeOwned,
 {
-    type Stored = [Real; N];
+    type Stored = [T::Stored; N];
 
-    fn store(&self) -> [Real; N] {
-        self.each_ref().map(f64::store)
+    fn store(&self) -> Self::Stored {
+        self.each_ref().map(T::store)
     }
 
-    fn load(stored: [Real; N]) -> Self {
-        stored.map(f64::load)
+    fn load(stored: Self::Stored) -> Self {
+        stored.map(T::load)
     }
 }
 
@@ -70,11 +70,11 @@ impl<T: Reals> Reals for Option<T> {
     }
 }
 
-pub(super) fn serialize<T: Reals, S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn serialize<T: Reals, S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
     value.store().serialize(serializer)
 }
 
-pub(super) fn deserialize<'de, T: Reals, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+pub(crate) fn deserialize<'de, T: Reals, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
     T::Stored::deserialize(deserializer).map(T::load)
 }
 

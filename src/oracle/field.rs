@@ -27,8 +27,8 @@ impl Interval {
     }
 
     /// Terrain beyond ±10^9 may be clamped there.
-    fn of_terrain(value: f64) -> Self {
-        Self { low: value.min(1e9) - STEP, high: value.max(-1e9) + STEP }
+    fn of_terrain(value: f64, slack: f64) -> Self {
+        Self { low: value.min(1e9) - STEP - slack, high: value.max(-1e9) + STEP + slack }
     }
 
     /// Allows for the value's trip through an f32.
@@ -42,11 +42,11 @@ fn fall(t: f64) -> f64 {
     if t >= 1.0 { 0.0 } else { 1.0 - 3.0 * t * t + 2.0 * t * t * t }
 }
 
-fn apply(edit: &Edit, sample: Cell, density: Interval) -> Interval {
+fn apply(edit: &Edit, sample: Cell, density: Interval, slack: f64) -> Interval {
     let from = |point: Position| DVec3::from(Position::from(sample).minus(point));
     let (sd, mode, strength, falloff) = match edit {
         Edit::Block(block) if block.cell == sample => {
-            return Interval::around(if block.solid { 8.0 } else { -8.0 }, STEP);
+            return Interval::around(if block.solid { 8.0 } else { -8.0 }, STEP + slack);
         }
         Edit::Block(_) => return density,
         Edit::Sphere(edit) if edit.mode == Mode::Add => {
@@ -71,8 +71,8 @@ fn apply(edit: &Edit, sample: Cell, density: Interval) -> Interval {
             (to_segment - edit.radius, edit.mode, edit.strength, edit.falloff)
         }
     };
-    let tolerance = (strength.abs() / 100.0).max(1.0) * STEP;
-    if sd >= falloff + STEP {
+    let tolerance = (strength.abs() / 100.0).max(1.0) * STEP + slack;
+    if sd >= falloff + STEP + slack {
         return density;
     }
     let taken = match mode {
@@ -93,7 +93,7 @@ fn apply(edit: &Edit, sample: Cell, density: Interval) -> Interval {
             Interval { low: density.low.min(shape.low), high: density.high.min(shape.high) }
         }
     };
-    if sd <= falloff - STEP {
+    if sd <= falloff - STEP - slack {
         taken
     } else {
         Interval { low: taken.low.min(density.low), high: taken.high.max(density.high) }
@@ -128,14 +128,22 @@ struct Block {
 }
 
 impl Block {
-    fn samples(&mut self, cells: Region, edits: &[(Edit, Region)], ground: Ground<'_>) -> &[Interval] {
+    fn samples(
+        &mut self,
+        cells: Region,
+        edits: &[(Edit, Region)],
+        slack: f64,
+        ground: Ground<'_>,
+    ) -> &[Interval] {
         if self.kept.last().is_none_or(|(done, _)| *done != self.edits.len()) {
             let (mut done, mut samples) = self.kept.pop().unwrap_or_else(|| {
                 let bare = cells.cells().zip(ground(cells));
                 (
                     0,
-                    bare.map(|(sample, bare)| Interval::of_terrain(*self.base.get(&sample).unwrap_or(&bare)))
-                        .collect(),
+                    bare.map(|(sample, bare)| {
+                        Interval::of_terrain(*self.base.get(&sample).unwrap_or(&bare), slack)
+                    })
+                    .collect(),
                 )
             });
             for (edit, bounds) in self.edits[done..].iter().map(|edit| &edits[*edit]) {
@@ -144,7 +152,7 @@ impl Block {
                     self.kept.push((done, samples.clone()));
                 }
                 for sample in cells.intersection(bounds).cells() {
-                    samples[cells.index(sample)] = apply(edit, sample, samples[cells.index(sample)]);
+                    samples[cells.index(sample)] = apply(edit, sample, samples[cells.index(sample)], slack);
                 }
                 done += 1;
             }
@@ -156,6 +164,8 @@ impl Block {
 
 #[derive(Default)]
 pub(crate) struct FieldModel {
+    /// The engine's own tolerance, on the terrain and on each edit.
+    pub slack: f64,
     edits: Vec<(Edit, Region)>,
     blocks: FxHashMap<Chunk, Block>,
     /// The blocks that were first worked out since the last purge.
@@ -204,13 +214,14 @@ impl FieldModel {
                     .map(|block| std::mem::take(&mut block.kept));
             }
         }
-        let mut all: Vec<Interval> = ground(region).into_iter().map(Interval::of_terrain).collect();
+        let mut all: Vec<Interval> =
+            ground(region).into_iter().map(|bare| Interval::of_terrain(bare, self.slack)).collect();
         for key in BLOCKS.chunks(region) {
             let Some(block) = self.blocks.get_mut(&key) else { continue };
             self.warm.extend(block.kept.is_empty().then_some(key));
             let (cells, shared) = (BLOCKS.cells(key), BLOCKS.cells(key).intersection(&region));
             let (samples, width) =
-                (block.samples(cells, &self.edits, ground), cast::index(shared.extent()[0]));
+                (block.samples(cells, &self.edits, self.slack, ground), cast::index(shared.extent()[0]));
             shared.rows().for_each(|row| {
                 all[region.index(row)..][..width].copy_from_slice(&samples[cells.index(row)..][..width])
             });
@@ -230,7 +241,7 @@ impl FieldModel {
     pub(crate) fn probe(&mut self, sample: Cell, ground: Ground<'_>) -> (Interval, Interval) {
         let base =
             self.blocks.get(&BLOCKS.chunk_of(sample)).and_then(|block| block.base.get(&sample).copied());
-        let terrain = Interval::of_terrain(base.unwrap_or_else(|| ground(sample.into())[0]));
+        let terrain = Interval::of_terrain(base.unwrap_or_else(|| ground(sample.into())[0]), self.slack);
         (self.read(sample.into(), ground)[0], terrain)
     }
 }

@@ -63,14 +63,16 @@ pub(crate) fn first(start: DVec3, dir: DVec3, triangles: &[Triangle]) -> Option<
 }
 
 /// The distance by which a ray must have hit, if that is before `answered`. `first` casts it from an offset.
+/// `slack` is the engine's own tolerance.
 pub(crate) fn overlooked(
     ray: &Ray,
     answered: Option<f64>,
+    slack: f64,
     first: impl Fn(DVec3) -> Option<f64>,
 ) -> Option<f64> {
-    let before = |distance: &f64| distance + tolerance(*distance) < answered.unwrap_or(ray.max);
+    let before = |distance: &f64| distance + tolerance(*distance) + slack < answered.unwrap_or(ray.max);
     let central = first(DVec3::ZERO).filter(before)?;
-    let (dir, radius) = (DVec3::from(ray.dir), 1e-6 + 1e-11 * central);
+    let (dir, radius) = (DVec3::from(ray.dir), 1e-6 + 1e-11 * central + slack);
     let (u, v) = dir.any_orthonormal_pair();
     // Oblique, so that none of them follows a lattice line.
     let ring = [(0.96, 0.28), (0.48, 0.88), (-0.28, 0.96), (-0.88, 0.48)]
@@ -80,15 +82,17 @@ pub(crate) fn overlooked(
     beside.all(|hit| hit.is_some()).then_some(central)
 }
 
-/// Whether a ray surely touches a box. One that runs along an axis is judged exactly, faces included.
-pub(crate) fn surely_crosses(ray: &Ray, bounds: &Aabb) -> bool {
+/// Whether a ray surely touches a box. One that runs along an axis is judged exactly, faces included. On an axis
+/// along which it moves, it must touch the box even if either is off by `slack`.
+pub(crate) fn surely_crosses(ray: &Ray, bounds: &Aabb, slack: f64) -> bool {
     let mut spans = [(f64::NEG_INFINITY, f64::INFINITY); 4];
     spans[3] = (0.0, ray.max);
     for (axis, span) in spans.iter_mut().enumerate().take(3) {
         let (from, min, max) = (ray.from.0[axis], bounds.min.0[axis], bounds.max.0[axis]);
         if ray.dir[axis] != 0.0 {
             let [a, b] = [min, max].map(|side| side.minus(from) / ray.dir[axis]);
-            *span = (a.min(b), a.max(b));
+            let doubt = slack / ray.dir[axis].abs();
+            *span = (a.min(b) + doubt, a.max(b) - doubt);
         } else if from < min || max < from {
             return false;
         }

@@ -8,7 +8,7 @@ use super::exact::{self, BITS};
 use crate::{
     log::{Camera, Edit, Limits, Mode, Op, Refusal},
     space::{Position, Region},
-    stage::Spent,
+    stage::{Spent, VolumeRule},
 };
 
 /// Cells from `low` to `high` on each axis.
@@ -155,6 +155,7 @@ pub(crate) fn bounds(op: &Op, camera: &Camera) -> Result<Option<Region>, Refusal
 #[derive(Default)]
 pub(crate) struct Ledger {
     pub limits: Limits,
+    pub rule: VolumeRule,
     /// The total volume up to each edit, and how far rounding may have moved it.
     totals: Vec<(f64, f64)>,
 }
@@ -162,11 +163,13 @@ pub(crate) struct Ledger {
 impl Ledger {
     fn total_with(&self, edit: &Edit) -> (f64, f64) {
         let ball = |radius: f64| 4.0 * PI * radius * radius * radius / 3.0;
+        let skin = |falloff: f64| if self.rule == VolumeRule::Shape { 0.0 } else { falloff };
         let volume = match edit {
+            Edit::Sphere(sphere) if self.rule == VolumeRule::Grown => ball(sphere.radius + sphere.falloff),
             Edit::Sphere(sphere) => ball(sphere.radius),
-            Edit::Box(cuboid) => cuboid.half.iter().map(|half| 2.0 * (half + cuboid.falloff)).product(),
+            Edit::Box(cuboid) => cuboid.half.iter().map(|half| 2.0 * (half + skin(cuboid.falloff))).product(),
             Edit::Capsule(capsule) => {
-                let radius = capsule.radius + capsule.falloff;
+                let radius = capsule.radius + skin(capsule.falloff);
                 ball(radius)
                     + PI * radius
                         * radius
@@ -175,6 +178,9 @@ impl Ledger {
             Edit::Block(_) => 1.0,
         };
         let (total, doubt) = self.totals.last().copied().unwrap_or_default();
+        if self.rule == VolumeRule::Own {
+            return (0.0, f64::INFINITY);
+        }
         // Whole volumes leave no doubt, so that a budget that is spent exactly is judged exactly.
         (total + volume, doubt + if volume.fract() == 0.0 { 0.0 } else { 1e-6 + 1e-9 * volume })
     }

@@ -14,6 +14,8 @@ use crate::{
     stage::Column,
 };
 
+pub(crate) const PARTS: [Part; 5] = [Part::Top, Part::Side, Part::Plant, Part::Edge, Part::Corner];
+
 /// A plane's outward unit normal, and a point on it.
 type Plane = (DVec3, DVec3);
 
@@ -103,9 +105,9 @@ impl Board {
             .min_by(f64::total_cmp)
     }
 
-    /// Whether `point`, at `distance` along the ray, lies on that part of that hex.
-    pub(crate) fn is_on(&self, hex: Hex, part: Part, point: DVec3, distance: f64) -> bool {
-        let tolerance = rays::tolerance(distance);
+    /// Whether `point`, at `distance` along the ray, lies on that part of that hex, give or take `slack`.
+    pub(crate) fn is_on(&self, hex: Hex, part: Part, point: DVec3, distance: f64, slack: f64) -> bool {
+        let tolerance = rays::tolerance(distance) + slack;
         let above = |(normal, on): &Plane| normal.dot(point - *on);
         let on_gap = |gaps: &[Triangle]| {
             self.honeycomb.holds(hex, self.from, point.xz(), tolerance)

@@ -54,13 +54,13 @@ impl View {
         Some(direction([x - width / 2.0, height / 2.0 - y, self.focal])?.distance(self.to_view * dir))
     }
 
-    /// Whether a box reaches into the frustum by more than rounding: some of its surface is left after
+    /// Whether a box reaches into the frustum by more than rounding and `slack`: some of its surface is left after
     /// clipping, or it holds the frustum's middle.
-    pub(crate) fn surely_sees(&self, bounds: &Aabb) -> bool {
+    pub(crate) fn surely_sees(&self, bounds: &Aabb, slack: f64) -> bool {
         let offset = |point: Position| DVec3::from(point.minus(self.camera.at));
         let (min, max, Camera { near, far, size: [width, height], .. }) =
             (offset(bounds.min), offset(bounds.max), self.camera);
-        let margin = 1e-6 + 1e-9 * min.abs().max(max.abs()).max_element();
+        let margin = slack + 1e-6 + 1e-9 * min.abs().max(max.abs()).max_element();
         let middle = self.to_view.row(2) * (near / 2.0 + far / 2.0);
         if (middle - min).min(max - middle).min_element() > margin {
             return true;

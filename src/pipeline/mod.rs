@@ -25,7 +25,7 @@ use std::sync::Arc;
 
 pub use world::{LimitError, Stats, Wait, World};
 
-use crate::stage::{Engine, LeafId};
+use crate::stage::{Engine, Factory, LeafId, Mesher};
 
 impl Engine {
     /// The reference stages.
@@ -35,10 +35,21 @@ impl Engine {
             marker: Arc::new(|setup| Box::new(mark::ExactMarker::new(setup.grid()))),
             queue: Arc::new(|setup| Box::new(drain::DirtySet::new(setup.grid()))),
             jobs: Arc::new(|_| Box::new(drain::JobBoard::default())),
-            mesher: Arc::new(|_| Box::new(mesher::MarchingCubes::default())),
+            mesher: stand_in(None),
             pool: Arc::new(|setup| Box::new(pool::TerrainPool::new(setup.grid()))),
             tree: Arc::new(|_| Box::new(bvh::Bvh::<LeafId>::default())),
             picker: Arc::new(|setup| Box::new(pick::ExactPicker::new(setup))),
+            whole: None,
+            stand_in,
+            own: Default::default(),
+            declared: Default::default(),
         }
+    }
+}
+
+fn stand_in(halo: Option<u8>) -> Factory<dyn Mesher> {
+    match halo {
+        Some(0) => Arc::new(|_| Box::new(mesher::Haloless::default())),
+        _ => Arc::new(|_| Box::new(mesher::MarchingCubes::default())),
     }
 }

@@ -1,5 +1,7 @@
 //! Feeds a log to a [`World`] and its events to the checks, and makes the [`Report`].
 
+mod error;
+mod feed;
 mod report;
 
 use std::sync::{
@@ -7,45 +9,16 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
+pub use error::Error;
 pub use report::{Answered, Report};
 
+use self::feed::Feed;
 use crate::{
-    check::{Bench, Invariant, Lines, Rerun, Watcher},
-    log::{Op, ReadError, Reader, Sequence, printable},
-    pipeline::{LimitError, World},
-    stage::{Digests, Engine, Event, Observer, Setup, watch},
+    check::{Bench, Invariant, Lines, Rerun, Results, Rule, Watcher},
+    log::{Op, Reader, Sequence, printable},
+    pipeline::World,
+    stage::{Digests, Engine, Event, Setup, watch},
 };
-
-/// A log could not be replayed. A violation is no error: it is in the [`Report`].
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// It could not be read.
-    #[error(transparent)]
-    Read(#[from] ReadError),
-    /// An operation may not stand where it does, such as a second `world`.
-    #[error("{log}:{line}: {message}")]
-    #[non_exhaustive]
-    Misplaced {
-        /// The log's name.
-        log: String,
-        /// The operation's place, counting from 1.
-        line: u64,
-        /// What is wrong.
-        message: String,
-    },
-    /// An operation asks for more than a replay may use.
-    #[error("{log}:{line}: {limit}")]
-    #[non_exhaustive]
-    Limit {
-        /// The log's name.
-        log: String,
-        /// The operation's line.
-        line: u64,
-        /// The limit that it met.
-        limit: LimitError,
-    },
-}
 
 /// How to replay logs: on which stages, and under which checks. The default is the reference, under all.
 ///
@@ -85,7 +58,7 @@ impl Replay {
         Self { engine, ..self }
     }
 
-    /// Runs only these checks. A stage's panic is reported whatever they are.
+    /// Runs only these checks. A crash is reported whatever they are.
     #[must_use]
     pub fn checks(self, checks: &[Invariant]) -> Self {
         Self { checks: checks.to_vec(), ..self }
@@ -133,10 +106,8 @@ impl Replay {
 
     fn replay(&self, name: &str, records: Records<'_>, watch: Watch<'_>) -> Result<Report, Error> {
         // What is wrong past `until` is no more this replay's business than the operations there.
-        let line_of = |record: &Result<(u64, Op), Error>| match record {
-            Ok((line, _)) | Err(Error::Misplaced { line, .. } | Error::Limit { line, .. }) => *line,
-            Err(Error::Read(error)) => error.line().unwrap_or(0),
-        };
+        let line_of =
+            |record: &Result<(u64, Op), Error>| record.as_ref().map_or_else(Error::line, |(line, _)| *line);
         let mut records = records.take_while(|record| line_of(record) <= self.until).peekable();
         let mut report = Report::new(name);
         while records.next_if(|record| matches!(record, Ok((_, Op::Note(_))))).is_some() {
@@ -149,85 +120,55 @@ impl Replay {
             _ => Setup::default(),
         };
 
+        let (log, declared, line) =
+            (printable(name), self.engine.declaration(), records.peek().map_or(1, line_of));
+        let unable = |line: u64, message: String| Error::Engine { log: log.clone(), line, message };
+        validate(&self.engine).map_err(|message| unable(line, message))?;
+        if let Some(needs) =
+            declared.lacks_world(setup.header()).filter(|_| !matches!(records.peek(), Some(Err(_))))
+        {
+            return Err(Error::Undeclared { log, line, needs });
+        }
+
         let (mut bench, mut world) = (Bench::new(&self.engine, &setup, &self.checks), None);
         let outcome = watch::catch(|| {
-            self.feed(
-                world.insert(World::new(&self.engine, setup)),
-                &mut records,
-                &mut bench,
-                &mut report,
-                watch,
-            )
+            let whole = self.engine.new_whole(&setup);
+            let beside = whole.is_some().then(|| Engine::reference().declare(declared.clone()));
+            let world = world.insert(World::new(beside.as_ref().unwrap_or(&self.engine), setup.clone()));
+            Feed::new(self, &setup, world, whole, &mut bench, &mut report, watch).run(&mut records)
         });
         report.stats = world.as_ref().map(|world| world.stats().clone()).unwrap_or_default();
         drop(world);
-        match outcome {
-            Ok(Ok(None)) => {}
+        let able = match outcome {
+            Ok(Ok(None)) => Ok(()),
             Ok(Ok(Some(digests))) => {
-                report.digests = Some(digests);
-                bench.conclude(digests, self);
+                (report.finished, report.digests) = (true, self.engine.whole.is_none().then_some(digests));
+                bench.conclude(digests, self)
             }
             // A fault can drive a replay into a limit, and is then the better story.
-            Ok(Err(error @ Error::Limit { .. })) if bench.any_violation() => {
-                report.warnings.push(format!("the replay stopped: {error}"))
+            Ok(Err(error @ Error::Limit { .. })) if bench.any_violation() || bench.any_waived() => {
+                report.warnings.push(format!("the replay stopped: {error}"));
+                Ok(())
             }
             Ok(Err(error)) => return Err(error),
             Err(crash) => bench.crashed(crash),
-        }
-        if report.stats.stalls > 0 {
-            report
-                .warnings
-                .push(format!("{}: a settle was given up with work still pending", printable(name)));
-        }
-        (report.checks, report.violations) = bench.results(report.digests.is_none());
-        Ok(report)
-    }
-
-    /// Gives no digests if the replay is over before its end.
-    fn feed(
-        &self,
-        world: &mut World,
-        records: Records<'_>,
-        bench: &mut Bench,
-        report: &mut Report,
-        watch: Watch<'_>,
-    ) -> Result<Option<Digests>, Error> {
-        let log = printable(&report.log);
-        let (mut last, mut warned, mut answer_bytes) = (1, false, 0);
-        for record in records {
-            let (line, op) = record?;
-            (last, report.ops) = (line, report.ops + 1);
-            let answer = world.observe(&op, &mut |event, stages| {
-                watch(event);
-                bench.observe(line, event, stages)
-            });
-            let answer = answer.map_err(|limit| Error::Limit { log: log.clone(), line, limit })?;
-            if op.is_query() || answer.refusal().is_some() {
-                answer_bytes +=
-                    report.answers.push_mut(Answered { line, op: op.name(), answer }).list_bytes();
-                if answer_bytes > LimitError::MAX_ANSWER_BYTES {
-                    return Err(Error::Limit { log, line, limit: LimitError::Answers });
-                }
-            }
-            if let (Op::Custom(custom), false) = (&op, warned) {
-                warned = true;
-                report.warnings.push(format!(
-                    "{log}:{line}: `custom` operations, such as `{}` here, are passed over",
-                    printable(&custom.name)
-                ));
-            }
-            if self.is_over(bench.any_violation()) {
-                return Ok(None);
-            }
-        }
-        let see: Observer<'_> = &mut |event, stages| {
-            watch(event);
-            bench.observe(last, event, stages)
         };
-        world.observe(&Op::Settle, see).map_err(|limit| Error::Limit { log, line: last, limit })?;
-        world.finish(see);
-        Ok((!self.is_over(bench.any_violation())).then(|| world.digests()))
+        able.map_err(|message| unable(bench.line(), message))?;
+        if report.stats.stalls > 0 {
+            report.warnings.push(format!("{log}: a settle was given up with work still pending"));
+        }
+        let Results { tallies, violations, waived, seen } = bench.results(!report.finished);
+        Ok(Report { checks: tallies, violations, waived, saw: seen, ..report })
     }
+}
+
+/// Says why no log can be replayed on an engine, if none can.
+pub(crate) fn validate(engine: &Engine) -> Result<(), String> {
+    let declared = engine.declaration();
+    let waiver = declared.waivers.iter().find_map(|waiver| Rule::new(waiver).err());
+    let problem =
+        declared.problem().map(str::to_owned).or(waiver.map(|error| format!("a waiver names an {error}")));
+    problem.map_or(Ok(()), |problem| Err(format!("the engine's declaration is wrong: {problem}")))
 }
 
 impl Rerun for Replay {
@@ -241,7 +182,7 @@ impl Rerun for Replay {
             last = Some(line).filter(|_| !self.is_over(false))?;
             world.observe(&op, &mut |event, stages| watch(line, event, stages)).ok()?;
         }
-        world.finish(&mut |event, stages| watch(last, event, stages));
+        watch(last, &Event::Finished, world.stages());
         Some(world.digests())
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::{
-    check::{Invariant, Tally, Violation},
+    check::{Invariant, Seen, Tally, Violation, Waived},
     log::{Answer, Key},
     pipeline::Stats,
     stage::Digests,
@@ -21,7 +21,7 @@ pub struct Report {
     pub ops: u64,
     /// Frames, edits, marking counts and waits.
     pub stats: Stats,
-    /// Of the final world. `None` if the replay stopped early.
+    /// Of the final world. `None` if the replay stopped early, or the engine is whole.
     pub digests: Option<Digests>,
     /// What each selected check did.
     pub checks: BTreeMap<Invariant, Tally>,
@@ -29,17 +29,35 @@ pub struct Report {
     pub answers: Vec<Answered>,
     /// What was broken, in the order found.
     pub violations: Vec<Violation>,
+    /// What was broken under a waiver.
+    pub waived: Vec<Waived>,
+    /// On an engine other than the reference: whether it still answers as each `saw` line says.
+    pub saw: Vec<Seen>,
     /// What the user should know, though nothing is broken.
     pub warnings: Vec<String>,
+    /// Whether the replay reached the end of the log.
+    pub(crate) finished: bool,
 }
 
 impl Report {
     pub(super) fn new(log: &str) -> Self {
-        let (stats, checks, answers, violations, warnings) = Default::default();
-        Self { log: log.to_owned(), ops: 0, stats, digests: None, checks, answers, violations, warnings }
+        let (stats, checks, answers, violations, waived, saw, warnings) = Default::default();
+        Self {
+            log: log.to_owned(),
+            ops: 0,
+            stats,
+            digests: None,
+            checks,
+            answers,
+            violations,
+            waived,
+            saw,
+            warnings,
+            finished: false,
+        }
     }
 
-    /// Whether every check that ran held.
+    /// Whether every check that ran held, or was waived.
     pub fn passed(&self) -> bool {
         self.violations.is_empty()
     }

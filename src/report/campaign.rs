@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::text::{count, finish, violation, wrap};
 use crate::{
-    campaign::{Situation, Stop, Summary},
+    campaign::{Situation, Stop, Summary, Waived},
     check::{Invariant, Violation},
     log::{Encoding, Op, Writer},
     shrink::{End, Shrunk},
@@ -22,6 +22,11 @@ pub fn log(ops: &[Op]) -> String {
     let mut writer = Writer::new(Vec::new(), Encoding::Text).expect("text has no header").terse();
     ops.iter().for_each(|op| _ = writer.write(op));
     String::from_utf8_lossy(writer.output()).into_owned()
+}
+
+/// Named by its content, so that no finding replaces another, and the same one from two shards is one file.
+pub(crate) fn file_name(Shrunk { log: ops, violation, .. }: &Shrunk) -> String {
+    format!("{}-{}-{:08x}.jsonl", violation.invariant, violation.stage, crc32fast::hash(log(ops).as_bytes()))
 }
 
 /// A shrunk log, its violation, and why it is no smaller. `name` is where the log is kept.
@@ -89,6 +94,7 @@ fn stop(stop: Stop) -> (&'static str, &'static str) {
         Stop::Failure => ("failure", "at the first failure"),
         Stop::Interrupted => ("interrupted", "it was interrupted"),
         Stop::Panicked(_) => ("panic", "a panic outside the stages"),
+        Stop::Error => ("error", "the engine could not run a log"),
     }
 }
 
@@ -109,6 +115,10 @@ pub fn campaign(summary: &Summary) -> String {
             )],
         );
     }
+    summary.error.iter().for_each(|error| row("error", vec![error.to_string()]));
+    for Waived { name, reason, runs } in &summary.waived {
+        row("waived", vec![format!("{name} in {}: {reason}", count(*runs, "log"))]);
+    }
     if summary.limited > 0 {
         row(
             "limited",
@@ -122,10 +132,10 @@ pub fn campaign(summary: &Summary) -> String {
         |reached: bool| summary.situations.iter().filter(move |(_, runs)| (**runs > 0) == reached);
     row("reached", situations(true).map(|(situation, runs)| format!("{situation} ×{runs}")).collect());
     row("missed", situations(false).map(|(situation, _)| situation.to_string()).collect());
-    row(
-        "skipped",
-        summary.checks.iter().filter(|(_, runs)| **runs == 0).map(|(check, _)| check.to_string()).collect(),
-    );
+    let skipped = summary.checks.iter().filter(|(_, runs)| **runs == 0).map(|(check, _)| {
+        summary.skipped.get(check).map_or(check.to_string(), |reason| format!("{check} ({reason})"))
+    });
+    row("skipped", skipped.collect());
     finish(lines.into_iter())
 }
 
@@ -141,8 +151,10 @@ struct Object<'a, S, F> {
     ops: u64,
     stopped: &'static str,
     findings: Vec<Found<'a, F>>,
+    waived: &'a [Waived],
     situations: &'a BTreeMap<Situation, u64>,
     checks: &'a BTreeMap<Invariant, u64>,
+    skipped: &'a BTreeMap<Invariant, &'static str>,
 }
 
 #[derive(Serialize)]
@@ -186,6 +198,8 @@ pub(crate) fn campaign_json_with(
         ops: summary.ops,
         stopped: stop(summary.stop).0,
         findings: findings.collect(),
+        waived: &summary.waived,
+        skipped: &summary.skipped,
         situations: &summary.situations,
         checks: &summary.checks,
     };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::{
-    check::{Invariant, Tally, Violation},
+    check::{Invariant, Seen, Tally, Violation, Waived},
     pipeline::Wait,
     replay::{Answered, Report},
     stage::{Counts, Digests},
@@ -25,6 +25,8 @@ struct Object<'a> {
     checks: &'a BTreeMap<Invariant, Tally>,
     answers: &'a [Answered],
     violations: &'a [Violation],
+    waived: &'a [Waived],
+    saw: &'a [Seen],
     warnings: &'a [String],
 }
 
@@ -77,6 +79,8 @@ pub fn json(report: &Report) -> String {
         checks: &report.checks,
         answers: &report.answers,
         violations: &report.violations,
+        waived: &report.waived,
+        saw: &report.saw,
         warnings: &report.warnings,
     };
     serde_json::to_string(&object).expect("a report has only string keys")

@@ -4,6 +4,7 @@ mod campaign;
 mod json;
 mod text;
 
+pub(crate) use campaign::file_name;
 pub use campaign::{campaign, log, reproducer};
 #[cfg(feature = "cli")]
 pub(crate) use campaign::{campaign_json_with, shrinking, standing};

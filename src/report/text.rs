@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::json::Marking;
 use crate::{
-    check::Violation,
+    check::{Violation, Waived},
     log::printable,
     replay::{Answered, Report},
 };
@@ -47,24 +47,36 @@ pub fn text(report: &Report) -> String {
             ],
         );
     }
-    row(
-        "digest",
-        vec![
-            report.digests.map_or("none: the replay stopped early".to_owned(), |digests| digests.to_string()),
-        ],
-    );
+    let none = if report.finished { "none: the engine is whole" } else { "none: the replay stopped early" };
+    row("digest", vec![report.digests.map_or(none.to_owned(), |digests| digests.to_string())]);
     for answered in report.answers.iter().take(MAX_ANSWERS) {
         row(&format!("line {}", answered.line), answer(answered));
     }
     if let Some(more) = report.answers.len().checked_sub(MAX_ANSWERS).filter(|more| *more > 0) {
         row("", vec![format!("and {}, which --json lists", count(more as u64, "more answer"))]);
     }
+    for (repeated, what) in
+        [(Some(true), "still answered so"), (Some(false), "answered otherwise now"), (None, "not compared")]
+    {
+        let lines = report.saw.iter().filter(|seen| seen.repeated == repeated).collect_vec();
+        if let Some(first) = lines.first() {
+            let now = first.now.as_ref().map(|now| format!(": {now}")).unwrap_or_default();
+            row(
+                "saw",
+                vec![format!(
+                    "{} {what}, first at line {}{now}",
+                    count(lines.len() as u64, "line"),
+                    first.line
+                )],
+            );
+        }
+    }
 
     let ran = || report.checks.iter().filter(|(_, tally)| tally.skipped.is_none());
     row(
         "held",
         ran()
-            .filter(|(_, tally)| tally.violations == 0)
+            .filter(|(_, tally)| tally.violations + tally.waived == 0)
             .map(|(name, tally)| format!("{name} ×{}", tally.runs))
             .collect(),
     );
@@ -75,6 +87,9 @@ pub fn text(report: &Report) -> String {
             .map(|(name, tally)| format!("{name} ×{} of {}", tally.violations, tally.runs))
             .collect(),
     );
+    for Waived { name, reason, count, first } in &report.waived {
+        row("waived", vec![format!("{name} ×{count} from line {}: {reason}", first.line)]);
+    }
     for (name, tally) in ran() {
         tally.sampled.iter().for_each(|(how, times)| row("sampled", vec![format!("{name} ×{times}: {how}")]));
     }
@@ -95,15 +110,17 @@ pub(super) fn finish(lines: impl Iterator<Item = String>) -> String {
 
 fn headline(report: &Report) -> String {
     let skipped = report.checks.values().filter(|tally| tally.skipped.is_some()).count() as u64;
-    let checks = match (report.passed(), report.checks.len() as u64 - skipped) {
-        (true, 0) => "no check ran".to_owned(),
+    let waived = report.checks.values().filter(|tally| tally.waived > 0).count() as u64;
+    let checks = match (report.passed(), report.checks.len() as u64 - skipped - waived) {
+        (true, 0) if waived == 0 => "no check ran".to_owned(),
         (true, held) => format!("{} held", count(held, "check")),
         (false, _) => count(report.violations.len() as u64, "violation"),
     };
-    let skipped = if skipped > 0 { format!(", {skipped} skipped") } else { String::new() };
+    let others = [(waived, "waived"), (skipped, "skipped")].into_iter().filter(|(checks, _)| *checks > 0);
+    let others = others.map(|(checks, what)| format!(", {checks} {what}")).join("");
     let verdict = if report.passed() { "pass" } else { "FAIL" };
     format!(
-        "{}: {verdict} ({}, {}; {checks}{skipped})",
+        "{}: {verdict} ({}, {}; {checks}{others})",
         report.log,
         count(report.ops, "operation"),
         count(report.stats.frames, "frame")
@@ -155,7 +172,8 @@ fn violations(report: &Report) -> impl Iterator<Item = String> {
 }
 
 pub(super) fn violation(log: &str, violation: &Violation) -> impl Iterator<Item = String> + use<> {
-    let Violation { invariant, stage, line, frame, place, message, expected, actual, echoes } = violation;
+    let Violation { invariant, stage, line, frame, place, message, expected, actual, echoes, stderr } =
+        violation;
     let echoes: Vec<String> = echoes
         .iter()
         .map(|echo| format!("{} ×{} from line {}", echo.invariant, echo.count, echo.line))
@@ -168,5 +186,7 @@ pub(super) fn violation(log: &str, violation: &Violation) -> impl Iterator<Item 
         format!("  expected  {expected}"),
         format!("  actual    {actual}"),
     ];
-    lines.into_iter().chain(wrap("echoes", &echoes))
+    let labels = ["stderr"].into_iter().chain(std::iter::repeat(""));
+    let stderr = labels.zip(stderr).map(|(label, line)| format!("  {label:9} {line}")).collect_vec();
+    lines.into_iter().chain(wrap("echoes", &echoes)).chain(stderr)
 }

@@ -38,7 +38,7 @@ fn first_failure(replay: &Replay, name: &str, log: &[Op]) -> Result<Option<Failu
         Event::Ended { op, answer } if !op.is_remark() => last.clone_from(answer),
         _ => {}
     })?;
-    let late = report.digests.is_some();
+    let late = report.finished;
     Ok(report.violations.into_iter().next().map(|violation| Failure { violation, answer: last, late }))
 }
 
@@ -47,7 +47,10 @@ fn meets(shrinker: &Shrinker, on_reference: bool, log: &[Op]) -> bool {
     let Some((claim, before)) = log.split_last() else { return false };
     let ops = before.iter().filter(|op| !op.is_remark()).chain([claim]).cloned();
     let report = shrinker.replay(on_reference, &[Invariant::Expect]).run_ops("", ops);
-    report.is_ok_and(|report| report.passed() && report.checks[&Invariant::Expect].runs > 0)
+    report.is_ok_and(|report| {
+        let repeated = report.saw.last().is_some_and(|seen| seen.repeated == Some(true));
+        report.passed() && (repeated || report.checks[&Invariant::Expect].runs > 0)
+    })
 }
 
 /// The goal, unless there is no going further, and the log up to its violation.
@@ -86,10 +89,11 @@ impl Goal {
     pub(super) fn judge(&self, shrinker: &Shrinker, checks: &[Invariant], log: &[Op]) -> Option<Violation> {
         let Failure { violation: found, answer, .. } =
             first_failure(&shrinker.replay(self.on_reference, checks), "", log).ok()??;
-        // Two panics of one stage are two bugs.
+        // Two panics of one stage are two bugs, and so are its abort and its hang.
         let kind = |violation: &Violation| {
             let source = Some(violation.place.clone()).filter(|place| matches!(place, Place::Source(_)));
-            (violation.invariant, violation.stage, source)
+            let crash = (violation.invariant == Invariant::NoCrash).then(|| violation.actual.clone());
+            (violation.invariant, violation.stage, source, crash)
         };
         let same =
             kind(&found) == kind(&self.violation) && self.answer.as_ref().is_none_or(|kept| *kept == answer);

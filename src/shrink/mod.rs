@@ -13,12 +13,15 @@ mod world;
 
 use std::sync::{Arc, atomic::AtomicBool};
 
-use self::trial::Trial;
+use self::{goal::Goal, trial::Trial};
 use crate::{
     check::{Invariant, Violation},
     log::Op,
     replay::{self, Replay},
-    stage::Engine,
+    stage::{
+        Engine,
+        watch::{self, Loss},
+    },
 };
 
 /// Makes the engine for one replay.
@@ -127,12 +130,28 @@ impl Shrinker {
     ) -> Result<Shrunk, Error> {
         let (goal, first) = goal::find(self, name, log)?;
         let Some(goal) = goal else { return Ok(first) };
+        let slow = |loss: &Loss| first.violation.actual == loss.words();
+        if let Some(loss) = [Loss::Hang, Loss::Memory].into_iter().find(slow) {
+            let quick = watch::impatiently(loss, || self.reduce(&goal, first.clone(), watch));
+            let confirmed = if self.stopped() {
+                Some(quick.violation.clone())
+            } else {
+                goal.judge(self, &goal.checks, &quick.log)
+            };
+            if let Some(violation) = confirmed {
+                return Ok(Shrunk { violation, ..quick });
+            }
+        }
+        Ok(self.reduce(&goal, first, watch))
+    }
+
+    fn reduce(&self, goal: &Goal, first: Shrunk, watch: &mut dyn FnMut(&Shrunk)) -> Shrunk {
         let mut trial = Trial::new(self, goal, first, watch);
         loop {
             remove::run(&mut trial);
             let simplified = [world::run, shapes::run, numbers::run].map(|pass| pass(&mut trial));
             if !simplified.contains(&true) && !remove::leap(&mut trial) {
-                return Ok(trial.finish());
+                return trial.finish();
             }
         }
     }
@@ -145,12 +164,13 @@ impl Shrinker {
         self.stop.load(std::sync::atomic::Ordering::Relaxed)
     }
 
+    pub(crate) fn make_engine(&self) -> Engine {
+        self.engine.as_ref().map_or_else(Engine::reference, |make| make())
+    }
+
     /// One replay, which ends at its first violation.
     pub(crate) fn replay(&self, on_reference: bool, checks: &[Invariant]) -> Replay {
         let replay = Replay::default().checks(checks).hasty(self.stop.clone());
-        match self.engine.as_ref().filter(|_| !on_reference) {
-            Some(make) => replay.engine(make()),
-            None => replay,
-        }
+        if on_reference { replay } else { replay.engine(self.make_engine()) }
     }
 }

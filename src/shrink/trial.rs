@@ -45,7 +45,7 @@ enum Screen {
 
 pub(super) struct Trial<'a> {
     shrinker: &'a Shrinker,
-    goal: Goal,
+    goal: &'a Goal,
     pub draft: Draft,
     /// The operation that the goal's claim is of, and the claim. No pass sees them.
     ending: Vec<Op>,
@@ -60,7 +60,7 @@ pub(super) struct Trial<'a> {
 impl<'a> Trial<'a> {
     pub(super) fn new(
         shrinker: &'a Shrinker,
-        goal: Goal,
+        goal: &'a Goal,
         best: Shrunk,
         watch: &'a mut dyn FnMut(&Shrunk),
     ) -> Self {

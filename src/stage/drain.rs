@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Mesh;
+use super::{Mesh, watch::lacking};
 use crate::space::{Chunk, Position};
 
 /// The set of chunks that wait for a mesh job.
@@ -10,8 +10,12 @@ pub trait Queue {
     /// Adds chunks. One that is there already stays once.
     fn push(&mut self, chunks: &[Chunk]);
 
-    /// Drops chunks, if they are there.
-    fn remove(&mut self, chunks: &[Chunk]);
+    /// Drops chunks, if they are there. A queue that cannot leaves `unload` out of its
+    /// [`Declaration`](super::Declaration).
+    fn remove(&mut self, chunks: &[Chunk]) {
+        let _ = chunks;
+        lacking("unload")
+    }
 
     /// Takes out up to `budget` chunks, and at least one if there is any: nearest first by the distance from
     /// `camera` to their centres, ties by chunk coordinate.

@@ -1,10 +1,15 @@
 //! A set of stage factories, and the world that they are told of.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
-use super::{Field, Jobs, Marker, Mesher, Picker, Pool, Queue, Samples, Stage, Tree, watch::Watched};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Declaration, Field, Jobs, Marker, Mesher, Picker, Pool, Queue, Samples, Stage, Tree, VolumeRule, Whole,
+    watch::Watched,
+};
 use crate::{
-    log::{Header, Op, Refusal},
+    log::{Header, Kind, Op, Refusal},
     space::{Grid, HexGrid, Region},
 };
 
@@ -50,14 +55,33 @@ impl Default for Setup {
     }
 }
 
-type Factory<T> = Arc<dyn Fn(&Setup) -> Box<T> + Send + Sync>;
+pub(crate) type Factory<T> = Arc<dyn Fn(&Setup) -> Box<T> + Send + Sync>;
 
 macro_rules! stages {
     ($($name:ident, $with:ident, $make:ident: $trait:ident, $stage:ident;)*) => {
-        /// A factory for each stage. Start from [`Engine::reference`], and swap in your own.
+        /// A factory for each stage, and what they declare. Start from [`Engine::reference`], and swap in your own.
         #[derive(Clone)]
         pub struct Engine {
             $(pub(crate) $name: Factory<dyn $trait>,)*
+            pub(crate) whole: Option<Factory<dyn Whole>>,
+            /// The reference mesher for a declared halo.
+            pub(crate) stand_in: fn(Option<u8>) -> Factory<dyn Mesher>,
+            /// The stages that were swapped in.
+            pub(crate) own: BTreeSet<Role>,
+            pub(crate) declared: Arc<Declaration>,
+        }
+
+        /// A trait that an engine may have an implementation of.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub(crate) enum Role {
+            $($trait,)*
+            Whole,
+        }
+
+        #[cfg(feature = "replay")]
+        impl Role {
+            pub(crate) const STAGES: &[Role] = &[$(Role::$trait),*];
         }
 
         /// One of each stage.
@@ -75,6 +99,7 @@ macro_rules! stages {
                     make: impl Fn(&Setup) -> T + Send + Sync + 'static,
                 ) -> Self {
                     self.$name = Arc::new(move |setup| Box::new(make(setup)));
+                    self.own.insert(Role::$trait);
                     self
                 }
 
@@ -101,8 +126,57 @@ stages! {
     picker, with_picker, new_picker: Picker, Pick;
 }
 
+impl Engine {
+    /// Has a replay judge the answers of a [`Whole`] engine, and no stage.
+    #[must_use]
+    pub fn with_whole<T: Whole + 'static>(
+        mut self,
+        make: impl Fn(&Setup) -> T + Send + Sync + 'static,
+    ) -> Self {
+        self.whole = Some(Arc::new(move |setup| Box::new(make(setup))));
+        self.own.insert(Role::Whole);
+        let declared = self.declaration().clone();
+        self.declare(declared)
+    }
+
+    /// Says what the stages that are swapped in support, in place of any earlier declaration.
+    #[must_use]
+    pub fn declare(mut self, declared: Declaration) -> Self {
+        if !self.own.contains(&Role::Mesher) {
+            self.mesher = (self.stand_in)(declared.halo);
+        }
+        // The reference stages keep the budget beside a whole engine, and can only do that by their own rule.
+        let no_limits = self.whole.is_some() && declared.volume != VolumeRule::Reference;
+        Self { declared: declared.without(if no_limits { &[Kind::Limits] } else { &[] }).into(), ..self }
+    }
+
+    /// What it declares.
+    pub fn declaration(&self) -> &Declaration {
+        &self.declared
+    }
+
+    #[cfg(feature = "replay")]
+    pub(crate) fn new_whole(&self, setup: &Setup) -> Option<Watched<dyn Whole>> {
+        self.whole.as_ref().map(|make| Watched::new(Stage::Diff, || make(setup)))
+    }
+
+    /// Whether the user's code does that work, as a stage or within a whole engine.
+    #[cfg(feature = "replay")]
+    pub(crate) fn owns(&self, role: Role) -> bool {
+        self.own.contains(&role) || self.whole.is_some()
+    }
+}
+
+#[cfg(feature = "replay")]
+impl Watched<dyn Whole> {
+    /// A crash is blamed on the stage that the operation is for.
+    pub(crate) fn apply(&mut self, op: &Op) -> crate::log::Answer {
+        self.call_as(Stage::of(op), |whole| whole.apply(op))
+    }
+}
+
 impl Watched<dyn Field> {
-    /// Hands the field an edit, `base`, `limits`, `undo` or `clear`, and passes over any other operation.
+    /// Hands the field an edit, `base`, `limits`, `undo`, `clear` or `custom`, and passes over any other operation.
     pub(crate) fn decide(&mut self, op: &Op) -> Result<(), Refusal> {
         self.call(|field| {
             match op {
@@ -110,6 +184,7 @@ impl Watched<dyn Field> {
                 Op::Limits(limits) => field.limit(limits)?,
                 Op::Undo => field.undo(),
                 Op::Clear => field.clear(),
+                Op::Custom(custom) => _ = field.custom(custom),
                 _ => op.edit().map_or(Ok(()), |edit| field.apply(&edit))?,
             }
             Ok(())

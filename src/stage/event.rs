@@ -41,6 +41,14 @@ pub(crate) enum Event<'a> {
         op: &'a Op,
         answer: &'a Answer,
     },
+    /// A whole engine has run it too, and gave `answer` where the reference gave `right`. `settled` says that
+    /// nothing has changed since a `settle`.
+    Answered {
+        op: &'a Op,
+        answer: &'a Answer,
+        right: &'a Answer,
+        settled: bool,
+    },
     /// The log is over, and its implied settle has run.
     Finished,
 
@@ -50,6 +58,10 @@ pub(crate) enum Event<'a> {
         verdict: Result<(), Refusal>,
     },
     Reopened(&'a Result<(), String>),
+    /// The field was offered a `custom`.
+    Customized {
+        taken: bool,
+    },
     Probed {
         sample: Cell,
         probed: Probed,

@@ -1,7 +1,10 @@
 //! The field: terrain with edits on it.
 
+use serde::{Deserialize, Serialize};
+
+use super::{Optional, Unsupported, watch::lacking};
 use crate::{
-    log::{Base, Edit, Limits, Refusal},
+    log::{Base, Custom, Edit, Limits, Refusal, real},
     space::{Cell, Chunk, Region, cast},
 };
 
@@ -55,12 +58,15 @@ impl Samples {
 }
 
 /// One sample, at the field's full precision.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Probed {
     /// The density. Above zero is solid.
+    #[serde(with = "real")]
     pub density: f64,
     /// The density less the terrain's, which includes `base` samples.
+    #[serde(with = "real")]
     pub offset: f64,
 }
 
@@ -72,12 +78,14 @@ impl Probed {
 }
 
 /// What the edits that stand have used of the limits.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Spent {
     /// Their number.
     pub edits: u64,
     /// Their total volume.
+    #[serde(with = "real")]
     pub volume: f64,
 }
 
@@ -89,6 +97,9 @@ impl Spent {
 }
 
 /// Holds the terrain and the edits, and decides which edits to accept.
+///
+/// Only `apply` and `read` are required. With any other method goes an operation, which a field that lacks the
+/// method leaves out of its [`Declaration`](super::Declaration).
 pub trait Field {
     /// Applies an edit, which may hold NaN or be of any size, or refuses it and changes nothing.
     fn apply(&mut self, edit: &Edit) -> Result<(), Refusal>;
@@ -97,25 +108,48 @@ pub trait Field {
     fn read(&mut self, region: Region) -> Vec<f32>;
 
     /// One sample.
-    fn probe(&mut self, sample: Cell) -> Probed;
+    fn probe(&mut self, sample: Cell) -> Probed {
+        let _ = sample;
+        lacking("probe")
+    }
 
     /// Replaces samples of the terrain, under the edits.
-    fn base(&mut self, base: &Base) -> Result<(), Refusal>;
+    fn base(&mut self, base: &Base) -> Result<(), Refusal> {
+        let _ = base;
+        lacking("base")
+    }
 
     /// Sets the budget for later edits.
-    fn limit(&mut self, limits: &Limits) -> Result<(), Refusal>;
+    fn limit(&mut self, limits: &Limits) -> Result<(), Refusal> {
+        let _ = limits;
+        lacking("limits")
+    }
 
-    /// What the edits that stand have spent.
-    fn spent(&mut self) -> Spent;
+    /// What the edits that stand have spent. It goes with `limits`.
+    fn spent(&mut self) -> Spent {
+        lacking("limits")
+    }
 
     /// Takes back the newest edit that stands, if there is one, and refunds it.
-    fn undo(&mut self);
+    fn undo(&mut self) {
+        lacking("undo")
+    }
 
     /// Drops every edit and all spent budget. Limits and `base` samples stay.
-    fn clear(&mut self);
+    fn clear(&mut self) {
+        lacking("clear")
+    }
 
     /// Saves itself to bytes, and goes on from those bytes alone. The error says why that failed.
-    fn reopen(&mut self) -> Result<(), String>;
+    fn reopen(&mut self) -> Result<(), String> {
+        lacking("reopen")
+    }
+
+    /// Takes an operation of the engine's own. It may change what later edits do, but no sample by itself.
+    fn custom(&mut self, custom: &Custom) -> Optional<()> {
+        let _ = custom;
+        Err(Unsupported)
+    }
 
     /// Hears that chunks were unloaded. Their edits must stay.
     fn unload(&mut self, chunks: &[Chunk]) {

@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Samples;
 use crate::{
@@ -38,7 +38,8 @@ impl<'a> Change<'a> {
 }
 
 /// What a change did. A cell is on the surface when it has both solid and air corners.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Counts {
     /// Cells in the region.
@@ -71,7 +72,8 @@ impl AddAssign for Counts {
 }
 
 /// A marker's verdict on one [`Change`].
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Marked {
     /// The chunks to mesh again, loaded or not. A superset is allowed.

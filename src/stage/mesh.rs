@@ -1,10 +1,13 @@
 //! Meshes, and what makes them.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Hasher, Samples};
 use crate::space::{Aabb, Cell, Chunk, Position, cast};
 
 /// One chunk's triangles, relative to its lowest cell.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Mesh {
     /// The vertices.
@@ -65,7 +68,7 @@ fn lookup(values: &[[f32; 3]], corners: &[u32; 3]) -> Option<[[f32; 3]; 3]> {
     Some([*a?, *b?, *c?])
 }
 
-/// Makes a chunk's surface from its samples, by marching cubes with linear interpolation.
+/// Makes a chunk's surface from its samples, as the engine's declared [`Surface`](super::Surface) says.
 pub trait Mesher {
     /// How many samples past the chunk's own it reads on every side, as for normals. At most 8.
     fn halo(&mut self) -> u8;

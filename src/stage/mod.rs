@@ -4,6 +4,7 @@
 //! oversized region and the tree sees the NaN box. An [`Engine`] holds a factory for each stage, because some
 //! checks run a log again.
 
+mod declaration;
 mod drain;
 mod engine;
 mod event;
@@ -15,14 +16,20 @@ mod picker;
 mod pool;
 #[cfg(feature = "replay")]
 mod random;
+#[cfg(feature = "replay")]
+mod scope;
 mod tree;
 pub(crate) mod watch;
+mod whole;
 
 use std::fmt;
 
+pub use declaration::{Declaration, Surface, Tolerance, VolumeRule, Waiver};
 pub use drain::{Job, Jobs, Queue};
-pub(crate) use engine::Stages;
+#[cfg(feature = "replay")]
+pub(crate) use engine::Role;
 pub use engine::{Engine, Setup, SetupError};
+pub(crate) use engine::{Factory, Stages};
 pub(crate) use event::{Event, Observer, Owner};
 pub use field::{Field, Probed, Samples, Spent};
 pub use hash::Digests;
@@ -35,6 +42,9 @@ pub use pool::{Handle, Pool, PoolError, Span, Upload, Usage};
 pub(crate) use random::Random;
 use serde::Serialize;
 pub use tree::{Frustum, LeafId, Node, Tree, TreeBounds};
+pub use whole::Whole;
+
+use crate::log::Op;
 
 /// The part of the pipeline that a violation blames.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -55,6 +65,20 @@ pub enum Stage {
     Bvh,
     /// The [`Picker`].
     Pick,
+}
+
+impl Stage {
+    /// The stage whose answer an operation gives.
+    #[cfg_attr(not(feature = "replay"), allow(dead_code))]
+    pub(crate) fn of(op: &Op) -> Stage {
+        match op {
+            Op::Mark(_) | Op::Load(_) | Op::Unload(_) => Stage::Mark,
+            Op::Frame(_) | Op::Settle => Stage::Drain,
+            Op::Leaf(_) | Op::Overlap(_) | Op::Cull => Stage::Bvh,
+            Op::Camera(_) | Op::Ray(_) | Op::HexRay(_) | Op::Pick(_) | Op::Tile(_) => Stage::Pick,
+            _ => Stage::Diff,
+        }
+    }
 }
 
 impl fmt::Display for Stage {

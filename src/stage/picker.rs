@@ -1,8 +1,10 @@
 //! Picking: rays against meshes and hex tiles.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Mesh, Optional, Unsupported};
 use crate::{
-    log::{Camera, Part, Plant, Ray},
+    log::{Camera, Part, Plant, Ray, real},
     space::{Aabb, Cell, Chunk, Hex, Position},
 };
 
@@ -28,14 +30,17 @@ impl<'a> Candidate<'a> {
 }
 
 /// Where a ray meets a triangle.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Hit {
     /// How far along the ray.
+    #[serde(with = "real")]
     pub distance: f64,
     /// The point.
     pub point: Position,
     /// The unit normal, towards the air.
+    #[serde(with = "real")]
     pub normal: [f64; 3],
     /// The chunk whose mesh it is.
     pub chunk: Chunk,
@@ -49,7 +54,8 @@ impl Hit {
 }
 
 /// A hex tile: a column without a bottom.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Column {
     /// Its hex.
@@ -57,6 +63,7 @@ pub struct Column {
     /// The centre of its top.
     pub top: Position,
     /// The top's rise per cell along x and z.
+    #[serde(with = "real")]
     pub slope: [f64; 2],
     /// What stands at `top`.
     pub plant: Option<Plant>,
@@ -70,21 +77,26 @@ impl Column {
 }
 
 /// The stretch of a ray that lies over one hex.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Crossing {
     /// The hex.
     pub hex: Hex,
     /// The distance at which the ray enters its prism.
+    #[serde(with = "real")]
     pub enter: f64,
     /// The distance at which the ray leaves it, or ends.
+    #[serde(with = "real")]
     pub exit: f64,
 }
 
 /// Where a ray meets a tile.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TileHit {
     /// How far along the ray. Zero for a ray that starts inside.
+    #[serde(with = "real")]
     pub distance: f64,
     /// The tile, or for an edge or a corner the hex that holds the point.
     pub hex: Hex,

@@ -1,13 +1,17 @@
 //! The pool: where meshes live while they are drawn.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Mesh, Optional, Unsupported};
 
 /// A pool's name for a mesh in it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Handle(pub u64);
 
 /// Why a pool could not do what was asked. It is then unchanged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum PoolError {
     /// The mesh would not fit even an empty group.
@@ -34,7 +38,8 @@ pub enum PoolError {
 }
 
 /// The bytes that one array of a mesh occupies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Span {
     /// The group of buffers.
     pub group: u64,
@@ -47,7 +52,8 @@ pub struct Span {
 }
 
 /// What one frame uploaded.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Upload {
     /// How many bytes.
@@ -64,7 +70,8 @@ impl Upload {
 }
 
 /// What a pool holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Usage {
     /// Groups that exist.

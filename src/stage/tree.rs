@@ -1,37 +1,46 @@
 //! The tree of boxes over drawn meshes and other objects.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Optional, Unsupported};
 use crate::{
-    log::Ray,
+    log::{Ray, real, setters},
     space::{Aabb, Position},
 };
 
 /// The driver's name for a leaf. They count up from zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct LeafId(pub u64);
 
 /// What a camera sees, relative to its eye so that it is exact far out.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Frustum {
     /// The point that the rest is measured from.
     pub eye: Position,
     /// Six planes `[x, y, z, w]` with unit normals. An offset `p` is inside where `p · [x, y, z] + w >= 0`
     /// for all.
+    #[serde(with = "real")]
     pub planes: [[f64; 4]; 6],
     /// The near corners in order around the screen, then the far ones.
+    #[serde(with = "real")]
     pub corners: [[f64; 3]; 8],
 }
 
 /// One node of a tree, for the checks.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Node {
     /// Its box, fat or tight.
     pub bounds: Aabb,
     /// The places of its children in the list of nodes.
+    #[serde(default)]
     pub children: Vec<usize>,
     /// The leaves that it holds itself.
+    #[serde(default)]
     pub leaves: Vec<LeafId>,
 }
 
@@ -43,7 +52,8 @@ impl Node {
 }
 
 /// What a tree promises of its shape. The default promises nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TreeBounds {
     /// With `n` leaves, no leaf lies more than `height · ceil(log2(n))` steps below the root.
@@ -51,6 +61,8 @@ pub struct TreeBounds {
     /// No side of a node's box lies further than this outside the boxes that it holds.
     pub slack: Option<f64>,
 }
+
+setters!(TreeBounds { height: f64, slack: f64 });
 
 /// Finds boxes. Every query may answer a superset of live leaves, in any order.
 pub trait Tree {

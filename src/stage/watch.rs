@@ -12,6 +12,7 @@ use super::Stage;
 thread_local! {
     static RUNNING: Cell<Option<Stage>> = const { Cell::new(None) };
     static CATCHING: Cell<bool> = const { Cell::new(false) };
+    static IMPATIENT: Cell<Option<Loss>> = const { Cell::new(None) };
     static LOCATION: Cell<Option<String>> = const { Cell::new(None) };
 }
 
@@ -27,7 +28,11 @@ impl<T: ?Sized> Watched<T> {
     }
 
     pub(crate) fn call<R>(&mut self, call: impl FnOnce(&mut T) -> R) -> R {
-        running(self.stage, || call(&mut self.inner))
+        self.call_as(self.stage, call)
+    }
+
+    pub(crate) fn call_as<R>(&mut self, stage: Stage, call: impl FnOnce(&mut T) -> R) -> R {
+        running(stage, || call(&mut self.inner))
     }
 }
 
@@ -39,13 +44,72 @@ fn running<R>(stage: Stage, call: impl FnOnce() -> R) -> R {
     result
 }
 
-/// A stage's panic.
+/// How an engine's process was lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Loss {
+    Death,
+    Hang,
+    Memory,
+    Garbled,
+}
+
+impl Loss {
+    /// As a violation's `actual` has it.
+    pub(crate) fn words(self) -> &'static str {
+        match self {
+            Loss::Death => "the end of its process",
+            Loss::Hang => "a hang",
+            Loss::Memory => "runaway memory",
+            Loss::Garbled => "a garbled reply",
+        }
+    }
+}
+
+/// Runs `work` with engines given up far sooner for that loss, which a shrinker would otherwise wait out at
+/// every step. What is found so must be confirmed without it.
+pub(crate) fn impatiently<R>(loss: Loss, work: impl FnOnce() -> R) -> R {
+    let outer = IMPATIENT.replace(Some(loss));
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    IMPATIENT.set(outer);
+    result.unwrap_or_else(|payload| panic::resume_unwind(payload))
+}
+
+pub(crate) fn is_impatient(loss: Loss) -> bool {
+    IMPATIENT.get() == Some(loss)
+}
+
+/// Why a call of a stage gave no answer.
+#[derive(Clone, Debug)]
+pub(crate) enum Cause {
+    /// With the source file, line and column.
+    Panic { message: String, location: Option<String> },
+    /// Its process was lost. `output` is the last that it wrote.
+    Lost { loss: Loss, message: String, output: Vec<String> },
+    /// The engine cannot run this log, which is no finding.
+    Unable(String),
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Crash {
     pub stage: Stage,
-    pub message: String,
-    /// The source file, line and column.
-    pub location: Option<String>,
+    pub cause: Cause,
+}
+
+/// Leaves a stage for the `catch` around it. With none around it, that is an ordinary panic.
+pub(crate) fn bail(cause: Cause) -> ! {
+    match cause {
+        _ if CATCHING.get() => panic::resume_unwind(Box::new(cause)),
+        Cause::Panic { message, .. } | Cause::Lost { message, .. } | Cause::Unable(message) => {
+            panic!("{message}")
+        }
+    }
+}
+
+/// The body of a method that a stage need not have, unless it declares that operation.
+pub(crate) fn lacking(op: &str) -> ! {
+    bail(Cause::Unable(format!(
+        "the engine lacks a method for `{op}`: give it one, or leave `{op}` out of the operations that it declares"
+    )))
 }
 
 /// Runs `work`, and catches a panic that comes from a stage. Any other is redig's own bug, and goes on up.
@@ -69,10 +133,10 @@ pub(crate) fn catch<R>(work: impl FnOnce() -> R) -> Result<R, Crash> {
         let Some(stage) = RUNNING.take() else { panic::resume_unwind(payload) };
         let text =
             payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
-        Crash {
-            stage,
+        let cause = payload.downcast_ref::<Cause>().cloned().unwrap_or_else(|| Cause::Panic {
             message: text.unwrap_or("a panic without a message").to_owned(),
             location: LOCATION.take(),
-        }
+        });
+        Crash { stage, cause }
     })
 }

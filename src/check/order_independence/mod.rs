@@ -11,9 +11,12 @@
 
 mod fields;
 mod orders;
+mod whole;
 mod worlds;
 
 use std::collections::BTreeSet;
+
+pub(super) use whole::OfWhole;
 
 use super::{Aftermath, Check, Context};
 use crate::{space::Chunk, stage::Event};

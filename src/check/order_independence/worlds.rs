@@ -4,7 +4,12 @@ use std::collections::BTreeSet;
 
 use super::orders::{self, Stretch};
 use crate::{
-    check::{Aftermath, Place, marking::list, second_run::witness, violation::Finding},
+    check::{
+        Aftermath, Place,
+        marking::list,
+        second_run::{Witness, witness},
+        violation::Finding,
+    },
     log::{Camera, Frame, Op},
     space::{Chunk, Position},
     stage::{Random, Stage},
@@ -24,7 +29,8 @@ fn judge_settled(log: &[(u64, Op)], how: &str, ways: [String; 2], cx: &mut After
         return cx.out.sampled("a run that met replay's limits is not compared");
     };
     let finding = (digests != cx.digests).then(|| {
-        let (stage, place, why) = match witness(cx, cx.setup, log.iter().cloned(), u64::MAX) {
+        let Witness { cause, waiver } = witness(cx, cx.setup, log.iter().cloned(), u64::MAX);
+        let (stage, place, why) = match cause {
             Some(cause) => {
                 (cause.stage, cause.place, format!(": near line {}, {}", cause.line, cause.message))
             }
@@ -43,6 +49,7 @@ fn judge_settled(log: &[(u64, Op)], how: &str, ways: [String; 2], cx: &mut After
             format!("{digests} {other}"),
         )
         .symptom()
+        .after(waiver)
     });
     cx.out.judge(finding);
 }
@@ -100,6 +107,7 @@ pub(super) fn judge_schedule(cx: &mut Aftermath<'_>) {
         log.extend(next.map(|frame| (step.line, frame)));
     }
     log.push((cx.out.line, Op::Settle));
+    log.retain(|(_, op)| cx.engine.declaration().lacks(op, &cx.setup.hexes()).is_none());
     judge_settled(
         &log,
         "with other frame budgets, delays and cameras",

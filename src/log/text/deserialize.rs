@@ -120,7 +120,7 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
     type Error = Problem;
 
     serde::forward_to_deserialize_any! {
-        i8 i16 i32 i128 u8 u16 u128 f32 char bytes byte_buf unit unit_struct tuple_struct map
+        i8 i16 i32 i128 u8 u16 u128 char bytes byte_buf unit unit_struct tuple_struct map
         identifier ignored_any
     }
 
@@ -160,6 +160,12 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
         // A budget past u64 is as good as the largest, but a seed must be exact.
         let unlimited = self.name != "seed" && self.number("a whole number")?.1 > u64::MAX as f64;
         visitor.visit_u64(if unlimited { u64::MAX } else { self.whole(0, u64::MAX)? })
+    }
+
+    /// Only the protocol has these. Most JSON writers give `null` for one that is not finite.
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
+        let digits = if matches!(self.node.kind, Kind::Null) { "nan" } else { self.number("a number")?.0 };
+        visitor.visit_f32(digits.parse().unwrap_or(f32::NAN))
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {

@@ -113,3 +113,20 @@ pub(super) fn compact(text: &str) -> Option<String> {
     let compact = node.compact(source.text());
     source.peek().ok()?.is_none().then_some(compact)
 }
+
+/// A line of the protocol, with numbers in any spelling that a log may have. The error says what is wrong.
+#[cfg(feature = "replay")]
+pub(crate) fn decode<T: serde::de::DeserializeOwned>(line: &[u8]) -> Result<T, String> {
+    // serde_json is several times quicker, and reads nearly every line.
+    serde_json::from_slice(line).or_else(|strict| {
+        let mut source = Source::new(line);
+        let node = parse::value(&mut source, 0).ok().filter(|_| matches!(source.peek(), Ok(None)));
+        let node = node.ok_or_else(|| strict.to_string())?;
+        T::deserialize(Value::new(&node, source.text())).map_err(|problem| {
+            problem
+                .help
+                .iter()
+                .fold(problem.message.replace(" in ``", ""), |message, help| format!("{message}; {help}"))
+        })
+    })
+}

@@ -1,8 +1,10 @@
 //! The reference mesher.
 
+mod haloless;
 mod table;
 
 use glam::DVec3;
+pub(crate) use haloless::Haloless;
 
 use self::table::CASES;
 use crate::{

@@ -20,7 +20,7 @@ use super::admit;
 use crate::{
     log::{Answer, Camera, Dirty, Op, Refusal, Refused},
     space::{Chunk, Region},
-    stage::{Engine, Event, Mesh, Observer, Setup, Stages},
+    stage::{Engine, Event, Mesh, Observer, Setup, Stages, Whole},
 };
 
 /// Runs operations through an [`Engine`]'s stages. It owns the loaded set, the camera and the frame loop.
@@ -78,7 +78,7 @@ impl World {
         }
     }
 
-    /// Runs one operation. `world`, `expect`, `saw`, `custom` and `note` do nothing here, and answer nothing.
+    /// Runs one operation. `world`, `expect`, `saw` and `note` do nothing here, and answer nothing.
     pub fn apply(&mut self, op: &Op) -> Result<Answer, LimitError> {
         self.observe(op, &mut |_, _| {})
     }
@@ -101,10 +101,9 @@ impl World {
         Ok(answer)
     }
 
-    /// Tells `see` that the log is over.
     #[cfg(feature = "replay")]
-    pub(crate) fn finish(&mut self, see: Observer<'_>) {
-        see(&Event::Finished, &mut self.stages);
+    pub(crate) fn stages(&mut self) -> &mut Stages {
+        &mut self.stages
     }
 
     fn dispatch(&mut self, op: &Op, see: Observer<'_>) -> Result<Answer, LimitError> {
@@ -149,11 +148,21 @@ impl World {
                 see(&Event::Reopened(&result), &mut self.stages);
                 return Ok(Answer::default());
             }
-            Op::World(_) | Op::Expect(_) | Op::Saw(_) | Op::Custom(_) | Op::Note(_) => {
+            Op::Custom(custom) => {
+                let taken = self.stages.field.call(|field| field.custom(custom)).is_ok();
+                see(&Event::Customized { taken }, &mut self.stages);
                 return Ok(Answer::default());
             }
+            Op::World(_) | Op::Expect(_) | Op::Saw(_) | Op::Note(_) => return Ok(Answer::default()),
         };
         Ok(verdict.map_or_else(Answer::from, |answer| Answer { refused: Some(Refused::No), ..answer }))
+    }
+}
+
+/// Past one of its limits, it answers nothing.
+impl Whole for World {
+    fn apply(&mut self, op: &Op) -> Answer {
+        World::apply(self, op).unwrap_or_default()
     }
 }
 

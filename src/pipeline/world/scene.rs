@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     log::Key,
-    space::{Aabb, Cell, Chunk, Grid, Position, Region},
+    space::{Aabb, Chunk, Grid, Position, Region},
     stage::{Candidate, Event, Handle, LeafId, Mesh, Observer, Owner, Stages},
 };
 
@@ -131,9 +131,12 @@ impl Scene {
 
     /// The meshes that can lie straight above or below a point, on either side of a border.
     pub(super) fn stack(&self, point: Position) -> impl Iterator<Item = Candidate<'_>> {
-        let cells =
-            point.0[0].cell().zip(point.0[2].cell()).map(|(x, z)| Region::from(Cell([x, 1, z])).grown(1, 0));
-        let columns = cells.into_iter().flat_map(|cells| self.grid.chunks(cells));
+        let cells = point.0[0]
+            .cell()
+            .zip(point.0[2].cell())
+            .map(|(x, z)| Region::new([x, 0, z], [x, 0, z]).grown(1, 1));
+        let columns =
+            cells.into_iter().flat_map(|cells| self.grid.chunks(cells)).filter(|chunk| chunk.0[1] == 0);
         let stacks =
             columns.flat_map(|Chunk([x, _, z])| self.stacked.range([x, z, i64::MIN]..=[x, z, i64::MAX]));
         stacks.filter_map(|&[x, z, y]| self.candidate(Chunk([x, y, z])))

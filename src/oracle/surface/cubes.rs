@@ -1,32 +1,10 @@
 //! What any marching cubes mesh of some samples must be, whatever its case table.
 
+use super::{Flaw, Lattice, Point, flaw};
 use crate::{
     space::cast,
-    stage::{Hasher, Mesh, Samples},
+    stage::{Hasher, Mesh},
 };
-
-/// How far a vertex may lie from the linear crossing, in cells.
-const TOLERANCE: f64 = 1e-3;
-
-/// A point of the chunk's own lattice.
-type Point = [usize; 3];
-
-pub(crate) struct Flaw {
-    pub message: &'static str,
-    /// Where, relative to the chunk.
-    pub at: [f64; 3],
-    pub expected: String,
-    pub actual: String,
-}
-
-fn flaw<T>(
-    message: &'static str,
-    at: [f64; 3],
-    expected: impl ToString,
-    actual: impl ToString,
-) -> Result<T, Flaw> {
-    Err(Flaw { message, at, expected: expected.to_string(), actual: actual.to_string() })
-}
 
 /// How a mesh ends at one face of its chunk.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -41,44 +19,12 @@ pub(crate) struct Rim {
 /// The low and the high rim on each axis.
 pub(crate) type Rims = [[Rim; 2]; 3];
 
-struct Lattice<'a> {
-    values: &'a [f32],
-    size: usize,
-    strides: [usize; 3],
-    first: usize,
-}
-
-impl Lattice<'_> {
-    fn index(&self, point: Point) -> usize {
-        self.first + point[0] + point[1] * self.strides[1] + point[2] * self.strides[2]
-    }
-
-    /// Where the surface crosses the edge that leaves `point` along `axis`, if the chunk has such an edge.
-    fn crossing(&self, point: Point, axis: usize) -> Option<[f64; 3]> {
-        if point[axis] >= self.size {
-            return None;
-        }
-        let [a, b] = [0, self.strides[axis]].map(|step| f64::from(self.values[self.index(point) + step]));
-        let mut crossing = point.map(|axis| axis as f64);
-        crossing[axis] += a.abs() / (a.abs() + b.abs());
-        ((a > 0.0) != (b > 0.0)).then_some(crossing)
-    }
-}
-
-/// Judges a chunk's mesh against the samples that it was made from.
-pub(crate) fn inspect(mesh: &Mesh, samples: &Samples, halo: u8) -> Result<Rims, Flaw> {
-    let (side, halo) = (samples.extent()[0], usize::from(halo));
-    let strides = [1, side, side * side];
-    let lattice = Lattice {
-        values: samples.values(),
-        size: side - 2 * halo - 1,
-        strides,
-        first: halo * strides.iter().sum::<usize>(),
-    };
-    well_formed(mesh, lattice.size)?;
-    on_the_surface(mesh, &lattice)?;
-    let mut rims = open_edges(mesh, lattice.size)?;
-    faces_the_air(mesh, &lattice)?;
+pub(super) fn inspect(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<Rims, Flaw> {
+    let strides = lattice.strides;
+    within_cells(mesh, lattice.tolerance)?;
+    on_the_surface(mesh, lattice)?;
+    let mut rims = open_edges(mesh, lattice)?;
+    faces_the_air(mesh, lattice)?;
     for (axis, rims) in rims.iter_mut().enumerate() {
         for (rim, level) in rims.iter_mut().zip([0, lattice.size]) {
             let (first, [u, v]) =
@@ -92,35 +38,11 @@ pub(crate) fn inspect(mesh: &Mesh, samples: &Samples, halo: u8) -> Result<Rims, 
     Ok(rims)
 }
 
-fn well_formed(mesh: &Mesh, size: usize) -> Result<(), Flaw> {
-    let (middle, vertices) = ([size as f64 / 2.0; 3], mesh.positions.len());
-    if !mesh.indices.len().is_multiple_of(3) {
-        return flaw("the indices are not whole triangles", middle, "a multiple of 3", mesh.indices.len());
-    }
-    if let Some(index) = mesh.indices.iter().find(|index| cast::index(**index) >= vertices) {
-        return flaw("an index names no vertex", middle, format!("below {vertices}"), index);
-    }
-    if mesh.normals.len() != vertices {
-        return flaw("the mesh lacks a normal for each vertex", middle, vertices, mesh.normals.len());
-    }
-    for (position, normal) in mesh.positions.iter().map(|position| position.map(f64::from)).zip(&mesh.normals)
-    {
-        if !position.iter().all(|axis| (-TOLERANCE..=size as f64 + TOLERANCE).contains(axis)) {
-            return flaw(
-                "a vertex lies outside its chunk",
-                middle,
-                format!("0 to {size} on each axis"),
-                format!("{position:?}"),
-            );
-        }
-        if !(0.99..=1.01).contains(&normal.iter().map(|axis| axis * axis).sum::<f32>()) {
-            return flaw("a normal is not a unit vector", position, "length 1", format!("{normal:?}"));
-        }
-    }
+fn within_cells(mesh: &Mesh, tolerance: f64) -> Result<(), Flaw> {
     for corners in mesh.triangles() {
         let spills = |axis: usize| {
             let [a, b, c] = corners.map(|corner| f64::from(corner[axis]));
-            a.max(b).max(c) - TOLERANCE > (a.min(b).min(c) + TOLERANCE).floor() + 1.0
+            a.max(b).max(c) - tolerance > (a.min(b).min(c) + tolerance).floor() + 1.0
         };
         if (0..3).any(spills) {
             return flaw(
@@ -152,7 +74,7 @@ fn on_the_surface(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<(), Flaw> {
             point[axis] -= back;
             if lattice
                 .crossing(point, axis)
-                .is_some_and(|crossing| (0..3).all(|k| (crossing[k] - vertex[k]).abs() <= TOLERANCE))
+                .is_some_and(|crossing| (0..3).all(|k| (crossing[k] - vertex[k]).abs() <= lattice.tolerance))
             {
                 (found, covered[lattice.index(point)][axis]) = (true, true);
             }
@@ -177,7 +99,8 @@ fn on_the_surface(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<(), Flaw> {
             .filter(|(x, (a, b))| (**a > 0.0) != (**b > 0.0) && !covered[lattice.index([*x, y, z])][axis])
         {
             // At a sample itself the triangles may have no area, and a mesher may drop those.
-            let between = |crossing: &[f64; 3]| (crossing[axis] - crossing[axis].round()).abs() > TOLERANCE;
+            let between =
+                |crossing: &[f64; 3]| (crossing[axis] - crossing[axis].round()).abs() > lattice.tolerance;
             if let Some(crossing) = lattice.crossing([x, y, z], axis).filter(between) {
                 return flaw(
                     "part of the surface has no triangle",
@@ -195,7 +118,7 @@ fn on_the_surface(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<(), Flaw> {
 /// triangle may turn back, but those of a cell always add up to a quarter turn, whatever the case table.
 fn faces_the_air(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<(), Flaw> {
     let whole = |value: f32| cast::truncate(f64::from(value) + 0.5);
-    let between = |value: f32| (f64::from(value) - whole(value) as f64).abs() > TOLERANCE;
+    let between = |value: f32| (f64::from(value) - whole(value) as f64).abs() > lattice.tolerance;
     let axes: Vec<Option<usize>> =
         mesh.positions.iter().map(|vertex| (0..3).find(|axis| between(vertex[*axis]))).collect();
     let mut turns = vec![0.0; axes.len()];
@@ -241,11 +164,16 @@ fn faces_the_air(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<(), Flaw> {
 }
 
 /// Every edge is met by one that runs the other way, except in the chunk's faces.
-fn open_edges(mesh: &Mesh, size: usize) -> Result<Rims, Flaw> {
+fn open_edges(mesh: &Mesh, &Lattice { size, snap, .. }: &Lattice<'_>) -> Result<Rims, Flaw> {
     // Twice the coordinate on a sample, and the odd number between two: it names the lattice edge, so
     // vertices need not be shared to count as one.
     let name = |vertex: &[f32; 3]| {
         let [x, y, z] = vertex.map(|axis| {
+            let axis = if snap > 0.0 && f64::from((axis - axis.round()).abs()) <= snap {
+                axis.round()
+            } else {
+                axis
+            };
             let whole = cast::truncate(axis.into());
             u8::try_from(2 * whole + i64::from(axis > whole as f32)).unwrap_or(0)
         });

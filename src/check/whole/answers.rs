@@ -1,0 +1,107 @@
+//! A whole engine's verdicts, marked chunks and found boxes.
+
+use super::{UNANSWERED, comparable, slack};
+use crate::{
+    check::{
+        Check, Context, Place,
+        claims::{Larger, compare_dirty, same_verdict},
+        credit::Credit,
+        expect::place,
+        violation::Finding,
+    },
+    log::{Answer, Op},
+    oracle::view::View,
+    space::Aabb,
+    stage::{Event, Owner, Stage},
+};
+
+/// `refusal`: it refuses what the reference does, and for the same reason if it gives one.
+pub(super) struct Verdicts;
+
+impl Check for Verdicts {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+        let Event::Answered { op, answer, right: &Answer { refused: Some(right), .. }, .. } = *event else {
+            return;
+        };
+        let Some(actual) = answer.refused else { return cx.out.sampled(UNANSWERED) };
+        cx.out.judge((!same_verdict(right, actual)).then(|| {
+            Finding::new(
+                Stage::of(op),
+                place(op),
+                format!("the `{}` got the wrong verdict", op.name()),
+                right,
+                actual,
+            )
+        }));
+    }
+}
+
+/// `marking`: it dirties all the chunks that the reference does.
+pub(super) struct Marks;
+
+impl Check for Marks {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+        if let Event::Answered { op, answer, right, .. } = *event
+            && right.dirty.is_some()
+            && comparable([answer, right], answer.dirty.is_some(), true, cx)
+        {
+            cx.out.judge(compare_dirty(right, answer, Larger::Answer).map(|(_, expected, actual)| {
+                let message = format!("the `{}` left a chunk unmarked whose mesh it can change", op.name());
+                Finding::new(Stage::Mark, place(op), message, expected, actual).symptom()
+            }));
+        }
+    }
+}
+
+/// `culling`: it finds every object, and every mesh, that lies plainly within the query.
+#[derive(Default)]
+pub(super) struct Boxes {
+    credit: Credit,
+}
+
+impl Check for Boxes {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+        let Event::Answered { op: op @ (Op::Overlap(_) | Op::Cull), answer, right, settled } = *event else {
+            return;
+        };
+        if !comparable([answer, right], answer.chunks.is_some() || answer.keys.is_some(), settled, cx) {
+            return;
+        }
+        self.credit.earn(2048);
+        if !self.credit.spend(cx.mirror.leaves.len()) {
+            return cx.out.sampled("queries of a large tree that were not repeated by brute force");
+        }
+        let view = View::new(&cx.mirror.camera);
+        let within = |bounds: &Aabb, slack: f64| match op {
+            Op::Overlap(query) => {
+                query.is_valid() && query.grown(-slack).is_valid() && query.grown(-slack).touches(bounds)
+            }
+            _ => view.as_ref().is_some_and(|view| view.surely_sees(bounds, slack)),
+        };
+        let missed = cx.mirror.leaves.values().find(|(owner, bounds)| match owner {
+            Owner::Key(key) => {
+                within(bounds, cx.slack()) && answer.keys.as_ref().is_some_and(|keys| !keys.contains(key))
+            }
+            // A mesh that only skirts its chunk may be the neighbour's alone in another engine.
+            Owner::Chunk(chunk) => {
+                let cells = cx.setup.grid().cells(*chunk).grown(0, 1);
+                let inner = Aabb::new(cells.min, cells.max).grown(-0.01);
+                within(bounds, slack(cx))
+                    && inner.touches(bounds)
+                    && bounds.max.minus(bounds.min).iter().any(|side| *side > slack(cx))
+                    && answer.chunks.as_ref().is_some_and(|chunks| !chunks.contains(chunk))
+            }
+        });
+        cx.out.judge(missed.map(|(owner, bounds)| {
+            let message = format!("the `{}` missed a box", op.name());
+            Finding::new(
+                Stage::Bvh,
+                Place::Node(*bounds),
+                message,
+                format!("{owner} in the answer"),
+                "only others",
+            )
+            .symptom()
+        }));
+    }
+}

@@ -1,0 +1,138 @@
+//! A whole engine's hits, on terrain and on tiles.
+
+use glam::DVec3;
+
+use super::{comparable, slack};
+use crate::{
+    check::{Check, Context, Place, picking::outcome, violation::Finding},
+    log::{Answer, Ray},
+    oracle::{
+        exact,
+        hexes::Honeycomb,
+        rays::{self, Triangle},
+        tiles::{Board, PARTS},
+    },
+    space::{Cell, Chunk, Position, Region},
+    stage::{Event, Stage},
+};
+
+/// A sample this near zero may have either sign in an engine that rounds otherwise.
+const NEAR_ZERO: f64 = 0.01;
+
+/// The distance that an answer gives, or `None` for a miss. The outer `None` is an answer that gives neither.
+fn distance(ray: &Ray, answer: &Answer) -> Option<Option<f64>> {
+    let to_point = answer.point.map(|point| DVec3::from(point.minus(ray.from)).length());
+    if answer.hit == Some(false) { Some(None) } else { answer.distance.or(to_point).map(Some) }
+}
+
+fn finding(ray: &Ray, message: &str, right: Option<f64>, actual: Option<f64>) -> Finding {
+    Finding::new(Stage::Pick, Place::Ray(*ray), message, outcome(right), outcome(actual)).symptom()
+}
+
+/// `picking`: its hit lies near the reference's surface, and the ray has not plainly met that before.
+#[derive(Default)]
+pub(super) struct Hits {
+    /// The reference's cast, with the triangles as offsets from the ray's start.
+    cast: Option<(Ray, Vec<Triangle>)>,
+}
+
+/// Whether a right engine can have a surface at a point.
+fn may_have_surface(point: Position, cx: &mut Context<'_>) -> bool {
+    let Some(cell) = point.cell().filter(|cell| cell.in_world()) else { return false };
+    let (reach, around) = (slack(cx) + rays::tolerance(0.0), Region::from(cell).grown(2, 3));
+    let chunks = exact::chunk_range(cx.chunk_size(), around).cells().map(|Cell(chunk)| Chunk(chunk));
+    let meshes =
+        chunks.filter_map(|chunk| Some((cx.mirror.drawn.get(&chunk)?, cx.setup.grid().origin(chunk))));
+    let mut triangles = meshes.flat_map(|(mesh, origin)| rays::triangles(mesh, origin, point));
+    let doubt = NEAR_ZERO + cx.declared().tolerance.density;
+    triangles.any(|triangle| rays::near(DVec3::ZERO, triangle, reach))
+        || cx
+            .stages
+            .field
+            .samples(Region::from(cell).grown(1, 2))
+            .values()
+            .iter()
+            .any(|value| f64::from(value.abs()) <= doubt)
+}
+
+impl Check for Hits {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+        match *event {
+            Event::Began(_) => self.cast = None,
+            Event::Cast { ray, candidates, .. } => {
+                let triangles =
+                    candidates.iter().flat_map(|drawn| rays::triangles(drawn.mesh, drawn.origin, ray.from));
+                self.cast = Some((*ray, triangles.collect()));
+            }
+            Event::Answered { answer, right, settled, .. } => {
+                let Some((ray, triangles)) = self.cast.take() else { return };
+                let answered = distance(&ray, answer);
+                if !comparable([answer, right], answered.is_some(), settled, cx) {
+                    return;
+                }
+                let (answered, slack) = (answered.flatten(), slack(cx));
+                let astray = |distance: f64, cx: &mut Context<'_>| {
+                    !(0.0..=ray.max + rays::tolerance(ray.max) + slack).contains(&distance)
+                        || !may_have_surface(ray.from.plus(ray.dir.map(|axis| axis * distance)), cx)
+                };
+                let finding = if answered.is_some_and(|distance| astray(distance, cx)) {
+                    Some(finding(&ray, "the hit is where the field has no surface", right.distance, answered))
+                } else {
+                    rays::overlooked(&ray, answered, slack, |start| {
+                        rays::first(start, ray.dir.into(), &triangles)
+                    })
+                    .map(|nearer| finding(&ray, "the ray passed through the surface", Some(nearer), answered))
+                };
+                cx.out.judge(finding);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// `hex-picking`: its hit lies on the tile that it names, and the ray has not plainly met another before.
+#[derive(Default)]
+pub(super) struct TileHits {
+    /// The reference's cast, its tiles, and how far along the ray those are complete.
+    cast: Option<(Ray, Board, f64)>,
+}
+
+impl Check for TileHits {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+        match *event {
+            Event::Began(_) => self.cast = None,
+            Event::CastTiles { ray, walked, columns, hit } => {
+                let header = cx.setup.header();
+                let known = walked.last().filter(|_| hit.is_some()).map_or(f64::INFINITY, |last| last.exit);
+                self.cast =
+                    Some((*ray, Board::new(Honeycomb::new(header), header.inset, ray.from, columns), known));
+            }
+            Event::Answered { answer, right, settled, .. } => {
+                let Some((ray, board, known)) = self.cast.take() else { return };
+                let answered = distance(&ray, answer);
+                if !comparable([answer, right], answered.is_some(), settled, cx) {
+                    return;
+                }
+                if board.is_partial() || (cx.slack() == 0.0 && !cx.mirror.drawn.is_empty()) {
+                    return cx
+                        .out
+                        .sampled("picks among tiles that another mesher, or rounding, may put elsewhere");
+                }
+                let (answered, dir, slack) = (answered.flatten(), DVec3::from(ray.dir), cx.slack());
+                let astray = answered.zip(answer.hex).is_some_and(|(distance, hex)| {
+                    let mut parts =
+                        PARTS.into_iter().filter(|part| answer.part.is_none_or(|named| named == *part));
+                    distance <= known
+                        && !parts.any(|part| board.is_on(hex, part, dir * distance, distance, slack))
+                });
+                cx.out.judge(if astray {
+                    Some(finding(&ray, "the hit is not on the part that it names", right.distance, answered))
+                } else {
+                    rays::overlooked(&ray, answered, slack, |start| board.first(start, dir))
+                        .map(|nearer| finding(&ray, "the ray passed through a tile", Some(nearer), answered))
+                });
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The three parts of a libFuzzer target.
+
+use std::sync::Arc;
+
+use crate::{
+    check::Invariant,
+    generate::{Generator, Kind, Mutator},
+    log::Reader,
+    replay::{Error, Replay},
+    report,
+    shrink::Shrinker,
+    stage::Engine,
+};
+
+/// What [`fuzz_target!`](crate::fuzz_target) runs. Its inputs are binary logs, within what the engine declares.
+pub struct Fuzzer {
+    make: Arc<dyn Fn() -> Engine + Send + Sync>,
+    generator: Generator,
+    checks: Vec<Invariant>,
+    shrinks: bool,
+}
+
+impl Fuzzer {
+    /// Tests the engines that `make` gives, under all checks.
+    pub fn new(make: impl Fn() -> Engine + Send + Sync + 'static) -> Self {
+        let generator = Generator::default().within(make().declaration());
+        Self { make: Arc::new(make), generator, checks: Invariant::ALL.to_vec(), shrinks: true }
+    }
+
+    /// Keeps to these kinds of operation. With only those that reach one stage, a target is many times quicker.
+    #[must_use]
+    pub fn only(self, kinds: &[Kind]) -> Self {
+        Self { generator: self.generator.only(kinds), ..self }
+    }
+
+    /// Runs only these checks.
+    #[must_use]
+    pub fn checks(self, checks: &[Invariant]) -> Self {
+        Self { checks: checks.to_vec(), ..self }
+    }
+
+    /// Whether a failure is shrunk before it is shown, as it is by default.
+    #[must_use]
+    pub fn shrinks(self, shrinks: bool) -> Self {
+        Self { shrinks, ..self }
+    }
+
+    /// The mutator of its inputs.
+    pub fn mutator(&self) -> Mutator {
+        Mutator::new(self.generator.clone())
+    }
+
+    /// Replays an input, and says whether it is a log for this engine.
+    ///
+    /// # Panics
+    ///
+    /// With the report, if the log fails or the engine can run none.
+    pub fn replay(&self, input: &[u8]) -> bool {
+        let found = match Replay::default()
+            .engine((self.make)())
+            .checks(&self.checks)
+            .run(Reader::new(input, "input"))
+        {
+            Ok(found) if found.passed() => return true,
+            Ok(found) => found,
+            Err(error @ Error::Engine { .. }) => panic!("{error}"),
+            Err(_) => return false,
+        };
+        let (make, log) =
+            (self.make.clone(), Reader::new(input, "input").map_while(|record| Some(record.ok()?.op)));
+        let shrinker = Shrinker::default().engine(move || make()).checks(&self.checks);
+        let shrunk = self.shrinks.then(|| shrinker.shrink("input", log.collect()).ok()).flatten();
+        panic!(
+            "{}",
+            shrunk.map_or_else(|| report::brief(&found), |shrunk| report::reproducer(&shrunk, "shrunk"))
+        )
+    }
+}
+
+/// Defines a cargo-fuzz target, with its mutator and its crossover, in a crate that depends on `libfuzzer-sys`.
+///
+/// It takes a function that makes the engine, or `fuzzer:` and a [`Fuzzer`](crate::harness::Fuzzer).
+#[macro_export]
+macro_rules! fuzz_target {
+    (fuzzer: $fuzzer:expr) => {
+        static REDIG_FUZZER: ::std::sync::LazyLock<$crate::harness::Fuzzer> = ::std::sync::LazyLock::new(|| $fuzzer);
+
+        ::libfuzzer_sys::fuzz_target!(|log: &[u8]| -> ::libfuzzer_sys::Corpus {
+            if REDIG_FUZZER.replay(log) { ::libfuzzer_sys::Corpus::Keep } else { ::libfuzzer_sys::Corpus::Reject }
+        });
+
+        ::libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+            let log = REDIG_FUZZER.mutator().mutate(&data[..size], max_size, seed.into());
+            data[..log.len()].copy_from_slice(&log);
+            log.len()
+        });
+
+        ::libfuzzer_sys::fuzz_crossover!(|first: &[u8], second: &[u8], out: &mut [u8], seed: u32| {
+            let log = REDIG_FUZZER.mutator().cross(first, second, out.len(), seed.into());
+            out[..log.len()].copy_from_slice(&log);
+            log.len()
+        });
+    };
+    ($make:expr) => {
+        $crate::fuzz_target!(fuzzer: $crate::harness::Fuzzer::new($make));
+    };
+}

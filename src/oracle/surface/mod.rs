@@ -1,0 +1,132 @@
+//! What any mesh of some samples must be.
+
+mod cubes;
+mod dual;
+
+pub(crate) use cubes::Rims;
+pub(crate) use dual::{Edge, unmet};
+
+use crate::{
+    space::cast,
+    stage::{Declaration, Mesh, Samples, Surface},
+};
+
+/// How far a vertex may lie from its place, in cells.
+const TOLERANCE: f64 = 1e-3;
+
+/// A point of the chunk's own lattice.
+type Point = [usize; 3];
+
+pub(crate) struct Flaw {
+    pub message: &'static str,
+    /// Where, relative to the chunk.
+    pub at: [f64; 3],
+    pub expected: String,
+    pub actual: String,
+}
+
+fn flaw<T>(
+    message: &'static str,
+    at: [f64; 3],
+    expected: impl ToString,
+    actual: impl ToString,
+) -> Result<T, Flaw> {
+    Err(Flaw { message, at, expected: expected.to_string(), actual: actual.to_string() })
+}
+
+/// Where a sound mesh ends.
+pub(crate) enum Border {
+    /// In its chunk's faces.
+    Rims(Rims),
+    /// At these edges.
+    Open(Vec<Edge>),
+}
+
+struct Lattice<'a> {
+    values: &'a [f32],
+    size: usize,
+    strides: [usize; 3],
+    first: usize,
+    /// How far a vertex may be off, and how much of that the engine has declared.
+    tolerance: f64,
+    snap: f64,
+}
+
+impl Lattice<'_> {
+    fn index(&self, point: Point) -> usize {
+        self.first + point[0] + point[1] * self.strides[1] + point[2] * self.strides[2]
+    }
+
+    /// Where the surface crosses the edge that leaves `point` along `axis`, if the chunk has such an edge.
+    fn crossing(&self, point: Point, axis: usize) -> Option<[f64; 3]> {
+        if point[axis] >= self.size {
+            return None;
+        }
+        let [a, b] = [0, self.strides[axis]].map(|step| f64::from(self.values[self.index(point) + step]));
+        let mut crossing = point.map(|axis| axis as f64);
+        crossing[axis] += a.abs() / (a.abs() + b.abs());
+        ((a > 0.0) != (b > 0.0)).then_some(crossing)
+    }
+}
+
+/// Judges a chunk's mesh against the samples that it was made from.
+pub(crate) fn inspect(
+    mesh: &Mesh,
+    samples: &Samples,
+    halo: u8,
+    declared: &Declaration,
+) -> Result<Border, Flaw> {
+    let (side, halo) = (samples.extent()[0], usize::from(halo));
+    let strides = [1, side, side * side];
+    let lattice = Lattice {
+        values: samples.values(),
+        size: side - 2 * halo - 1,
+        strides,
+        first: halo * strides.iter().sum::<usize>(),
+        tolerance: tolerance(declared),
+        snap: declared.tolerance.vertex,
+    };
+    match declared.surface {
+        Surface::MarchingCubes => {
+            well_formed(mesh, lattice.size, lattice.tolerance)?;
+            cubes::inspect(mesh, &lattice).map(Border::Rims)
+        }
+        Surface::Dual => {
+            well_formed(mesh, lattice.size, 1.0 + lattice.tolerance)?;
+            dual::inspect(mesh, &lattice, halo > 0).map(Border::Open)
+        }
+    }
+}
+
+pub(crate) fn tolerance(declared: &Declaration) -> f64 {
+    TOLERANCE + declared.tolerance.vertex
+}
+
+/// Vertices may lie `reach` outside the chunk.
+fn well_formed(mesh: &Mesh, size: usize, reach: f64) -> Result<(), Flaw> {
+    let (middle, vertices) = ([size as f64 / 2.0; 3], mesh.positions.len());
+    if !mesh.indices.len().is_multiple_of(3) {
+        return flaw("the indices are not whole triangles", middle, "a multiple of 3", mesh.indices.len());
+    }
+    if let Some(index) = mesh.indices.iter().find(|index| cast::index(**index) >= vertices) {
+        return flaw("an index names no vertex", middle, format!("below {vertices}"), index);
+    }
+    if mesh.normals.len() != vertices {
+        return flaw("the mesh lacks a normal for each vertex", middle, vertices, mesh.normals.len());
+    }
+    for (position, normal) in mesh.positions.iter().map(|position| position.map(f64::from)).zip(&mesh.normals)
+    {
+        if !position.iter().all(|axis| (-reach..=size as f64 + reach).contains(axis)) {
+            return flaw(
+                "a vertex lies outside its chunk",
+                middle,
+                format!("0 to {size} on each axis"),
+                format!("{position:?}"),
+            );
+        }
+        if !(0.99..=1.01).contains(&normal.iter().map(|axis| axis * axis).sum::<f32>()) {
+            return flaw("a normal is not a unit vector", position, "length 1", format!("{normal:?}"));
+        }
+    }
+    Ok(())
+}

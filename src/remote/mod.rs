@@ -1,0 +1,99 @@
+//! The stage traits as JSON Lines on a program's standard input and output: both ends.
+//!
+//! ```no_run
+//! use redig::{campaign::Campaign, remote::Launcher, stage::Engine};
+//!
+//! let remote = Launcher::shell("python3 picker.py").start()?;
+//! let summary = Campaign::default().engine(move || remote.install(Engine::reference())).runs(100).run();
+//! assert!(summary.passed());
+//! # Ok::<(), redig::remote::StartError>(())
+//! ```
+
+mod family;
+mod link;
+mod process;
+mod proxies;
+mod server;
+mod wire;
+
+use std::{ffi::OsString, sync::Arc, time::Duration};
+
+pub use server::serve;
+
+use self::link::{Lease, Stable};
+use crate::stage::{Declaration, Engine, Role};
+
+/// The version of the protocol.
+pub const PROTOCOL: u32 = 1;
+
+/// How to start an engine, and what it may use.
+#[derive(Clone, Debug)]
+pub struct Launcher {
+    program: OsString,
+    args: Vec<OsString>,
+    timeout: Duration,
+    memory: u64,
+}
+
+/// An engine did not start, or did not greet as the protocol says.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct StartError(String);
+
+impl Launcher {
+    /// A program and its arguments. A call may take 10 seconds, and the engine 2 GiB.
+    pub fn program(
+        program: impl Into<OsString>,
+        args: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Self {
+        let args = args.into_iter().map(Into::into).collect();
+        Self { program: program.into(), args, timeout: Duration::from_secs(10), memory: 2 << 30 }
+    }
+
+    /// A command for `sh`, or on Windows for `cmd`.
+    pub fn shell(command: &str) -> Self {
+        let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
+        Self::program(shell, [flag, command])
+    }
+
+    /// A call that takes longer is a hang.
+    #[must_use]
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// More resident bytes than this, its children's included, are runaway memory. Only Linux tells them.
+    #[must_use]
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: bytes, ..self }
+    }
+
+    /// Starts the engine, and asks what it has.
+    pub fn start(self) -> Result<Remote, StartError> {
+        Stable::new(self).map(|stable| Remote(stable.into())).map_err(StartError)
+    }
+}
+
+/// An engine's processes: one for each replay that is running, kept for the next, and started again when lost.
+/// They and their children end when the last clone is dropped, or this process ends in any way.
+#[derive(Clone)]
+pub struct Remote(Arc<Stable>);
+
+impl Remote {
+    /// What the engine declares.
+    pub fn declaration(&self) -> &Declaration {
+        &self.0.hello.declares
+    }
+
+    /// `base` with this engine's stages and declaration. Make one for each log.
+    pub fn install(&self, base: Engine) -> Engine {
+        let lease = Arc::new(Lease::new(self.0.clone()));
+        let engine =
+            self.roles().iter().fold(base, |engine, role| proxies::install(engine, *role, lease.clone()));
+        engine.declare(self.declaration().clone())
+    }
+
+    pub(crate) fn roles(&self) -> &[Role] {
+        &self.0.hello.stages
+    }
+}

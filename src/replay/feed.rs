@@ -1,0 +1,119 @@
+//! One pass through a log.
+
+use std::collections::VecDeque;
+
+use super::{Answered, Error, Records, Replay, Report, Watch};
+use crate::{
+    check::{Bench, Rerun},
+    log::{Answer, Op, printable},
+    pipeline::{LimitError, World},
+    space::HexGrid,
+    stage::{Digests, Event, Setup, Whole, watch::Watched},
+};
+
+/// So many of the queries that a whole engine was asked too early are asked again at the end.
+const ASKED_AGAIN: usize = 64;
+
+pub(super) struct Feed<'a> {
+    replay: &'a Replay,
+    hexes: HexGrid,
+    world: &'a mut World,
+    bench: &'a mut Bench,
+    report: &'a mut Report,
+    watch: Watch<'a>,
+    /// The engine under test, if it is whole. `world` is then the reference beside it.
+    whole: Option<Watched<dyn Whole>>,
+    settled: bool,
+    early: VecDeque<Op>,
+    passed_over: bool,
+}
+
+impl<'a> Feed<'a> {
+    pub(super) fn new(
+        replay: &'a Replay,
+        setup: &Setup,
+        world: &'a mut World,
+        whole: Option<Watched<dyn Whole>>,
+        bench: &'a mut Bench,
+        report: &'a mut Report,
+        watch: Watch<'a>,
+    ) -> Self {
+        let (hexes, early) = (setup.hexes(), VecDeque::new());
+        Self { replay, hexes, world, bench, report, watch, whole, settled: true, early, passed_over: false }
+    }
+
+    /// Gives no digests if the replay is over before its end.
+    pub(super) fn run(mut self, records: Records<'_>) -> Result<Option<Digests>, Error> {
+        let (mut last, mut warned, mut answer_bytes) = (1, false, 0);
+        for record in records {
+            let (line, op) = record?;
+            if let Some(needs) = self.replay.engine.declaration().lacks(&op, &self.hexes) {
+                return Err(Error::Undeclared { log: self.log(), line, needs });
+            }
+            (last, self.report.ops) = (line, self.report.ops + 1);
+            let answer = self.step(line, &op)?;
+            if op.is_query() || answer.refusal().is_some() {
+                answer_bytes +=
+                    self.report.answers.push_mut(Answered { line, op: op.name(), answer }).list_bytes();
+                if answer_bytes > LimitError::MAX_ANSWER_BYTES {
+                    return Err(Error::Limit { log: self.log(), line, limit: LimitError::Answers });
+                }
+            }
+            if let (Op::Custom(custom), true, false) = (&op, self.passed_over, warned) {
+                warned = true;
+                let (log, name) = (self.log(), printable(&custom.name));
+                self.report.warnings.push(format!(
+                    "{log}:{line}: `custom` operations, such as `{name}` here, are passed over"
+                ));
+            }
+            if self.is_over() {
+                return Ok(None);
+            }
+        }
+        for op in [Op::Settle].into_iter().chain(std::mem::take(&mut self.early)) {
+            self.step(last, &op)?;
+        }
+        self.tell(last, &Event::Finished);
+        Ok((!self.is_over()).then(|| self.world.digests()))
+    }
+
+    fn log(&self) -> String {
+        printable(&self.report.log)
+    }
+
+    fn is_over(&self) -> bool {
+        self.replay.is_over(self.bench.any_violation())
+    }
+
+    fn tell(&mut self, line: u64, event: &Event<'_>) {
+        (self.watch)(event);
+        self.bench.observe(line, event, self.world.stages());
+    }
+
+    /// Runs one operation, and gives the answer of the engine under test.
+    fn step(&mut self, line: u64, op: &Op) -> Result<Answer, Error> {
+        let right = self.world.observe(op, &mut |event, stages| {
+            self.passed_over |= self.whole.is_none() && matches!(event, Event::Customized { taken: false });
+            (self.watch)(event);
+            self.bench.observe(line, event, stages)
+        });
+        let right = right.map_err(|limit| Error::Limit { log: self.log(), line, limit })?;
+        let Some(whole) = self.whole.as_mut().filter(|_| !op.is_remark() && !matches!(op, Op::World(_)))
+        else {
+            return Ok(right);
+        };
+        let answer = whole.apply(op);
+        match op {
+            Op::Settle => self.settled = true,
+            Op::Probe(_) | Op::Camera(_) | Op::Limits(_) | Op::Frame(_) => {}
+            _ if !op.is_query() => self.settled = false,
+            _ if !self.settled => {
+                self.early.truncate(ASKED_AGAIN - 1);
+                self.early.push_front(op.clone());
+            }
+            _ => {}
+        }
+        self.tell(line, &Event::Answered { op, answer: &answer, right: &right, settled: self.settled });
+        Ok(answer)
+    }
+}

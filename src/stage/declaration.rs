@@ -1,0 +1,196 @@
+//! What an engine says of itself.
+
+use serde::{Deserialize, Serialize};
+
+use super::TreeBounds;
+use crate::{
+    log::{Kind, Mode, Terrain, setters},
+    space::Grid,
+};
+
+/// What an engine supports and promises. The default is the reference's whole contract.
+///
+/// Generated logs stay within it, a log that needs more is an error, and checks that do not apply are skipped.
+///
+/// ```
+/// use redig::{log::Kind, stage::{Declaration, Engine, Tolerance}};
+///
+/// let in_f32 = Declaration::default().range(4096).tolerance(Tolerance::default().distance(0.01));
+/// let engine = Engine::reference().declare(in_f32.without(&[Kind::Unload]).bad_numbers(false));
+/// assert!(!engine.declaration().ops.contains(&Kind::Unload));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Declaration {
+    /// The operations that it takes. It always takes `settle`, which ends every log.
+    pub ops: Vec<Kind>,
+    /// The modes of its brushes.
+    pub modes: Vec<Mode>,
+    /// Its terrains.
+    pub terrains: Vec<Terrain>,
+    /// Its chunk sizes.
+    pub chunks: Vec<u32>,
+    /// How far from zero a place may lie on any axis, an edit's bounds included. At least 256.
+    pub range: Option<u64>,
+    /// The most cells in a region, or in an edit's bounds. At least 4,096.
+    pub region: Option<u64>,
+    /// Whether it takes NaN, infinities, sizes that are not above zero, and inverted boxes and regions.
+    pub bad_numbers: bool,
+    /// How many samples past a chunk's own its meshes depend on. An engine with a mesher need not say. For a
+    /// marker that knows nothing of normals, 0 has the reference mesher read none.
+    pub halo: Option<u8>,
+    /// Where its mesher puts vertices.
+    pub surface: Surface,
+    /// How much less exact than the reference it may be.
+    pub tolerance: Tolerance,
+    /// How it measures a brush against the volume limit.
+    pub volume: VolumeRule,
+    /// What its tree promises. A bound given here stands in for that of [`Tree::bounds`](super::Tree::bounds).
+    pub tree: TreeBounds,
+    /// Whether its terrain and brushes follow formulas of its own. An edit must still keep to its bounds.
+    pub own_field: bool,
+    /// Known findings, which do not fail a log.
+    pub waivers: Vec<Waiver>,
+}
+
+impl Default for Declaration {
+    fn default() -> Self {
+        Self {
+            ops: Kind::ALL.to_vec(),
+            modes: vec![Mode::Add, Mode::Union, Mode::Subtract],
+            terrains: vec![Terrain::Flat, Terrain::Empty, Terrain::Hills, Terrain::Caves],
+            chunks: (2..=64).collect(),
+            range: None,
+            region: None,
+            bad_numbers: true,
+            halo: None,
+            surface: Surface::default(),
+            tolerance: Tolerance::default(),
+            volume: VolumeRule::default(),
+            tree: TreeBounds::default(),
+            own_field: false,
+            waivers: Vec::new(),
+        }
+    }
+}
+
+setters!(Declaration {
+    ops: &[Kind],
+    modes: &[Mode],
+    terrains: &[Terrain],
+    chunks: &[u32],
+    range: u64,
+    region: u64,
+    bad_numbers: bool,
+    halo: u8,
+    surface: Surface,
+    tolerance: Tolerance,
+    volume: VolumeRule,
+    tree: TreeBounds,
+    own_field: bool,
+});
+
+impl Declaration {
+    /// Takes these out of `ops`.
+    #[must_use]
+    pub fn without(mut self, ops: &[Kind]) -> Self {
+        self.ops.retain(|kind| !ops.contains(kind));
+        self
+    }
+
+    /// Adds a [`Waiver`].
+    #[must_use]
+    pub fn waive(mut self, name: &str, reason: &str) -> Self {
+        self.waivers.push(Waiver { name: name.to_owned(), reason: reason.to_owned() });
+        self
+    }
+
+    /// Why no engine can be so, if none can.
+    #[cfg_attr(not(feature = "replay"), allow(dead_code))]
+    pub(crate) fn problem(&self) -> Option<&'static str> {
+        let (Tolerance { density, distance, vertex, angle }, TreeBounds { height, slack }) =
+            (self.tolerance, self.tree);
+        let sound = |value: &f64| (0.0..f64::INFINITY).contains(value);
+        let rules = [
+            (!self.ops.is_empty(), "`ops` is empty"),
+            (!self.modes.is_empty(), "`modes` is empty"),
+            (!self.terrains.is_empty(), "`terrains` is empty"),
+            (!self.chunks.is_empty(), "`chunks` is empty"),
+            (
+                self.chunks.iter().all(|size| Grid::new(*size).is_some()),
+                "each of `chunks` must be from 2 to 64",
+            ),
+            (self.range.is_none_or(|range| range >= 256), "`range` must be at least 256"),
+            (self.region.is_none_or(|cells| cells >= 4096), "`region` must be at least 4096"),
+            (self.halo.is_none_or(|halo| halo <= 8), "`halo` must be at most 8"),
+            (
+                [density, distance, vertex, angle].iter().all(sound),
+                "a tolerance must be finite, and zero or more",
+            ),
+            (vertex < 0.25, "the `vertex` tolerance must be below 0.25"),
+            (height.iter().chain(&slack).all(sound), "a bound of the tree must be finite, and zero or more"),
+            (self.waivers.iter().all(|waiver| !waiver.reason.trim().is_empty()), "a waiver needs a reason"),
+        ];
+        rules.into_iter().find_map(|(holds, problem)| (!holds).then_some(problem))
+    }
+}
+
+/// Where a mesher puts its vertices.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Surface {
+    /// On the lattice edges, by linear interpolation: marching cubes with any case table.
+    #[default]
+    MarchingCubes,
+    /// Anywhere in each cell that the surface crosses, as surface nets do. A mesh may reach one cell past its
+    /// chunk.
+    Dual,
+}
+
+/// What is allowed on top of the checks' own tolerances.
+///
+/// With any above zero, results may depend on where in the world they are, so `translation` is skipped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Tolerance {
+    /// On the terrain's density, and on each edit's part in a sample.
+    pub density: f64,
+    /// In cells: on hits, hex borders, the tree's boxes, and the distances that order the queue.
+    pub distance: f64,
+    /// In cells: on the place of a mesh's vertices.
+    pub vertex: f64,
+    /// In radians: on the ray through a pixel.
+    pub angle: f64,
+}
+
+setters!(Tolerance { density: f64, distance: f64, vertex: f64, angle: f64 });
+
+/// The volume that a brush spends. A block always spends 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum VolumeRule {
+    /// A sphere's own, and that of a box or a capsule grown by its falloff.
+    #[default]
+    Reference,
+    /// The shape's own.
+    Shape,
+    /// That of the shape grown by its falloff.
+    Grown,
+    /// Some other: any verdict on volume is taken as right.
+    Own,
+}
+
+/// A known finding, and why it is let be.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Waiver {
+    /// An invariant's name. With `:TEXT` after it, only those violations whose message or place holds the text.
+    pub name: String,
+    /// Shown in every report in which it applies.
+    pub reason: String,
+}
