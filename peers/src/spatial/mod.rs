@@ -1,0 +1,5 @@
+//! Trees and hexes.
+
+use crate::Peer;
+
+pub(crate) const PEERS: &[Peer] = &[];

@@ -1,0 +1,5 @@
+//! Markers, queues, meshers and pools.
+
+use crate::Peer;
+
+pub(crate) const PEERS: &[Peer] = &[];
