@@ -46,6 +46,10 @@ pub mod stage;
 #[doc = include_str!("../docs/library.md")]
 struct LibraryPage;
 
+#[cfg(all(doctest, feature = "cli"))]
+#[doc = include_str!("../docs/your-engine.md")]
+struct GuidePage;
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/recording.md")]
 struct RecordingPage;

@@ -1,0 +1,82 @@
+//! The programs in `examples/` do what the guide shows.
+
+mod common;
+
+use std::{path::Path, process::Command};
+
+use common::{redig, root};
+
+const GUIDE: &str = include_str!("../docs/your-engine.md");
+
+/// Runs the guide's console blocks under a heading, in a folder with the project's examples in it. Each output must
+/// hold the lines that are shown, with `...` for any that are left out.
+fn follow(heading: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    let (built, path) =
+        (Path::new(env!("CARGO_BIN_EXE_redig")).parent().unwrap(), std::env::var("PATH").unwrap());
+    let shell = |command: &str| {
+        let mut shell = Command::new("sh");
+        let output = shell
+            .args(["-c", command])
+            .current_dir(folder.path())
+            .env("PATH", format!("{0}:{0}/examples:{path}", built.display()));
+        let output = output.output().unwrap();
+        (
+            String::from_utf8(output.stdout).unwrap(),
+            String::from_utf8(output.stderr).unwrap(),
+            output.status.code(),
+        )
+    };
+    shell(&format!("ln -s '{0}/examples' '{0}/include' '{0}/corpora' .", root().display()));
+    let section = GUIDE.split("\n## ").find(|section| section.starts_with(heading)).unwrap();
+    let blocks = section.split("```console").skip(1).map(|block| block.split("```").next().unwrap());
+    let steps = Vec::from_iter(blocks.flat_map(|block| block.split("\n$ ").skip(1)));
+    assert!(!steps.is_empty());
+    for step in steps {
+        let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
+        let (out, err, status) = shell(&command.replace("cargo run --release --example queue --", "queue"));
+        assert!(
+            status == Some(0) || (status == Some(1) && shown.contains(" is violated")),
+            "{command}: {out}{err}"
+        );
+        shown
+            .split("...")
+            .for_each(|part| assert!(out.contains(part.trim()), "{command}:\n{out}\nlacks\n{part}"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs a C++ compiler and nlohmann/json"]
+fn the_cpp_diff_layer_is_recorded_and_driven() {
+    follow("Drive an engine");
+    follow("Record");
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs Python"]
+fn the_python_picker_passes() {
+    follow("In Python");
+    let picker = ["--engine", "python3 examples/python/picker.py", "--json"];
+    let logs = ["replay", "corpora/ray-along-chunk-faces.jsonl", "corpora/screen-pick.jsonl"];
+    for found in redig(root(), &[&logs[..], &picker].concat(), b"").json() {
+        assert!(
+            found["verdict"] == "pass" && found["checks"]["picking"]["runs"].as_u64() > Some(0),
+            "{found}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs the examples built, as a whole `cargo test` does"]
+fn the_queue_s_two_bugs_are_found() {
+    follow("Swap a stage");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_reference_server_can_be_whole() {
+    follow("A whole engine");
+}
