@@ -164,8 +164,7 @@ impl Campaign {
     /// As [`run`](Self::run), telling `watch` how it goes, on the caller's thread.
     pub fn run_watched(&self, watch: &mut dyn FnMut(Progress<'_>)) -> Summary {
         // If the maker panics, it will again in the first run, which says so.
-        let made =
-            panic::catch_unwind(AssertUnwindSafe(|| self.shrinker.make_engine().declaration().clone()));
+        let made = panic::catch_unwind(AssertUnwindSafe(|| self.shrinker.declaration()));
         let declared = made.unwrap_or_default();
         let generator = self.generator.clone().within(&declared);
         workers::run(&Self { generator, ..self.clone() }, &declared.waivers, watch)

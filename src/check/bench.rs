@@ -70,6 +70,10 @@ impl Bench {
         no_crash::report(crash, self.mirror.op, &mut self.out)
     }
 
+    pub(crate) fn asking_again(&mut self, again: bool) {
+        self.out.again = again;
+    }
+
     /// The line that is being judged.
     pub(crate) fn line(&self) -> u64 {
         self.out.line.max(1)

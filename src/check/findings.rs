@@ -15,6 +15,8 @@ pub(super) struct Findings {
     pub frame: u64,
     /// How the run that is going on differs from the log, if it does.
     pub variation: Option<String>,
+    /// Whether the queries that are running were asked before, of a whole engine that had not settled.
+    pub again: bool,
     pub tallies: BTreeMap<Invariant, Tally>,
     pub violations: Vec<Violation>,
     pub waived: Vec<Waived>,
@@ -35,6 +37,7 @@ impl Findings {
             line: 0,
             frame: 0,
             variation: None,
+            again: false,
             tallies: invariants.iter().map(|invariant| (*invariant, Tally::default())).collect(),
             violations,
             waived,
@@ -54,7 +57,9 @@ impl Findings {
         else {
             return;
         };
-        let Self { invariant, line, frame, .. } = *self;
+        let Self { invariant, line, frame, again, .. } = *self;
+        let message =
+            if again { message + ", when asked again after the log had ended and settled" } else { message };
         let violation = Violation {
             invariant,
             stage,

@@ -70,9 +70,10 @@ impl<'a> Feed<'a> {
                 return Ok(None);
             }
         }
-        for op in [Op::Settle].into_iter().chain(std::mem::take(&mut self.early)) {
-            self.step(last, &op)?;
-        }
+        self.step(last, &Op::Settle)?;
+        self.bench.asking_again(true);
+        std::mem::take(&mut self.early).iter().try_for_each(|op| self.step(last, op).map(drop))?;
+        self.bench.asking_again(false);
         self.tell(last, &Event::Finished);
         Ok((!self.is_over()).then(|| self.world.digests()))
     }

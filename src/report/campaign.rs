@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::text::{count, finish, violation, wrap};
+use super::text::{count, finish, skipped, violation, wrap};
 use crate::{
     campaign::{Situation, Stop, Summary, Waived},
     check::{Invariant, Violation},
@@ -132,10 +132,11 @@ pub fn campaign(summary: &Summary) -> String {
         |reached: bool| summary.situations.iter().filter(move |(_, runs)| (**runs > 0) == reached);
     row("reached", situations(true).map(|(situation, runs)| format!("{situation} ×{runs}")).collect());
     row("missed", situations(false).map(|(situation, _)| situation.to_string()).collect());
-    let skipped = summary.checks.iter().filter(|(_, runs)| **runs == 0).map(|(check, _)| {
-        summary.skipped.get(check).map_or(check.to_string(), |reason| format!("{check} ({reason})"))
-    });
-    row("skipped", skipped.collect());
+    let idle = summary.checks.iter().filter(|(_, runs)| **runs == 0);
+    row(
+        "skipped",
+        skipped(idle.map(|(check, _)| (*check, summary.skipped.get(check).copied().unwrap_or("no log ran")))),
+    );
     finish(lines.into_iter())
 }
 

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::json::Marking;
 use crate::{
-    check::{Violation, Waived},
+    check::{Invariant, Violation, Waived},
     log::printable,
     replay::{Answered, Report},
 };
@@ -93,15 +93,19 @@ pub fn text(report: &Report) -> String {
     for (name, tally) in ran() {
         tally.sampled.iter().for_each(|(how, times)| row("sampled", vec![format!("{name} ×{times}: {how}")]));
     }
-    row(
-        "skipped",
-        report
-            .checks
-            .iter()
-            .filter_map(|(name, tally)| Some(format!("{name} ({})", tally.skipped?)))
-            .collect(),
-    );
+    row("skipped", skipped(report.checks.iter().filter_map(|(name, tally)| Some((*name, tally.skipped?)))));
     finish(lines.into_iter().chain(violations(report)))
+}
+
+/// The checks that were skipped, with each reason once.
+pub(super) fn skipped<'a>(checks: impl Iterator<Item = (Invariant, &'a str)> + Clone) -> Vec<String> {
+    let group = |reason: &str| {
+        let mut names =
+            checks.clone().filter(|(_, own)| *own == reason).map(|(name, _)| name.to_string()).collect_vec();
+        names.last_mut().into_iter().for_each(|last| *last += &format!(" ({reason})"));
+        names
+    };
+    checks.clone().map(|(_, reason)| reason).unique().flat_map(group).collect()
 }
 
 pub(super) fn finish(lines: impl Iterator<Item = String>) -> String {

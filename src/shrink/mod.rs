@@ -19,7 +19,7 @@ use crate::{
     log::Op,
     replay::{self, Replay},
     stage::{
-        Engine,
+        Declaration, Engine,
         watch::{self, Loss},
     },
 };
@@ -164,13 +164,13 @@ impl Shrinker {
         self.stop.load(std::sync::atomic::Ordering::Relaxed)
     }
 
-    pub(crate) fn make_engine(&self) -> Engine {
-        self.engine.as_ref().map_or_else(Engine::reference, |make| make())
+    pub(crate) fn declaration(&self) -> Declaration {
+        self.engine.as_ref().map(|make| make().declaration().clone()).unwrap_or_default()
     }
 
     /// One replay, which ends at its first violation.
     pub(crate) fn replay(&self, on_reference: bool, checks: &[Invariant]) -> Replay {
         let replay = Replay::default().checks(checks).hasty(self.stop.clone());
-        if on_reference { replay } else { replay.engine(self.make_engine()) }
+        self.engine.iter().filter(|_| !on_reference).fold(replay, |replay, make| replay.engine(make()))
     }
 }

@@ -36,11 +36,11 @@ impl<T: ?Sized> Watched<T> {
     }
 }
 
-/// A panic skips the reset, which leaves the name for `catch`.
+/// A panic skips the reset, which leaves the name for `catch`. A whole engine may have stages inside it.
 fn running<R>(stage: Stage, call: impl FnOnce() -> R) -> R {
-    RUNNING.set(Some(stage));
+    let outer = RUNNING.replace(Some(stage));
     let result = call();
-    RUNNING.set(None);
+    RUNNING.set(outer);
     result
 }
 

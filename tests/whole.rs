@@ -1,0 +1,151 @@
+//! Engines that cannot be taken apart.
+
+mod common;
+
+use common::{blames, parse};
+use redig::{
+    campaign::Campaign,
+    check::Invariant,
+    fault::Fault,
+    log::{Answer, Dirty, Op, Refused},
+    pipeline::World,
+    replay::{Replay, Report},
+    report,
+    stage::{Declaration, Engine, Stage, Tolerance, Whole},
+};
+
+type Slip = fn(&Op, Answer) -> Answer;
+
+/// A game whose workers show nothing until it is told to settle.
+struct Game(World, Slip);
+
+impl Whole for Game {
+    fn apply(&mut self, op: &Op) -> Answer {
+        if let Op::Frame(_) = op {
+            Answer::default()
+        } else {
+            self.1(op, self.0.apply(op).unwrap_or_default())
+        }
+    }
+}
+
+fn game(stages: Engine, slip: Slip) -> Engine {
+    Engine::reference().with_whole(move |setup| Game(World::new(&stages, setup.clone()), slip))
+}
+
+fn exact(engine: Engine) -> Engine {
+    engine.declare(Declaration::default().tolerance(Tolerance::default().distance(0.001)))
+}
+
+fn replay(engine: Engine, log: &str) -> Report {
+    Replay::default().engine(engine).run_ops("log", parse(log)).unwrap()
+}
+
+const LOG: &str = r#"{"sphere": {"at": [8, 0, 8]}} {"leaf": {"key": 7, "min": [0, 0, 0], "max": [4, 4, 4]}}
+    {"tile": {"hex": [9, 9], "height": 2}} {"frame": {}} "settle" {"probe": {"cell": [8, 0, 8]}}
+    {"ray": {"from": [3, 9, 3], "dir": [0, -1, 0]}} {"hex_ray": {"from": [63, 9, 108], "dir": [0, -1, 0]}}
+    {"overlap": {"min": [-9, -9, -9], "max": [9, 9, 9]}}"#;
+
+#[test]
+fn a_right_game_passes_a_campaign_and_what_cannot_be_seen_is_skipped() {
+    for declare in [exact, |engine| engine] {
+        let summary = Campaign::default()
+            .engine(move || declare(game(Engine::reference(), |_, answer| answer)))
+            .seed(1)
+            .runs(60)
+            .run();
+        assert!(summary.passed(), "{}", report::campaign(&summary));
+        let judged = Vec::from_iter(
+            summary.checks.iter().filter(|(_, runs)| **runs > 0).map(|(check, _)| check.name()),
+        );
+        let seen =
+            "field order-independence refusal marking culling picking hex-picking determinism no-crash";
+        assert_eq!(judged.join(" "), seen);
+        assert!(summary.skipped[&Invariant::Seams].contains("whole"));
+    }
+}
+
+#[test]
+fn each_wrong_answer_breaks_its_own_invariant() {
+    use Invariant::*;
+    let slips: [(Invariant, Stage, &str, Slip); 10] = [
+        (Refusal, Stage::Diff, "wrong verdict", |op, answer| {
+            if op.edit().is_some() { answer.refused(Refused::Any) } else { answer }
+        }),
+        (Marking, Stage::Mark, "unmarked", |_, answer| answer.dirty(Dirty::Count(1))),
+        (Field, Stage::Diff, "probed density", |_, answer| answer.density(-9.4)),
+        (Field, Stage::Diff, "wrong side", |_, answer| answer.solid(true)),
+        (Picking, Stage::Pick, "through the surface", |_, answer| answer.hit(false)),
+        (Picking, Stage::Pick, "no surface", |_, answer| answer.distance(8.4)),
+        (HexPicking, Stage::Pick, "not on the part", |_, answer| answer.hex([9, 8].into())),
+        (Culling, Stage::Bvh, "missed a box", |_, answer| answer.keys(Vec::new())),
+        (Culling, Stage::Bvh, "missed a box", |_, answer| answer.chunks(Vec::new())),
+        (NoCrash, Stage::Bvh, "lost a box", |op, answer| {
+            if let Op::Overlap(_) = op { panic!("lost a box") } else { answer }
+        }),
+    ];
+    for (invariant, stage, message, slip) in slips {
+        blames(&replay(exact(game(Engine::reference(), slip)), LOG), invariant, stage, message);
+    }
+    assert!(
+        replay(
+            game(Engine::reference(), |_, answer| answer
+                .distance
+                .map_or(answer.clone(), |at| answer.distance(at - 0.1))),
+            LOG
+        )
+        .passed()
+    );
+}
+
+#[test]
+fn an_engine_that_answers_nothing_has_passed_nothing() {
+    let found = replay(
+        game(Engine::reference(), |_, _| Answer::default()),
+        &format!(r#"{LOG} {{"expect": {{"keys": [7]}}}}"#),
+    );
+    let ran = Vec::from_iter(
+        found.checks.iter().filter(|(_, tally)| tally.skipped.is_none()).map(|(check, _)| *check),
+    );
+    assert_eq!((found.digests, ran), (None, vec![Invariant::Determinism, Invariant::NoCrash]));
+}
+
+#[test]
+fn a_query_before_it_has_settled_is_judged_at_the_end() {
+    let log = r#"{"sphere": {"at": [8, 0, 8]}} {"frame": {}} {"ray": {"from": [3, 9, 3], "dir": [0, -1, 0]}} {"expect": {"hit": true}}"#;
+    let right = replay(game(Engine::reference(), |_, answer| answer), log);
+    assert!(
+        right.passed()
+            && right.answers[0].answer.hit == Some(false)
+            && right.checks[&Invariant::Picking].runs == 1
+    );
+    blames(
+        &replay(game(Engine::reference(), |_, answer| answer.hit(false)), log),
+        Invariant::Picking,
+        Stage::Pick,
+        "through the surface, when asked again",
+    );
+}
+
+#[test]
+fn faults_inside_it_are_found_from_its_answers() {
+    for (name, invariant) in [
+        ("diff-float-sum", Invariant::OrderIndependence),
+        ("mark-skips-neighbour", Invariant::Marking),
+        ("diff-centre-chunk-only", Invariant::Field),
+    ] {
+        let fault: Fault = name.parse().unwrap();
+        let campaign = Campaign::default().engine(move || exact(game(fault.engine(), |_, answer| answer)));
+        let summary = campaign.checks(&[invariant]).seed(1).runs(2000).run();
+        assert!(summary.findings[0].shrunk.log.len() <= 4, "{name}");
+    }
+    let count = std::sync::Arc::new(std::sync::atomic::AtomicU64::new(0));
+    let restless = Engine::reference().with_whole(move |setup| {
+        let first = count.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == 0;
+        Game(
+            World::new(&Engine::reference(), setup.clone()),
+            if first { |_, answer| answer } else { |_, answer| answer.solid(true) },
+        )
+    });
+    blames(&replay(restless, LOG), Invariant::Determinism, Stage::Diff, "second run");
+}
