@@ -2,8 +2,8 @@
 //! region's chunks are all named; and the counts equal a recount.
 //!
 //! A chunk counts as missed only once the engine's own mesher has made two different meshes of it, so a
-//! marker that knows better than the halo is never blamed. Marking too much is allowed. Regions far out are
-//! `extreme-regions`'s.
+//! marker that knows better than the halo is never blamed. Nor need it count a chunk that only the halo
+//! reaches and that it did not mark. Marking too much is allowed. Regions far out are `extreme-regions`'s.
 //!
 //! Catches `mark-skips-neighbour`, `mark-skips-diagonal`, `mark-skips-halo`, `mark-sign-only`,
 //! `mark-truncating-division` and `mark-counts-queued`.
@@ -18,9 +18,14 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Marking {}
 
-/// Where the samples have no surface near the change, only a sound mesh counts: any other is the mesher's
-/// fault.
-fn mesh_changes(chunk: Chunk, near_surface: bool, change: &Change<'_>, cx: &mut Context<'_>) -> bool {
+/// What changes in a chunk's mesh, if anything. Where the samples have no surface near the change, only a sound
+/// mesh counts: any other is the mesher's fault.
+fn mesh_change(
+    chunk: Chunk,
+    near_surface: bool,
+    change: &Change<'_>,
+    cx: &mut Context<'_>,
+) -> Option<&'static str> {
     let mut samples = cx.stages.field.samples(cx.setup.grid().samples(chunk, change.halo));
     let [before, after] = [change.before, change.after].map(|part| {
         samples.overlay(part);
@@ -29,7 +34,11 @@ fn mesh_changes(chunk: Chunk, near_surface: bool, change: &Change<'_>, cx: &mut 
     let sound = |(mesh, samples): &(Mesh, Samples)| {
         surface::inspect(mesh, samples, change.halo, cx.declared()).is_ok()
     };
-    !same_mesh(&before.0, &after.0) && (near_surface || (sound(&before) && sound(&after)))
+    let changes = !same_mesh(&before.0, &after.0) && (near_surface || (sound(&before) && sound(&after)));
+    changes.then(|| {
+        let [before, after] = [before, after].map(|(mesh, _)| Mesh { normals: Vec::new(), ..mesh });
+        if same_mesh(&before, &after) { "normals alone change" } else { "mesh changes" }
+    })
 }
 
 fn named(counts: Counts) -> [(&'static str, u64); 7] {
@@ -45,15 +54,15 @@ fn named(counts: Counts) -> [(&'static str, u64); 7] {
 }
 
 fn judge_change(change: &Change<'_>, marked: &Marked, cx: &mut Context<'_>) -> Option<Finding> {
-    let mut recount = marking::recount(cx.chunk_size(), change);
+    let mut recount = marking::recount(cx.chunk_size(), change, &marked.chunks);
     marked.chunks.iter().for_each(|chunk| _ = recount.readers.remove(chunk));
     for (chunk, sample) in recount.readers {
         if cx.mirror.loaded.contains(&chunk)
-            && mesh_changes(chunk, recount.changed.contains(&chunk), change, cx)
+            && let Some(what) = mesh_change(chunk, recount.changed.contains(&chunk), change, cx)
         {
             let (old, new) = (change.before.get(sample)?, change.after.get(sample)?);
             let message = format!(
-                "a chunk whose mesh changes was not marked: \
+                "a chunk whose {what} was not marked: \
                  it reads sample {sample}, which went from {old} to {new}"
             );
             return Some(Finding::new(
@@ -69,8 +78,11 @@ fn judge_change(change: &Change<'_>, marked: &Marked, cx: &mut Context<'_>) -> O
         cx.out.sampled("the marker keeps no counts");
         return None;
     };
+    if counts == recount.counts {
+        return None;
+    }
     let ((name, right), (_, actual)) =
-        named(recount.counts).into_iter().zip(named(counts)).find(|(right, actual)| right != actual)?;
+        named(recount.lean_counts).into_iter().zip(named(counts)).find(|(right, actual)| right != actual)?;
     Some(Finding::new(
         Stage::Mark,
         Place::Region(change.region),

@@ -21,13 +21,15 @@ fn on_surface(corners: [f32; 8]) -> bool {
 
 pub(crate) struct Recount {
     pub counts: Counts,
+    /// The same, without the unmarked chunks in which no corner of a cell on the surface changed.
+    pub lean_counts: Counts,
     /// Each chunk whose mesher reads a changed sample, with one such sample.
     pub readers: BTreeMap<Chunk, Cell>,
     /// Those of them in which a cell on the surface reads one.
     pub changed: BTreeSet<Chunk>,
 }
 
-pub(crate) fn recount(size: i64, change: &Change<'_>) -> Recount {
+pub(crate) fn recount(size: i64, change: &Change<'_>, marked: &[Chunk]) -> Recount {
     let (held, halo) = (change.before.region(), i64::from(change.halo));
     let differs: Vec<bool> =
         change.before.values().iter().zip(change.after.values()).map(|(old, new)| old != new).collect();
@@ -42,7 +44,7 @@ pub(crate) fn recount(size: i64, change: &Change<'_>) -> Recount {
         last_range = range;
     }
 
-    let (mut counts, mut changed) = (Counts::default(), BTreeSet::new());
+    let (mut counts, mut changed, mut lean) = (Counts::default(), BTreeSet::new(), BTreeSet::new());
     for cell in change.cells.cells().filter(|_| !readers.is_empty()) {
         let (old, new) = (corners(change.before, cell), corners(change.after, cell));
         let surface = on_surface(old) || on_surface(new);
@@ -53,19 +55,25 @@ pub(crate) fn recount(size: i64, change: &Change<'_>) -> Recount {
             counts.sign_changed += u64::from(flipped);
             counts.swept += u64::from(flipped && !surface);
         }
+        if surface && old != new {
+            lean.insert(chunk_of(size, cell));
+        }
         if surface && !changed.contains(&chunk_of(size, cell)) {
             let mut read = Region::from(cell).grown(halo, halo + 1).intersection(&held).cells();
             changed.extend(read.any(|sample| differs[held.index(sample)]).then(|| chunk_of(size, cell)));
         }
     }
     let counted = change.cells.intersection(&change.region);
-    let mut chunks = changed.clone();
-    if !counted.is_empty() {
-        chunks.extend(chunk_range(size, counted).cells().map(|Cell(chunk)| Chunk(chunk)));
-    }
+    lean.extend(marked.iter().filter(|chunk| changed.contains(chunk)));
     counts.cells = counted.volume().try_into().unwrap_or(u64::MAX);
-    (counts.chunks, counts.chunks_changed) = (chunks.len() as u64, changed.len() as u64);
-    Recount { counts, readers, changed }
+    let [counts, lean_counts] = [&changed, &lean].map(|changed| {
+        let mut chunks = changed.clone();
+        if !counted.is_empty() {
+            chunks.extend(chunk_range(size, counted).cells().map(|Cell(chunk)| Chunk(chunk)));
+        }
+        Counts { chunks: chunks.len() as u64, chunks_changed: changed.len() as u64, ..counts }
+    });
+    Recount { counts, lean_counts, readers, changed }
 }
 
 /// The first chunk of a legal region that is not among `chunks`.
