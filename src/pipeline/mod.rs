@@ -16,6 +16,7 @@ pub mod diff;
 pub mod drain;
 pub(crate) mod geometry;
 pub mod mark;
+mod mark_dual;
 pub mod mesher;
 pub mod pick;
 pub mod pool;
@@ -25,14 +26,14 @@ use std::sync::Arc;
 
 pub use world::{LimitError, Stats, Wait, World};
 
-use crate::stage::{Engine, Factory, LeafId, Mesher};
+use crate::stage::{Engine, Factory, LeafId, Marker, Mesher, Surface};
 
 impl Engine {
     /// The reference stages.
     pub fn reference() -> Engine {
         Engine {
             field: Arc::new(|setup| Box::new(diff::DiffLayer::new(setup))),
-            marker: Arc::new(|setup| Box::new(mark::ExactMarker::new(setup.grid()))),
+            marker: stand_in_marker(Surface::default()),
             queue: Arc::new(|setup| Box::new(drain::DirtySet::new(setup.grid()))),
             jobs: Arc::new(|_| Box::new(drain::JobBoard::default())),
             mesher: stand_in(None),
@@ -41,9 +42,17 @@ impl Engine {
             picker: Arc::new(|setup| Box::new(pick::ExactPicker::new(setup))),
             whole: None,
             stand_in,
+            stand_in_marker,
             own: Default::default(),
             declared: Default::default(),
         }
+    }
+}
+
+fn stand_in_marker(surface: Surface) -> Factory<dyn Marker> {
+    match surface {
+        Surface::MarchingCubes => Arc::new(|setup| Box::new(mark::ExactMarker::new(setup.grid()))),
+        Surface::Dual => Arc::new(|setup| Box::new(mark_dual::DualMarker(setup.grid()))),
     }
 }
 

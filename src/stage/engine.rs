@@ -5,8 +5,8 @@ use std::{collections::BTreeSet, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Declaration, Field, Jobs, Marker, Mesher, Picker, Pool, Queue, Samples, Stage, Tree, VolumeRule, Whole,
-    watch::Watched,
+    Declaration, Field, Jobs, Marker, Mesher, Picker, Pool, Queue, Samples, Stage, Surface, Tree, VolumeRule,
+    Whole, watch::Watched,
 };
 use crate::{
     log::{Header, Kind, Op, Refusal},
@@ -66,6 +66,8 @@ macro_rules! stages {
             pub(crate) whole: Option<Factory<dyn Whole>>,
             /// The reference mesher for a declared halo.
             pub(crate) stand_in: fn(Option<u8>) -> Factory<dyn Mesher>,
+            /// The reference marker for a declared surface.
+            pub(crate) stand_in_marker: fn(Surface) -> Factory<dyn Marker>,
             /// The stages that were swapped in.
             pub(crate) own: BTreeSet<Role>,
             pub(crate) declared: Arc<Declaration>,
@@ -144,6 +146,9 @@ impl Engine {
     pub fn declare(mut self, declared: Declaration) -> Self {
         if !self.own.contains(&Role::Mesher) {
             self.mesher = (self.stand_in)(declared.halo);
+        }
+        if !self.own.contains(&Role::Marker) {
+            self.marker = (self.stand_in_marker)(declared.surface);
         }
         // The reference stages keep the budget beside a whole engine, and can only do that by their own rule.
         let no_limits = self.whole.is_some() && declared.volume != VolumeRule::Reference;

@@ -1,7 +1,7 @@
 //! What any dual mesh must be: a vertex in each cell on the surface, and a quad around each edge that it crosses.
 //!
-//! Which of two chunks owns an edge in their common face is the mesher's choice. So only the edges inside a chunk
-//! are demanded of it, and a missing or doubled quad on a face shows as an open edge that nothing meets.
+//! Which of two chunks owns an edge that touches their common face is the mesher's choice. So only the edges clear of
+//! a chunk's faces are demanded of it, and a missing or doubled quad there shows as an open edge that nothing meets.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -64,10 +64,10 @@ pub(super) fn inspect(mesh: &Mesh, lattice: &Lattice<'_>, has_halo: bool) -> Res
         }
         covered.extend(holders.map(<[i64; 3]>::from));
     }
-    for (x, y, z, axis) in iproduct!(0..size, 0..size, 0..size, 0..3) {
+    for (x, y, z, axis) in iproduct!(1..size, 1..size, 1..size, 0..3) {
         let (low, [along, u, v]) =
             (I64Vec3::new(x, y, z), [0, 1, 2].map(|turn| I64Vec3::AXES[(axis + turn) % 3]));
-        if low.dot(u).min(low.dot(v)) == 0 || signs.solid(low) == signs.solid(low + along) {
+        if low.dot(along) == size - 1 || signs.solid(low) == signs.solid(low + along) {
             continue;
         }
         if let Some(cell) =

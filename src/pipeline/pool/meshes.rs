@@ -90,6 +90,11 @@ impl MeshPool {
         Ok(handle(key))
     }
 
+    /// Has the buffers that are made from now on hold at least that many bytes.
+    pub(super) fn widen(&mut self, bytes: usize) {
+        self.size.buffer = self.size.buffer.max(bytes);
+    }
+
     fn need(&self, &Attribute { id, layout, bytes }: &Attribute<'_>) -> Result<Need, PoolError> {
         if *self.layouts.get(&id).ok_or(PoolError::Unregistered)? != layout
             || bytes.len() % layout.stride != 0

@@ -14,7 +14,8 @@ const VECTOR: Layout = Layout::new(12, 4).unwrap();
 const MIN_BUFFER: usize = 1 << 16;
 const STAGING: usize = 1 << 18;
 
-/// A [`MeshPool`] whose groups hold any mesh that [`MarchingCubes`] can make for one chunk size.
+/// A [`MeshPool`] whose groups hold any mesh that [`MarchingCubes`] can make for one chunk size. Another mesher
+/// may make larger ones, as by sharing no vertices, and later groups are then as large as those need.
 pub struct TerrainPool(MeshPool);
 
 impl TerrainPool {
@@ -56,7 +57,8 @@ pub(crate) fn from_arrays([positions, normals, indices]: [&[u8]; 3]) -> Mesh {
 
 impl Pool for TerrainPool {
     fn load(&mut self, mesh: &Mesh) -> Result<Handle, PoolError> {
-        let [positions, normals, _] = to_arrays(mesh);
+        let [positions, normals, indices] = to_arrays(mesh);
+        self.0.widen(positions.len().max(normals.len()).max(indices.len()));
         self.0.load(
             &[Attribute::new(POSITION, VECTOR, positions), Attribute::new(NORMAL, VECTOR, normals)],
             Indices::U32(&mesh.indices),

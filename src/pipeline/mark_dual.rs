@@ -1,0 +1,25 @@
+//! The reference marker for an engine that declares a dual surface.
+
+use super::mark::ExactMarker;
+use crate::{
+    log::Refusal,
+    space::{Chunk, Grid, Region},
+    stage::{Change, Marked, Marker},
+};
+
+/// Marks every chunk that reads a changed sample, since a dual mesh may hold quads that lie wholly in the halo.
+pub(super) struct DualMarker(pub Grid);
+
+impl Marker for DualMarker {
+    fn cover(&mut self, region: Region) -> Result<Vec<Chunk>, Refusal> {
+        ExactMarker::new(self.0).cover(region)
+    }
+
+    fn compare(&mut self, change: &Change<'_>) -> Marked {
+        let reads_a_change = |chunk: &Chunk| {
+            let read = self.0.samples(*chunk, change.halo).intersection(&change.before.region());
+            read.cells().any(|sample| change.before.get(sample) != change.after.get(sample))
+        };
+        Marked::new(self.0.chunks(change.cells).filter(reads_a_change).collect(), None)
+    }
+}
