@@ -11,7 +11,7 @@ pub struct Peer {
     pub name: &'static str,
     /// The crate, its version, and what is tested.
     pub summary: &'static str,
-    /// The reference with its stages swapped in. It waives nothing.
+    /// The reference with its stages swapped in. It waives none of `findings`.
     pub engine: fn() -> Engine,
     /// Whether it can hang or abort, and so runs behind the protocol.
     pub isolated: bool,
@@ -32,13 +32,15 @@ pub struct Finding {
 impl Peer {
     /// Its engine, with every finding waived.
     pub fn engine_past_findings(&self) -> Engine {
-        let engine = (self.engine)();
-        let waivers =
-            self.findings.iter().flat_map(|found| found.waivers.iter().map(|name| (name, found.reason)));
-        let declared = waivers
-            .fold(engine.declaration().clone(), |declared, (name, reason)| declared.waive(name, reason));
-        engine.declare(declared)
+        waive((self.engine)(), self.findings)
     }
+}
+
+fn waive(engine: Engine, findings: &[Finding]) -> Engine {
+    let waivers = findings.iter().flat_map(|found| found.waivers.iter().map(|name| (name, found.reason)));
+    let declared =
+        waivers.fold(engine.declaration().clone(), |declared, (name, reason)| declared.waive(name, reason));
+    engine.declare(declared)
 }
 
 /// Every peer.

@@ -1,5 +1,120 @@
 //! Markers, queues, meshers and pools.
 
-use crate::Peer;
+mod isomesh;
+mod offsets;
+mod surface_nets;
 
-pub(crate) const PEERS: &[Peer] = &[];
+use crate::{Finding, Peer, waive};
+
+/// What is found in the latest isomesh. An older version waives all that a later one has, so that a campaign
+/// shows what is its own.
+const ISOMESH: &[Finding] = &[
+    Finding {
+        name: "chunk-wraps",
+        reason: "chunk coordinates past i32 wrap, in silence",
+        waivers: &["extreme-regions:as if a coordinate wrapped"],
+    },
+    Finding {
+        name: "last-cell-overflows",
+        reason: "the far corner of cell i64::MAX overflows",
+        waivers: &["no-crash:sampled outside its region"],
+    },
+    Finding {
+        name: "stale-normals",
+        reason: "a chunk is not marked when only its normals change",
+        waivers: &["marking:normals alone change"],
+    },
+    Finding {
+        name: "nan-normal",
+        reason: "a vertex where the gradient is zero gets a NaN normal",
+        waivers: &["seams:a normal is not a unit vector"],
+    },
+];
+
+const COUNTS_QUEUED: Finding = Finding {
+    name: "counts-queued",
+    reason: "an edit's count of dirty chunks includes those that were only queued",
+    waivers: &["marking:the count of chunks that this edit changed"],
+};
+
+const WHOLE_RANGE: Finding = Finding {
+    name: "whole-range-is-empty",
+    reason: "the extent of a whole-range region wraps, and nothing is marked",
+    waivers: &[
+        "extreme-regions:taken for empty",
+        "refusal:the `mark` got the wrong verdict",
+        "refusal:load` got the wrong verdict",
+    ],
+};
+
+/// The loud side of [`WHOLE_RANGE`], which would end most campaigns before they met the silent one.
+const UNBOUNDED: Finding = Finding {
+    name: "unbounded",
+    reason: "a region of any size is attempted",
+    waivers: &[
+        "no-crash:capacity overflow",
+        "no-crash:index out of bounds",
+        "no-crash:set out to walk",
+        "no-crash:`marker.cover`, it ended with signal 6",
+    ],
+};
+
+pub(crate) const PEERS: &[Peer] = &[
+    Peer {
+        name: "isomesh",
+        summary: "isomesh 0.0.14: marking, the dirty queue and marching cubes",
+        engine: isomesh::latest::engine,
+        isolated: false,
+        findings: ISOMESH,
+    },
+    Peer {
+        name: "isomesh-0.0.4",
+        summary: "isomesh 0.0.4: the same, past the findings of later versions",
+        engine: || waive(waive(isomesh::v0_0_4::engine(), ISOMESH), &[COUNTS_QUEUED, UNBOUNDED]),
+        isolated: true,
+        findings: &[WHOLE_RANGE],
+    },
+    Peer {
+        name: "isomesh-0.0.6",
+        summary: "isomesh 0.0.6: the same, past the findings of later versions",
+        engine: || waive(isomesh::v0_0_6::engine(), ISOMESH),
+        isolated: false,
+        findings: &[COUNTS_QUEUED],
+    },
+    Peer {
+        name: "fast-surface-nets",
+        summary: "fast-surface-nets 0.2.1: a dual mesher",
+        engine: surface_nets::engine,
+        isolated: false,
+        findings: &[Finding {
+            name: "zero-normal",
+            reason: "a vertex at a saddle gets a normal of zero",
+            waivers: &["seams:a normal is not a unit vector"],
+        }],
+    },
+    Peer {
+        name: "offset-allocator",
+        summary: "offset-allocator 0.2.0: a pool",
+        engine: offsets::engine,
+        isolated: false,
+        findings: &[],
+    },
+    Peer {
+        name: "offset-allocator-u16",
+        summary: "offset-allocator 0.2.0: the same, with 16-bit nodes and 32 of them",
+        engine: offsets::small_engine,
+        isolated: false,
+        findings: &[
+            Finding {
+                name: "offset-wraps",
+                reason: "offsets are cut to 16 bits, so allocations overlap",
+                waivers: &["pool:a mesh was given room"],
+            },
+            Finding {
+                name: "full-early",
+                reason: "it stops two allocations short of its maximum, and reports no free space",
+                waivers: &["pool:allocated bytes are not those of its live meshes"],
+            },
+        ],
+    },
+];
