@@ -15,38 +15,25 @@ fn replay(name: &str) -> Report {
         .unwrap()
 }
 
-/// No path and no count of checks, so that a new check changes no snapshot.
-fn snapshot(report: &Report) -> String {
-    let json: serde_json::Value = serde_json::from_str(&report::json(report)).unwrap();
-    let totals = ["verdict", "ops", "frames", "edits", "digest", "marking", "drain"]
-        .map(|field| format!("{field}: {}\n", json[field]));
-    totals.concat()
-        + &report
-            .answers
-            .iter()
-            .map(|answer| serde_json::to_string(answer).unwrap() + "\n")
-            .collect::<String>()
+#[test]
+fn every_log_passes_on_the_reference_and_has_its_snapshot() {
+    let run = common::run(common::root(), "snapshot corpora --dir snapshots");
+    assert_eq!(run.status, 0, "{}{}", run.out, run.err);
+    let stored = files("snapshots", "snap");
+    assert!(stored.iter().all(|path| std::fs::read_to_string(path).unwrap().contains("\nverdict   pass\n")));
 }
 
+/// With no check on, which must change none of them.
 #[test]
-fn every_log_passes_and_matches_its_snapshot() {
-    let logs = files("corpora", "jsonl");
-    for name in logs.iter().map(|log| stem(log)) {
-        let report = replay(name);
-        assert!(report.passed(), "{}", report::text(&report));
+fn insta_reads_the_same_snapshots() {
+    for path in files("snapshots", "snap") {
+        let (name, replay) = (stem(&path), Replay::default().checks(&[]));
+        let log =
+            Reader::open(common::root().join(format!("corpora/{}.jsonl", name.replace("__", "/")))).unwrap();
         insta::with_settings!({ snapshot_path => "../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
-            insta::assert_snapshot!(name, snapshot(&report));
+            insta::assert_snapshot!(name, report::snapshot(&replay, log).unwrap());
         });
     }
-    assert!(
-        files("snapshots", "snap").iter().map(|snapshot| stem(snapshot)).eq(logs.iter().map(|log| stem(log)))
-    );
-}
-
-#[test]
-fn the_reference_passes_every_regression() {
-    let run = common::redig(common::root(), &["replay", "corpora/regressions"], b"");
-    assert_eq!(run.status, 0, "{}{}", run.out, run.err);
 }
 
 #[test]

@@ -24,6 +24,15 @@ fn each_report_shown_is_how_the_real_one_ends() {
 }
 
 #[test]
+fn each_difference_shown_is_how_the_real_one_starts() {
+    for block in blocks(include_str!("../docs/reports.md"), "console") {
+        let (command, shown) = block.split_once('\n').unwrap();
+        let out = redig(root(), &command.split(' ').skip(2).collect::<Vec<_>>(), b"").out;
+        assert!(out.starts_with(shown), "{out}");
+    }
+}
+
+#[test]
 fn the_campaign_shown_is_how_the_real_one_starts() {
     let (command, shown) =
         blocks(include_str!("../docs/fuzzing.md"), "console").next().unwrap().split_once('\n').unwrap();

@@ -19,13 +19,7 @@ fn reports(args: &[&str]) -> Vec<Value> {
 
 #[test]
 fn every_corpus_log_has_the_same_report_through_the_protocol() {
-    let fuzzed =
-        ["pipeline", "diff", "mark", "drain", "pool", "bvh", "picking"].into_iter().flat_map(|target| {
-            fs::read_dir(root().join("corpora/fuzz").join(target)).unwrap().map(|file| file.unwrap().path())
-        });
-    let logs = Vec::from_iter(fuzzed.map(|path| path.display().to_string()));
-    let args =
-        Vec::from_iter(["--checks=none", "corpora"].into_iter().chain(logs.iter().map(String::as_str)));
+    let args = ["--checks=none", "corpora"];
     let (here, there) = (reports(&args), reports(&[&args[..], &["--engine", &serve("")]].concat()));
     assert!(here.len() > 200 && here.len() == there.len());
     here.iter()

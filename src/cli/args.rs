@@ -18,7 +18,7 @@ macro_rules! examples {
         concat!(
             "Examples:\n",
             $("  redig ", $command, "\n",)*
-            "\nExit status: 0 all held, 1 a violation, 2 bad input or usage."
+            "\nExit status: 0 all held, 1 a violation or a difference, 2 bad input or usage."
         )
     };
 }
@@ -43,6 +43,7 @@ pub(super) enum Command {
     #[command(after_help = examples!(
         "replay dig.jsonl",
         "replay logs/ --json",
+        "replay report.jsonl --html report.html",
         "replay dig.jsonl --fault mark-skips-neighbour"
     ))]
     Replay(ReplayArgs),
@@ -62,6 +63,16 @@ pub(super) enum Command {
         "shrink play.redig --fault pool-leaks-old-mesh -o small.jsonl"
     ))]
     Shrink(ShrinkArgs),
+    /// Compare logs with their stored snapshots
+    #[command(after_help = examples!(
+        "snapshot logs/ --dir snapshots/",
+        "snapshot logs/ --dir snapshots/ --update",
+        "snapshot logs/ --dir snapshots/ --junit results.xml"
+    ))]
+    Snapshot(SnapshotArgs),
+    /// Show where two replays first part: two logs, or one log on an engine and on the reference
+    #[command(after_help = examples!("diff a.jsonl b.jsonl", "diff dig.jsonl --fault mark-skips-neighbour"))]
+    Diff(DiffArgs),
     /// Speak the line protocol on standard input and output, as an engine for --engine
     #[command(after_help = examples!(
         "replay dig.jsonl --engine \"redig serve\"",
@@ -148,8 +159,51 @@ pub(super) struct ReplayArgs {
     /// Take the log to end with this line
     #[arg(long, value_name = "LINE", value_parser = value_parser!(u64).range(1..))]
     pub until: Option<u64>,
+    /// Write a page that shows the replay of one log, and works offline
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
     #[command(flatten)]
     pub bench: BenchArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct SnapshotArgs {
+    /// Files, or folders of .jsonl and .redig files
+    #[arg(value_name = "LOG", required = true)]
+    pub logs: Vec<PathBuf>,
+    /// The folder of their snapshots
+    #[arg(long, value_name = "DIR")]
+    pub dir: PathBuf,
+    /// Store the snapshots that differ or are missing, and remove those that have no log
+    #[arg(long, conflicts_with = "pending")]
+    pub update: bool,
+    /// Write those as .snap.new files, for `cargo insta review`
+    #[arg(long)]
+    pub pending: bool,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    #[command(flatten)]
+    pub bench: BenchArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct DiffArgs {
+    /// A log, or - for standard input
+    pub a: PathBuf,
+    /// Another log. Without it, A is replayed on the reference and on --engine or --fault
+    pub b: Option<PathBuf>,
+    /// Print the difference as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Swap in a seeded fault; see `redig list faults`
+    #[arg(long, value_name = "NAME")]
+    pub fault: Option<Fault>,
+    #[command(flatten)]
+    pub engine: EngineArgs,
 }
 
 #[derive(clap::Args)]

@@ -2,11 +2,15 @@
 
 use std::path::Path;
 
-use super::{Status, files::Target, inputs, warn};
+use super::{
+    Status,
+    files::{self, Target},
+    warn,
+};
 
 pub(super) fn run(input: &Path, output: &Path) -> Result<Status, String> {
     let target = Target::new(output, Some(input))?;
-    let mut reader = inputs::open(input).map_err(|error| error.to_string())?;
+    let mut reader = files::open(input).map_err(|error| error.to_string())?;
     target.write(
         reader.by_ref().map(|record| record.map(|record| record.op).map_err(|error| error.to_string())),
     )?;

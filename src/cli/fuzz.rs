@@ -15,12 +15,11 @@ use super::{
     console::{self, Ticker},
     error,
     files::Target,
-    inputs::shown,
     tell, warn,
 };
 use crate::{
     campaign::{Campaign, Progress, Stop},
-    report::{self, count},
+    report::{self, count, files::shown},
 };
 
 const DEFAULT_FOLDER: &str = "findings";

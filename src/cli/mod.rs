@@ -3,13 +3,14 @@
 mod args;
 mod console;
 mod convert;
+mod diff;
 mod files;
 mod fuzz;
 mod generate;
-mod inputs;
 mod replay;
 mod serve;
 mod shrink;
+mod snapshot;
 mod subject;
 
 use std::{
@@ -90,6 +91,8 @@ impl Cli {
             Command::Gen(args) => generate::run(self, &args, &mut out),
             Command::Fuzz(args) => fuzz::run(self, &args, &mut out),
             Command::Shrink(args) => shrink::run(self, &args, &mut out),
+            Command::Snapshot(args) => snapshot::run(self, &args, &mut out),
+            Command::Diff(args) => diff::run(self, &args, &mut out),
             Command::Serve(args) => serve::run(self, &args, &mut out),
             Command::Convert { input, output } => convert::run(&input, &output),
             Command::List { what } => {

@@ -6,13 +6,11 @@ use super::{
     Cli, Output, Status,
     args::ShrinkArgs,
     console::{self, Ticker},
-    files::Target,
-    inputs::{self, shown},
-    warn,
+    files::{self, Target},
 };
 use crate::{
     log::{Op, printable},
-    report::{self, count},
+    report::{self, count, files::shown},
     shrink::{Error, Shrinker},
     space::cast,
 };
@@ -21,11 +19,8 @@ const SAVE_PAUSE: Duration = Duration::from_millis(50);
 
 pub(super) fn run(cli: &Cli, args: &ShrinkArgs, out: &mut Output) -> Result<Status, String> {
     let target = Target::new(&args.output, Some(&args.log))?.terse();
-    let mut reader = inputs::open(&args.log).map_err(|error| error.to_string())?;
-    let records = reader.by_ref().map(|record| record.map(|record| (record.line, record.op)));
-    let (lines, log): (Vec<u64>, Vec<_>) =
-        records.collect::<Result<_, _>>().map_err(|error| error.to_string())?;
-    reader.warning().into_iter().for_each(warn);
+    let (name, records) = files::read(&args.log, u64::MAX)?;
+    let (lines, log): (Vec<u64>, Vec<_>) = records.into_iter().map(|record| (record.line, record.op)).unzip();
 
     let mut shrinker = Shrinker::default().checks(&args.bench.checks.0).stop_on(console::stop_flag());
     let make = cli.bench(&args.bench)?;
@@ -45,7 +40,7 @@ pub(super) fn run(cli: &Cli, args: &ShrinkArgs, out: &mut Output) -> Result<Stat
                 thread::sleep(SAVE_PAUSE);
             }
         });
-        shrinker.shrink_watched(reader.name(), log, &mut |best| {
+        shrinker.shrink_watched(&name, log, &mut |best| {
             ticker.show(|| report::shrinking(best));
             let _ = sender.send(best.log.clone());
         })
@@ -67,7 +62,7 @@ pub(super) fn run(cli: &Cli, args: &ShrinkArgs, out: &mut Output) -> Result<Stat
     let (from, to) = (count(lines.len() as u64, "operation"), shrunk.log.len());
     out.print(&format!(
         "{}: shrunk from {from} to {to}, in {}\n",
-        printable(reader.name()),
+        printable(&name),
         count(shrunk.replays, "replay")
     ));
     out.print(&report::reproducer(&shrunk, &shown(&args.output)));

@@ -7,16 +7,22 @@ use itertools::Itertools;
 use super::{
     Cli, Make,
     args::{BenchArgs, EngineArgs, LogArgs},
-    inputs::shown,
 };
-use crate::{check::Invariant, fault::Fault, remote::Launcher, replay, stage::Engine};
+use crate::{
+    check::Invariant,
+    fault::Fault,
+    remote::Launcher,
+    replay::{self, Replay},
+    report::files::shown,
+    stage::Engine,
+};
 
 fn quoted(word: &str) -> String {
     shlex::try_quote(word).map_or(word.to_owned(), Into::into)
 }
 
 impl EngineArgs {
-    fn flags(&self) -> String {
+    pub(super) fn flags(&self) -> String {
         let engine = self.engine.iter().map(|command| format!(" --engine {}", quoted(command)));
         let timeout = self.timeout.map(|time| format!(" --timeout {}", time.as_secs_f64()));
         engine
@@ -134,6 +140,11 @@ impl Cli {
         let ops = logs.ops.map(|ops| format!(" --ops {ops}")).unwrap_or_default();
         format!("{} gen --seed {seed} --profile {}{ops}{}", self.program(), logs.profile, args.flags())
     }
+}
+
+/// A replay of one log, on what `subject` gave.
+pub(super) fn replay_on(make: Option<&Make>, checks: &[Invariant]) -> Replay {
+    make.into_iter().fold(Replay::default().checks(checks), |replay, make| replay.engine(make()))
 }
 
 /// A fault and the engine cannot both be one stage.

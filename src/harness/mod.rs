@@ -1,20 +1,20 @@
-//! One call that tests an engine: [`test()`] in `cargo test`, and [`fuzz_target!`](crate::fuzz_target) under
+//! One call that tests an engine: [`test()`] or [`snapshots`] in `cargo test`, and [`fuzz_target!`](crate::fuzz_target) under
 //! cargo-fuzz. For a binary with redig's whole command line, see `cli::main_with`.
 
 mod fuzzer;
 
-use std::{
-    env, fs, io,
-    path::{Path, PathBuf},
-};
+use std::{env, fs, path::Path};
 
 pub use fuzzer::Fuzzer;
 
 use crate::{
     campaign::Campaign,
-    log::{Encoding, Reader},
+    log::Reader,
     replay::Replay,
-    report,
+    report::{
+        self, files,
+        snapshot::store::{Mode, Outcome, Store},
+    },
     stage::Engine,
 };
 
@@ -40,6 +40,36 @@ pub fn test(folder: impl AsRef<Path>, make: impl Fn() -> Engine + Send + Sync + 
     }
 }
 
+/// Compares the logs in one folder with the snapshots in another, as `redig snapshot` does. Nothing is written unless
+/// `REDIG_SNAPSHOTS` is `update` or `pending`.
+///
+/// ```no_run
+/// redig::harness::snapshots("tests/logs", "tests/snapshots", redig::stage::Engine::reference);
+/// ```
+///
+/// # Panics
+///
+/// With what changed, if a snapshot differs, is missing or has no log, or a log cannot be replayed.
+#[track_caller]
+pub fn snapshots(logs: impl AsRef<Path>, snapshots: impl AsRef<Path>, make: impl Fn() -> Engine) {
+    let mode = match env::var("REDIG_SNAPSHOTS").unwrap_or_default().as_str() {
+        "" => Mode::Check,
+        "pending" => Mode::Pending,
+        "update" => Mode::Update,
+        other => panic!("REDIG_SNAPSHOTS must be `update` or `pending`, not {other:?}"),
+    };
+    let (store, mut wrong) = (
+        Store { folder: snapshots.as_ref(), mode, replay: &|| Replay::default().engine(make()) },
+        String::new(),
+    );
+    store.compare(&[logs.as_ref().to_owned()], &mut |case| match (&case.outcome, case.text(false)) {
+        (Outcome::Error(problem), _) => wrong += &format!("error: {problem}\n"),
+        (_, [headline, rows]) if case.differs() => wrong += &format!("{}: {headline}\n{rows}", case.name),
+        _ => {}
+    });
+    assert!(wrong.is_empty(), "{wrong}If that is as it should be, run this with REDIG_SNAPSHOTS=update.");
+}
+
 fn setting(name: &str, default: u64) -> Result<u64, String> {
     let Some(given) = env::var_os(name) else { return Ok(default) };
     given
@@ -48,21 +78,11 @@ fn setting(name: &str, default: u64) -> Result<u64, String> {
         .ok_or_else(|| format!("{name} must be a whole number, not {given:?}"))
 }
 
-fn logs(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut paths = match fs::read_dir(folder) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-        entries => entries?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?,
-    };
-    paths.retain(|path| Encoding::of_name(path).is_some());
-    paths.sort();
-    Ok(paths)
-}
-
 fn run(folder: &Path, make: impl Fn() -> Engine + Send + Sync + 'static) -> Result<String, String> {
     let campaign = Campaign::default().seed(setting("REDIG_SEED", 1)?).runs(setting("REDIG_RUNS", 300)?);
-    for path in logs(folder).map_err(|error| format!("cannot read {}: {error}", folder.display()))? {
+    for path in folder.exists().then(|| files::logs_in(folder)).into_iter().flatten() {
         let found =
-            Reader::open(path).map_err(Into::into).and_then(|log| Replay::default().engine(make()).run(log));
+            Reader::open(path?).map_err(Into::into).and_then(|log| Replay::default().engine(make()).run(log));
         let found = found.map_err(|error| error.to_string())?;
         if !found.passed() {
             return Err(report::brief(&found));

@@ -51,6 +51,12 @@ pub use value::{Json, Key};
 pub use world::{Header, Terrain};
 pub use writer::{Encoding, Writer};
 
+/// An operation as a terse line, wherever it may stand.
+#[cfg(feature = "cli")]
+pub(crate) fn line_of(op: &Op) -> String {
+    String::from_utf8_lossy(&text::line(op, true).unwrap_or_default()).into_owned()
+}
+
 /// The newest version of the log format, which is the one that is written.
 pub const FORMAT: u32 = 1;
 

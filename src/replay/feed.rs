@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::{Answered, Error, Records, Replay, Report, Watch};
+use super::{Answered, Error, Records, Replay, Report};
 use crate::{
-    check::{Bench, Rerun},
+    check::{Bench, Rerun, Watcher},
     log::{Answer, Op, printable},
     pipeline::{LimitError, World},
     space::HexGrid,
@@ -20,7 +20,7 @@ pub(super) struct Feed<'a> {
     world: &'a mut World,
     bench: &'a mut Bench,
     report: &'a mut Report,
-    watch: Watch<'a>,
+    watch: Watcher<'a>,
     /// The engine under test, if it is whole. `world` is then the reference beside it.
     whole: Option<Watched<dyn Whole>>,
     settled: bool,
@@ -36,7 +36,7 @@ impl<'a> Feed<'a> {
         whole: Option<Watched<dyn Whole>>,
         bench: &'a mut Bench,
         report: &'a mut Report,
-        watch: Watch<'a>,
+        watch: Watcher<'a>,
     ) -> Self {
         let (hexes, early) = (setup.hexes(), VecDeque::new());
         Self { replay, hexes, world, bench, report, watch, whole, settled: true, early, passed_over: false }
@@ -87,7 +87,7 @@ impl<'a> Feed<'a> {
     }
 
     fn tell(&mut self, line: u64, event: &Event<'_>) {
-        (self.watch)(event);
+        (self.watch)(line, event, self.world.stages());
         self.bench.observe(line, event, self.world.stages());
     }
 
@@ -95,7 +95,7 @@ impl<'a> Feed<'a> {
     fn step(&mut self, line: u64, op: &Op) -> Result<Answer, Error> {
         let right = self.world.observe(op, &mut |event, stages| {
             self.passed_over |= self.whole.is_none() && matches!(event, Event::Customized { taken: false });
-            (self.watch)(event);
+            (self.watch)(line, event, stages);
             self.bench.observe(line, event, stages)
         });
         let right = right.map_err(|limit| Error::Limit { log: self.log(), line, limit })?;

@@ -49,7 +49,6 @@ impl Default for Replay {
 }
 
 type Records<'a> = &'a mut dyn Iterator<Item = Result<(u64, Op), Error>>;
-type Watch<'a> = &'a mut dyn FnMut(&Event<'_>);
 
 impl Replay {
     /// Replays on these stages.
@@ -76,12 +75,32 @@ impl Replay {
     }
 
     /// Replays a log as it is read.
-    pub fn run(&self, mut reader: Reader<'_>) -> Result<Report, Error> {
+    pub fn run(&self, reader: Reader<'_>) -> Result<Report, Error> {
+        self.run_reader(reader, &mut |_, _, _| {})
+    }
+
+    /// As `run`, showing `watch` the events of the log's own run.
+    pub(crate) fn run_reader(&self, mut reader: Reader<'_>, watch: Watcher<'_>) -> Result<Report, Error> {
         let name = reader.name().to_owned();
         let mut records = reader.by_ref().map(|record| Ok(record.map(|record| (record.line, record.op))?));
-        let mut report = self.replay(&name, &mut records, &mut |_| {})?;
+        let mut report = self.replay(&name, &mut records, watch)?;
         report.warnings.extend(reader.warning());
         Ok(report)
+    }
+
+    /// As `run_reader`, for what a reader has given.
+    #[cfg(feature = "cli")]
+    pub(crate) fn run_records(
+        &self,
+        name: &str,
+        log: &[crate::log::Record],
+        watch: Watcher<'_>,
+    ) -> Result<Report, Error> {
+        self.replay(name, &mut log.iter().map(|record| Ok((record.line, record.op.clone()))), watch)
+    }
+
+    pub(crate) fn is_whole(&self) -> bool {
+        self.engine.whole.is_some()
     }
 
     /// Replays operations, which count as lines from 1.
@@ -94,17 +113,17 @@ impl Replay {
         &self,
         name: &str,
         ops: impl IntoIterator<Item = Op>,
-        watch: Watch<'_>,
+        watch: &mut dyn FnMut(&Event<'_>),
     ) -> Result<Report, Error> {
         let mut sequence = Sequence::default();
         let mut records = (1..).zip(ops).map(|(line, op)| match sequence.accept(&op) {
             Ok(()) => Ok((line, op)),
             Err(problem) => Err(Error::Misplaced { log: printable(name), line, message: problem.message }),
         });
-        self.replay(name, &mut records, watch)
+        self.replay(name, &mut records, &mut |_, event, _| watch(event))
     }
 
-    fn replay(&self, name: &str, records: Records<'_>, watch: Watch<'_>) -> Result<Report, Error> {
+    fn replay(&self, name: &str, records: Records<'_>, watch: Watcher<'_>) -> Result<Report, Error> {
         // What is wrong past `until` is no more this replay's business than the operations there.
         let line_of =
             |record: &Result<(u64, Op), Error>| record.as_ref().map_or_else(Error::line, |(line, _)| *line);

@@ -1,0 +1,39 @@
+//! `redig diff`.
+
+use super::{Cli, Output, Status, args::DiffArgs, files, subject::replay_on, warn};
+use crate::{
+    replay::Replay,
+    report::diff::{Side, diff},
+    stage::Engine,
+};
+
+pub(super) fn run(cli: &Cli, args: &DiffArgs, out: &mut Output) -> Result<Status, String> {
+    let make = cli.subject(&args.engine, args.fault, &[])?;
+    if args.b.is_none() && make.is_none() {
+        return Err("there is nothing to compare with: give a second log, --engine or --fault".to_owned());
+    }
+    let (a, b) = (
+        files::read(&args.a, u64::MAX)?,
+        args.b.as_deref().map(|path| files::read(path, u64::MAX)).transpose()?,
+    );
+    let engine = || replay_on(make.as_ref(), &[]);
+    let declared = make.as_ref().map(|make| make().declaration().clone()).unwrap_or_default();
+    let reference = || Replay::default().checks(&[]).engine(Engine::reference().declare(declared.clone()));
+    let flags =
+        args.engine.flags() + &args.fault.map(|fault| format!(" --fault {fault}")).unwrap_or_default();
+    let sides = match &b {
+        Some(b) => [&a, b].map(|(name, log)| Side { title: name.clone(), name, log, replay: &engine }),
+        None => {
+            let (name, log) = &a;
+            let how = if flags.is_empty() { " on this engine".to_owned() } else { format!(" with{flags}") };
+            [
+                Side { title: format!("{name} on the reference"), name, log, replay: &reference },
+                Side { title: format!("{name}{how}"), name, log, replay: &engine },
+            ]
+        }
+    };
+    let difference = diff(sides, b.is_none()).map_err(|error| error.to_string())?;
+    difference.warnings.iter().for_each(warn);
+    out.print(&if args.json { difference.json() } else { difference.text() });
+    Ok(if difference.is_same() { Status::Held } else { Status::Violated })
+}

@@ -1,0 +1,255 @@
+//! Where two replays part.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::{EitherOrBoth, Itertools};
+use serde::Serialize;
+
+use super::{
+    text::{count, finish, wrap},
+    trail::{Source, Spot, Step, Trail, What},
+};
+use crate::{
+    log::{Header, Op, Record},
+    replay::{Error, Replay, Report},
+    space::{Cell, Chunk, Grid, cast},
+    stage::{Digests, Stage},
+};
+
+const MAX_LISTED: usize = 1000;
+const MAX_SHOWN: usize = 8;
+
+/// One of the two replays.
+pub(crate) struct Side<'a> {
+    pub title: String,
+    pub name: &'a str,
+    pub log: &'a [Record],
+    /// Called for each run. It runs no checks.
+    pub replay: &'a dyn Fn() -> Replay,
+}
+
+/// Scripts rely on these fields: add to them, and never take one away.
+#[derive(Serialize)]
+pub(crate) struct Difference {
+    format: u32,
+    verdict: &'static str,
+    a: Ending,
+    b: Ending,
+    parting: Option<Parting>,
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Ending {
+    title: String,
+    digest: Option<Digests>,
+    /// The message of the crash that ended it.
+    crash: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Parting {
+    frame: u64,
+    stage: Stage,
+    what: &'static str,
+    a: Option<Moment>,
+    b: Option<Moment>,
+    /// What differs that has no place, such as an answer.
+    result: Option<Pair>,
+    chunk_count: usize,
+    chunks: Vec<Placed>,
+    sample_count: usize,
+    samples: Vec<Placed>,
+}
+
+#[derive(Serialize)]
+struct Moment {
+    line: u64,
+    op: &'static str,
+}
+
+#[derive(Serialize)]
+struct Pair {
+    a: Option<String>,
+    b: Option<String>,
+}
+
+/// At a chunk or a cell of the first replay's world.
+#[derive(Serialize)]
+struct Placed {
+    at: [i64; 3],
+    #[serde(flatten)]
+    results: Pair,
+}
+
+impl Side<'_> {
+    fn run(&self, source: Source, detail: Option<(usize, What)>) -> Result<(Trail, Report), Error> {
+        let mut trail = Trail::new(source);
+        trail.detail = detail;
+        let report = (self.replay)()
+            .run_records(self.name, self.log, &mut |line, event, _| trail.record(line, event))?;
+        if !report.finished {
+            trail.flush();
+        }
+        Ok((trail, report))
+    }
+
+    fn header(&self) -> Header {
+        let world = self
+            .log
+            .iter()
+            .find_map(|record| if let Op::World(world) = &record.op { Some(&**world) } else { None });
+        world.cloned().unwrap_or_default()
+    }
+}
+
+/// Compares the results of each stage, step by step. With `same_log`, B is an engine and A the reference.
+pub(crate) fn diff(sides: [Side<'_>; 2], same_log: bool) -> Result<Difference, Error> {
+    let [a, b] = &sides;
+    let runs = match (b.replay)().is_whole() {
+        true if same_log => [(b, Source::Beside), (b, Source::Answers)],
+        true => [(a, Source::Answers), (b, Source::Answers)],
+        false => [(a, Source::Stages), (b, Source::Stages)],
+    };
+    let (first, second) = (runs[0].0.run(runs[0].1, None)?, runs[1].0.run(runs[1].1, None)?);
+    // Between two logs, a line that has no result is no difference.
+    let [ours, theirs] = [&first.0, &second.0]
+        .map(|trail| trail.steps.iter().enumerate().filter(|(_, step)| same_log || !step.results.is_empty()));
+    let parted = ours.zip_longest(theirs).map(EitherOrBoth::left_and_right).find_map(|pair| {
+        let pair: [Option<(usize, &Step)>; 2] = pair.into();
+        let kinds: BTreeSet<What> =
+            pair.iter().flatten().flat_map(|(_, step)| step.results.keys().copied()).collect();
+        let result = |side: usize, what: &What| pair[side].and_then(|(_, step)| step.results.get(what));
+        Some((pair, kinds.into_iter().find(|what| result(0, what) != result(1, what))?))
+    });
+    let mut parting = None;
+    if let Some((pair, what)) = parted {
+        let items = |side: usize| {
+            let detailed = pair[side].map(|(at, _)| runs[side].0.run(runs[side].1, Some((at, what))));
+            detailed.map_or(Ok(BTreeMap::new()), |run| run.map(|(trail, _)| trail.items))
+        };
+        parting = Some(describe(
+            pair.map(|side| side.map(|(_, step)| step)),
+            what,
+            [items(0)?, items(1)?],
+            &a.header(),
+        ));
+    }
+    let warnings = first.1.warnings.iter().chain(&second.1.warnings).unique().cloned().collect();
+    let [a, b] =
+        [(a, first.1, runs[0].1), (b, second.1, runs[1].1)].map(|(side, report, source)| Ending {
+            title: side.title.clone(),
+            digest: report.digests,
+            crash: report.violations.first().filter(|_| source != Source::Beside).map(|crash| {
+                format!("at line {}, in the {} stage, {}", crash.line, crash.stage, crash.message)
+            }),
+        });
+    let same = parting.is_none() && a.digest == b.digest && a.crash.is_some() == b.crash.is_some();
+    Ok(Difference { format: 1, verdict: if same { "same" } else { "different" }, a, b, parting, warnings })
+}
+
+fn describe(
+    steps: [Option<&Step>; 2],
+    what: What,
+    [a, b]: [BTreeMap<Spot, String>; 2],
+    world: &Header,
+) -> Parting {
+    let grid = Grid::new(world.chunk).expect("the log has been replayed");
+    let cell = |offset: [i128; 3]| {
+        Cell([0, 1, 2].map(|axis| cast::saturate(i128::from(world.origin.0[axis]) + offset[axis])))
+    };
+    let (mut result, mut chunks, mut samples) = (None, BTreeMap::<Chunk, Pair>::new(), Vec::new());
+    for spot in a.keys().merge(b.keys()).dedup().filter(|spot| a.get(spot) != b.get(spot)) {
+        let results = Pair { a: a.get(spot).cloned(), b: b.get(spot).cloned() };
+        match *spot {
+            Spot::Whole => result = Some(results),
+            Spot::Chunk(offset) => _ = chunks.insert(grid.chunk_of(cell(offset)), results),
+            Spot::Sample(offset) => {
+                chunks.entry(grid.chunk_of(cell(offset))).or_insert(Pair { a: None, b: None });
+                samples.push(Placed { at: cell(offset).0, results });
+            }
+        }
+    }
+    let [a, b] = steps.map(|step| step.map(|step| Moment { line: step.line, op: step.op }));
+    Parting {
+        frame: steps.iter().flatten().map(|step| step.frame).min().unwrap_or(0),
+        stage: what.stage(),
+        what: what.words(),
+        a,
+        b,
+        result,
+        chunk_count: chunks.len(),
+        chunks: chunks
+            .into_iter()
+            .take(MAX_LISTED)
+            .map(|(Chunk(at), results)| Placed { at, results })
+            .collect(),
+        sample_count: samples.len(),
+        samples: samples.into_iter().take(MAX_LISTED).collect(),
+    }
+}
+
+impl Difference {
+    pub(crate) fn is_same(&self) -> bool {
+        self.verdict == "same"
+    }
+
+    pub(crate) fn json(&self) -> String {
+        serde_json::to_string(self).expect("a difference has only string keys") + "\n"
+    }
+
+    pub(crate) fn text(&self) -> String {
+        let mut lines = vec![match &self.parting {
+            Some(Parting { frame, stage, what, .. }) => {
+                format!("the replays part in frame {frame}, at the {stage} stage, in the {what}")
+            }
+            None if self.is_same() => "the replays are the same at every step".to_owned(),
+            None => "the replays end differently, though no step shows it".to_owned(),
+        }];
+        let mut row = |label: &str, text: String| lines.extend(wrap(label, &[text]));
+        let moments = self.parting.as_ref().map(|parting| [&parting.a, &parting.b]);
+        for (side, (label, ending)) in [("A", &self.a), ("B", &self.b)].into_iter().enumerate() {
+            let at = moments.map(|moments| {
+                moments[side].as_ref().map_or(", which has ended".to_owned(), |Moment { line, op }| {
+                    format!(", at the `{op}` of line {line}")
+                })
+            });
+            row(label, format!("{}{}", ending.title, at.unwrap_or_default()));
+            ending.crash.iter().for_each(|crash| row("", format!("it crashed {crash}")));
+        }
+        if let Some(parting) = &self.parting {
+            let absent = if parting.samples.is_empty() { "none" } else { "unchanged" };
+            let said = |result: &Option<String>| {
+                result.as_deref().map_or(absent, |text| &text[..text.floor_char_boundary(300)]).to_owned()
+            };
+            if let Some(Pair { a, b }) = &parting.result {
+                row("A gave", said(a));
+                row("B gave", said(b));
+            }
+            for (noun, total, listed) in [
+                ("chunk", parting.chunk_count, &parting.chunks),
+                ("sample", parting.sample_count, &parting.samples),
+            ] {
+                (total > 0).then(|| row("differing", count(total as u64, noun)));
+                for Placed { at, results: Pair { a, b } } in listed.iter().take(MAX_SHOWN) {
+                    let both = (a != b).then(|| format!(": A {}; B {}", said(a), said(b)));
+                    row("", format!("{at:?}{}", both.unwrap_or_default()));
+                }
+                (total > MAX_SHOWN).then(|| row("", format!("and {} more", total - MAX_SHOWN)));
+            }
+        }
+        if let Some((a, b)) = self.a.digest.zip(self.b.digest) {
+            let word = |same: bool| if same { "the same" } else { "different" };
+            row(
+                "finally",
+                format!(
+                    "the fields are {}, and the meshes {}",
+                    word(a.field == b.field),
+                    word(a.mesh == b.mesh)
+                ),
+            );
+        }
+        finish(lines.into_iter())
+    }
+}

@@ -1,0 +1,148 @@
+//! A replay as one self-contained HTML page. Its viewer is built from `viewer/`.
+
+mod charts;
+mod film;
+mod meshes;
+mod plan;
+mod props;
+mod shelves;
+
+use base64::{Engine as _, engine::general_purpose::STANDARD};
+use quick_xml::escape::escape;
+use serde::Serialize;
+
+use self::{
+    film::{Film, Track},
+    plan::Plan,
+    shelves::Shelves,
+};
+use crate::{
+    check::{Place, Violation},
+    log::{Op, Record, printable},
+    replay::{Error, Replay, Report},
+    space::{Cell, Position, Region},
+    stage::{Engine, Setup},
+};
+
+const TEMPLATE: &str = include_str!("page.html");
+const VIEWER: &str = include_str!("viewer.min.js");
+const STYLE: &str = include_str!("page.css");
+/// Of a longer log, the page lists the lines around its steps.
+const MAX_LINES: usize = 100_000;
+const MAX_WIDTH: usize = 400;
+
+/// What `viewer/src/data.ts` reads. Places are text, since no JavaScript number holds one.
+#[derive(Serialize)]
+struct Data<'a> {
+    title: String,
+    passed: bool,
+    command: &'a str,
+    notes: Vec<String>,
+    world: props::World,
+    lines: Vec<(u64, String)>,
+    violations: Vec<props::Fault>,
+    actual: Track,
+    /// The same log on the reference, if that is another engine.
+    reference: Option<Track>,
+    chunks: Vec<String>,
+    boxes: Vec<String>,
+    meshes: Vec<Option<usize>>,
+}
+
+/// The cell that a violation points at.
+fn focus(violation: &Violation, setup: &Setup) -> Option<Cell> {
+    let middle = |region: Region| {
+        Position::from(region.min).plus(region.max.minus(region.min).map(|side| side as f64 / 2.0)).cell()
+    };
+    match &violation.place {
+        Place::Cell(cell) => Some(*cell),
+        Place::Point(point) => point.cell(),
+        Place::Chunk(chunk) => middle(setup.grid().cells(*chunk)),
+        _ => None,
+    }
+    .filter(|cell| cell.in_world())
+}
+
+fn lines(log: &[Record], track: &Track) -> Vec<(u64, String)> {
+    let near = |line: u64| {
+        track
+            .steps
+            .get(track.steps.partition_point(|step| step.line + 40 < line))
+            .is_some_and(|step| step.line <= line + 40)
+    };
+    let listed = log.iter().filter(|record| log.len() <= MAX_LINES || near(record.line));
+    let text = |op: &Op| {
+        let text = crate::log::line_of(op);
+        let cut = if text.len() > MAX_WIDTH { "..." } else { "" };
+        printable(text[..text.floor_char_boundary(MAX_WIDTH)].trim_end()) + cut
+    };
+    listed.map(|record| (record.line, text(&record.op))).collect()
+}
+
+fn packed(bytes: &[u8]) -> String {
+    STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, 6))
+}
+
+/// The page of a log whose replay gave `report`. `make` gives the engine, unless that is the reference, and `command`
+/// replays the log.
+pub(crate) fn page(
+    log: &[Record],
+    report: &Report,
+    make: Option<&dyn Fn() -> Engine>,
+    command: &str,
+) -> Result<String, Error> {
+    let world = log
+        .iter()
+        .find_map(|record| if let Op::World(world) = &record.op { Some((**world).clone()) } else { None });
+    let setup = Setup::new(world.unwrap_or_default()).expect("the log has been replayed");
+    let first = report.violations.first();
+    let (plan, mut shelves) =
+        (Plan::new(log, first, first.and_then(|first| focus(first, &setup))), Shelves::default());
+    let mut shoot = |engine: Engine| {
+        let mut film = Film::new(&setup, &plan, &mut shelves);
+        let replay = Replay::default().checks(&[]).engine(engine);
+        // The checks may have given a limit as the better story, and the page shows all up to it.
+        match replay
+            .run_records(&report.log, log, &mut |line, event, stages| film.record(line, event, stages))
+        {
+            Ok(_) | Err(Error::Limit { .. }) => Ok(film.finish()),
+            Err(error) => Err(error),
+        }
+    };
+    let engine = make.map_or_else(Engine::reference, |make| make());
+    let (whole, declared) = (engine.whole.is_some(), engine.declaration().clone());
+    let compared = !whole && !engine.own.is_empty() && !declared.own_field;
+    let actual = shoot(engine)?;
+    let reference = compared.then(|| shoot(Engine::reference().declare(declared))).transpose()?;
+
+    let mut notes = actual.notes.clone();
+    notes.extend(whole.then(|| {
+        "The engine is whole. The terrain is the reference's, and only the answers are the engine's."
+            .to_owned()
+    }));
+    let lines = lines(log, &actual);
+    notes.extend(
+        (lines.len() < log.len())
+            .then(|| "Only the lines near the steps that are shown are listed.".to_owned()),
+    );
+    let (bytes, meshes) = shelves.meshes.pack(&mut notes);
+    let (title, text) = (printable(&report.log), super::text(report));
+    let data = Data {
+        title: title.clone(),
+        passed: report.passed(),
+        command,
+        notes,
+        world: props::World::new(&setup),
+        lines,
+        violations: report.violations.iter().map(props::Fault::new).collect(),
+        actual,
+        reference,
+        chunks: shelves.chunks.texts,
+        boxes: shelves.boxes.texts,
+        meshes,
+    };
+    let data = packed(&serde_json::to_vec(&data).expect("the data has only string keys"));
+    // The template is cut first, so that nothing from the log is ever searched for a gap.
+    let fillings = [&*escape(&title), STYLE, &escape(&text), &data, &packed(&bytes), VIEWER, ""];
+    Ok(TEMPLATE.split("@@").zip(fillings).flat_map(|(fixed, filling)| [fixed, filling]).collect())
+}

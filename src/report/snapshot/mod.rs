@@ -1,0 +1,128 @@
+//! A replay as a short, stable text, and the folders in which those are stored.
+
+pub(crate) mod change;
+pub(crate) mod store;
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::trail::{Source, Step, Sum, Trail, What};
+use crate::{
+    log::{Reader, printable},
+    replay::{Answered, Error, Replay, Report},
+    stage::{Counts, Hasher, Stage},
+};
+
+/// A snapshot's first line.
+const FORMAT: &str = "redig snapshot, format 1";
+/// Each of the first operations is a checkpoint. After those there are eight for each doubling.
+const DENSE: u64 = 64;
+const MAX_ANSWERS: usize = 256;
+const MAX_WIDTH: usize = 240;
+
+/// Replays a log, and gives its snapshot: what each stage gave up to each checkpoint, the answers, and the totals.
+///
+/// It holds no path, timing or count of checks. The same log gives the same text in every later release, unless a
+/// result was wrong or a new check finds a violation.
+pub fn snapshot(replay: &Replay, log: Reader<'_>) -> Result<String, Error> {
+    take(replay, log).map(|(text, _)| text)
+}
+
+fn take(replay: &Replay, log: Reader<'_>) -> Result<(String, Report), Error> {
+    let mut trail = Trail::new(if replay.is_whole() { Source::Answers } else { Source::Stages });
+    let report = replay.run_reader(log, &mut |line, event, _| trail.record(line, event))?;
+    trail.flush();
+
+    // What a whole engine draws before it has settled may differ from run to run.
+    let stable = |answered: &&Answered| {
+        let from = trail.steps.partition_point(|step| step.line < answered.line);
+        trail.steps.get(from).is_some_and(|step| !step.results.is_empty())
+    };
+    let mut answers = report.answers.iter().take(MAX_ANSWERS).filter(stable).peekable();
+    let mut rows = vec![FORMAT.to_owned()];
+    for steps in trail.steps.chunk_by(|a, b| checkpoint(a.ordinal) == checkpoint(b.ordinal)) {
+        rows.extend(stages(steps));
+        let last = steps[steps.len() - 1].line;
+        rows.extend(answers.peeking_take_while(|answered| answered.line <= last).map(answer));
+    }
+    rows.extend(totals(&report, replay.is_whole()));
+    Ok((rows.iter().map(|row| printable(row) + "\n").collect(), report))
+}
+
+/// The first operation of those that share a checkpoint. It does not depend on the log's length.
+fn checkpoint(ordinal: u64) -> u64 {
+    if ordinal < DENSE { ordinal } else { ordinal & (u64::MAX << (ordinal.ilog2() - 3)) }
+}
+
+fn row(lines: &str, op: &str, stage: impl std::fmt::Display, rest: &str) -> String {
+    format!("{lines:9} {op:8} {stage:6} {rest}")
+}
+
+/// A row for each stage that gave anything. Each digest is of these steps alone, so a change shows only where it is.
+fn stages(steps: &[Step]) -> Vec<String> {
+    let (first, last) = (&steps[0], &steps[steps.len() - 1]);
+    let (lines, op) = if first.ordinal == last.ordinal {
+        (format!("line {}", first.line), first.op)
+    } else {
+        (format!("lines {}-{}", first.line, last.line), "...")
+    };
+    let mut by_stage: BTreeMap<Stage, (Hasher, BTreeMap<What, u64>)> = BTreeMap::new();
+    for (step, (what, Sum { count, hash })) in
+        steps.iter().flat_map(|step| step.results.iter().map(move |result| (step, result)))
+    {
+        if *what != What::OnRay {
+            let (digest, counts) = by_stage.entry(what.stage()).or_default();
+            *digest = digest.ints([step.ordinal - first.ordinal, step.frame - first.frame, *hash]);
+            *counts.entry(*what).or_default() += count;
+        }
+    }
+    let rows = by_stage.into_iter().map(|(stage, (digest, counts))| {
+        let counts = counts.iter().map(|(what, count)| format!("{} {count}", what.words())).join(", ");
+        row(&lines, op, stage, &format!("{:016x}  {counts}", digest.finish()))
+    });
+    rows.collect()
+}
+
+fn answer(Answered { line, op, answer }: &Answered) -> String {
+    let json = serde_json::to_string(answer).unwrap_or_default().replace(r#""refused":"no","#, "");
+    let cut = if json.len() > MAX_WIDTH { "..." } else { "" };
+    row(
+        &format!("line {line}"),
+        op,
+        "answer",
+        &format!("{}{cut}", &json[..json.floor_char_boundary(MAX_WIDTH)]),
+    )
+}
+
+fn totals(report: &Report, whole: bool) -> Vec<String> {
+    let (stats, mut rows) = (&report.stats, Vec::new());
+    let mut total = |label: &str, text: String| rows.push(format!("{label:9} {text}"));
+    total("log", format!("operations {}, answers {}", report.ops, report.answers.len()));
+    if !whole {
+        let Counts { cells, value_changed, output_changed, sign_changed, swept, chunks, chunks_changed } =
+            stats.counts;
+        total("edits", format!("applied {}, refused {}", stats.applied, stats.refused));
+        total(
+            "marking",
+            format!(
+                "cells {cells}, value changed {value_changed}, output changed {output_changed}, sign changed {sign_changed}, \
+             swept {swept}, chunks {chunks}, chunks changed {chunks_changed}"
+            ),
+        );
+        total("drain", format!("frames {}, jobs {}", stats.frames, stats.jobs));
+        total("digest", report.digests.map_or("none".to_owned(), |digests| digests.to_string()));
+    }
+    total("verdict", if report.passed() { "pass" } else { "fail" }.to_owned());
+    for found in &report.violations {
+        total(
+            "violation",
+            format!("{} by the {} stage at line {}", found.invariant, found.stage, found.line),
+        );
+    }
+    report
+        .waived
+        .iter()
+        .for_each(|waived| total("waived", format!("{} from line {}", waived.name, waived.first.line)));
+    rows
+}

@@ -1,0 +1,118 @@
+// What `src/report/page/` puts in the page. A place is text, such as "[1, 2.5, 3]", and a box is two with " to " between.
+
+export type Triple = [number, number, number];
+
+export type Shape =
+  | { kind: "point"; at: string }
+  | { kind: "chunk"; chunk: string }
+  | { kind: "box"; bounds: string }
+  | { kind: "capsule"; at: string; to: string; radius: number }
+  | RayShape;
+
+export interface RayShape {
+  kind: "ray";
+  from: string;
+  dir: Triple;
+  max: number;
+}
+
+export interface Said {
+  by: "answer" | "reference" | "expect" | "saw";
+  text: string;
+  distance: number | null;
+  normal: (number | null)[] | null;
+  hex: string | null;
+  part: string | null;
+}
+
+export interface Tile {
+  hex: string;
+  top: string;
+  slope: [number, number];
+  plant: [radius: number, height: number] | null;
+}
+
+/** A value that is not finite is null. */
+export interface Slice {
+  min: string;
+  middle: string;
+  width: number;
+  before: (number | null)[] | null;
+  after: (number | null)[];
+}
+
+export interface Frustum {
+  eye: string;
+  corners: Triple[];
+}
+
+export type ChunkRow = [chunk: number, flags: number, drawn: number | null, coming: number | null];
+
+export interface Step {
+  line: number;
+  ordinal: number;
+  op: string;
+  frame: number;
+  part: number | null;
+  chunks: ChunkRow[];
+  tool: Shape | null;
+  ray: RayShape | null;
+  said: Said[];
+  slice: Slice | null;
+  frustum: Frustum | null;
+  nodes: [box: number, depth: number][] | null;
+  objects: [box: number, name: string][] | null;
+  fixed: Tile[];
+  tiles: Tile[];
+  walk: string[];
+}
+
+export interface Track {
+  steps: Step[];
+  charts: { span: number; points: number[][] };
+}
+
+export interface Fault {
+  invariant: string;
+  stage: string;
+  line: number;
+  frame: number;
+  message: string;
+  place: string;
+  shape: Shape | null;
+  expected: string;
+  actual: string;
+  more: string[];
+  holds_when: string;
+}
+
+export interface World {
+  chunk: number;
+  origin: string;
+  hex: [number, number];
+  inset: number;
+}
+
+export interface Data {
+  title: string;
+  passed: boolean;
+  command: string;
+  notes: string[];
+  world: World;
+  lines: [line: number, text: string][];
+  violations: Fault[];
+  actual: Track;
+  reference: Track | null;
+  chunks: string[];
+  boxes: string[];
+  meshes: (number | null)[];
+}
+
+/** The bytes that an element holds as base64 of zlib. */
+export async function unpack(element: HTMLElement): Promise<Uint8Array> {
+  const text = atob(element.textContent);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}

@@ -1,0 +1,75 @@
+// Terrain meshes: decoded when first shown, and shaded flat with a line at every cell.
+
+import { BufferAttribute, BufferGeometry, Color, DoubleSide, ShaderMaterial } from "three";
+
+const STEPS = 512;
+
+export class Meshes {
+  private readonly decoded = new Map<number, BufferGeometry>();
+
+  constructor(
+    private readonly bytes: Uint8Array,
+    private readonly starts: (number | null)[],
+  ) {}
+
+  /** Null for one that the page leaves out. */
+  get(id: number): BufferGeometry | null {
+    const start = this.starts[id] ?? null;
+    if (start !== null && !this.decoded.has(id)) this.decoded.set(id, this.decode(start));
+    return this.decoded.get(id) ?? null;
+  }
+
+  private decode(start: number): BufferGeometry {
+    let at = start;
+    const next = (): number => {
+      let value = 0;
+      for (let scale = 1, byte = 128; byte >= 128; scale *= 128) {
+        byte = this.bytes[at++] ?? 0;
+        value += (byte & 127) * scale;
+      }
+      return value % 2 ? -(value + 1) / 2 : value / 2;
+    };
+    const [positions, indices] = [new Float32Array(3 * next()), new Uint32Array(next())];
+    for (let k = 0; k < positions.length; k++) positions[k] = (positions[k - 3] ?? 0) + next() / STEPS;
+    for (let k = 0, index = 0; k < indices.length; k++) {
+      index += next();
+      indices[k] = index < positions.length / 3 ? index : 0;
+    }
+    return new BufferGeometry()
+      .setAttribute("position", new BufferAttribute(positions, 3))
+      .setIndex(new BufferAttribute(indices, 1));
+  }
+}
+
+/** The back of a triangle, which a right mesh shows only from inside the ground, is dark red. */
+export function ground(colour: string, opacity: number): ShaderMaterial {
+  return new ShaderMaterial({
+    side: DoubleSide,
+    forceSinglePass: true,
+    transparent: opacity < 1,
+    depthWrite: opacity === 1,
+    polygonOffset: true,
+    polygonOffsetFactor: 1,
+    polygonOffsetUnits: 1,
+    uniforms: { colour: { value: new Color(colour).convertLinearToSRGB() }, opacity: { value: opacity } },
+    vertexShader: `
+      varying vec3 local;
+      void main() {
+        local = position;
+        gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
+      }`,
+    fragmentShader: `
+      uniform vec3 colour;
+      uniform float opacity;
+      varying vec3 local;
+      void main() {
+        vec3 normal = normalize(cross(dFdx(local), dFdy(local)));
+        float light = 0.62 + 0.38 * dot(normal, normalize(vec3(0.45, 0.8, 0.25)));
+        vec2 width = fwidth(local.xz) + 1e-5;
+        vec2 apart = abs(fract(local.xz + 0.5) - 0.5) / width;
+        float line = (1.0 - min(1.0, min(apart.x, apart.y))) * (1.0 - smoothstep(0.1, 0.3, max(width.x, width.y)));
+        vec3 face = gl_FrontFacing ? colour : vec3(0.5, 0.2, 0.27);
+        gl_FragColor = vec4(face * light * (1.0 - 0.18 * line), opacity);
+      }`,
+  });
+}
