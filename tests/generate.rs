@@ -11,6 +11,7 @@ use redig::{
     log::{Encoding, Op},
     replay::Replay,
     report,
+    stage::Declaration,
 };
 
 fn log(generator: &Generator, seed: u64) -> Vec<Op> {
@@ -161,4 +162,14 @@ fn gen_writes_the_library_s_log_to_standard_output_or_a_file() {
         let run = run(args);
         assert!(run.status == 2 && run.err.contains(cause), "{args}: {}", run.err);
     }
+}
+
+#[test]
+fn an_engine_that_is_only_a_tree_gets_crowds_of_boxes_and_the_reference_passes_them() {
+    let declared = Declaration::default().ops(&[Kind::Leaf, Kind::Overlap, Kind::Ray]);
+    let generator = Generator::default().within(&declared);
+    let leaves = |seed| generator.log(seed).filter(|op| matches!(op, Op::Leaf(_))).count();
+    assert!((0..100).filter(|seed| leaves(*seed) > 200).count() >= 3);
+    let summary = Campaign::default().generator(generator).seed(1).runs(60).run();
+    assert!(summary.passed(), "{}", report::campaign(&summary));
 }

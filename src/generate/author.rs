@@ -131,7 +131,7 @@ impl Author {
             Kind::Frame => self.frame(dice).into(),
             Kind::Settle => Op::Settle,
             Kind::Probe => Probe::new(self.cell(dice)).into(),
-            Kind::Ray => Op::Ray(self.ray(self.point(dice), dice)),
+            Kind::Ray => Op::Ray(self.ray(self.target(dice), dice)),
             Kind::HexRay => Op::HexRay(self.ray(self.hex_point(dice), dice)),
             Kind::Pick => self.pick(dice).into(),
             Kind::Leaf => self.leaf(dice).into(),

@@ -14,6 +14,9 @@ const LISTED_CHUNK: f64 = 10.0;
 /// The share of an edit's price that is spent before it is refused.
 const REFUSED: f64 = 0.02;
 const FRAME: f64 = 20.0;
+/// Each `leaf` has the checks walk all the others, which tells only past a few dozen.
+const WALKED_LEAF: f64 = 12.0;
+const FEW_LEAVES: usize = 64;
 const HEX_STEP: f64 = 40.0;
 /// A replay gives up on a longer walk.
 const MAX_HEX_STEPS: f64 = 262_144.0;
@@ -50,8 +53,10 @@ impl Meter {
             }
             meter.add(op)
         };
+        let leaves = ops.iter().filter(|op| matches!(op, Op::Leaf(_))).count();
+        let walks = WALKED_LEAF * (FEW_LEAVES..leaves).map(|held| held as f64).sum::<f64>();
         // Numbers that make a price NaN make the operation invalid.
-        ops.iter().map(price).map(|price| price.max(OP)).sum()
+        walks + ops.iter().map(price).map(|price| price.max(OP)).sum::<f64>()
     }
 
     /// What `op` would cost next.

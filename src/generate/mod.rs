@@ -8,6 +8,7 @@ mod author;
 #[cfg(feature = "arbitrary")]
 mod bytes;
 mod cost;
+mod crowd;
 mod dice;
 mod edits;
 mod mutate;

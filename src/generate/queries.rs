@@ -52,13 +52,16 @@ impl Author {
         })
     }
 
-    fn new_box(&self, dice: &mut Dice<'_>) -> Aabb {
+    pub(super) fn new_box(&self, dice: &mut Dice<'_>) -> Aabb {
         let (min, most) = (self.point(dice), dice.pick(&[2, 2, 6, 40, 0]));
         let extent = dice.each(|dice| self.spoil(self.number(0, most, dice), dice));
         Aabb::new(min, if self.style.far && dice.one_in(16) { self.point(dice) } else { min.plus(extent) })
     }
 
     pub(super) fn leaf(&self, dice: &mut Dice<'_>) -> Leaf {
+        if let Some(leaf) = self.style.crowd.and_then(|crowd| self.crowd_leaf(crowd, dice)) {
+            return leaf;
+        }
         let earlier = recall(&self.boxes, dice)
             .filter(|_| dice.one_in(if self.style.sorted.is_some() { 6 } else { 2 }));
         let Some((key, Aabb { min, max })) = earlier.cloned() else {

@@ -5,7 +5,11 @@
 
 use std::sync::Arc;
 
-use super::{Kind, Profile, dice::Dice};
+use super::{
+    Kind, Profile,
+    crowd::{Crowd, is_about_boxes},
+    dice::Dice,
+};
 use crate::{
     log::{Header, Mode, Terrain},
     space::{Cell, cast},
@@ -52,6 +56,8 @@ pub(super) struct Style {
     pub strong: Option<f64>,
     /// Whether leaves arrive in order along this axis, which unbalances a naive tree.
     pub sorted: Option<usize>,
+    /// Whether most operations are leaves, in one pattern.
+    pub crowd: Option<Crowd>,
     pub backlog: bool,
     /// Whether places lie on the edges and corners of hexes.
     pub hexes: bool,
@@ -74,6 +80,10 @@ impl Style {
         }
         if kinds.is_empty() {
             kinds.push((dice.pick(allowed), 1));
+        }
+        let crowded = swarm && is_about_boxes(&declared) && allowed.contains(&Kind::Leaf) && dice.one_in(4);
+        if crowded {
+            kinds.push((Kind::Leaf, 4 * kinds.iter().map(|(_, weight)| weight).sum::<u64>()));
         }
         let mut habit = |own: Profile, odds: u64| profile == own || (swarm && dice.one_in(odds));
         let (wild, far) = (habit(Profile::Extremes, 4), habit(Profile::Extremes, 3));
@@ -100,6 +110,7 @@ impl Style {
             far,
             strong: dice.one_in(8).then(|| dice.sign()),
             sorted: dice.one_in(4).then(|| dice.index(3)),
+            crowd: crowded.then(|| Crowd::roll(dice)),
             backlog,
             hexes,
             declared,
@@ -155,6 +166,7 @@ impl Style {
         match self.bulk {
             Bulk::Mesh => 14 + dice.under(4),
             Bulk::Length => 100 + dice.under(300),
+            _ if self.crowd.is_some() => Crowd::length(dice),
             _ if chunk > 16 || self.bulk == Bulk::Edits => 4 + dice.under(8),
             _ => 8 + dice.under(45),
         }
