@@ -111,6 +111,16 @@ fn judge_nodes(
     finding(*bounds, format!("the tree has no leaf for {owner}"), "a leaf", "none")
 }
 
+/// A query's fault, as a symptom if the tree's nodes are broken. A waiver of those then covers it, and need not cover
+/// every query that goes wrong.
+pub(super) fn of_query(finding: Finding, cx: &mut Context<'_>) -> Finding {
+    let nodes = cx.stages.tree.call(|tree| tree.nodes());
+    match nodes.map(|nodes| judge_nodes(&nodes, TreeBounds::default(), cx.slack(), &cx.mirror.leaves)) {
+        Ok(Some(_)) => finding.symptom(),
+        _ => finding,
+    }
+}
+
 impl BvhEnclosure {
     fn walk(&self, cx: &mut Context<'_>) {
         match cx.stages.tree.call(|tree| tree.nodes().map(|nodes| (nodes, tree.bounds()))) {
@@ -164,7 +174,7 @@ impl BvhEnclosure {
                 );
             }
         }
-        match (now, was) {
+        let wrong = match (now, was) {
             (Some(now), _) => {
                 let corner = [now.min, now.max].into_iter().find(|corner| !self.finds(leaf, *corner, cx))?;
                 finding(
@@ -181,7 +191,8 @@ impl BvhEnclosure {
                 "a stale leaf",
             ),
             (None, _) => None,
-        }
+        };
+        wrong.map(|finding| of_query(finding, cx))
     }
 }
 

@@ -6,8 +6,9 @@
 //!
 //! Catches `bvh-shared-plane-mask`.
 
-use super::{Check, Context, Place, credit::Credit, violation::Finding};
+use super::{Check, Context, Place, bvh_enclosure::of_query, credit::Credit, violation::Finding};
 use crate::{
+    log::Ray,
     oracle::{rays, view::View},
     space::Aabb,
     stage::{Event, LeafId, Stage},
@@ -19,7 +20,16 @@ pub(super) struct Culling {
 }
 
 impl Culling {
-    fn judge(&mut self, query: &str, found: &[LeafId], wanted: impl Fn(&Aabb) -> bool, cx: &mut Context<'_>) {
+    /// `special` has words for a miss that is a known kind of fault, so that it can be waived alone. Such a miss never
+    /// stands for a plain one.
+    fn judge(
+        &mut self,
+        query: &str,
+        found: &[LeafId],
+        wanted: impl Fn(&Aabb) -> bool,
+        special: impl Fn(&Aabb) -> Option<&'static str>,
+        cx: &mut Context<'_>,
+    ) {
         self.credit.earn(2048 + found.len());
         if !self.credit.spend(cx.mirror.leaves.len()) {
             return cx.out.sampled("queries of a large tree that were not repeated by brute force");
@@ -30,12 +40,14 @@ impl Culling {
             .mirror
             .leaves
             .iter()
-            .find(|(leaf, (_, bounds))| wanted(bounds) && found.binary_search(leaf).is_err());
+            .filter(|(leaf, (_, bounds))| wanted(bounds) && found.binary_search(leaf).is_err())
+            .min_by_key(|(_, (_, bounds))| special(bounds));
         let missed = missed.map(|(_, (owner, bounds))| {
+            let how = special(bounds).unwrap_or_default();
             Finding::new(
                 Stage::Bvh,
                 Place::Node(*bounds),
-                format!("the {query} query missed a box"),
+                format!("the {query} query missed a box{how}"),
                 format!("{owner} among the leaves"),
                 format!("{} others", found.len()),
             )
@@ -49,7 +61,24 @@ impl Culling {
                 format!("leaf {}", leaf.0),
             )
         });
-        cx.out.judge(missed.or(stale));
+        if missed.is_none() && stale.is_none() {
+            cx.out.judge(None);
+        }
+        // Both, since a waiver of the one must not hide the other.
+        for finding in missed.into_iter().chain(stale) {
+            let finding = of_query(finding, cx);
+            cx.out.judge(Some(finding));
+        }
+    }
+}
+
+/// The two ways in which a slab test goes wrong when it divides by zero.
+fn special_miss(ray: &Ray, bounds: &Aabb, slack: f64) -> Option<&'static str> {
+    let minus_zero = |axis: &f64| axis.is_sign_negative() && -axis <= f64::from(f32::from_bits(1)) / 2.0;
+    if rays::runs_along_face(ray, bounds, slack) {
+        Some(" along whose face it runs")
+    } else {
+        ray.dir.iter().any(minus_zero).then_some(", and in f32 its direction holds -0")
     }
 }
 
@@ -63,13 +92,16 @@ impl Check for Culling {
                         bounds.max.0[axis] < query.min.0[axis] || query.max.0[axis] < bounds.min.0[axis]
                     })
                 };
-                self.judge("box", leaves, |bounds| !apart(bounds), cx);
+                self.judge("box", leaves, |bounds| !apart(bounds), |_| None, cx);
             }
             Event::Crossed { ray, leaves: Some(leaves) } => {
-                self.judge("ray", leaves, |bounds| rays::surely_crosses(ray, bounds, slack), cx)
+                let crossed = |bounds: &Aabb| rays::surely_crosses(ray, bounds, slack);
+                self.judge("ray", leaves, crossed, |bounds| special_miss(ray, bounds, slack), cx)
             }
             Event::Culled { camera, leaves: Some(leaves) } => match View::new(camera) {
-                Some(view) => self.judge("frustum", leaves, |bounds| view.surely_sees(bounds, slack), cx),
+                Some(view) => {
+                    self.judge("frustum", leaves, |bounds| view.surely_sees(bounds, slack), |_| None, cx)
+                }
                 None => cx.out.sampled("cameras whose view rounding decides are not judged"),
             },
             Event::Crossed { .. } | Event::Culled { .. } => cx.out.sampled("the tree lacks this query"),

@@ -22,6 +22,8 @@ use crate::{
 #[derive(Default)]
 pub(super) struct HexPicking {
     fixed: BTreeMap<Hex, Column>,
+    /// Whether the last walk was wrong. The pick was then not given the tiles under its ray, and is not to blame.
+    strayed: bool,
     tile_credit: Credit,
     top_credit: Credit,
 }
@@ -173,7 +175,8 @@ impl HexPicking {
 
         let mut all: BTreeMap<Hex, Column> = columns.iter().map(|column| (column.hex, *column)).collect();
         self.tile_credit.earn(256);
-        if walked.last().is_some_and(|last| !at_the_end_of_i64(last.hex))
+        if !self.strayed
+            && walked.last().is_some_and(|last| !at_the_end_of_i64(last.hex))
             && self.tile_credit.spend(self.fixed.len())
         {
             all.extend(&self.fixed);
@@ -235,7 +238,9 @@ impl Check for HexPicking {
                 cx.out.judge(judge_point(honeycomb(), point, hex, cx.slack()))
             }
             Event::Walked { ray, limit, crossings } => {
-                cx.out.judge(judge_walk(honeycomb(), ray, limit, crossings, cx.slack()))
+                let finding = judge_walk(honeycomb(), ray, limit, crossings, cx.slack());
+                self.strayed = finding.is_some();
+                cx.out.judge(finding)
             }
             Event::CastTiles { ray, walked, columns, hit } => self.judge_pick(ray, walked, columns, hit, cx),
             _ => {}

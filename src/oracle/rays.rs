@@ -83,8 +83,12 @@ pub(crate) fn overlooked(
 }
 
 /// Whether a ray surely touches a box. One that runs along an axis is judged exactly, faces included. On an axis
-/// along which it moves, it must touch the box even if either is off by `slack`.
+/// along which it moves, it must touch the box even if either is off by `slack`. So a ray shorter than that is
+/// sure of nothing.
 pub(crate) fn surely_crosses(ray: &Ray, bounds: &Aabb, slack: f64) -> bool {
+    if ray.max < slack {
+        return false;
+    }
     let mut spans = [(f64::NEG_INFINITY, f64::INFINITY); 4];
     spans[3] = (0.0, ray.max);
     for (axis, span) in spans.iter_mut().enumerate().take(3) {
@@ -100,4 +104,11 @@ pub(crate) fn surely_crosses(ray: &Ray, bounds: &Aabb, slack: f64) -> bool {
     let in_time =
         |enter: f64, exit: f64| enter == f64::NEG_INFINITY || enter + 1e-9 * (1.0 + enter.abs()) < exit;
     (0..4).all(|a| (0..4).all(|b| a == b || in_time(spans[a].0, spans[b].1)))
+}
+
+/// Whether a ray stays within `slack` of the plane of one of a box's faces.
+pub(crate) fn runs_along_face(ray: &Ray, bounds: &Aabb, slack: f64) -> bool {
+    (0..3).filter(|axis| ray.dir[*axis] == 0.0).any(|axis| {
+        [bounds.min, bounds.max].iter().any(|corner| corner.0[axis].minus(ray.from.0[axis]).abs() <= slack)
+    })
 }
