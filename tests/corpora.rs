@@ -28,8 +28,10 @@ fn every_log_passes_on_the_reference_and_has_its_snapshot() {
 fn insta_reads_the_same_snapshots() {
     for path in files("snapshots", "snap") {
         let (name, replay) = (stem(&path), Replay::default().checks(&[]));
-        let log =
-            Reader::open(common::root().join(format!("corpora/{}.jsonl", name.replace("__", "/")))).unwrap();
+        let open = |extension| {
+            Reader::open(common::root().join(format!("corpora/{}.{extension}", name.replace("__", "/"))))
+        };
+        let log = open("jsonl").or_else(|_| open("redig")).unwrap();
         insta::with_settings!({ snapshot_path => "../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(name, report::snapshot(&replay, log).unwrap());
         });

@@ -350,3 +350,34 @@ fn a_fuzzer_shows_a_shrunk_failure_and_turns_down_what_is_no_log_for_it() {
             .contains("seams is violated by the mesh stage, at shrunk:1")
     );
 }
+
+/// Delivers each job at once, to a chunk at the end of i64.
+struct Astray(Vec<Job>);
+
+impl Jobs for Astray {
+    fn start(&mut self, jobs: Vec<Job>, _: u64) {
+        self.0.extend(
+            jobs.into_iter().map(|job| Job::new(job.serial, Chunk([i64::MAX, 0, i64::MIN]), job.mesh)),
+        );
+    }
+
+    fn cancel(&mut self, _: &[Chunk]) {}
+
+    fn tick(&mut self) -> Vec<Job> {
+        std::mem::take(&mut self.0)
+    }
+
+    fn in_flight(&mut self) -> usize {
+        0
+    }
+}
+
+#[test]
+fn a_mesh_at_the_end_of_i64_is_a_finding_and_no_panic() {
+    let log = format!(r#"{DIG} "settle" {{"hex_ray": {{"from": [0, 9, 0], "dir": [1, -1, 0]}}}} "cull""#);
+    let found = replay(&Engine::reference().with_jobs(|_| Astray(Vec::new())), &log);
+    assert_eq!(
+        (found.violations[0].invariant, found.violations[0].stage),
+        (Invariant::Freshness, Stage::Drain)
+    );
+}

@@ -144,6 +144,7 @@ fn each_way_to_lose_an_engine_is_a_finding_that_shrinks_and_leaves_no_child() {
         ),
         ("echo '{\"ok\": [1, 2'", "a garbled reply", "cannot be read"),
         ("echo '{\"ok\": [{\"hex\": [0, 0], \"entre\": 0}]}'", "a garbled reply", "did you mean `enter`?"),
+        ("echo '{\"refused\": true}'", "a garbled reply", "cannot be refused"),
         ("echo '{}'", "a garbled reply", "no `ok`"),
     ] {
         let folder = tempdir().unwrap();
@@ -204,7 +205,7 @@ fn a_hung_engine_ends_when_redig_is_killed() {
 
 #[cfg(unix)]
 #[test]
-fn one_process_serves_many_logs() {
+fn one_process_serves_many_logs_and_the_report_says_what_it_lacked() {
     let folder = tempdir().unwrap();
     let engine = script(folder.path(), PICKER, r#"echo '{"unsupported": true}'"#);
     let logs = files("corpora", "jsonl")
@@ -212,10 +213,9 @@ fn one_process_serves_many_logs() {
         .take(3)
         .map(|path| path.display().to_string())
         .collect::<Vec<_>>();
-    assert_eq!(
-        redig(folder.path(), &["replay", &logs[0], &logs[1], &logs[2], "--engine", engine], b"").status,
-        0
-    );
+    let found =
+        redig(folder.path(), &["replay", "--json", &logs[0], &logs[1], &logs[2], "--engine", engine], b"");
+    assert_eq!((found.status, &found.json()[0]["stood_in"]), (0, &json!(["picker.cast", "picker.hex_at"])));
     assert_eq!(fs::read_to_string(folder.path().join("started")).unwrap().lines().count(), 1);
 }
 
@@ -245,9 +245,31 @@ fn an_engine_that_cannot_be_tested_is_bad_input_and_the_cause_is_named() {
         redig(folder.path(), &["fuzz", "--runs=9", "--engine", "sh engine.sh"], b""),
         "does not support `field.",
     );
+    refused(
+        replay(&["--engine", &format!("read line; echo '{{\"ok\": {PICKER}}}'; read line")]),
+        "asked `reset`",
+    );
     refused(replay(&["--engine", "./missing"]), "not found");
     refused(replay(&["--engine", &serve(""), "--fault", "bvh-no-refit"]), "no place for the fault");
     refused(replay(&["--timeout", "1"]), "give --engine");
     refused(replay(&["--waive", "semas=known"]), "did you mean `seams`?");
     refused(replay(&["--waive", "seams"]), "NAME=REASON");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_engine_that_tests_nothing_does_not_pass() {
+    let folder = tempdir().unwrap();
+    let answering = |stage: &str, ok: &str| {
+        format!(
+            r#"read line; echo '{{"ok": {{"protocol": 1, "stages": ["{stage}"]}}}}'; while read line; do echo '{{"ok": {ok}}}'; done"#
+        )
+    };
+    let huge = redig(
+        folder.path(),
+        &["fuzz", "--runs=2", "--profile=play", "--engine", &answering("field", "9000000000")],
+        b"",
+    );
+    assert!(huge.status == 2 && huge.err.contains("nothing was tested"), "{}", huge.err);
+    assert_eq!(redig(folder.path(), &["diff", "-", "--engine", &answering("whole", "{}")], WALK).status, 2);
 }

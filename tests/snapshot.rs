@@ -59,7 +59,9 @@ fn nothing_is_written_unasked_and_missing_and_orphaned_snapshots_fail() {
     step("logs --pending", 1, "cargo insta review", "border.snap.new more__last.snap.new");
     step("logs --update", 0, "border.jsonl: stored", both);
     step("logs", 0, "snapshots: 2 as stored", both);
-    step("logs/border.jsonl --update", 0, "1 as stored", both);
+    for part in ["logs/border.jsonl", "logs/more", "logs/more/last.jsonl"] {
+        step(&format!("{part} --update"), 0, "snapshots: 1 as stored\n", both);
+    }
 
     fs::write(folder.path().join("logs/more/last.jsonl"), "{\"sphre\": {}}\n").unwrap();
     step("logs --update", 2, "did you mean `sphere`", both);
@@ -70,6 +72,8 @@ fn nothing_is_written_unasked_and_missing_and_orphaned_snapshots_fail() {
     step("logs misspelt --update", 2, "misspelt", both);
     fs::write(folder.path().join("snaps/other.snap"), "---\nsource: a.rs\n---\n4\n").unwrap();
     step("logs --update", 1, "more__last.snap: removed", "border.snap other.snap");
+    fs::rename(folder.path().join("snaps/other.snap"), folder.path().join("snaps/border.snap")).unwrap();
+    step("logs --update", 2, "another tool's", "border.snap");
 }
 
 #[test]
@@ -88,7 +92,7 @@ fn a_change_leads_with_its_first_line_and_stage_and_an_open_bug_can_be_stored() 
             "{}",
             changed.out
         );
-        assert!(changed.out.contains("\n  + verdict   fail\n") && !changed.out.contains('\x1b'));
+        assert!(changed.out.contains("\n  + line ") && !changed.out.contains('\x1b'));
     }
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_redig"));
     command.args("snapshot logs --dir snaps --fault mesh-inside-out".split(' ')).current_dir(&folder);
@@ -141,7 +145,7 @@ fn a_long_log_s_snapshot_is_short_and_neither_its_length_nor_another_tree_change
     };
     let (short, long) = (take(300, Engine::reference()), take(1500, Engine::reference()));
     assert!(
-        long.lines().count() < 600 && long.starts_with(&short[..short.find("lines 288-").unwrap()]),
+        long.lines().count() < 600 && long.starts_with(&short[..short.find("lines 289-").unwrap()]),
         "{long}"
     );
     assert_eq!(short, take(300, Engine::reference().with_tree(|_| Bvh::<LeafId>::new(0.0))));
@@ -187,8 +191,25 @@ fn junit_has_a_case_for_each_log_and_text_stays_text() {
         );
         assert!(!xml.contains("<x") && !xml.contains(['\u{1}', '\u{ffff}']), "{xml}");
     }
+    assert!(run(&folder, "replay --junit logs/bad.jsonl logs/border.jsonl").err.contains("named like a log"));
     for flags in ["logs/border.jsonl --html logs/border.jsonl", "logs --junit logs/border.jsonl"] {
         assert!(run(&folder, &format!("replay {flags}")).err.contains("would replace the input"));
     }
     assert!(run(&folder, "replay logs --html page.html").err.contains("shows one log"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_report_goes_through_a_link_and_into_a_pipe() {
+    let folder = project();
+    fs::write(folder.path().join("real.xml"), "").unwrap();
+    std::os::unix::fs::symlink("real.xml", folder.path().join("link.xml")).unwrap();
+    run(&folder, "replay logs --checks none --junit link.xml");
+    assert!(fs::read_to_string(folder.path().join("real.xml")).unwrap().contains("<testsuite"));
+
+    let pipe = folder.path().join("pipe");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let reader = std::thread::spawn(move || fs::read_to_string(pipe).unwrap());
+    run(&folder, "replay logs --checks none --junit pipe");
+    assert!(!folder.path().join("pipe").is_file() && reader.join().unwrap().contains("<testsuite"));
 }

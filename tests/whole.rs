@@ -68,7 +68,7 @@ fn a_right_game_passes_a_campaign_and_what_cannot_be_seen_is_skipped() {
 #[test]
 fn each_wrong_answer_breaks_its_own_invariant() {
     use Invariant::*;
-    let slips: [(Invariant, Stage, &str, Slip); 10] = [
+    let slips: [(Invariant, Stage, &str, Slip); 12] = [
         (Refusal, Stage::Diff, "wrong verdict", |op, answer| {
             if op.edit().is_some() { answer.refused(Refused::Any) } else { answer }
         }),
@@ -77,7 +77,11 @@ fn each_wrong_answer_breaks_its_own_invariant() {
         (Field, Stage::Diff, "wrong side", |_, answer| answer.solid(true)),
         (Picking, Stage::Pick, "through the surface", |_, answer| answer.hit(false)),
         (Picking, Stage::Pick, "no surface", |_, answer| answer.distance(8.4)),
-        (HexPicking, Stage::Pick, "not on the part", |_, answer| answer.hex([9, 8].into())),
+        (Picking, Stage::Pick, "do not go with", |_, answer| answer.chunk([1, 0, 0].into())),
+        (Picking, Stage::Pick, "do not go with", |_, answer| answer.point([3, 0, 4].into())),
+        (HexPicking, Stage::Pick, "not on the part", |_, answer| {
+            if answer.part.is_some() { answer.hex([9, 8].into()) } else { answer }
+        }),
         (Culling, Stage::Bvh, "missed a box", |_, answer| answer.keys(Vec::new())),
         (Culling, Stage::Bvh, "missed a box", |_, answer| answer.chunks(Vec::new())),
         (NoCrash, Stage::Bvh, "lost a box", |op, answer| {
@@ -99,7 +103,7 @@ fn each_wrong_answer_breaks_its_own_invariant() {
 }
 
 #[test]
-fn an_engine_that_answers_nothing_has_passed_nothing() {
+fn an_engine_that_answers_nothing_has_only_accepted() {
     let found = replay(
         game(Engine::reference(), |_, _| Answer::default()),
         &format!(r#"{LOG} {{"expect": {{"keys": [7]}}}}"#),
@@ -107,7 +111,10 @@ fn an_engine_that_answers_nothing_has_passed_nothing() {
     let ran = Vec::from_iter(
         found.checks.iter().filter(|(_, tally)| tally.skipped.is_none()).map(|(check, _)| *check),
     );
-    assert_eq!((found.digests, ran), (None, vec![Invariant::Determinism, Invariant::NoCrash]));
+    assert_eq!(
+        (found.digests, ran),
+        (None, vec![Invariant::Refusal, Invariant::Determinism, Invariant::NoCrash])
+    );
 }
 
 #[test]
@@ -148,4 +155,11 @@ fn faults_inside_it_are_found_from_its_answers() {
         )
     });
     blames(&replay(restless, LOG), Invariant::Determinism, Stage::Diff, "second run");
+}
+
+#[test]
+fn a_waiver_hides_nothing_upstream_of_it() {
+    let engine = game(Engine::reference(), |_, answer| answer.dirty(Dirty::Count(0)).density(13.0));
+    let found = replay(engine.declare(Declaration::default().waive("marking", "known")), LOG);
+    blames(&found, Invariant::Field, Stage::Diff, "probed density");
 }

@@ -1,6 +1,6 @@
 //! What a campaign did and found.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Situation;
 use crate::{check::Invariant, replay, shrink::Shrunk, stage::Waiver};
@@ -25,6 +25,10 @@ pub struct Summary {
     pub waived: Vec<Waived>,
     /// For each check that judged nothing, why not in the first run.
     pub skipped: BTreeMap<Invariant, &'static str>,
+    /// For each check, the ways in which it judged less than everything, and the runs in which it did.
+    pub sampled: BTreeMap<Invariant, BTreeMap<&'static str, u64>>,
+    /// The calls that a stage lacks, and that the reference answered in its place.
+    pub stood_in: BTreeSet<&'static str>,
     /// Why it ended.
     pub stop: Stop,
     /// With [`Stop::Error`], why the engine could not be tested.
@@ -92,6 +96,8 @@ impl Summary {
                 .map(|Waiver { name, reason }| Waived { name, reason, runs: 0 })
                 .collect(),
             skipped: BTreeMap::new(),
+            sampled: BTreeMap::new(),
+            stood_in: BTreeSet::new(),
             stop: Stop::Interrupted,
             error: None,
         }

@@ -1,7 +1,7 @@
 //! The threads of a campaign, and the counting of their results in order.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     num::NonZeroUsize,
     panic::{self, AssertUnwindSafe},
     sync::{
@@ -14,7 +14,7 @@ use std::{
 
 use super::{Campaign, Finding, Progress, Situation, Stop, Summary, spotter::Spotter};
 use crate::{
-    check::{Invariant, Violation},
+    check::{Invariant, Tally, Violation},
     log::Op,
     replay::Error,
     shrink::{End, Shrunk},
@@ -37,8 +37,8 @@ enum Verdict {
 struct Outcome {
     verdict: Verdict,
     ops: u64,
-    /// Each check, with why it was skipped if it was.
-    checks: Vec<(Invariant, Option<&'static str>)>,
+    checks: BTreeMap<Invariant, Tally>,
+    stood_in: BTreeSet<&'static str>,
     waived: Vec<String>,
     reached: Vec<Situation>,
 }
@@ -52,14 +52,15 @@ fn replay(campaign: &Campaign, seed: u64) -> Outcome {
     let mut outcome = Outcome {
         verdict: Verdict::Panicked,
         ops: 0,
-        checks: Vec::new(),
+        checks: BTreeMap::new(),
+        stood_in: BTreeSet::new(),
         waived: Vec::new(),
         reached: spotter.reached(),
     };
     match result {
         Ok(Ok(report)) => {
             outcome.ops = report.ops;
-            outcome.checks.extend(report.checks.iter().map(|(check, tally)| (*check, tally.skipped)));
+            (outcome.checks, outcome.stood_in) = (report.checks, report.stood_in);
             outcome.waived.extend(report.waived.into_iter().map(|waived| waived.name));
             let first = report.violations.into_iter().next();
             outcome.verdict = first.map_or(Verdict::Passed, |violation| Verdict::Failed(violation.into()));
@@ -180,11 +181,15 @@ impl Ledger<'_> {
     fn count(
         &mut self,
         nth: u64,
-        Outcome { verdict, ops, checks, waived, reached }: Outcome,
+        Outcome { verdict, ops, checks, stood_in, waived, reached }: Outcome,
     ) -> Option<Stop> {
         let ((run, seed), summary) = (self.campaign.nth(nth)?, &mut self.summary);
         (summary.runs, summary.ops) = (summary.runs + 1, summary.ops + ops);
-        for (check, skipped) in checks {
+        summary.stood_in.extend(stood_in);
+        for (check, Tally { skipped, sampled, .. }) in checks {
+            sampled
+                .into_keys()
+                .for_each(|how| *summary.sampled.entry(check).or_default().entry(how).or_default() += 1);
             let runs = summary.checks.entry(check).or_default();
             *runs += u64::from(skipped.is_none());
             match skipped.filter(|_| *runs == 0) {

@@ -76,7 +76,7 @@ impl Bench {
 
     /// The line that is being judged.
     pub(crate) fn line(&self) -> u64 {
-        self.out.line.max(1)
+        self.out.line
     }
 
     /// Runs the checks that replay the log again.

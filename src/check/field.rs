@@ -100,7 +100,7 @@ impl Check for Field {
                 if answer.density.or(answer.offset).is_none() && answer.solid.is_none() {
                     return cx.out.sampled(UNANSWERED);
                 }
-                judge_probe(model, probe.cell, answer, &mut ground).map(Finding::symptom)
+                judge_probe(model, probe.cell, answer, &mut ground).map(Finding::downstream)
             }
             _ => return,
         };

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Echo, Invariant, Rule, Seen, Tally, Violation, Waived, violation::Finding};
+use super::{
+    Echo, Invariant, Rule, Seen, Tally, Violation, Waived,
+    violation::{Causes, Finding},
+};
 use crate::stage::Waiver;
 
 /// Past this many, failed `expect` lines are only counted.
@@ -29,12 +32,20 @@ fn explains(violation: &Violation) -> bool {
     !matches!(violation.invariant, Invariant::Expect | Invariant::NoCrash)
 }
 
+impl Causes {
+    fn include(self, earlier: &Violation, later: &Violation) -> bool {
+        // After a wrong verdict, the engine's world is no longer the reference's.
+        let upstream = earlier.stage < later.stage || earlier.invariant == Invariant::Refusal;
+        explains(earlier) && (self == Causes::Any || (self == Causes::Upstream && upstream))
+    }
+}
+
 impl Findings {
     pub(super) fn new(invariants: &[Invariant], waivers: &[Waiver]) -> Self {
         let (violations, waived, seen) = Default::default();
         Self {
             invariant: Invariant::NoCrash,
-            line: 0,
+            line: 1,
             frame: 0,
             variation: None,
             again: false,
@@ -53,7 +64,7 @@ impl Findings {
     /// Counts one judgement, and its finding if it has one.
     pub(super) fn judge(&mut self, finding: Option<Finding>) {
         self.tally().runs += 1;
-        let Some(Finding { stage, place, message, expected, actual, stderr, symptom, waiver }) = finding
+        let Some(Finding { stage, place, message, expected, actual, stderr, causes, waiver }) = finding
         else {
             return;
         };
@@ -72,11 +83,11 @@ impl Findings {
             echoes: Vec::new(),
             stderr,
         };
-        if self.waive(&violation, symptom, waiver) {
+        if self.waive(&violation, causes, waiver) {
             self.tally().waived += 1;
         } else {
             self.tally().violations += 1;
-            self.fold(violation, symptom);
+            self.fold(violation, causes);
         }
     }
 
@@ -87,10 +98,15 @@ impl Findings {
 
     /// A waiver covers what it names, and the symptoms of that. It does not cover all that the same stage does
     /// later, or a finding that shows in every log would hide the rest.
-    fn waive(&mut self, violation: &Violation, symptom: bool, elsewhere: Option<String>) -> bool {
-        let earlier =
-            self.waived.iter().find(|waived| explains(&waived.first)).map(|waived| waived.name.clone());
-        let cause = earlier.or(elsewhere).filter(|_| symptom && !self.violations.iter().any(explains));
+    fn waive(&mut self, violation: &Violation, causes: Causes, elsewhere: Option<String>) -> bool {
+        let earlier = self
+            .waived
+            .iter()
+            .find(|waived| causes.include(&waived.first, violation))
+            .map(|waived| waived.name.clone());
+        let cause = earlier
+            .or(elsewhere)
+            .filter(|_| !self.violations.iter().any(|earlier| causes.include(earlier, violation)));
         let named = self.rules.iter().find(|rule| rule.covers(violation));
         let rule = named.or_else(|| self.rules.iter().find(|rule| Some(&rule.waiver.name) == cause.as_ref()));
         let Some(Waiver { name, reason }) = rule.map(|rule| rule.waiver.clone()) else { return false };
@@ -102,13 +118,15 @@ impl Findings {
     }
 
     /// A stage has one violation, and a symptom belongs to the first that can explain it.
-    fn fold(&mut self, violation: Violation, symptom: bool) {
-        let causes = || self.violations.iter().enumerate().filter(|(_, earlier)| explains(earlier));
-        let cause = causes()
-            .find(|(_, earlier)| earlier.stage == violation.stage)
-            .or_else(|| causes().next().filter(|_| symptom));
+    fn fold(&mut self, violation: Violation, causes: Causes) {
+        let own = |earlier: &Violation| explains(earlier) && earlier.stage == violation.stage;
+        let mut earlier = self.violations.iter();
+        let cause = earlier
+            .clone()
+            .position(own)
+            .or_else(|| earlier.position(|earlier| causes.include(earlier, &violation)));
         let invariant = violation.invariant;
-        let cause = match cause.map(|(index, _)| index) {
+        let cause = match cause {
             _ if invariant == Invariant::NoCrash => None,
             None if invariant == Invariant::Expect && self.violations.len() >= MAX_VIOLATIONS => {
                 Some(self.violations.len() - 1)

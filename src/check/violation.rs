@@ -140,6 +140,14 @@ fn is_zero(count: &u64) -> bool {
     *count == 0
 }
 
+/// Which earlier violations of other stages can explain a finding.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Causes {
+    None,
+    Upstream,
+    Any,
+}
+
 /// A violation as a check states it.
 pub(super) struct Finding {
     pub stage: Stage,
@@ -148,7 +156,7 @@ pub(super) struct Finding {
     pub expected: String,
     pub actual: String,
     pub stderr: Vec<String>,
-    pub symptom: bool,
+    pub causes: Causes,
     pub waiver: Option<String>,
 }
 
@@ -167,14 +175,19 @@ impl Finding {
             expected: expected.to_string(),
             actual: actual.to_string(),
             stderr: Vec::new(),
-            symptom: false,
+            causes: Causes::None,
             waiver: None,
         }
     }
 
     /// Judged from the end result, not from one stage's input: any earlier fault could be its cause.
     pub(super) fn symptom(self) -> Self {
-        Self { symptom: true, ..self }
+        Self { causes: Causes::Any, ..self }
+    }
+
+    /// Judged from a whole engine's answer, which only the stages before can have spoilt.
+    pub(super) fn downstream(self) -> Self {
+        Self { causes: Causes::Upstream, ..self }
     }
 
     /// Seen in another run, in which the waiver of that name applied first.

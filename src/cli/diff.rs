@@ -34,6 +34,9 @@ pub(super) fn run(cli: &Cli, args: &DiffArgs, out: &mut Output) -> Result<Status
     };
     let difference = diff(sides, b.is_none()).map_err(|error| error.to_string())?;
     difference.warnings.iter().for_each(warn);
+    if difference.is_empty() {
+        return Err("the engine gave no answer that can be compared".to_owned());
+    }
     out.print(&if args.json { difference.json() } else { difference.text() });
     Ok(if difference.is_same() { Status::Held } else { Status::Violated })
 }

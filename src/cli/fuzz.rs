@@ -129,6 +129,9 @@ pub(super) fn run(cli: &Cli, args: &FuzzArgs, out: &mut Output) -> Result<Status
             "redig itself panicked, which is a bug. Please report the log of: {}",
             whole_log(seed)
         )),
+        _ if summary.runs > 0 && summary.limited == summary.runs => {
+            Err("every log met a limit of replay, so nothing was tested".to_owned())
+        }
         _ => summary.error.map_or(Ok(status), |error| Err(error.to_string())),
     }
 }

@@ -14,13 +14,15 @@ use crate::{
     stage::Engine,
 };
 
+type Page = Result<String, String>;
+
 /// The report, and the page if one is wanted.
 fn replay(
     cli: &Cli,
     path: &Path,
     args: &ReplayArgs,
     make: Option<&Make>,
-) -> Result<(Report, Option<String>), String> {
+) -> Result<(Report, Option<Page>), String> {
     let until = args.until.unwrap_or(u64::MAX);
     let replay = replay_on(make, &args.bench.checks.0).until(until);
     let done = if args.html.is_none() {
@@ -32,7 +34,11 @@ fn replay(
         let report = replay.run_records(&name, &log, &mut |_, _, _| {});
         drop(replay);
         let make = make.map(|make| &**make as &dyn Fn() -> Engine);
-        report.and_then(|report| page(&log, &report, make, &command).map(|page| (report, Some(page))))
+        report.map(|report| {
+            let page = page(&log, &report, make, &command)
+                .map_err(|error| format!("the page could not be made: {error}"));
+            (report, Some(page))
+        })
     };
     done.map_err(|error| error.to_string())
 }
@@ -63,9 +69,12 @@ pub(super) fn run(cli: &Cli, args: &ReplayArgs, out: &mut Output) -> Result<Stat
     if args.html.is_some() && logs.len() > 1 {
         return Err(format!("--html shows one log, and there are {}", logs.len()));
     }
+    if args.html.is_some() && args.html == args.junit {
+        return Err("--html and --junit name one file".to_owned());
+    }
     let inputs = || logs.iter().flat_map(|(_, log)| log).map(PathBuf::as_path);
     let [html, xml] = [&args.html, &args.junit]
-        .map(|path| path.as_deref().map(|path| Destination::new(path, inputs())).transpose());
+        .map(|path| path.as_deref().map(|path| Destination::for_report(path, inputs())).transpose());
     let (html, xml, make) = (html?, xml?, cli.bench(&args.bench)?);
 
     let (mut statuses, mut cases) = (Vec::new(), Vec::new());
@@ -84,7 +93,7 @@ pub(super) fn run(cli: &Cli, args: &ReplayArgs, out: &mut Output) -> Result<Stat
                 1 => report::text(&report),
                 _ => report::brief(&report) + if report.passed() { "" } else { "\n" },
             });
-            let written = html.iter().zip(page).try_for_each(|(file, page)| file.write(&page));
+            let written = html.iter().zip(page).try_for_each(|(file, page)| file.write(&page?));
             written.map_or_else(error, |()| if report.passed() { Status::Held } else { Status::Violated })
         }));
     }

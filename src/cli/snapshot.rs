@@ -28,7 +28,7 @@ pub(super) fn run(cli: &Cli, args: &SnapshotArgs, out: &mut Output) -> Result<St
     let xml = args
         .junit
         .as_deref()
-        .map(|path| Destination::new(path, logs.iter().map(PathBuf::as_path)))
+        .map(|path| Destination::for_report(path, logs.iter().map(PathBuf::as_path)))
         .transpose()?;
     let (make, colour) = (cli.bench(&args.bench)?, AutoStream::choice(&io::stdout()) != ColorChoice::Never);
     let mode = match (args.update, args.pending) {
@@ -51,7 +51,8 @@ pub(super) fn run(cli: &Cli, args: &SnapshotArgs, out: &mut Output) -> Result<St
         }
         status = status.max(own);
         kinds.push(kind(&case));
-        let [message, details] = case.text(false);
+        let [message, rows] = case.text(false);
+        let details = format!("{message}\n{rows}");
         cases.push(TestCase { name: case.name, ending, message, details });
     });
     let counts = kinds

@@ -45,6 +45,10 @@ fn excerpt(line: &[u8]) -> String {
     format!("{}{cut}", String::from_utf8_lossy(&line[..line.len().min(120)]).trim_end())
 }
 
+fn with_output(problem: &str, output: &[String]) -> String {
+    output.iter().fold(printable(problem), |all, line| format!("{all}\n  {}", printable(line)))
+}
+
 fn read_hello(line: &[u8]) -> Result<Hello, String> {
     #[derive(Deserialize)]
     struct Versioned {
@@ -88,11 +92,7 @@ fn start(launcher: &Launcher) -> Result<(Link, Hello), String> {
         Ok(hello) => {
             Ok((Link { process, lost: None, lacking: BTreeSet::new(), made: 0, dropped: Vec::new() }, hello))
         }
-        Err(problem) => {
-            let output: String =
-                process.kill().iter().map(|line| format!("\n  {}", printable(line))).collect();
-            Err(format!("asked `hello`, the engine {}{output}", printable(&problem)))
-        }
+        Err(problem) => Err(with_output(&format!("asked `hello`, the engine {problem}"), &process.kill())),
     }
 }
 
@@ -203,7 +203,15 @@ impl Stable {
             ));
         }
         let link = Mutex::new(link);
-        reset(&link).map(|()| link.into())
+        // It has been told nothing of any log, so this is no finding.
+        reset(&link).map(|()| link.into()).map_err(|cause| match cause {
+            Cause::Lost { message, output, .. } => {
+                Cause::Unable(with_output(&format!("the engine was lost: {message}"), &output))
+            }
+            Cause::Panic { message, .. } | Cause::Unable(message) => {
+                Cause::Unable(printable(&format!("`reset` failed: {message}")))
+            }
+        })
     }
 }
 

@@ -125,6 +125,12 @@ impl Process {
     /// Sends a line, and waits for one. The error completes "the engine ...".
     pub(super) fn ask(&mut self, line: Vec<u8>, allowed: Allowance) -> Result<Vec<u8>, (Loss, String)> {
         let (began, mut exited) = (Instant::now(), false);
+        if self.replies.try_recv().is_ok() {
+            return Err((
+                Loss::Garbled,
+                "had already written a line that starts with `{` and answers nothing".to_owned(),
+            ));
+        }
         // If its input is closed, its output will say why.
         let _ = self.requests.as_ref().map(|requests| requests.send(line));
         loop {

@@ -12,7 +12,7 @@ use crate::{
     log::{Answer, Base, Camera, Custom, Edit, Limits, Op, Ray, Refusal},
     space::{Aabb, Cell, Chunk, Hex, Position, Region},
     stage::{
-        watch::{self, Cause},
+        watch::{self, Cause, or_reference},
         *,
     },
 };
@@ -146,14 +146,15 @@ impl Field for Proxy<Option<u64>> {
 
 impl Marker for Proxy<Box<dyn Marker>> {
     fn cover(&mut self, region: Region) -> Result<Vec<Chunk>, Refusal> {
-        self.refusable(&Request::Cover { id: self.0.id, region }).unwrap_or_else(|_| self.1.cover(region))
+        let request = Request::Cover { id: self.0.id, region };
+        or_reference(request.name(), self.refusable(&request), || self.1.cover(region))
     }
 
     fn compare(&mut self, change: &Change<'_>) -> Marked {
         let Change { region, cells, before, after, halo, queued } = *change;
         let (before, after, queued) = (Block::new(before), Block::new(after), queued.to_vec());
         let request = Request::Compare { id: self.0.id, region, cells, before, after, halo, queued };
-        self.optional(&request).unwrap_or_else(|_| self.1.compare(change))
+        or_reference(request.name(), self.optional(&request), || self.1.compare(change))
     }
 }
 
@@ -290,7 +291,7 @@ impl Picker for Proxy<Box<dyn Picker>> {
         };
         let request =
             Request::Cast { id: self.0.id, ray: *ray, candidates: candidates.iter().map(drawn).collect() };
-        self.nullable(&request).unwrap_or_else(|_| self.1.cast(ray, candidates))
+        or_reference(request.name(), self.nullable(&request), || self.1.cast(ray, candidates))
     }
 
     fn unproject(&mut self, camera: &Camera, pixel: [f64; 2]) -> Optional<[f64; 3]> {

@@ -1,6 +1,6 @@
 //! The protocol's messages. Engines are written against these names: add to them, and never change one.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::{
     log::{Base, Camera, Custom, Edit, Header, Limits, Op, Ray, real},
@@ -112,8 +112,14 @@ impl<T, E> Default for Reply<T, E> {
 }
 
 /// The refusal of a call that has none.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 pub(super) enum Never {}
+
+impl<'de> Deserialize<'de> for Never {
+    fn deserialize<D: Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
+        Err(de::Error::custom("this call cannot be refused"))
+    }
+}
 
 /// The answer to `hello`.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::{Answered, Error, Records, Replay, Report};
 use crate::{
     check::{Bench, Rerun, Watcher},
-    log::{Answer, Op, printable},
+    log::{Answer, Op, Refused, printable},
     pipeline::{LimitError, World},
     space::HexGrid,
     stage::{Digests, Event, Setup, Whole, watch::Watched},
@@ -103,7 +103,8 @@ impl<'a> Feed<'a> {
         else {
             return Ok(right);
         };
-        let answer = whole.apply(op);
+        let mut answer = whole.apply(op);
+        answer.refused = answer.refused.or(right.refused.map(|_| Refused::No));
         match op {
             Op::Settle => self.settled = true,
             Op::Probe(_) | Op::Camera(_) | Op::Limits(_) | Op::Frame(_) => {}

@@ -150,6 +150,8 @@ impl Replay {
         }
 
         let (mut bench, mut world) = (Bench::new(&self.engine, &setup, &self.checks), None);
+        // Whatever an earlier replay has left.
+        watch::stood_in();
         let outcome = watch::catch(|| {
             let whole = self.engine.new_whole(&setup);
             let beside = whole.is_some().then(|| Engine::reference().declare(declared.clone()));
@@ -177,7 +179,8 @@ impl Replay {
             report.warnings.push(format!("{log}: a settle was given up with work still pending"));
         }
         let Results { tallies, violations, waived, seen } = bench.results(!report.finished);
-        Ok(Report { checks: tallies, violations, waived, saw: seen, ..report })
+        let (stood_in, whole) = (watch::stood_in(), self.is_whole());
+        Ok(Report { checks: tallies, violations, waived, saw: seen, stood_in, whole, ..report })
     }
 }
 

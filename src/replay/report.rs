@@ -1,6 +1,6 @@
 //! The result of one replay.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -33,10 +33,14 @@ pub struct Report {
     pub waived: Vec<Waived>,
     /// On an engine other than the reference: whether it still answers as each `saw` line says.
     pub saw: Vec<Seen>,
+    /// The calls, as the protocol names them, that a stage lacks and that the reference answered in its place.
+    pub stood_in: BTreeSet<&'static str>,
     /// What the user should know, though nothing is broken.
     pub warnings: Vec<String>,
     /// Whether the replay reached the end of the log.
     pub(crate) finished: bool,
+    /// Whether the engine is whole. `stats` are then those of the reference beside it.
+    pub(crate) whole: bool,
 }
 
 impl Report {
@@ -53,7 +57,9 @@ impl Report {
             waived,
             saw,
             warnings,
+            stood_in: BTreeSet::new(),
             finished: false,
+            whole: false,
         }
     }
 

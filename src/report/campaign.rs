@@ -1,10 +1,10 @@
 //! A campaign's summary and a shrunk log, for people and for programs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::text::{count, finish, skipped, violation, wrap};
+use super::text::{count, finish, skipped, stood_in, violation, wrap};
 use crate::{
     campaign::{Situation, Stop, Summary, Waived},
     check::{Invariant, Violation},
@@ -132,6 +132,12 @@ pub fn campaign(summary: &Summary) -> String {
         |reached: bool| summary.situations.iter().filter(move |(_, runs)| (**runs > 0) == reached);
     row("reached", situations(true).map(|(situation, runs)| format!("{situation} ×{runs}")).collect());
     row("missed", situations(false).map(|(situation, _)| situation.to_string()).collect());
+    row("lacking", stood_in(&summary.stood_in));
+    // What a check leaves out in every log is a gap in the campaign. The rest only differs from log to log.
+    for (check, ways) in summary.sampled.iter().filter(|_| summary.findings.is_empty()) {
+        let always = ways.iter().filter(|(_, runs)| (1..=**runs).contains(&summary.checks[check]));
+        always.for_each(|(how, _)| row("sampled", vec![format!("{check}: {how}")]));
+    }
     let idle = summary.checks.iter().filter(|(_, runs)| **runs == 0);
     row(
         "skipped",
@@ -155,6 +161,8 @@ struct Object<'a, S, F> {
     waived: &'a [Waived],
     situations: &'a BTreeMap<Situation, u64>,
     checks: &'a BTreeMap<Invariant, u64>,
+    sampled: &'a BTreeMap<Invariant, BTreeMap<&'static str, u64>>,
+    stood_in: &'a BTreeSet<&'static str>,
     skipped: &'a BTreeMap<Invariant, &'static str>,
 }
 
@@ -200,6 +208,8 @@ pub(crate) fn campaign_json_with(
         stopped: stop(summary.stop).0,
         findings: findings.collect(),
         waived: &summary.waived,
+        sampled: &summary.sampled,
+        stood_in: &summary.stood_in,
         skipped: &summary.skipped,
         situations: &summary.situations,
         checks: &summary.checks,

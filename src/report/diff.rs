@@ -33,6 +33,8 @@ pub(crate) struct Side<'a> {
 pub(crate) struct Difference {
     format: u32,
     verdict: &'static str,
+    /// How many results the first replay has.
+    results: u64,
     a: Ending,
     b: Ending,
     parting: Option<Parting>,
@@ -136,6 +138,7 @@ pub(crate) fn diff(sides: [Side<'_>; 2], same_log: bool) -> Result<Difference, E
             &a.header(),
         ));
     }
+    let results = first.0.steps.iter().flat_map(|step| step.results.values()).map(|sum| sum.count).sum();
     let warnings = first.1.warnings.iter().chain(&second.1.warnings).unique().cloned().collect();
     let [a, b] =
         [(a, first.1, runs[0].1), (b, second.1, runs[1].1)].map(|(side, report, source)| Ending {
@@ -146,7 +149,15 @@ pub(crate) fn diff(sides: [Side<'_>; 2], same_log: bool) -> Result<Difference, E
             }),
         });
     let same = parting.is_none() && a.digest == b.digest && a.crash.is_some() == b.crash.is_some();
-    Ok(Difference { format: 1, verdict: if same { "same" } else { "different" }, a, b, parting, warnings })
+    Ok(Difference {
+        format: 1,
+        results,
+        verdict: if same { "same" } else { "different" },
+        a,
+        b,
+        parting,
+        warnings,
+    })
 }
 
 fn describe(
@@ -195,6 +206,11 @@ impl Difference {
         self.verdict == "same"
     }
 
+    /// Whether it is the same only for want of anything to compare.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.is_same() && self.results == 0 && self.a.digest.is_none()
+    }
+
     pub(crate) fn json(&self) -> String {
         serde_json::to_string(self).expect("a difference has only string keys") + "\n"
     }
@@ -204,7 +220,9 @@ impl Difference {
             Some(Parting { frame, stage, what, .. }) => {
                 format!("the replays part in frame {frame}, at the {stage} stage, in the {what}")
             }
-            None if self.is_same() => "the replays are the same at every step".to_owned(),
+            None if self.is_same() => {
+                format!("the replays are the same at every step, in {}", count(self.results, "result"))
+            }
             None => "the replays end differently, though no step shows it".to_owned(),
         }];
         let mut row = |label: &str, text: String| lines.extend(wrap(label, &[text]));

@@ -56,7 +56,30 @@ impl<'a> Destination<'a> {
         if path.is_dir() {
             return Err(place.failed(io::ErrorKind::IsADirectory.into()));
         }
-        place.temporary().map(|_| place)
+        if place.is_stream() { Ok(place) } else { place.temporary().map(|_| place) }
+    }
+
+    /// For a report. With its name forgotten, as in `--html logs/*`, it would take a log's.
+    #[cfg(feature = "cli")]
+    pub(crate) fn for_report<'b>(
+        path: &'a Path,
+        inputs: impl IntoIterator<Item = &'b Path>,
+    ) -> Result<Self, String> {
+        let place = Self::new(path, inputs)?;
+        match Encoding::of_name(path) {
+            Some(_) => Err(format!("{}: a report would replace what is named like a log", shown(path))),
+            None => Ok(place),
+        }
+    }
+
+    /// Whether it is a pipe or a device, which is written into and never replaced.
+    fn is_stream(&self) -> bool {
+        self.0.metadata().is_ok_and(|found| !found.is_file())
+    }
+
+    /// A link stays, and its target is replaced.
+    fn real(&self) -> PathBuf {
+        self.0.canonicalize().unwrap_or_else(|_| self.0.to_owned())
     }
 
     pub(crate) fn failed(&self, error: io::Error) -> String {
@@ -64,18 +87,21 @@ impl<'a> Destination<'a> {
     }
 
     fn temporary(&self) -> Result<NamedTempFile, String> {
-        let folder =
-            self.0.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let real = self.real();
+        let folder = real.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         // Created as any file is, so that it gets the user's usual permissions.
         let file = tempfile::Builder::new().prefix(".redig").make_in(folder, |path| File::create_new(path));
         file.map_err(|error| self.failed(error))
     }
 
     pub(crate) fn fill(&self, fill: impl FnOnce(&File) -> Result<(), String>) -> Result<(), String> {
+        if self.is_stream() {
+            return fill(&File::options().write(true).open(self.0).map_err(|error| self.failed(error))?);
+        }
         let file = self.temporary()?;
         fill(file.as_file())?;
         file.as_file().sync_all().map_err(|error| self.failed(error))?;
-        file.persist(self.0).map(drop).map_err(|error| self.failed(error.error))
+        file.persist(self.real()).map(drop).map_err(|error| self.failed(error.error))
     }
 
     pub(crate) fn write(&self, text: &str) -> Result<(), String> {

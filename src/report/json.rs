@@ -1,6 +1,6 @@
 //! The report as one line of JSON. Scripts rely on these fields: add to them, and never take one away.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -27,6 +27,7 @@ struct Object<'a> {
     violations: &'a [Violation],
     waived: &'a [Waived],
     saw: &'a [Seen],
+    stood_in: &'a BTreeSet<&'static str>,
     warnings: &'a [String],
 }
 
@@ -81,6 +82,7 @@ pub fn json(report: &Report) -> String {
         violations: &report.violations,
         waived: &report.waived,
         saw: &report.saw,
+        stood_in: &report.stood_in,
         warnings: &report.warnings,
     };
     serde_json::to_string(&object).expect("a report has only string keys")

@@ -1,5 +1,7 @@
 //! The report as text for a terminal.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 
 use super::json::Marking;
@@ -26,8 +28,10 @@ pub fn text(report: &Report) -> String {
     let (stats, marking) = (&report.stats, Marking::new(report.stats.counts));
     let mut lines = vec![headline(report)];
     let mut row = |label: &str, items: Vec<String>| lines.extend(wrap(label, &items));
-    row("edits", vec![format!("{} applied", stats.applied), format!("{} refused", stats.refused)]);
-    if stats.counts.cells > 0 {
+    if !report.whole {
+        row("edits", vec![format!("{} applied", stats.applied), format!("{} refused", stats.refused)]);
+    }
+    if stats.counts.cells > 0 && !report.whole {
         let percent = |fraction: f64, what: &str| format!("{:.1}% {what}", 100.0 * fraction);
         let cells = [
             percent(marking.output_changed_fraction, "of cells output-changed"),
@@ -38,7 +42,7 @@ pub fn text(report: &Report) -> String {
             cells.into_iter().chain([percent(marking.dirty_chunks_fraction, "of chunks dirty")]).collect(),
         );
     }
-    if let Some(wait) = stats.longest_wait {
+    if let Some(wait) = stats.longest_wait.filter(|_| !report.whole) {
         row(
             "drain",
             vec![
@@ -47,7 +51,7 @@ pub fn text(report: &Report) -> String {
             ],
         );
     }
-    let none = if report.finished { "none: the engine is whole" } else { "none: the replay stopped early" };
+    let none = if report.whole { "none: the engine is whole" } else { "none: the replay stopped early" };
     row("digest", vec![report.digests.map_or(none.to_owned(), |digests| digests.to_string())]);
     for answered in report.answers.iter().take(MAX_ANSWERS) {
         row(&format!("line {}", answered.line), answer(answered));
@@ -90,11 +94,18 @@ pub fn text(report: &Report) -> String {
     for Waived { name, reason, count, first } in &report.waived {
         row("waived", vec![format!("{name} ×{count} from line {}: {reason}", first.line)]);
     }
+    row("lacking", stood_in(&report.stood_in));
     for (name, tally) in ran() {
         tally.sampled.iter().for_each(|(how, times)| row("sampled", vec![format!("{name} ×{times}: {how}")]));
     }
     row("skipped", skipped(report.checks.iter().filter_map(|(name, tally)| Some((*name, tally.skipped?)))));
     finish(lines.into_iter().chain(violations(report)))
+}
+
+/// The calls for which the reference stood in.
+pub(super) fn stood_in(calls: &BTreeSet<&str>) -> Vec<String> {
+    let last = calls.first().map(|_| "which the reference answered");
+    calls.iter().copied().chain(last).map(str::to_owned).collect()
 }
 
 /// The checks that were skipped, with each reason once.
@@ -154,9 +165,11 @@ fn answer(Answered { op, answer, .. }: &Answered) -> Vec<String> {
         answer.refusal().map(|refused| refused.to_string()),
         answer.density.map(|density| format!("density {density:.4}")),
         answer.offset.map(|offset| format!("offset {offset:.4}")),
-        answer
-            .hit
-            .map(|_| answer.distance.map_or("miss".to_owned(), |distance| format!("hit at {distance:.4}"))),
+        answer.hit.map(|hit| match answer.distance {
+            _ if !hit => "miss".to_owned(),
+            Some(distance) => format!("hit at {distance:.4}"),
+            None => "hit".to_owned(),
+        }),
         answer.chunk.map(|chunk| format!("chunk {chunk}")),
         answer.hex.map(|hex| format!("hex {hex}")),
         answer.part.map(|part| format!("{part:?}").to_lowercase()),

@@ -161,6 +161,7 @@ impl Trail {
                 .iter()
                 .for_each(|chunk| self.add(What::Marked, self.spot(*chunk), 0, || "marked".to_owned())),
             (_, Some(Dirty::Count(count)), _) => self.add_words(What::Marked, format!("{count} marked")),
+            _ if *answer == (Answer { refused: answer.refused, ..Answer::default() }) => {}
             (.., Op::Probe(_)) => self.add_answer(What::Probed, answer),
             (.., Op::Overlap(_) | Op::Cull) => self.add_answer(What::Found, answer),
             _ if op.is_query() => self.add_answer(What::Hit, answer),

@@ -2,17 +2,19 @@
 #![cfg_attr(not(feature = "replay"), allow(dead_code))]
 
 use std::{
-    cell::Cell,
+    cell::{Cell, RefCell},
+    collections::BTreeSet,
     panic::{self, AssertUnwindSafe},
     sync::Once,
 };
 
-use super::Stage;
+use super::{Optional, Stage};
 
 thread_local! {
     static RUNNING: Cell<Option<Stage>> = const { Cell::new(None) };
     static CATCHING: Cell<bool> = const { Cell::new(false) };
     static IMPATIENT: Cell<Option<Loss>> = const { Cell::new(None) };
+    static STOOD_IN: RefCell<BTreeSet<&'static str>> = const { RefCell::new(BTreeSet::new()) };
     static LOCATION: Cell<Option<String>> = const { Cell::new(None) };
 }
 
@@ -42,6 +44,19 @@ fn running<R>(stage: Stage, call: impl FnOnce() -> R) -> R {
     let result = call();
     RUNNING.set(outer);
     result
+}
+
+/// Has the reference answer a call that the stage lacks, and keeps its name for the report.
+pub(crate) fn or_reference<T>(call: &'static str, answer: Optional<T>, reference: impl FnOnce() -> T) -> T {
+    answer.unwrap_or_else(|_| {
+        STOOD_IN.with_borrow_mut(|calls| calls.insert(call));
+        reference()
+    })
+}
+
+/// Those calls, since this was last asked on this thread.
+pub(crate) fn stood_in() -> BTreeSet<&'static str> {
+    STOOD_IN.take()
 }
 
 /// How an engine's process was lost.

@@ -51,12 +51,16 @@ function brief(answer: string): string {
   return answer.replace(/"(?:[^"\\]|\\.)*"|(\.\d{4})\d+/g, (whole, kept?: string) => kept ?? whole);
 }
 
-export function showStep({ state, reference }: Moment): void {
-  const { line, op, said } = state.step;
+export function showStep({ data, state, reference }: Moment): void {
+  const { line, ordinal, op, said } = state.step;
+  const implied = data.actual.steps.some((other) => other.line === line && other.ordinal < ordinal);
   const rows: [string, string][] = [...said.map(({ by, text }): [string, string] => [by, brief(text)])];
   const right = reference?.step.said.find(({ by }) => by === "answer")?.text;
   if (right && !said.some(({ text }) => text === right)) rows.push(["reference", brief(right)]);
   rows.push(["chunks", census(state)]);
   if (reference && census(reference) !== census(state)) rows.push(["reference", census(reference)]);
-  byId("step").replaceChildren(make("h2", "", `Line ${line}: ${op}`), terms(rows));
+  byId("step").replaceChildren(
+    make("h2", "", implied ? `After the last line: ${op}` : `Line ${line}: ${op}`),
+    terms(rows),
+  );
 }

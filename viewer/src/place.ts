@@ -47,6 +47,10 @@ export function plus([x, y, z]: Place, offset: Vector3): Place {
   return [x + fixed(offset.x || 0), y + fixed(offset.y || 0), z + fixed(offset.z || 0)];
 }
 
+export function moved(at: Place, by: Place | null, times: bigint): Place {
+  return at.map((value, axis) => value + times * (by?.[axis] ?? 0n)) as Place;
+}
+
 export function minus(a: Place, b: Place): Vector3 {
   return new Vector3(Number(a[0] - b[0]), Number(a[1] - b[1]), Number(a[2] - b[2])).divideScalar(ONE);
 }

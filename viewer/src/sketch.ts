@@ -30,7 +30,11 @@ export class Sketch {
   readonly labels: Label[] = [];
   private readonly strokes = new Map<string, [Pen, number[]]>();
 
-  constructor(readonly anchor: Place) {}
+  /** `distance` is the camera's, from what it looks at. */
+  constructor(
+    public anchor: Place,
+    private readonly distance: number,
+  ) {}
 
   at(place: Place): Vector3 {
     return minus(place, this.anchor);
@@ -89,6 +93,11 @@ export class Sketch {
     for (const axis of [0, 1, 2]) this.circle(pen, centre, new Vector3().setComponent(axis, 1), radius);
   }
 
+  /** A point, at a size that can be seen. */
+  dot(pen: Pen, centre: Vector3): void {
+    this.ball({ ...pen, width: Math.min(pen.width, 2.5) }, centre, this.distance / 90);
+  }
+
   label(at: Vector3, text: string, colour: string): void {
     this.labels.push({ at, text, colour });
   }
@@ -101,7 +110,8 @@ export class Sketch {
         new LineMaterial({ color, linewidth, depthTest: !over, depthWrite: false, transparent: true, opacity });
       materials.set(key, material);
       const lines = new LineSegments2(new LineSegmentsGeometry().setPositions(positions), material);
-      lines.renderOrder = linewidth;
+      // Where lines coincide, the wider shows around the thinner.
+      lines.renderOrder = 10 - linewidth;
       this.group.add(lines);
     }
   }

@@ -16,7 +16,7 @@ export class View {
   private readonly renderer = new WebGLRenderer({ antialias: true, preserveDrawingBuffer: true });
   private readonly camera = new PerspectiveCamera(40);
   private readonly controls = new OrbitControls(this.camera, this.renderer.domElement);
-  private sketch = new Sketch([0n, 0n, 0n]);
+  private sketch = new Sketch([0n, 0n, 0n], 1);
   private anchor: Place = [0n, 0n, 0n];
   private pending = false;
 
@@ -57,7 +57,7 @@ export class View {
 
   rebuild(): void {
     this.sketch.dispose();
-    this.sketch = new Sketch(this.anchor);
+    this.sketch = new Sketch(this.anchor, this.controls.getDistance());
     this.draw(this.sketch, this.controls.target, Math.max(72, 1.8 * this.controls.getDistance()));
     this.sketch.finish();
     this.soon();

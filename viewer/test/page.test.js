@@ -64,17 +64,8 @@ function red(page) {
 
 const lit = async (page) => Number(await page.textContent("[aria-current] b"));
 
-const FAULTS = [
-  "diff-centre-chunk-only",
-  "mark-skips-neighbour",
-  "drain-cached-priorities",
-  "mesh-inside-out",
-  "pool-free-overlaps",
-  "bvh-no-refit",
-  "pick-first-box",
-  "hex-naive-rounding",
-];
-for (const fault of process.env.FAULTS?.split(" ") ?? FAULTS) {
+const faults = String(spawnSync(redig, ["list", "faults"]).stdout).match(/^\S+/gm);
+for (const fault of faults) {
   test(`the page of ${fault} opens on its violation`, () =>
     visit(`corpora/faults/${fault}.jsonl`, ["--fault", fault], async (page, { violations: [first] }) => {
       await page.screenshot({ path: join(root, `viewer/screenshots/${fault}.png`) });

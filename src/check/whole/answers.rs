@@ -1,6 +1,6 @@
 //! A whole engine's verdicts, marked chunks and found boxes.
 
-use super::{UNANSWERED, comparable, slack};
+use super::{comparable, slack};
 use crate::{
     check::{
         Check, Context, Place,
@@ -23,7 +23,7 @@ impl Check for Verdicts {
         let Event::Answered { op, answer, right: &Answer { refused: Some(right), .. }, .. } = *event else {
             return;
         };
-        let Some(actual) = answer.refused else { return cx.out.sampled(UNANSWERED) };
+        let actual = answer.refused.unwrap_or(right);
         cx.out.judge((!same_verdict(right, actual)).then(|| {
             Finding::new(
                 Stage::of(op),
@@ -47,7 +47,7 @@ impl Check for Marks {
         {
             cx.out.judge(compare_dirty(right, answer, Larger::Answer).map(|(_, expected, actual)| {
                 let message = format!("the `{}` left a chunk unmarked whose mesh it can change", op.name());
-                Finding::new(Stage::Mark, place(op), message, expected, actual).symptom()
+                Finding::new(Stage::Mark, place(op), message, expected, actual).downstream()
             }));
         }
     }
@@ -101,7 +101,7 @@ impl Check for Boxes {
                 format!("{owner} in the answer"),
                 "only others",
             )
-            .symptom()
+            .downstream()
         }));
     }
 }

@@ -1,6 +1,6 @@
 //! A whole engine's hits, on terrain and on tiles.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::{comparable, slack};
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
         rays::{self, Triangle},
         tiles::{Board, PARTS},
     },
-    space::{Cell, Chunk, Position, Region},
+    space::{Aabb, Cell, Chunk, Position, Region},
     stage::{Event, Stage},
 };
 
@@ -26,7 +26,7 @@ fn distance(ray: &Ray, answer: &Answer) -> Option<Option<f64>> {
 }
 
 fn finding(ray: &Ray, message: &str, right: Option<f64>, actual: Option<f64>) -> Finding {
-    Finding::new(Stage::Pick, Place::Ray(*ray), message, outcome(right), outcome(actual)).symptom()
+    Finding::new(Stage::Pick, Place::Ray(*ray), message, outcome(right), outcome(actual)).downstream()
 }
 
 /// `picking`: its hit lies near the reference's surface, and the ray has not plainly met that before.
@@ -53,6 +53,29 @@ fn may_have_surface(point: Position, cx: &mut Context<'_>) -> bool {
             .values()
             .iter()
             .any(|value| f64::from(value.abs()) <= doubt)
+}
+
+/// A field of a hit that does not go with its distance. Its normal is another mesher's, and is not judged.
+fn inconsistent(ray: &Ray, answer: &Answer, distance: f64, cx: &Context<'_>) -> Option<Finding> {
+    let (point, reach) =
+        (ray.from.plus(ray.dir.map(|axis| axis * distance)), rays::tolerance(distance) + slack(cx));
+    let (grid, honeycomb) = (cx.setup.grid(), Honeycomb::new(cx.setup.header()));
+    let holds = |chunk: &Chunk| {
+        let cells = grid.cells(*chunk).grown(0, 1);
+        Aabb::new(cells.min, cells.max).grown(reach).touches(&Aabb::new(point, point))
+    };
+    let near = |given: &Position| given.minus(point).iter().all(|off| off.abs() <= reach);
+    let wrong = [
+        answer.point.filter(|given| !near(given)).map(|given| format!("point {given}")),
+        answer.chunk.filter(|chunk| !holds(chunk)).map(|chunk| format!("chunk {chunk}")),
+        answer
+            .hex
+            .filter(|hex| !honeycomb.holds(*hex, point, DVec2::ZERO, reach))
+            .map(|hex| format!("hex {hex}")),
+    ];
+    let (message, expected) =
+        ("the hit's fields do not go with its distance", format!("one that holds {point}"));
+    Some(Finding::new(Stage::Pick, Place::Ray(*ray), message, expected, wrong.into_iter().flatten().next()?))
 }
 
 impl Check for Hits {
@@ -83,6 +106,7 @@ impl Check for Hits {
                     })
                     .map(|nearer| finding(&ray, "the ray passed through the surface", Some(nearer), answered))
                 };
+                let finding = finding.or_else(|| inconsistent(&ray, answer, answered?, cx));
                 cx.out.judge(finding);
             }
             _ => {}

@@ -10,7 +10,7 @@ use crate::{
         pick::{HexWalk, Tiling, surface_at},
     },
     space::{Aabb, Hex},
-    stage::{Column, Event, Observer},
+    stage::{Column, Event, Observer, watch::or_reference},
 };
 
 /// What `tile` lines have set.
@@ -88,9 +88,12 @@ impl World {
         let mut limit = 16;
         let hit = loop {
             let own_walk =
-                |_| HexWalk::new(&hexes, walking).take(limit).map(|passage| passage.crossing).collect();
-            let crossings: Vec<_> =
-                self.stages.picker.call(|picker| picker.walk(walking, limit)).unwrap_or_else(own_walk);
+                || HexWalk::new(&hexes, walking).take(limit).map(|passage| passage.crossing).collect();
+            let crossings: Vec<_> = or_reference(
+                "picker.walk",
+                self.stages.picker.call(|picker| picker.walk(walking, limit)),
+                own_walk,
+            );
             see(&Event::Walked { ray: walking, limit, crossings: &crossings }, &mut self.stages);
 
             let near = crossings.iter().flat_map(|crossing| {
@@ -100,9 +103,9 @@ impl World {
                 known.entry(hex).or_insert_with(|| self.column(hex));
             }
             let columns: Vec<Column> = known.values().flatten().copied().collect();
-            let own_cast = |_| Tiling::new(&self.setup).cast(ray, &columns);
-            let hit =
-                self.stages.picker.call(|picker| picker.cast_tiles(ray, &columns)).unwrap_or_else(own_cast);
+            let own_cast = || Tiling::new(&self.setup).cast(ray, &columns);
+            let hit = self.stages.picker.call(|picker| picker.cast_tiles(ray, &columns));
+            let hit = or_reference("picker.cast_tiles", hit, own_cast);
 
             let walked = crossings.last().map_or(0.0, |last| last.exit);
             if crossings.len() < limit

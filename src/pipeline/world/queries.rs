@@ -10,7 +10,7 @@ use crate::{
         pick::Projection,
     },
     space::{Aabb, Cell, Hex, Position},
-    stage::{Event, LeafId, Observer, Owner},
+    stage::{Event, LeafId, Observer, Owner, watch::or_reference},
 };
 
 pub(super) fn miss() -> Answer {
@@ -51,11 +51,8 @@ impl World {
     }
 
     pub(super) fn locate(&mut self, point: Position, see: Observer<'_>) -> Result<Hex, Refusal> {
-        let hex = self
-            .stages
-            .picker
-            .call(|picker| picker.hex_at(point))
-            .unwrap_or_else(|_| self.setup.hexes().hex_at(point));
+        let hex = self.stages.picker.call(|picker| picker.hex_at(point));
+        let hex = or_reference("picker.hex_at", hex, || self.setup.hexes().hex_at(point));
         see(&Event::Located { point, hex }, &mut self.stages);
         hex.ok_or(Refusal::OutOfWorld)
     }
@@ -72,7 +69,8 @@ impl World {
             Ok(ray) => ray,
             Err(reason) => return Ok(Err(reason)),
         };
-        ray.dir = self.stages.picker.call(|picker| picker.unproject(&camera, pixel)).unwrap_or(ray.dir);
+        let dir = self.stages.picker.call(|picker| picker.unproject(&camera, pixel));
+        ray.dir = or_reference("picker.unproject", dir, || ray.dir);
         see(&Event::Unprojected { camera: &camera, pixel, dir: ray.dir }, &mut self.stages);
         match pick.target {
             Target::Terrain => Ok(self.ray(&ray, see)),

@@ -49,7 +49,7 @@ impl Scene {
         let [x, y, z] =
             self.occupied.each_ref().map(|counts| counts.keys().next().zip(counts.keys().next_back()));
         let ends = [x?, y?, z?];
-        let [min, max] = [ends.map(|(min, _)| *min), ends.map(|(_, max)| max + 1)]
+        let [min, max] = [ends.map(|(min, _)| *min), ends.map(|(_, max)| max.saturating_add(1))]
             .map(|corner| self.grid.origin(Chunk(corner)));
         Some(Aabb::new(min, max))
     }

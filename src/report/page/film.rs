@@ -1,7 +1,7 @@
 //! A replay as the steps that a page shows, each with what changed since the one before.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     sync::Arc,
 };
 
@@ -87,6 +87,8 @@ pub(super) struct Film<'a> {
     kept_frames: BTreeSet<u64>,
     chunks: FxHashMap<Chunk, ChunkState>,
     changed: BTreeSet<Chunk>,
+    /// Taken from the queue, and not yet in flight.
+    to_mesh: VecDeque<Chunk>,
     in_flight: BTreeSet<Chunk>,
     queued: usize,
     pooled: FxHashMap<Handle, u64>,
@@ -114,6 +116,7 @@ impl<'a> Film<'a> {
             kept_frames,
             chunks,
             changed,
+            to_mesh: VecDeque::new(),
             in_flight,
             queued: 0,
             pooled,
@@ -129,6 +132,9 @@ impl<'a> Film<'a> {
 
     pub(super) fn finish(mut self) -> Track {
         if self.open {
+            // A crash has no place of its own.
+            let chunk = self.to_mesh.front().map(|chunk| Shape::Chunk { chunk: chunk.to_string() });
+            self.now.tool = self.now.tool.take().or(chunk);
             self.cut(None, None);
         }
         let (frames, kept) = (self.now.frame, self.kept_frames.len() as u64);
@@ -263,9 +269,13 @@ impl<'a> Film<'a> {
                 chunks.iter().for_each(|chunk| self.change(*chunk, 0, u8::MAX).coming = None)
             }
             Event::Pushed(chunks) => chunks.iter().for_each(|chunk| _ = self.change(*chunk, DIRTY, 0)),
-            Event::Taken { chunks, .. } => chunks.iter().for_each(|chunk| _ = self.change(*chunk, 0, DIRTY)),
+            Event::Taken { chunks, .. } => {
+                self.to_mesh = chunks.iter().copied().collect();
+                chunks.iter().for_each(|chunk| _ = self.change(*chunk, 0, DIRTY))
+            }
             Event::Started { job, .. } => {
                 self.track.charts.meshed += 1;
+                self.to_mesh.pop_front();
                 self.in_flight.insert(job.chunk);
                 let state = self.change(job.chunk, IN_FLIGHT, 0);
                 (state.newest_job, state.coming) = (job.serial, Some(job.mesh.clone()));

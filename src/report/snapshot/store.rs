@@ -77,6 +77,17 @@ fn name(argument: &Path, log: &Path) -> String {
     below.with_extension("").iter().map(|part| part.to_string_lossy()).join("__")
 }
 
+/// What the names start with, if an argument is part of a folder whose snapshots are stored: the longest end of its
+/// own folder's path with which any of `files` starts.
+fn prefix(argument: &Path, files: &[String]) -> String {
+    let real = argument.canonicalize().unwrap_or_default();
+    let folder = if real.is_dir() { &real } else { real.parent().unwrap_or(&real) };
+    let parts = folder.iter().map(|part| part.to_string_lossy()).collect_vec();
+    let ends = (0..parts.len()).filter(|from| !folder.join(&*parts[*from]).is_dir());
+    let mut ends = ends.map(|from| parts[from..].join("__") + "__");
+    ends.find(|end| files.iter().any(|file| file.starts_with(end))).unwrap_or_default()
+}
+
 /// The body of a stored snapshot, if there is one. Git may have changed its line ends, and an editor its last.
 fn stored(path: &Path) -> Result<Option<String>, String> {
     let text = match fs::read(path) {
@@ -95,6 +106,9 @@ fn stored(path: &Path) -> Result<Option<String>, String> {
     match body.lines().next() {
         Some(first) if first != FORMAT && first.starts_with(FORMAT.trim_end_matches('1')) => {
             Err(format!("{}: this snapshot has a newer format: use a newer redig", shown(path)))
+        }
+        _ if text.contains("\nsource: ") && !text.starts_with(HEADER) && !body.contains(FORMAT) => {
+            Err(format!("{}: this is another tool's snapshot: give --dir a folder of its own", shown(path)))
         }
         _ => Ok(Some(format!("{body}\n"))),
     }
@@ -121,7 +135,13 @@ impl Store<'_> {
     /// files may be a few of many.
     pub(crate) fn compare(&self, arguments: &[PathBuf], each: &mut dyn FnMut(Case)) {
         let (mut taken, mut complete) = (BTreeMap::<String, PathBuf>::new(), true);
-        let mut names = BTreeSet::new();
+        let listing = fs::read_dir(self.folder).into_iter().flatten().flatten();
+        let stored_files = listing
+            .map(|file| file.file_name().to_string_lossy().into_owned())
+            .filter(|file| file.ends_with(".snap"));
+        let (stored_files, mut names) = (stored_files.sorted().collect_vec(), BTreeSet::new());
+        let prefixes: BTreeMap<_, _> =
+            arguments.iter().map(|argument| (argument, prefix(argument, &stored_files))).collect();
         for (argument, log) in arguments
             .iter()
             .flat_map(|argument| files::expand(argument).into_iter().map(move |log| (argument, log)))
@@ -129,7 +149,7 @@ impl Store<'_> {
             complete &= log.as_ref().is_ok_and(|log| log.exists());
             let (title, mut warnings) = (shown(log.as_deref().unwrap_or(argument)), Vec::new());
             let outcome = log.and_then(|log| {
-                let name = name(argument, &log);
+                let name = format!("{}{}", prefixes[argument], name(argument, &log));
                 names.insert(format!("{name}.snap"));
                 // Some file systems do not tell letter case apart.
                 match taken.insert(name.to_lowercase(), log.clone()) {
@@ -144,14 +164,9 @@ impl Store<'_> {
             });
             each(Case { name: title, outcome: outcome.unwrap_or_else(Outcome::Error), warnings });
         }
-        if !(complete && arguments.iter().any(|argument| argument.is_dir())) {
-            return;
-        }
-        let files =
-            fs::read_dir(self.folder).into_iter().flatten().flatten().map(|file| file.file_name()).sorted();
-        for file in files.filter(|file| {
-            Path::new(file).extension() == Some("snap".as_ref()) && !names.contains(&*file.to_string_lossy())
-        }) {
+        let folders = prefixes.iter().filter(|(argument, _)| complete && argument.is_dir()).collect_vec();
+        let in_scope = |file: &&String| folders.iter().any(|(_, prefix)| file.starts_with(*prefix));
+        for file in stored_files.iter().filter(in_scope).filter(|file| !names.contains(*file)) {
             let path = self.folder.join(file);
             // Another tool's snapshot is never removed.
             let outcome = if self.mode == Mode::Update

@@ -53,7 +53,7 @@ export function drawChunks(
     if (switches.on("reference") && right !== drawn) show(right, GHOST);
 
     if (rank >= MAX_OUTLINED || flags === 0) continue;
-    if (switches.on("borders")) sketch.box({ colour: COLOUR.dim, width: 1, opacity: 0.5 }, bounds);
+    if (switches.on("borders")) sketch.box({ colour: COLOUR.dim, width: 1, opacity: 0.35 }, bounds);
     if (switches.on("drawn") && drawn !== null)
       sketch.box({ colour: COLOUR.drawn, width: 1.5 }, bounds, 0.01 * data.world.chunk);
     for (const [nth, name] of (["dirty", "inFlight", "uploading"] as const).entries()) {

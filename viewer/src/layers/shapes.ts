@@ -55,7 +55,7 @@ export function drawShape(sketch: Sketch, pen: Pen, shape: Shape, world: World):
     }
   } else {
     const bounds = extent(shape, world);
-    if (bounds && shape.kind === "point") sketch.ball(pen, sketch.at(bounds[0]), 0.3);
+    if (bounds && shape.kind === "point") sketch.dot(pen, sketch.at(bounds[0]));
     else if (bounds) sketch.box(pen, bounds);
   }
 }
@@ -68,8 +68,12 @@ const VOICES: Record<Said["by"], string> = {
 };
 
 /** With `quiet`, the violation labels the hits. */
-export function drawRay(sketch: Sketch, { data, state }: Moment, quiet: boolean): void {
+export function drawRay(sketch: Sketch, { data, state, reference }: Moment, quiet: boolean): void {
   const { ray, said } = state.step;
+  const right = reference?.step.ray;
+  if (right && new Vector3(...right.dir).distanceTo(new Vector3(...(ray?.dir ?? []))) > 1e-4) {
+    drawShape(sketch, { colour: COLOUR.good, width: 2, over: true }, right, data.world);
+  }
   if (!ray) return;
   drawShape(sketch, { colour: COLOUR.lit, width: 1.5, over: true, opacity: 0.35 }, ray, data.world);
   drawShape(sketch, { colour: COLOUR.lit, width: 2 }, ray, data.world);
@@ -77,7 +81,7 @@ export function drawRay(sketch: Sketch, { data, state }: Moment, quiet: boolean)
     const hit = distance === null ? null : along(ray, distance);
     if (!hit) continue;
     const [at, pen] = [sketch.at(hit), { colour: VOICES[by], width: 2, over: true }];
-    sketch.ball(pen, at, 0.18);
+    if (!quiet) sketch.dot(pen, at);
     if (normal) sketch.line(pen, at, new Vector3(...normal.map(Number)).multiplyScalar(1.5).add(at));
     if (!quiet) sketch.label(at, `${by === "answer" ? (part ?? "hit") : by} at ${distance?.toFixed(3)}`, pen.colour);
   }

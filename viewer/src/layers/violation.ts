@@ -2,7 +2,7 @@
 
 import type { Fault, Shape } from "../data";
 import { COLOUR } from "../dom";
-import { type Box, highest, lowest, middle, minus, type Place, place, plus } from "../place";
+import { type Box, highest, lowest, middle, minus, moved, type Place, place, plus } from "../place";
 import type { Sketch } from "../sketch";
 import { stateWords } from "../timeline";
 import type { Focus } from "../view";
@@ -22,6 +22,16 @@ const LIST = String.raw`\[[^\]]*\]`;
 /** Marks further apart than this are not framed together. */
 const TOGETHER = 150;
 
+const SIDES = [
+  ["expected", COLOUR.good],
+  ["actual", COLOUR.bad],
+] as const;
+
+/** How far the run whose places a violation names was moved from the log, if it was. */
+function shift(fault: Fault): Place | null {
+  return place(new RegExp(`moved by (${LIST}).*: in that run`).exec(fault.message)?.[1] ?? "");
+}
+
 function marks(fault: Fault, { data, state, reference }: Moment): Mark[] {
   const found: Mark[] = [];
   const add = (shape: Shape, text: string, colour: string) => {
@@ -31,15 +41,12 @@ function marks(fault: Fault, { data, state, reference }: Moment): Mark[] {
   };
   const { shape } = fault;
   const ray = shape?.kind === "ray" ? shape : state.step.ray;
-  for (const [side, colour] of [
-    ["expected", COLOUR.good],
-    ["actual", COLOUR.bad],
-  ] as const) {
+  for (const [side, colour] of SIDES) {
     const distance = /^(?:a hit at|distance) (-?[\d.]+)/.exec(fault[side])?.[1];
     const at = ray && distance !== undefined ? along(ray, Number(distance)) : null;
     if (at) found.push({ shape: null, bounds: [at, at], text: `${side}: ${fault[side]}`, colour });
   }
-  if (shape?.kind === "chunk") {
+  if (shape?.kind === "chunk" && !shift(fault)) {
     const [own, right] = [state, reference].map(
       (side) => side && stateWords(side.chunks.get(data.chunks.indexOf(shape.chunk))),
     );
@@ -49,7 +56,11 @@ function marks(fault: Fault, { data, state, reference }: Moment): Mark[] {
   } else if (shape) {
     add(shape, fault.place.length > 48 ? (fault.place.split(" ")[0] ?? "") : fault.place, COLOUR.bad);
   } else if (state.step.tool) {
-    add(state.step.tool, `the ${state.step.op}`, COLOUR.bad);
+    add(
+      state.step.tool,
+      state.step.tool.kind === "chunk" ? "the chunk being meshed" : `the ${state.step.op}`,
+      COLOUR.bad,
+    );
   }
   const bounds = new RegExp(`^a box around (${LIST} to ${LIST})`).exec(fault.expected)?.[1];
   if (bounds) add({ kind: "box", bounds }, "expected: a box around this", COLOUR.good);
@@ -79,11 +90,20 @@ export function frame(first: Box, others: Box[], origin: string): Focus {
 
 export function faultFocus(fault: Fault, moment: Moment): Focus | null {
   const [first, ...others] = marks(fault, moment).map(({ bounds }) => bounds);
-  return first ? frame(first, others, moment.data.world.origin) : null;
+  const focus = first && frame(first, others, moment.data.world.origin);
+  return focus ? { ...focus, at: moved(focus.at, shift(fault), -1n) } : null;
 }
 
 /** Away from its own step, a violation is only hinted at. */
 export function drawViolation(sketch: Sketch, fault: Fault, moment: Moment, now: boolean): void {
+  const anchor = sketch.anchor;
+  // A moved run's places are drawn where they lie in the log.
+  sketch.anchor = moved(anchor, shift(fault), 1n);
+  drawMarks(sketch, fault, moment, now);
+  sketch.anchor = anchor;
+}
+
+function drawMarks(sketch: Sketch, fault: Fault, moment: Moment, now: boolean): void {
   const { world } = moment.data;
   if (!now) {
     if (fault.shape)
@@ -92,21 +112,18 @@ export function drawViolation(sketch: Sketch, fault: Fault, moment: Moment, now:
   }
   const all = marks(fault, moment);
   for (const { shape, bounds, text, colour } of all) {
-    const pen = { colour, width: colour === COLOUR.lit ? 2 : 3, over: true };
+    const pen = { colour, width: colour === COLOUR.bad ? 4.5 : 2, over: true };
     if (shape) drawShape(sketch, pen, shape, world);
-    else sketch.ball(pen, sketch.at(bounds[0]), 0.3);
+    else sketch.dot(pen, sketch.at(bounds[0]));
     const corner =
       shape?.kind === "ray"
         ? (place(shape.from) ?? bounds[0])
         : ([middle(bounds)[0], bounds[1][1], middle(bounds)[2]] as Place);
     sketch.label(sketch.at(corner).clampLength(0, TOGETHER), text, colour);
   }
-  for (const [side, colour] of [
-    ["expected", COLOUR.good],
-    ["actual", COLOUR.bad],
-  ] as const) {
-    const [hex, level] = [new RegExp(`hex ${LIST}`).exec(fault[side])?.[0], all[0]?.bounds[0]];
+  for (const [side, colour] of SIDES) {
+    const [hex, level] = [new RegExp(`^hex ${LIST}`).exec(shift(fault) ? "" : fault[side])?.[0], all[0]?.bounds[0]];
     const centre = hex && level && drawHex(sketch, { colour, width: 3, over: true }, hex, world, level);
-    if (centre && fault[side].startsWith("hex")) sketch.label(centre, `${side}: ${fault[side]}`, colour);
+    if (centre) sketch.label(centre, `${side}: ${fault[side]}`, colour);
   }
 }
