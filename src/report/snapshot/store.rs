@@ -43,6 +43,7 @@ pub(crate) enum Outcome {
 pub(crate) struct Case {
     pub name: String,
     pub outcome: Outcome,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub warnings: Vec<String>,
 }
 
