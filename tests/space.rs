@@ -139,3 +139,17 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_difference_rounds_once_at_every_size() {
+    for bits in 0..120 {
+        for tail in [-1, 0, 1, 3, (1 << 51) + 1, 0x5555_5555_5555_5555] {
+            for fixed in
+                [(1_i128 << bits) + tail, (3 << bits >> 1) - tail].into_iter().flat_map(|at| [at, -at])
+            {
+                let nearest = fixed as f64 / (1_u64 << 52) as f64;
+                assert_eq!(Coord::from_fixed(fixed).minus(0.into()).to_bits(), nearest.to_bits(), "{fixed}");
+            }
+        }
+    }
+}

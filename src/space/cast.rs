@@ -21,12 +21,17 @@ pub(crate) fn saturate(value: i128) -> i64 {
     value.clamp(i64::MIN.into(), i64::MAX.into()) as i64
 }
 
+pub(crate) const fn narrow(value: i64) -> i32 {
+    if value as i32 as i64 == value {
+        value as i32
+    } else if value < 0 {
+        i32::MIN
+    } else {
+        i32::MAX
+    }
+}
+
 /// For indexing: what does not fit is out of any slice's bounds.
 pub(crate) fn index(value: impl TryInto<usize>) -> usize {
     value.try_into().unwrap_or(usize::MAX)
-}
-
-/// For a vertex number.
-pub(crate) fn vertex(value: usize) -> u32 {
-    value.try_into().unwrap_or(u32::MAX)
 }

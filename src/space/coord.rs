@@ -38,6 +38,7 @@ impl Coord {
     pub const NAN: Coord = Coord(i128::MIN);
 
     /// The coordinate `fixed / 2^52`.
+    #[inline]
     pub fn from_fixed(fixed: i128) -> Self {
         if fixed.unsigned_abs() < FAR.unsigned_abs() {
             Self(fixed)
@@ -47,6 +48,7 @@ impl Coord {
     }
 
     /// The value times 2^52, if it is below 2^70 in magnitude.
+    #[inline]
     pub fn fixed(self) -> Option<i128> {
         (self.0.unsigned_abs() < FAR.unsigned_abs()).then_some(self.0)
     }
@@ -59,7 +61,7 @@ impl Coord {
     /// The nearest f64. Far from zero that loses whole cells: subtract with [`minus`](Self::minus) first.
     pub fn to_f64(self) -> f64 {
         if let Some(fixed) = self.fixed() {
-            return fixed as f64 / ONE as f64;
+            return real(fixed);
         }
         let Ok(bits) = u64::try_from(self.0.unsigned_abs() - FAR.unsigned_abs()) else { return f64::NAN };
         if self.0 < 0 { -f64::from_bits(bits) } else { f64::from_bits(bits) }
@@ -76,25 +78,41 @@ impl Coord {
     }
 
     /// `self - other`, rounded once.
+    #[inline]
     pub fn minus(self, other: Coord) -> f64 {
         match (self.fixed(), other.fixed()) {
-            (Some(a), Some(b)) => match i64::try_from(a - b) {
-                // The same value, by a conversion that the processor has.
-                Ok(near) => near as f64 / ONE as f64,
-                Err(_) => (a - b) as f64 / ONE as f64,
-            },
+            (Some(a), Some(b)) => real(a - b),
             _ => self.to_f64() - other.to_f64(),
         }
     }
 
     /// `self + offset`, with the offset rounded to 2^-52.
     #[must_use]
+    #[inline]
     pub fn plus(self, offset: impl Into<Coord>) -> Coord {
         let offset = offset.into();
         match (self.fixed(), offset.fixed()) {
             (Some(a), Some(b)) => Self::from_fixed(a + b),
             _ => Self::from(self.to_f64() + offset.to_f64()),
         }
+    }
+}
+
+/// The f64 nearest to `fixed / 2^52`.
+#[inline]
+fn real(fixed: i128) -> f64 {
+    // Out of line, or the compiler calls the slow conversion whichever way the test goes.
+    #[cold]
+    #[inline(never)]
+    fn far(fixed: i128) -> f64 {
+        fixed as f64 / ONE as f64
+    }
+    match i64::try_from(fixed >> BITS) {
+        // Both parts are exact, so the sum rounds once.
+        Ok(cell) if cell.unsigned_abs() <= 1 << 53 => {
+            cell as f64 + cast::saturate(fixed & (ONE - 1)) as f64 / ONE as f64
+        }
+        _ => far(fixed),
     }
 }
 

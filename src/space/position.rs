@@ -32,12 +32,14 @@ impl Position {
     }
 
     /// The offset from `other`, rounded once on each axis.
+    #[inline]
     pub fn minus(self, other: Position) -> [f64; 3] {
         array::from_fn(|axis| self.0[axis].minus(other.0[axis]))
     }
 
     /// The point `offset` away.
     #[must_use]
+    #[inline]
     pub fn plus<T: Into<Coord> + Copy>(self, offset: [T; 3]) -> Position {
         Position(array::from_fn(|axis| self.0[axis].plus(offset[axis])))
     }
@@ -85,17 +87,20 @@ impl Aabb {
     }
 
     /// Whether two valid boxes share a point.
+    #[inline]
     pub fn touches(&self, other: &Aabb) -> bool {
         (0..3).all(|axis| self.min.0[axis] <= other.max.0[axis] && other.min.0[axis] <= self.max.0[axis])
     }
 
     /// Whether this valid box holds all of another.
+    #[inline]
     pub fn encloses(&self, other: &Aabb) -> bool {
         (0..3).all(|axis| self.min.0[axis] <= other.min.0[axis] && other.max.0[axis] <= self.max.0[axis])
     }
 
     /// The smallest box around two valid ones.
     #[must_use]
+    #[inline]
     pub fn union(&self, other: &Aabb) -> Aabb {
         Aabb {
             min: Position(array::from_fn(|axis| self.min.0[axis].min(other.min.0[axis]))),

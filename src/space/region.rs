@@ -34,27 +34,32 @@ impl Region {
     }
 
     /// Whether it holds no cell.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         (0..3).any(|axis| self.min.0[axis] > self.max.0[axis])
     }
 
     /// The number of cells along each axis, up to 2^64.
+    #[inline]
     pub fn extent(&self) -> [u128; 3] {
         self.max.minus(self.min).map(|span| u128::try_from(span + 1).unwrap_or(0))
     }
 
     /// The number of cells, saturating.
+    #[inline]
     pub fn volume(&self) -> u128 {
         self.extent().into_iter().fold(1, u128::saturating_mul)
     }
 
     /// Whether it holds `cell`.
+    #[inline]
     pub fn contains(&self, cell: Cell) -> bool {
         (0..3).all(|axis| (self.min.0[axis]..=self.max.0[axis]).contains(&cell.0[axis]))
     }
 
     /// The cells in both.
     #[must_use]
+    #[inline]
     pub fn intersection(&self, other: &Region) -> Region {
         Region {
             min: Cell(array::from_fn(|axis| self.min.0[axis].max(other.min.0[axis]))),
@@ -73,6 +78,7 @@ impl Region {
 
     /// The region with `below` cells added before it and `above` after it, stopping at the ends of i64.
     #[must_use]
+    #[inline]
     pub fn grown(&self, below: i64, above: i64) -> Region {
         Region {
             min: Cell(self.min.0.map(|axis| axis.saturating_sub(below))),
@@ -94,8 +100,30 @@ impl Region {
         layers.flat_map(move |z| (min[1]..=max[1]).map(move |y| Cell([min[0], y, z])))
     }
 
+    /// Where each of its [`rows`](Self::rows) starts among the cells of a region that holds it.
+    #[cfg(feature = "pipeline")]
+    #[inline]
+    pub(crate) fn starts_in(&self, outer: &Region) -> impl Iterator<Item = usize> + use<> {
+        let side = |region: &Region, axis: usize| {
+            cast::index(region.max.0[axis].abs_diff(region.min.0[axis])).saturating_add(1)
+        };
+        let (height, width, outer_height) = (side(self, 1), side(outer, 0), side(outer, 1));
+        let (rows, mut next) =
+            if self.is_empty() { (0, 0) } else { (height * side(self, 2), outer.index(self.min)) };
+        let mut y = 0;
+        (0..rows).map(move |_| {
+            let start = next;
+            (y, next) = (y + 1, next + width);
+            if y == height {
+                (y, next) = (0, next + width * (outer_height - height));
+            }
+            start
+        })
+    }
+
     /// The place of one of its cells in the order of [`cells`](Self::cells), for a region that fits in
     /// memory.
+    #[inline]
     pub fn index(&self, cell: Cell) -> usize {
         let span = |axis: usize| self.max.0[axis].abs_diff(self.min.0[axis]) + 1;
         let offset = |axis: usize| cell.0[axis].abs_diff(self.min.0[axis]);

@@ -31,7 +31,12 @@ impl Hasher {
 
     /// Both zeros hash alike, and so do all NaNs.
     pub(crate) fn singles(self, values: &[f32]) -> Self {
-        let mut block = [[0; 4]; 256];
+        // What fits one small block hashes the same in it, and a triangle need not clear a large one.
+        if values.len() <= 32 { self.in_blocks::<32>(values) } else { self.in_blocks::<256>(values) }
+    }
+
+    fn in_blocks<const N: usize>(self, values: &[f32]) -> Self {
+        let mut block = [[0; 4]; N];
         values.chunks(block.len()).fold(self, |hasher, values| {
             for (bytes, value) in block.iter_mut().zip(values) {
                 *bytes = if value.is_nan() { u32::MAX } else { (value + 0.0).to_bits() }.to_le_bytes();

@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 
 /// The edge that leaves `corner` in the positive direction of `axis`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Edge {
-    pub corner: usize,
-    pub axis: usize,
+struct Edge {
+    corner: usize,
+    axis: usize,
 }
 
 impl Edge {
@@ -24,8 +24,11 @@ impl Edge {
     }
 }
 
-/// The triangles for each set of solid corners.
-pub(super) static CASES: LazyLock<Vec<Vec<[Edge; 3]>>> = LazyLock::new(|| (0..256).map(triangles).collect());
+/// For each set of solid corners, the edges of its triangles, as `4 · corner + axis`.
+pub(super) static CASES: LazyLock<[Box<[u8]>; 256]> = LazyLock::new(|| {
+    let number = |edge: &Edge| u8::try_from(4 * edge.corner + edge.axis).expect("a cell has eight corners");
+    std::array::from_fn(|solid| triangles(solid).as_flattened().iter().map(number).collect())
+});
 
 fn triangles(solid: usize) -> Vec<[Edge; 3]> {
     let mut segments = segments(solid);
