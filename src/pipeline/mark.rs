@@ -3,14 +3,17 @@
 use super::admit;
 use crate::{
     log::Refusal,
-    space::{Cell, Chunk, Grid, Region},
+    space::{Cell, Chunk, Grid, Region, cast},
     stage::{Change, Counts, Marked, Marker},
 };
 
+// What a sample is. A cell has the flags of all its corners.
 const WAS_SOLID: u8 = 1;
 const IS_SOLID: u8 = 2;
-const CHANGED: u8 = 4;
-const FLIPPED: u8 = 8;
+const WAS_AIR: u8 = WAS_SOLID << 2;
+const IS_AIR: u8 = IS_SOLID << 2;
+const CHANGED: u8 = 16;
+const FLIPPED: u8 = 32;
 
 /// Marks a chunk when one of its cells is on the surface, before or after, and a sample within the mesher's
 /// halo of that cell changed.
@@ -61,46 +64,49 @@ impl Marker for ExactMarker {
             .zip(change.after.values())
             .map(|(old, new)| flags(*old, *new))
             .collect();
-        let [width, height, _] = change.before.extent();
-        let corners = [0, 1, width, width + 1].map(|corner| [corner, corner + width * height]);
-        let halo = i64::from(change.halo);
-        let change_near = |cell: Cell| {
-            let near = Region::from(cell).grown(halo, halo + 1).intersection(&held);
-            near.cells().any(|sample| flags[held.index(sample)] & CHANGED != 0)
-        };
-
         let counted = change.region.intersection(&change.cells);
         let mut counts = Counts {
             cells: total(counted.volume()),
             chunks: total(self.grid.count(counted)),
             ..Counts::default()
         };
-        let mut chunks = Vec::new();
-        let any_changed = flags.iter().any(|flags| flags & CHANGED != 0);
-        for chunk in self.grid.chunks(change.cells).filter(|_| any_changed) {
-            let cells = self.grid.cells(chunk).intersection(&change.cells);
-            let mut dirty = false;
-            for row in cells.rows() {
-                for (at, x) in (held.index(row)..).zip(cells.min.0[0]..=cells.max.0[0]) {
-                    let corners = corners.as_flattened().iter().map(|corner| flags[at + corner]);
-                    let (any, all) =
-                        corners.fold((0, u8::MAX), |(any, all), flags| (any | flags, all & flags));
-                    let surface = (any ^ all) & (WAS_SOLID | IS_SOLID) != 0;
-                    let (changed, flipped) = (any & CHANGED != 0, any & FLIPPED != 0);
-                    let cell = Cell([x, row.0[1], row.0[2]]);
-                    if changed && counted.contains(cell) {
-                        counts.value_changed += 1;
-                        counts.output_changed += u64::from(surface);
-                        counts.sign_changed += u64::from(flipped);
-                        counts.swept += u64::from(flipped && !surface);
-                    }
-                    dirty = dirty || (surface && (changed || change_near(cell)));
-                }
+        if flags.iter().fold(0, |all, flags| all | flags) & CHANGED == 0 {
+            return Marked { chunks: Vec::new(), counts: Some(counts) };
+        }
+        let [width, height, _] = change.before.extent();
+        let cells = spread(&spread(&spread(&flags, 1), width), width * height);
+        for row in rows(&cells, counted, held) {
+            for &cell in row {
+                let (changed, flipped, surface) =
+                    (cell & CHANGED != 0, cell & FLIPPED != 0, on_surface(cell));
+                counts.value_changed += u64::from(changed);
+                counts.output_changed += u64::from(changed & surface);
+                counts.sign_changed += u64::from(flipped);
+                counts.swept += u64::from(flipped & !surface);
             }
-            if dirty {
+        }
+
+        let halo = i64::from(change.halo);
+        let changed_in = |samples: Region| {
+            rows(&flags, samples.intersection(&held), held).flatten().any(|sample| sample & CHANGED != 0)
+        };
+        let is_dirty = |own: Region| {
+            let near_change = |(row, Cell([first, y, z])): (&[u8], Cell)| {
+                let mut surface = row.iter().zip(first..).filter(|(cell, _)| on_surface(**cell));
+                surface.any(|(_, x)| changed_in(Region::from(Cell([x, y, z])).grown(halo, halo + 1)))
+            };
+            // Most chunks are settled by one of the first two, which are far cheaper.
+            rows(&cells, own, held).flatten().any(|cell| cell & CHANGED != 0 && on_surface(*cell))
+                || changed_in(own.grown(halo, halo + 1))
+                    && rows(&cells, own, held).zip(own.rows()).any(near_change)
+        };
+        let mut chunks = Vec::new();
+        for chunk in self.grid.chunks(change.cells) {
+            let own = self.grid.cells(chunk).intersection(&change.cells);
+            if is_dirty(own) {
                 chunks.push(chunk);
                 counts.chunks_changed += 1;
-                counts.chunks += u64::from(cells.intersection(&counted).is_empty());
+                counts.chunks += u64::from(own.intersection(&counted).is_empty());
             }
         }
         Marked { chunks, counts: Some(counts) }
@@ -109,11 +115,26 @@ impl Marker for ExactMarker {
 
 fn flags(old: f32, new: f32) -> u8 {
     let (was_solid, is_solid) = (old > 0.0, new > 0.0);
-    let flag = |set: bool, flag: u8| if set { flag } else { 0 };
-    flag(was_solid, WAS_SOLID)
-        | flag(is_solid, IS_SOLID)
-        | flag(old != new, CHANGED)
-        | flag(was_solid != is_solid, FLIPPED)
+    (if was_solid { WAS_SOLID } else { WAS_AIR })
+        | (if is_solid { IS_SOLID } else { IS_AIR })
+        | (u8::from(old != new) * CHANGED)
+        | (u8::from(was_solid != is_solid) * FLIPPED)
+}
+
+/// Whether a cell has both solid and air corners, before or after.
+fn on_surface(cell: u8) -> bool {
+    cell & cell >> 2 & (WAS_SOLID | IS_SOLID) != 0
+}
+
+/// Each place's flags with those of the place `stride` on.
+fn spread(flags: &[u8], stride: usize) -> Vec<u8> {
+    flags.iter().zip(flags.get(stride..).unwrap_or_default()).map(|(near, far)| near | far).collect()
+}
+
+/// The rows of `part`, out of flags that are laid out as `held`.
+fn rows(flags: &[u8], part: Region, held: Region) -> impl Iterator<Item = &[u8]> {
+    let width = cast::index(part.extent()[0]);
+    part.starts_in(&held).map(move |start| &flags[start..][..width])
 }
 
 fn total(count: u128) -> u64 {

@@ -8,7 +8,7 @@ use super::fixed;
 use crate::{
     log::{Edit, Mode, Refusal},
     pipeline::admit,
-    space::{Cell, Position, Region},
+    space::{Cell, Position, Region, cast},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -76,8 +76,23 @@ impl Brush {
         Some(self.formula(sample)?.map(fixed::round))
     }
 
-    /// The same, before rounding.
-    #[inline]
+    /// Its effects on a small region, each with its sample's place there.
+    pub(super) fn effects(&self, samples: Region) -> Vec<(usize, Effect<i64>)> {
+        let reached = samples.intersection(&self.reach);
+        let mut effects = Vec::with_capacity(cast::index(reached.volume()));
+        let width = cast::index(reached.extent()[0]);
+        for (Cell([first, y, z]), start) in reached.rows().zip(reached.starts_in(&samples)) {
+            for (at, x) in (start..start + width).zip(first..) {
+                if let Some(effect) = self.formula(Cell([x, y, z])) {
+                    effects.push((at, effect.map(fixed::round)));
+                }
+            }
+        }
+        effects
+    }
+
+    /// The effect on a sample, before rounding.
+    #[inline(always)]
     pub(crate) fn formula(&self, sample: Cell) -> Option<Effect<f64>> {
         let offset = |axis: usize| (sample.0[axis] - self.anchor.0[axis]) as f64;
         let point = DVec3::new(offset(0), offset(1), offset(2)) - self.centre;

@@ -1,10 +1,8 @@
-//! The bare terrain. Its noise is integer arithmetic, so it is the same on every machine.
-
-use std::ops::RangeInclusive;
+//! The bare terrain.
 
 use serde::{Deserialize, Serialize};
 
-use super::fixed::{self, FULL, ONE};
+use super::{fixed, noise::noise};
 use crate::{
     log::{Header, Terrain},
     space::{Cell, Coord, Region, cast},
@@ -19,8 +17,11 @@ pub(super) struct Ground {
     origin: Cell,
 }
 
+/// The fixed point of densities. Those of the ground fit 32 bits, in which whole rows are worked at once.
+const ONE: i32 = cast::narrow(fixed::ONE);
+const FULL: i32 = cast::narrow(fixed::FULL);
 /// No hill is higher, and no valley deeper.
-const RELIEF: i64 = 8 * ONE;
+const RELIEF: i32 = 8 * ONE;
 
 impl Ground {
     pub(super) fn new(header: &Header) -> Self {
@@ -28,91 +29,54 @@ impl Ground {
     }
 
     pub(super) fn at(&self, sample: Cell) -> i64 {
-        self.read(sample.into(), |density| density)[0]
+        self.read(sample.into(), i64::from)[0]
     }
 
     /// The densities of a region: x fastest, then y, then z.
-    pub(super) fn read<T: Copy>(&self, region: Region, convert: impl Fn(i64) -> T) -> Vec<T> {
-        let mut values = Vec::with_capacity(cast::index(region.volume()));
-        if region.is_empty() {
+    pub(super) fn read<T: Copy>(&self, region: Region, convert: impl Fn(i32) -> T) -> Vec<T> {
+        let volume = cast::index(region.volume());
+        if volume == 0 {
+            return Vec::new();
+        }
+        let [width, _, layers] = region.extent().map(cast::index);
+        let level = Coord::from(self.origin.0[1]).plus(self.height);
+        let depth = |y: i64| {
+            cast::narrow(fixed::round_terrain(level.minus(y.into()))).clamp(-FULL - RELIEF, FULL + RELIEF)
+        };
+        if self.terrain == Terrain::Empty || depth(region.min.0[1]) == -FULL - RELIEF {
+            return vec![convert(-FULL); volume];
+        }
+        let depths: Vec<i32> = (region.min.0[1]..=region.max.0[1]).map(depth).collect();
+        let mut values = Vec::with_capacity(volume);
+        if self.terrain == Terrain::Flat {
+            for depth in &depths {
+                values.extend(std::iter::repeat_n(convert(*depth.clamp(&-FULL, &FULL)), width));
+            }
+            (1..layers).for_each(|_| values.extend_from_within(..width * depths.len()));
             return values;
         }
-        let [xs, ys, zs] = [0, 1, 2].map(|axis| region.min.0[axis]..=region.max.0[axis]);
-        let width = cast::index(region.extent()[0]);
-        let level = Coord::from(self.origin.0[1]).plus(self.height);
-        let depths: Vec<i64> = ys.clone().map(|y| fixed::round_terrain(level.minus(y.into()))).collect();
-        for z in zs {
-            let hills: Vec<i64> = match self.terrain {
-                Terrain::Hills | Terrain::Caves => self.hills(xs.clone(), z).collect(),
-                Terrain::Flat | Terrain::Empty => Vec::new(),
-            };
-            for (y, &depth) in ys.clone().zip(&depths) {
-                let mut fill = |density: i64| values.extend(std::iter::repeat_n(convert(density), width));
-                let surface = hills.iter().map(|hill| (depth + hill).clamp(-FULL, FULL));
-                match self.terrain {
-                    Terrain::Empty => fill(-FULL),
-                    Terrain::Flat => fill(depth.clamp(-FULL, FULL)),
-                    _ if depth <= -FULL - RELIEF => fill(-FULL),
-                    Terrain::Hills => values.extend(surface.map(&convert)),
-                    Terrain::Caves => values.extend(
-                        surface
-                            .zip(self.rock(xs.clone(), y, z))
-                            .map(|(surface, rock)| convert(surface.min(rock))),
+        let caves = self.terrain == Terrain::Caves;
+        let rock = if caves { noise(self.seed, 2, 3, region, self.origin) } else { Vec::new() };
+        let mut rock = rock.chunks_exact(width);
+        for hills in self.hills(region).chunks_exact(width) {
+            for depth in &depths {
+                let surface = hills.iter().map(|hill| depth + hill);
+                let finish = |density: i32| convert(density.clamp(-FULL, FULL));
+                match rock.next() {
+                    Some(rock) => values.extend(
+                        surface.zip(rock).map(|(surface, rock)| finish(surface.min(12 * rock + 3 * ONE))),
                     ),
+                    None => values.extend(surface.map(finish)),
                 }
             }
         }
         values
     }
 
-    fn hills(&self, xs: RangeInclusive<i64>, z: i64) -> impl Iterator<Item = i64> {
-        let octave = |scale, layer| self.noise(xs.clone(), [self.origin.0[1], z], scale, layer);
-        octave(5, 0).zip(octave(3, 1)).map(|(broad, fine)| 6 * broad + 2 * fine)
+    /// The heights over a region: x fastest, then z.
+    fn hills(&self, mut region: Region) -> Vec<i32> {
+        (region.min.0[1], region.max.0[1]) = (self.origin.0[1], self.origin.0[1]);
+        let octave = |layer, scale| noise(self.seed, layer, scale, region, self.origin);
+        octave(0, 5).into_iter().zip(octave(1, 3)).map(|(broad, fine)| 6 * broad + 2 * fine).collect()
     }
-
-    /// Below zero in a cave.
-    fn rock(&self, xs: RangeInclusive<i64>, y: i64, z: i64) -> impl Iterator<Item = i64> {
-        self.noise(xs, [y, z], 3, 2).map(|noise| (12 * noise + 3 * ONE).clamp(-FULL, FULL))
-    }
-
-    /// A row of smooth value noise within ±1, on a lattice of `2^scale` cells.
-    fn noise(
-        &self,
-        xs: RangeInclusive<i64>,
-        [y, z]: [i64; 2],
-        scale: u32,
-        layer: u64,
-    ) -> impl Iterator<Item = i64> + use<> {
-        let origin = self.origin;
-        // The lattice node below a coordinate, and the weight of the next one.
-        let locate = move |axis: usize, at: i64| {
-            let offset = i128::from(at) - i128::from(origin.0[axis]);
-            let t = (cast::saturate(offset & ((1 << scale) - 1)) * ONE) >> scale;
-            (cast::saturate(offset >> scale), t * t * (3 * ONE - 2 * t) / (ONE * ONE))
-        };
-        let ((y, y_weight), (z, z_weight), seed) = (locate(1, y), locate(2, z), mix(mix(self.seed) ^ layer));
-        let seeds =
-            [z, z + 1].map(|z| [y, y + 1].map(|y| mix(mix(seed ^ z.cast_unsigned()) ^ y.cast_unsigned())));
-        let value = |seed: u64, x: i64| (mix(seed ^ x.cast_unsigned()) >> 47).cast_signed() - ONE;
-        let blend = |[low, high]: [i64; 2], weight: i64| low + (high - low) * weight / ONE;
-        // Neighbours along the row share their eight corners.
-        let (mut node, mut corners) = (None, [[[0; 2]; 2]; 2]);
-        xs.map(move |x| {
-            let (x, x_weight) = locate(0, x);
-            if node.replace(x) != Some(x) {
-                corners = seeds.map(|seeds| seeds.map(|seed| [value(seed, x), value(seed, x + 1)]));
-            }
-            let face =
-                |[low, high]: [[i64; 2]; 2]| blend([blend(low, x_weight), blend(high, x_weight)], y_weight);
-            blend([face(corners[0]), face(corners[1])], z_weight)
-        })
-    }
-}
-
-/// One step of SplitMix64.
-fn mix(state: u64) -> u64 {
-    let state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let state = (state ^ (state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let state = (state ^ (state >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    state ^ (state >> 31)
 }

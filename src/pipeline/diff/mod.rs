@@ -22,6 +22,7 @@ mod fixed;
 mod ground;
 mod index;
 mod layer;
+mod noise;
 mod save;
 mod shared;
 mod snapshot;

@@ -5,7 +5,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{brush::Brush, fixed, ground::Ground};
+use super::{
+    brush::{Brush, Effect},
+    fixed,
+    ground::Ground,
+};
 use crate::space::{Cell, Chunk, Grid, Region, cast};
 
 /// Tiles have their own size, so that memory follows the edited volume whatever the chunks are.
@@ -39,23 +43,17 @@ impl Step {
 
 impl Tile {
     fn bare(ground: &Ground, key: Chunk) -> Self {
-        Self {
-            density: Arc::new(ground.read(TILES.cells(key), |density| density)),
-            base: None,
-            steps: Vec::new(),
-        }
+        Self { density: Arc::new(ground.read(TILES.cells(key), i64::from)), base: None, steps: Vec::new() }
     }
 
     /// Returns the bytes that its history gained.
-    fn stamp(&mut self, key: Chunk, edit: usize, brush: &Brush) -> usize {
-        let (cells, density) = (TILES.cells(key), Arc::make_mut(&mut self.density));
-        let mut overwritten = Vec::new();
-        for sample in cells.intersection(&brush.reach).cells() {
-            let Some(effect) = brush.effect(sample) else { continue };
-            let at = cells.index(sample);
+    fn stamp(&mut self, edit: usize, brush: &Brush, effects: &[(usize, Effect<i64>)]) -> usize {
+        let density = Arc::make_mut(&mut self.density);
+        let (mut overwritten, adds) = (Vec::new(), brush.adds());
+        for &(at, effect) in effects {
             let (old, new) = (density[at], effect.on(density[at]));
             density[at] = new;
-            if old != new && !brush.adds() {
+            if !adds && old != new {
                 overwritten.push((at, old));
             }
         }
@@ -83,14 +81,10 @@ impl Tiles {
     /// Applies edit number `edit`, the newest.
     pub(super) fn stamp(&mut self, edit: usize, brush: &Brush) {
         for key in TILES.chunks(brush.reach) {
-            if TILES
-                .cells(key)
-                .intersection(&brush.reach)
-                .cells()
-                .any(|sample| brush.effect(sample).is_some())
-            {
+            let effects = brush.effects(TILES.cells(key));
+            if !effects.is_empty() {
                 let tile = self.tiles.entry(key).or_insert_with(|| Tile::bare(&self.ground, key));
-                self.extra_bytes += tile.stamp(key, edit, brush);
+                self.extra_bytes += tile.stamp(edit, brush, &effects);
             }
         }
     }
@@ -105,12 +99,10 @@ impl Tiles {
                 self.tiles.remove(&key);
                 continue;
             }
-            let (cells, density) = (TILES.cells(key), Arc::make_mut(&mut tile.density));
+            let density = Arc::make_mut(&mut tile.density);
             step.overwritten.iter().for_each(|&(at, old)| density[at] = old);
             if brush.adds() {
-                for sample in cells.intersection(&brush.reach).cells() {
-                    density[cells.index(sample)] -= brush.effect(sample).map_or(0, |effect| effect.on(0));
-                }
+                brush.effects(TILES.cells(key)).iter().for_each(|(at, effect)| density[*at] -= effect.on(0));
             }
         }
     }
@@ -138,8 +130,9 @@ impl Tiles {
                 .for_each(|sample| values[cells.index(sample)] = terrain(sample));
             let mut tile = Tile { density: base.clone(), base: Some(base), steps: Vec::new() };
             for step in steps {
-                self.extra_bytes =
-                    self.extra_bytes - step.bytes() + tile.stamp(key, step.edit, &brush(step.edit));
+                let brush = brush(step.edit);
+                self.extra_bytes -= step.bytes();
+                self.extra_bytes += tile.stamp(step.edit, &brush, &brush.effects(cells));
             }
             self.tiles.insert(key, tile);
         }
@@ -182,14 +175,18 @@ pub(super) fn read<'a>(
     region: Region,
     tiles: impl Iterator<Item = (Chunk, &'a Values)>,
 ) -> Vec<f32> {
-    let mut values = ground.read(region, fixed::to_f32);
+    let tiles: Vec<_> = tiles.collect();
+    let mut values = if tiles.len() as u128 == TILES.count(region) {
+        vec![0.0; cast::index(region.volume())]
+    } else {
+        ground.read(region, |density| fixed::to_f32(density.into()))
+    };
     for (key, density) in tiles {
         let cells = TILES.cells(key);
         let shared = cells.intersection(&region);
         let width = cast::index(shared.extent()[0]);
-        for row in shared.rows() {
-            let (to, from) =
-                (&mut values[region.index(row)..][..width], &density[cells.index(row)..][..width]);
+        for (to, from) in shared.starts_in(&region).zip(shared.starts_in(&cells)) {
+            let (to, from) = (&mut values[to..][..width], &density[from..][..width]);
             to.iter_mut().zip(from).for_each(|(to, from)| *to = fixed::to_f32(*from));
         }
     }
