@@ -1,7 +1,14 @@
 //! The dirty set as a library.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+mod common;
 
+use std::{
+    collections::BTreeSet,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
+
+use common::seeded;
+use proptest::{prelude::*, sample::select};
 use redig::{
     pipeline::drain::DirtySet,
     space::{Cell, Chunk, Grid, Position},
@@ -69,4 +76,36 @@ fn chunks_that_leave_and_return_between_drains_come_once() {
     assert!(set.discard(Chunk([2, 0, 0])) && set.discard(Chunk([3, 0, 0])) && !set.discard(Chunk([0; 3])));
     set.extend([Chunk([2, 0, 0]), Chunk([0; 3])]);
     assert_eq!(order(&mut set, [0, 0, 0]), [0, 1, 2]);
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn it_drains_as_a_sorted_list_does(
+        bases in prop::array::uniform3(select(vec![0, 0, 1 << 20, -1 << 50])),
+        steps in prop::collection::vec((0..10, prop::array::uniform3(-4_i64..4), 1_usize..4), 1..200),
+    ) {
+        let (mut set, mut list, mut camera) = (set(&[]), BTreeSet::new(), [0; 3]);
+        for (action, near, budget) in steps {
+            let chunk = Chunk([0, 1, 2].map(|axis| near[axis] + bases[axis] * i64::from(budget == 1)));
+            match action {
+                0..6 => prop_assert_eq!(set.insert(chunk), list.insert(chunk)),
+                6 => prop_assert_eq!(set.discard(chunk), list.remove(&chunk)),
+                7 => camera = chunk.0.map(|axis| 8 * axis),
+                _ => {
+                    let offset = |chunk: &Chunk, axis: usize| i128::from(16 * chunk.0[axis] + 8 - camera[axis]);
+                    let mut nearest = Vec::from_iter(list.clone());
+                    nearest.sort_by_key(|chunk| (0..3).map(|axis| offset(chunk, axis).pow(2)).sum::<i128>());
+                    nearest.truncate(budget);
+                    list.retain(|chunk| !nearest.contains(chunk));
+                    let mut taken = Vec::new();
+                    set.drain(camera.into(), |chunk, _| taken.push(chunk), |meshed| meshed < budget);
+                    prop_assert_eq!(taken, nearest);
+                }
+            }
+            prop_assert_eq!((set.len(), set.contains(chunk)), (list.len(), list.contains(&chunk)));
+            prop_assert!(set.iter().eq(list.iter().copied()));
+        }
+    }
 }

@@ -1,27 +1,10 @@
 //! The set of dirty chunks, drained nearest first.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeSet, BinaryHeap},
-};
-
-use ethnum::U256;
-
+use super::nearest::Nearest;
 use crate::{
-    space::{Cell, Chunk, Coord, Grid, Position},
+    space::{Cell, Chunk, Grid, Position},
     stage::Queue,
 };
-
-/// The exact squared distance from a point to a chunk's centre, in units of 2^-104. Floats would tie far out.
-pub(crate) fn distance(grid: Grid, point: Position, chunk: Chunk) -> U256 {
-    let axis = |axis: usize| {
-        let centre =
-            ((2 * i128::from(chunk.0[axis]) + 1) * i128::from(grid.size())) << (Coord::FRACTION_BITS - 1);
-        let offset = U256::from(centre.abs_diff(point.0[axis].fixed().unwrap_or(0)));
-        offset * offset
-    };
-    axis(0) + axis(1) + axis(2)
-}
 
 /// What a drain did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,39 +32,28 @@ pub struct Drained {
 #[derive(Clone, Debug)]
 pub struct DirtySet {
     grid: Grid,
-    chunks: BTreeSet<Chunk>,
-    /// The camera that `order` is for, if it is for any.
-    camera: Option<Position>,
-    /// Every waiting chunk, and perhaps some that have left.
-    order: BinaryHeap<Reverse<(U256, Chunk)>>,
+    chunks: Nearest,
 }
 
 impl DirtySet {
     /// An empty set of chunks of that size.
     pub fn new(grid: Grid) -> Self {
-        Self { grid, chunks: BTreeSet::new(), camera: None, order: BinaryHeap::new() }
+        Self { grid, chunks: Nearest::default() }
     }
 
     /// Adds a chunk, and says whether it is new.
     pub fn insert(&mut self, chunk: Chunk) -> bool {
-        let new = self.chunks.insert(chunk);
-        if let Some(camera) = self.camera.filter(|_| new) {
-            self.order.push(Reverse((distance(self.grid, camera, chunk), chunk)));
-        }
-        new
+        self.chunks.insert(chunk)
     }
 
     /// Drops a chunk, and says whether it was there.
     pub fn discard(&mut self, chunk: Chunk) -> bool {
-        if self.order.len() > 2 * self.chunks.len() {
-            (self.camera, self.order) = (None, BinaryHeap::new());
-        }
-        self.chunks.remove(&chunk)
+        self.chunks.remove(chunk)
     }
 
     /// Whether a chunk waits.
     pub fn contains(&self, chunk: Chunk) -> bool {
-        self.chunks.contains(&chunk)
+        self.chunks.contains(chunk)
     }
 
     /// How many chunks wait.
@@ -91,12 +63,14 @@ impl DirtySet {
 
     /// Whether none does.
     pub fn is_empty(&self) -> bool {
-        self.chunks.is_empty()
+        self.len() == 0
     }
 
     /// The waiting chunks, ascending.
     pub fn iter(&self) -> impl Iterator<Item = Chunk> {
-        self.chunks.iter().copied()
+        let mut chunks: Vec<Chunk> = self.chunks.iter().collect();
+        chunks.sort_unstable();
+        chunks.into_iter()
     }
 
     /// Hands `mesh` each chunk with its origin, nearest to `camera` first and ties by coordinate, while
@@ -109,22 +83,12 @@ impl DirtySet {
         mut mesh: impl FnMut(Chunk, Cell),
         mut go_on: impl FnMut(usize) -> bool,
     ) -> Drained {
-        if self.camera != Some(camera) {
-            self.order =
-                self.iter().map(|chunk| Reverse((distance(self.grid, camera, chunk), chunk))).collect();
-            self.camera = Some(camera);
-        }
         let mut meshed = 0;
-        while let Some(&Reverse((_, chunk))) = self.order.peek() {
-            if self.chunks.contains(&chunk) {
-                mesh(chunk, self.grid.origin(chunk));
-                self.chunks.remove(&chunk);
-                meshed += 1;
-                if !go_on(meshed) {
-                    break;
-                }
+        while self.chunks.take(self.grid, camera, |chunk| mesh(chunk, self.grid.origin(chunk))) {
+            meshed += 1;
+            if !go_on(meshed) {
+                break;
             }
-            self.order.pop();
         }
         Drained { meshed, remaining: self.len() }
     }

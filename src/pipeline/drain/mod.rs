@@ -2,8 +2,9 @@
 
 mod dirty;
 mod jobs;
+mod nearest;
 
-#[cfg(feature = "replay")]
-pub(crate) use dirty::distance;
 pub use dirty::{DirtySet, Drained};
 pub use jobs::JobBoard;
+#[cfg(feature = "replay")]
+pub(crate) use nearest::distance;
