@@ -25,8 +25,9 @@ impl<K> Bvh<K> {
             sibling = if cost(left) <= cost(right) { left } else { right };
         }
         let parent = self.nodes[sibling].parent;
+        // No branch has this height, so `repair` cannot take the new one for unchanged.
         let branch =
-            self.nodes.insert(Node { bounds, parent, height: 1, kind: Kind::Branch([sibling, leaf]) });
+            self.nodes.insert(Node { bounds, parent, height: 0, kind: Kind::Branch([sibling, leaf]) });
         self.replace(parent, sibling, branch);
         self.nodes[sibling].parent = Some(branch);
         self.nodes[leaf].parent = Some(branch);
@@ -53,8 +54,10 @@ impl<K> Bvh<K> {
         }
     }
 
+    /// Goes up as far as a box or a height changes.
     fn repair(&mut self, mut next: Option<Slot>) {
         while let Some(branch) = next {
+            let before = (self.nodes[branch].bounds, self.nodes[branch].height);
             if let Some((a, b)) = self.best_swap(branch) {
                 let (above_a, above_b) = (self.nodes[a].parent, self.nodes[b].parent);
                 self.replace(above_a, a, b);
@@ -62,7 +65,8 @@ impl<K> Bvh<K> {
                 [above_b, above_a].into_iter().flatten().for_each(|parent| self.refit(parent));
             }
             self.refit(branch);
-            next = self.nodes[branch].parent;
+            let node = &self.nodes[branch];
+            next = node.parent.filter(|_| (node.bounds, node.height) != before);
         }
     }
 

@@ -9,7 +9,15 @@ pub(crate) const ALL_PLANES: u8 = 0b11_1111;
 
 /// The lowest and highest value of `axis · p` over a box, widened by more than rounding can move them.
 pub(crate) fn shadow(frustum: &Frustum, bounds: &Aabb, axis: DVec3) -> (f64, f64) {
-    let [min, max] = [bounds.min, bounds.max].map(|corner| axis * DVec3::from(corner.minus(frustum.eye)));
+    along(from_eye(frustum, bounds), axis)
+}
+
+fn from_eye(frustum: &Frustum, bounds: &Aabb) -> [DVec3; 2] {
+    [bounds.min.minus(frustum.eye).into(), bounds.max.minus(frustum.eye).into()]
+}
+
+fn along([min, max]: [DVec3; 2], axis: DVec3) -> (f64, f64) {
+    let (min, max) = (axis * min, axis * max);
     let (low, high) = (min.min(max), min.max(max));
     (
         low.element_sum() - 1e-13 * low.abs().element_sum(),
@@ -19,11 +27,14 @@ pub(crate) fn shadow(frustum: &Frustum, bounds: &Aabb, axis: DVec3) -> (f64, f64
 
 /// Of the planes in `mask`, those that the box crosses, or `None` if it lies wholly outside one.
 pub(crate) fn crossed(frustum: &Frustum, bounds: &Aabb, mask: u8) -> Option<u8> {
-    let mut crossed = mask;
+    if mask == 0 {
+        return Some(0);
+    }
+    let (mut crossed, corners) = (mask, from_eye(frustum, bounds));
     for (index, &[x, y, z, offset]) in
         frustum.planes.iter().enumerate().filter(|(index, _)| mask >> index & 1 == 1)
     {
-        let (low, high) = shadow(frustum, bounds, DVec3::new(x, y, z));
+        let (low, high) = along(corners, DVec3::new(x, y, z));
         if high + offset < 0.0 {
             return None;
         }

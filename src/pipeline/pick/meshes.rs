@@ -1,12 +1,12 @@
 //! Rays against drawn meshes.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::triangle::{Shear, blend, slack};
 use crate::{
     log::Ray,
     pipeline::geometry::{entry, normalized, unit},
-    space::{Coord, Position},
+    space::{Coord, Position, cast::index},
     stage::{Candidate, Hit},
 };
 
@@ -38,10 +38,17 @@ fn cast_mesh(ray: &Ray, candidate: &Candidate<'_>) -> Option<Hit> {
     let cells = DVec3::from(candidate.origin.minus(ray.from.cell()?).map(|axis| axis as f64));
     let fraction = DVec3::from(ray.from.0.map(Coord::fraction));
     let shear = Shear::new(ray);
-    let triangles =
-        candidate.mesh.triangles().map(|corners| corners.map(|corner| DVec3::from(corner.map(f64::from))));
-    let hits = triangles
-        .filter_map(|corners| Some((shear.hit(corners.map(|corner| cells + corner - fraction))?, corners)));
+    let (positions, from_ray) = (&candidate.mesh.positions, |corner: DVec3| cells + corner - fraction);
+    let wide = |vertex: &[f32; 3]| Vec3::from_array(*vertex).as_dvec3();
+    let sides: Vec<u32> = positions.iter().map(|vertex| shear.sides(from_ray(wide(vertex)))).collect();
+    let hits = candidate.mesh.indices.as_chunks().0.iter().filter_map(|&[a, b, c]| {
+        let [a, b, c] = [index(a), index(b), index(c)];
+        if sides.get(a)? & sides.get(b)? & sides.get(c)? != 0 {
+            return None;
+        }
+        let corners = [a, b, c].map(|vertex| wide(&positions[vertex]));
+        Some((shear.hit(corners.map(from_ray))?, corners))
+    });
     let ((distance, weights), corners @ [a, b, c]) = hits.min_by(|a, b| a.0.0.total_cmp(&b.0.0))?;
 
     let on_axis = |axis: usize| match ray.dir[axis] {

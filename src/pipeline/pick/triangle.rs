@@ -30,12 +30,25 @@ impl Shear {
         Self { dir, axes, slopes: DVec2::new(dir[axes[0]], dir[axes[1]]) / dir[main], max: ray.max }
     }
 
+    fn flat(&self, corner: DVec3) -> DVec2 {
+        let [u, v, main] = self.axes;
+        DVec2::new(corner[u], corner[v]) - self.slopes * corner[main]
+    }
+
+    /// A bit for each side of the ray on which a corner clearly lies. Corners that share one are never hit.
+    #[inline]
+    pub(super) fn sides(&self, corner: DVec3) -> u32 {
+        const CLEAR: DVec2 = DVec2::splat(1e-3);
+        let flat = self.flat(corner);
+        let sides = flat.cmpgt(CLEAR).bitmask() | flat.cmplt(-CLEAR).bitmask() << 2;
+        if slack(corner[self.axes[2]].abs()) <= CLEAR.x { sides } else { 0 }
+    }
+
     /// The distance to the hit and the weights of the corners there. Corners are offsets from the ray's
     /// start.
     pub(super) fn hit(&self, corners: [DVec3; 3]) -> Option<(f64, [f64; 3])> {
-        let [u, v, main] = self.axes;
-        let flat @ [a, b, c] =
-            corners.map(|corner| DVec2::new(corner[u], corner[v]) - self.slopes * corner[main]);
+        let main = self.axes[2];
+        let flat @ [a, b, c] = corners.map(|corner| self.flat(corner));
         let slack = slack(corners[0][main].abs());
         if a.min(b).min(c).max_element() > slack || a.max(b).max(c).min_element() < -slack {
             return None;
