@@ -91,13 +91,13 @@ fn main() {
         replay(one_spot(500), all),
     );
     compare(
+        "20,000 edits on one spot with no checks, against 2,000",
+        replay(one_spot(20_000), &[]),
+        replay(one_spot(2000), &[]),
+    );
+    compare(
         "a walk of 2,000 edits with all checks, against 200",
         replay(walk(2000), all),
         replay(walk(200), all),
-    );
-    compare(
-        "a walk of 500 edits with all checks, against none",
-        replay(walk(500), all),
-        replay(walk(500), &[]),
     );
 }

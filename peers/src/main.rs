@@ -1,4 +1,6 @@
-//! redig's command line, on one peer.
+//! redig's command line, on one peer; and the benchmark.
+
+mod bench;
 
 use std::{
     env,
@@ -11,6 +13,7 @@ use redig::cli::Cli;
 const USAGE: &str = "\
 Usage: peers [--past-findings] NAME COMMAND...
        peers --list
+       peers bench [--json] [--quick] [--town LOG] [ROW]...
 
 COMMAND is any of redig's: try `peers NAME --help`. --past-findings waives what docs/findings.md lists.
 ";
@@ -22,6 +25,7 @@ fn main() -> ExitCode {
         Some("--list") => {
             redig_peers::all().map(|peer| format!("{:20} {}\n", peer.name, peer.summary)).collect()
         }
+        Some("bench") if !waives => return bench::main(),
         Some("--help" | "-h") => USAGE.to_owned(),
         name => {
             let Some(peer) = redig_peers::all().find(|peer| Some(peer.name) == name) else {
