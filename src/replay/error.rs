@@ -2,7 +2,7 @@
 
 use crate::{log::ReadError, pipeline::LimitError};
 
-/// A log could not be replayed. A violation is no error: it is in the [`Report`].
+/// A log could not be replayed. A violation is no error: it is in the [`Report`](super::Report).
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
