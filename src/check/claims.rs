@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Context, Place};
 use crate::{
-    log::{Answer, Dirty, Part, Ray, Refused},
+    log::{Answer, Dirty, Part, Ray, Refused, clipped},
     oracle::{
         exact,
         hexes::Honeycomb,
@@ -62,14 +62,8 @@ fn compare<T: Serialize>(
     answer: &Option<T>,
     same: impl Fn(&T, &T) -> bool,
 ) -> Option<Mismatch> {
-    let show = |value: &T| {
-        let text = serde_json::to_string(value).unwrap_or_default();
-        format!(
-            "{name} {}{}",
-            &text[..text.floor_char_boundary(200)],
-            if text.len() > 200 { "..." } else { "" }
-        )
-    };
+    let show =
+        |value: &T| format!("{name} {}", clipped(&serde_json::to_string(value).unwrap_or_default(), 200));
     let claim = claim.as_ref().filter(|claim| !answer.as_ref().is_some_and(|answer| same(claim, answer)))?;
     Some((name, show(claim), answer.as_ref().map_or(format!("no {name}"), show)))
 }

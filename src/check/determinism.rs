@@ -6,7 +6,7 @@
 
 use super::{Aftermath, Check, Context, expect::place, second_run, violation::Finding};
 use crate::{
-    log::{Answer, Op},
+    log::Answer,
     stage::{Event, Stage},
 };
 
@@ -39,8 +39,7 @@ fn json(answer: &Answer) -> String {
 impl Check for OfWhole {
     fn observe(&mut self, event: &Event<'_>, _: &mut Context<'_>) {
         if let Event::Answered { op, answer, settled, .. } = *event {
-            self.answers
-                .push((settled || !op.is_query() || matches!(op, Op::Probe(_))).then(|| json(answer)));
+            self.answers.push((settled || !op.asks_the_scene()).then(|| json(answer)));
         }
     }
 

@@ -153,7 +153,7 @@ impl Mirror {
                 if let (Op::Camera(camera), false) = (op, refused) {
                     self.camera = *camera;
                 }
-                if self.trace.is_some() && !op.is_remark() && !matches!(op, Op::World(_)) {
+                if self.trace.is_some() && op.is_run() {
                     self.steps.push(Step { line, frame, op: op.clone(), refused, bounds: self.bounds });
                 }
             }

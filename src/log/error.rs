@@ -152,3 +152,10 @@ pub(crate) fn by_name<T: Copy>(
     let at = names.iter().position(|known| *known == name);
     at.map(|at| items[at]).ok_or_else(|| [printable(name), suggest(name, &names)])
 }
+
+/// At most `width` bytes of a text, and dots if it had more.
+#[cfg(feature = "replay")]
+pub(crate) fn clipped(text: &str, width: usize) -> String {
+    let dots = if text.len() > width { "..." } else { "" };
+    format!("{}{dots}", &text[..text.floor_char_boundary(width)])
+}

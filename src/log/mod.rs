@@ -35,7 +35,7 @@ pub use answer::{Answer, Dirty, Part, Refusal, Refused};
 pub use edit::{Base, Block, Capsule, Cuboid, Edit, Limits, Mode, Sphere};
 pub use error::ReadError;
 #[cfg(feature = "replay")]
-pub(crate) use error::{by_name, printable};
+pub(crate) use error::{by_name, clipped, printable};
 pub use kind::Kind;
 #[cfg(feature = "replay")]
 pub(crate) use numbers::Number;
@@ -50,6 +50,14 @@ pub(crate) use text::decode;
 pub use value::{Json, Key};
 pub use world::{Header, Terrain};
 pub use writer::{Encoding, Writer};
+
+/// The world of a log that has been read.
+#[cfg(feature = "cli")]
+pub(crate) fn world_of(log: &[Record]) -> Header {
+    let world =
+        log.iter().find_map(|record| if let Op::World(world) = &record.op { Some(&**world) } else { None });
+    world.cloned().unwrap_or_default()
+}
 
 /// An operation as a terse line, wherever it may stand.
 #[cfg(feature = "cli")]

@@ -145,6 +145,18 @@ impl Op {
         matches!(self, Op::Probe(_) | Op::Ray(_) | Op::HexRay(_) | Op::Pick(_) | Op::Overlap(_) | Op::Cull)
     }
 
+    /// Whether it is a query whose answer can change while work is pending.
+    #[cfg(feature = "replay")]
+    pub(crate) fn asks_the_scene(&self) -> bool {
+        self.is_query() && !matches!(self, Op::Probe(_))
+    }
+
+    /// Whether an engine runs it: all but `world` and the remarks.
+    #[cfg(feature = "replay")]
+    pub(crate) fn is_run(&self) -> bool {
+        !self.is_remark() && !matches!(self, Op::World(_))
+    }
+
     /// Whether it is an `expect`, `saw` or `note`, none of which a stage sees.
     pub(crate) fn is_remark(&self) -> bool {
         matches!(self, Op::Expect(_) | Op::Saw(_) | Op::Note(_))

@@ -99,8 +99,7 @@ impl<'a> Feed<'a> {
             self.bench.observe(line, event, stages)
         });
         let right = right.map_err(|limit| Error::Limit { log: self.log(), line, limit })?;
-        let Some(whole) = self.whole.as_mut().filter(|_| !op.is_remark() && !matches!(op, Op::World(_)))
-        else {
+        let Some(whole) = self.whole.as_mut().filter(|_| op.is_run()) else {
             return Ok(right);
         };
         let mut answer = whole.apply(op);

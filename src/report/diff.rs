@@ -10,7 +10,7 @@ use super::{
     trail::{Source, Spot, Step, Trail, What},
 };
 use crate::{
-    log::{Header, Op, Record},
+    log::{Header, Record, world_of},
     replay::{Error, Replay, Report},
     space::{Cell, Chunk, Grid, cast},
     stage::{Digests, Stage},
@@ -96,14 +96,6 @@ impl Side<'_> {
         }
         Ok((trail, report))
     }
-
-    fn header(&self) -> Header {
-        let world = self
-            .log
-            .iter()
-            .find_map(|record| if let Op::World(world) = &record.op { Some(&**world) } else { None });
-        world.cloned().unwrap_or_default()
-    }
 }
 
 /// Compares the results of each stage, step by step. With `same_log`, B is an engine and A the reference.
@@ -135,7 +127,7 @@ pub(crate) fn diff(sides: [Side<'_>; 2], same_log: bool) -> Result<Difference, E
             pair.map(|side| side.map(|(_, step)| step)),
             what,
             [items(0)?, items(1)?],
-            &a.header(),
+            &world_of(a.log),
         ));
     }
     let results = first.0.steps.iter().flat_map(|step| step.results.values()).map(|sum| sum.count).sum();

@@ -190,15 +190,13 @@ impl Trail {
                 }
                 self.now.frame += 1;
             }
-            (Event::Ended { op, answer }, Source::Stages)
-                if !op.is_remark() && !matches!(op, Op::World(_)) =>
-            {
+            (Event::Ended { op, answer }, Source::Stages) if op.is_run() => {
                 self.answered(op, answer);
                 self.flush();
             }
             (Event::Answered { op, answer, settled, right }, source) => {
                 let beside = (source != Source::Answers).then(|| right.known_to(answer).unwrap_or_default());
-                if settled || !op.is_query() || matches!(op, Op::Probe(_)) {
+                if settled || !op.asks_the_scene() {
                     self.answered(op, beside.as_ref().unwrap_or(answer));
                 }
                 self.flush();
@@ -230,7 +228,7 @@ impl Trail {
             Event::Started { job, samples, .. } => {
                 let (own, spot): (Region, _) = (self.grid.samples(job.chunk, 0), self.spot(job.chunk));
                 let width = cast::index(own.extent()[0]);
-                let rows = own.rows().map(|row| &samples.values()[samples.region().index(row)..][..width]);
+                let rows = own.starts_in(&samples.region()).map(|start| &samples.values()[start..][..width]);
                 let values: Vec<f32> = rows.flatten().copied().collect();
                 let hash = Hasher::default().singles(&values).finish();
                 self.add(What::Read, spot, hash, || format!("samples with the hash {hash:016x}"));

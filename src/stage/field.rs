@@ -50,9 +50,8 @@ impl Samples {
     pub fn overlay(&mut self, other: &Samples) {
         let shared = self.region.intersection(&other.region);
         let width = cast::index(shared.extent()[0]);
-        for row in shared.rows() {
-            self.values[self.region.index(row)..][..width]
-                .copy_from_slice(&other.values[other.region.index(row)..][..width]);
+        for (to, from) in shared.starts_in(&self.region).zip(shared.starts_in(&other.region)) {
+            self.values[to..][..width].copy_from_slice(&other.values[from..][..width]);
         }
     }
 }

@@ -18,7 +18,7 @@ use self::{
 };
 use crate::{
     check::{Place, Violation},
-    log::{Op, Record, printable},
+    log::{Op, Record, printable, world_of},
     replay::{Error, Replay, Report},
     space::{Cell, Position, Region},
     stage::{Engine, Setup},
@@ -91,10 +91,7 @@ pub(crate) fn page(
     make: Option<&dyn Fn() -> Engine>,
     command: &str,
 ) -> Result<String, Error> {
-    let world = log
-        .iter()
-        .find_map(|record| if let Op::World(world) = &record.op { Some((**world).clone()) } else { None });
-    let setup = Setup::new(world.unwrap_or_default()).expect("the log has been replayed");
+    let setup = Setup::new(world_of(log)).expect("the log has been replayed");
     let first = report.violations.first();
     let (plan, mut shelves) =
         (Plan::new(log, first, first.and_then(|first| focus(first, &setup))), Shelves::default());

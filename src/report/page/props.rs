@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::{
     check::{Place, Violation},
-    log::{Answer, Camera, Op, Part, Ray, printable},
+    log::{Answer, Camera, Op, Part, Ray, clipped, printable},
     pipeline::{admit, geometry::normalized, pick::Projection},
     space::{Aabb, Cell, Position, Region, cast},
     stage::{Column, Samples, Setup},
@@ -160,11 +160,8 @@ pub(super) struct Said {
 impl Said {
     pub(super) fn new(by: &'static str, answer: &Answer) -> Option<Self> {
         let json = serde_json::to_string(answer).ok()?.replace(r#""refused":"no""#, "").replace("{,", "{");
-        let cut = if json.len() > 600 { "..." } else { "" };
-        let (text, distance) = (
-            printable(&json[..json.floor_char_boundary(600)]) + cut,
-            answer.distance.filter(|_| answer.hit != Some(false)),
-        );
+        let (text, distance) =
+            (printable(&clipped(&json, 600)), answer.distance.filter(|_| answer.hit != Some(false)));
         (json != "{}").then(|| Self {
             by,
             text,

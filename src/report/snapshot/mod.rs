@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::trail::{Source, Step, Sum, Trail, What};
 use crate::{
-    log::{Reader, printable},
+    log::{Reader, clipped, printable},
     replay::{Answered, Error, Replay, Report},
     stage::{Counts, Hasher, Stage},
 };
@@ -86,13 +86,7 @@ fn stages(steps: &[Step]) -> Vec<String> {
 
 fn answer(Answered { line, op, answer }: &Answered) -> String {
     let json = serde_json::to_string(answer).unwrap_or_default().replace(r#""refused":"no","#, "");
-    let cut = if json.len() > MAX_WIDTH { "..." } else { "" };
-    row(
-        &format!("line {line}"),
-        op,
-        "answer",
-        &format!("{}{cut}", &json[..json.floor_char_boundary(MAX_WIDTH)]),
-    )
+    row(&format!("line {line}"), op, "answer", &clipped(&json, MAX_WIDTH))
 }
 
 fn totals(report: &Report, whole: bool) -> Vec<String> {
