@@ -6,7 +6,7 @@ import { COLOUR, make } from "./dom";
 import { cellText, onBorders, place, plus } from "./place";
 
 const SIZE = 300;
-/** The reference rounds each edit to 1/1024, and another right field need not. */
+/** Two right fields may differ by their rounding of each edit. */
 const ALIKE = 0.02;
 
 function shade(value: number | null): string {
