@@ -13,6 +13,8 @@
 //! | replay a log under the checks | [`replay`], [`check`], [`report`], [`fault`] | `replay` |
 //! | find failing logs, and reduce them | [`generate`], [`campaign`], [`shrink`] | `replay` |
 
+#[cfg(feature = "pipeline")]
+mod admit;
 #[cfg(feature = "replay")]
 pub mod campaign;
 #[cfg(feature = "replay")]
@@ -25,6 +27,8 @@ pub mod fault;
 pub mod generate;
 #[cfg(feature = "replay")]
 pub mod harness;
+#[cfg(feature = "replay")]
+mod invariant;
 pub mod log;
 #[cfg(feature = "pipeline")]
 mod numeric;
@@ -32,6 +36,8 @@ mod numeric;
 mod oracle;
 #[cfg(feature = "pipeline")]
 pub mod pipeline;
+#[cfg(feature = "pipeline")]
+mod reference;
 #[cfg(feature = "replay")]
 pub mod remote;
 #[cfg(feature = "replay")]

@@ -13,7 +13,7 @@ use redig::{
     harness::{self, Fuzzer},
     log::{Custom, Edit, Encoding, Kind, Limits, Mode, Op, Ray, Refusal, Terrain},
     pipeline::{bvh::Bvh, diff::DiffLayer, mark::ExactMarker, pick},
-    replay::{Error, Replay, Report},
+    replay::{Error, ErrorKind, Replay, Report},
     report,
     space::{Chunk, Region},
     stage::*,
@@ -75,7 +75,7 @@ fn a_log_that_needs_more_than_is_declared_is_an_error_at_its_line() {
     ] {
         let error = try_replay(&engine, &log).unwrap_err();
         assert!(
-            matches!(error, Error::Undeclared { line: at, .. } if at == line)
+            matches!(error, Error::At { line: at, kind: ErrorKind::Undeclared(_), .. } if at == line)
                 && error.to_string().contains(needs),
             "{error}"
         );
@@ -288,17 +288,12 @@ fn a_waiver_covers_its_finding_and_the_symptoms_and_hides_no_other() {
     let log =
         format!(r#"{DIG} {{"sphere": {{"at": [-8, 0, 8]}}}} "settle" {{"sphere": {{"at": [-8, 0, 8]}}}}"#);
     blames(
-        &replay(&engine(&["seams", "marking:no such text"]), &log),
+        &replay(&engine(&["seams", "marking.region"]), &log),
         Invariant::Marking,
         Stage::Mark,
         "the count of",
     );
-    blames(
-        &replay(&engine(&["marking:the count of"]), &log),
-        Invariant::Marking,
-        Stage::Mark,
-        "was not marked",
-    );
+    blames(&replay(&engine(&["marking.count"]), &log), Invariant::Marking, Stage::Mark, "was not marked");
 
     let waived = replay(&engine(&["marking"]), &log);
     let text = report::text(&waived);

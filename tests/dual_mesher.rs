@@ -153,8 +153,8 @@ fn triangles_must_go_round_a_crossed_edge_and_face_the_air() {
             mesh.indices.extend([0, 1, last]);
         }
     };
-    caught(Nets { damage: reach_across, ..RIGHT }, "joins the wrong cells");
-    caught(Nets { every_edge: true, ..RIGHT }, "joins the wrong cells");
+    caught(Nets { damage: reach_across, ..RIGHT }, "seams.cells");
+    caught(Nets { every_edge: true, ..RIGHT }, "seams.cells");
     caught(Nets { damage: |_, mesh| mesh.indices.reverse(), ..RIGHT }, "triangles face the solid");
 }
 

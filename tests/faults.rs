@@ -10,7 +10,7 @@ use redig::{
     check::Invariant,
     fault::Fault,
     log::Op,
-    replay::{Error, Replay, Report},
+    replay::{Error, ErrorKind, Replay, Report},
     report,
     stage::Stage,
 };
@@ -91,7 +91,7 @@ fn faults_blame_their_own_stage_in_random_logs() {
                 let blamed = report.violations.iter().map(|found| found.stage);
                 prop_assert!(report.passed() || blamed.eq([fault.stage()]), "{fault}: {}{}", report::brief(&report), print(&ops));
             }
-            Err(error) => prop_assert!(matches!(error, Error::Limit { .. }), "{fault}: {error}"),
+            Err(error) => prop_assert!(matches!(error, Error::At { kind: ErrorKind::Limit(_), .. }), "{fault}: {error}"),
         }
     });
     let [tried, replayed, failed] = [tried, replayed, failed].map(Cell::into_inner);

@@ -70,7 +70,7 @@ fn fan(mesh: &mut Mesh, lift: f32) {
 fn a_vertex_may_lie_inside_a_cell_on_the_surface_and_nowhere_else() {
     passes_a_campaign(reworked(|mesh| fan(mesh, 0.0)), 40);
     assert!(replay(reworked(|mesh| fan(mesh, 0.4)), FLAT).passed());
-    blames(&replay(reworked(|mesh| fan(mesh, 0.6)), FLAT), Invariant::Seams, Stage::Mesh, "different cells");
+    blames(&replay(reworked(|mesh| fan(mesh, 0.6)), FLAT), Invariant::Seams, Stage::Mesh, "seams.cells");
     let inside_out = |mesh: &mut Mesh| {
         fan(mesh, 0.2);
         mesh.indices.reverse();
@@ -181,7 +181,7 @@ fn a_superset_may_depend_on_the_place_but_a_miss_may_not() {
         "{}",
         report::text(&right)
     );
-    blames(&replay(columns(true), log), Invariant::Translation, Stage::Bvh, "the leaves found");
+    blames(&replay(columns(true), log), Invariant::Translation, Stage::Bvh, "box queries");
 }
 
 #[test]

@@ -135,7 +135,7 @@ fn a_seed_gives_the_same_log_everywhere() {
     let logs = Profile::ALL
         .iter()
         .flat_map(|profile| (0..40).map(|seed| print(&log(&Generator::new(*profile), seed))));
-    assert_eq!(crc32fast::hash(logs.collect::<String>().as_bytes()), 466_114_877);
+    assert_eq!(crc32fast::hash(logs.collect::<String>().as_bytes()), 495_568_169);
 }
 
 #[test]

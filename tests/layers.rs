@@ -14,18 +14,27 @@ const MAY_USE: &[(&str, &str)] = &[
     ("numeric", "space"),
     ("log", "space"),
     ("stage", "space numeric log"),
-    ("pipeline", "space numeric log stage"),
-    ("oracle", "space numeric log stage"),
-    ("check", "space numeric log stage oracle"),
-    ("replay", "space numeric log stage pipeline check"),
-    ("fault", "space numeric log stage pipeline"),
+    ("admit", "space log stage"),
+    ("invariant", "log stage"),
+    ("pipeline", "space numeric log stage admit"),
+    ("oracle", "space numeric log stage invariant"),
+    ("reference", "stage pipeline oracle"),
+    ("check", "space numeric log stage invariant oracle"),
+    ("replay", "space numeric log stage pipeline reference check"),
+    ("fault", "space numeric log stage admit pipeline reference"),
     ("remote", "space numeric log stage"),
-    ("generate", "space numeric log stage"),
+    ("generate", "space numeric log stage admit"),
     ("shrink", "space numeric log stage check replay generate"),
     ("campaign", "space numeric log stage check replay generate shrink"),
-    ("report", "space numeric log stage pipeline check replay fault generate shrink campaign"),
+    (
+        "report",
+        "space numeric log stage admit pipeline reference check replay fault generate shrink campaign",
+    ),
     ("harness", "space numeric log stage pipeline check replay generate shrink campaign report fuzz_target"),
-    ("cli", "space numeric log stage pipeline check replay fault remote generate shrink campaign report"),
+    (
+        "cli",
+        "space numeric log stage pipeline reference check replay fault remote generate shrink campaign report",
+    ),
 ];
 
 /// The modules that some code names after `crate::`, or after as many `super::` as reach the crate's root.
@@ -47,7 +56,7 @@ fn used(source: &str, depth: usize) -> BTreeSet<String> {
             }
         }
     }
-    // It is defined in the pipeline, on a type of the stage layer.
+    // It is a method of a type of the stage layer, and gives the pipeline.
     modules.extend(code.contains("Engine::reference").then(|| "pipeline".to_owned()));
     modules.remove("");
     modules

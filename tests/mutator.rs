@@ -60,7 +60,11 @@ fn claims_and_slow_operations_do_not_survive() {
     );
     for seed in 0..200 {
         let child = parse(Mutator::new(Generator::default()).mutate(&parent, 4096, seed));
-        let slow = |op: &Op| matches!(op, Op::Sphere(sphere) if (100.0..200.0).contains(&sphere.radius));
+        let is_refused =
+            |op: &Op| Replay::default().checks(&[]).run_ops("op", [op.clone()]).unwrap().stats.refused > 0;
+        let slow = |op: &Op| {
+            matches!(op, Op::Sphere(sphere) if (100.0..200.0).contains(&sphere.radius)) && !is_refused(op)
+        };
         assert!(!child.iter().any(|op| slow(op) || matches!(op, Op::Expect(_))), "{child:?}");
     }
 }

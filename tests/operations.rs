@@ -7,7 +7,7 @@ use redig::{
     check::Invariant,
     log::{Op, Ray, Reader},
     pipeline::{LimitError, World},
-    replay::{Error, Replay},
+    replay::{Error, ErrorKind, Replay},
     space::{Chunk, Region},
     stage::{Engine, Setup},
 };
@@ -308,7 +308,8 @@ fn what_would_exhaust_the_machine_is_an_error_that_names_its_line() {
         let error =
             Replay::default().checks(&[]).run(Reader::new(format!("\n{log}").as_bytes(), "log")).unwrap_err();
         assert!(
-            matches!(error, Error::Limit { line: 2, .. }) && error.to_string().contains(cause),
+            matches!(error, Error::At { line: 2, kind: ErrorKind::Limit(_), .. })
+                && error.to_string().contains(cause),
             "{error}"
         );
     }

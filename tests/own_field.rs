@@ -85,7 +85,7 @@ fn each_slip_is_one_violation_by_the_diff_stage() {
         (Slip::RefusesAfterWriting, Refusal, "a refused edit changed a sample"),
         (Slip::AcceptsTheEdge, ExtremeRegions, "were accepted"),
         (Slip::OffsetIsDensity, Field, "the probed offset"),
-        (Slip::ReadsShort, NoCrash, "`read` gave"),
+        (Slip::ReadsShort, NoCrash, "`field.read` gave"),
         (Slip::SavesNothing, RoundTrip, "`reopen` changed a sample"),
         (Slip::CannotLoad, RoundTrip, "could not load"),
     ] {

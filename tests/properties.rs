@@ -8,7 +8,7 @@ use proptest::test_runner::{TestCaseError, TestRunner};
 use redig::{
     check::Invariant::{self, *},
     pipeline::LimitError,
-    replay::{Error, Replay},
+    replay::{Error, ErrorKind, Replay},
     report,
 };
 
@@ -18,7 +18,7 @@ fn holds(cases: u32, first: &'static str, names: &'static str, checks: &[Invaria
     let outcome = TestRunner::new(seeded(cases)).run(&log(first, names, 24), |ops| {
         let report = match Replay::default().checks(checks).run_ops("log", ops.clone()) {
             // A ray of any length between tiles at both ends of the world.
-            Err(Error::Limit { limit: LimitError::HexSteps, .. }) => return Ok(()),
+            Err(Error::At { kind: ErrorKind::Limit(LimitError::HexSteps), .. }) => return Ok(()),
             report => report.unwrap(),
         };
         idle.borrow_mut().retain(|check| report.checks[check].runs == 0);

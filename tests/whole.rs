@@ -80,8 +80,8 @@ fn each_wrong_answer_breaks_its_own_invariant() {
         (Field, Stage::Diff, "wrong side", |_, answer| answer.solid(true)),
         (Picking, Stage::Pick, "through the surface", |_, answer| answer.hit(false)),
         (Picking, Stage::Pick, "no surface", |_, answer| answer.distance(8.4)),
-        (Picking, Stage::Pick, "do not go with", |_, answer| answer.chunk([1, 0, 0].into())),
-        (Picking, Stage::Pick, "do not go with", |_, answer| answer.point([3, 0, 4].into())),
+        (Picking, Stage::Pick, "picking.point", |_, answer| answer.chunk([1, 0, 0].into())),
+        (Picking, Stage::Pick, "picking.point", |_, answer| answer.point([3, 0, 4].into())),
         (HexPicking, Stage::Pick, "not on the part", |_, answer| {
             if answer.part.is_some() { answer.hex([9, 8].into()) } else { answer }
         }),

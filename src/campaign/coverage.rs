@@ -1,12 +1,12 @@
 //! Tells from a replay's events which situations it reaches.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::Situation::{self, *};
 use crate::{
     log::{Op, Part, Ray, Refusal, Refused},
     space::{Aabb, Chunk, Hex, Position, Region},
-    stage::{Event, Job, LeafId, Owner, Samples, Setup},
+    stage::{Event, Job, LeafId, Owner, Samples, Setup, WorldState},
 };
 
 /// How many cells from a landmark is still near it.
@@ -19,14 +19,9 @@ pub(super) struct CoverageTracker {
     /// Of the operation that is running: whether it is a block, and the bounds that the marker was shown.
     is_block: bool,
     compared: Option<Region>,
-    /// The bounds of the edits that stand.
+    /// The bounds of the active edits.
     edits: Vec<Region>,
-    frame: u64,
-    queued: BTreeSet<Chunk>,
-    /// The last frame in which some job of each chunk is running.
-    due: BTreeMap<Chunk, u64>,
-    drawn: BTreeSet<Chunk>,
-    boxes: BTreeMap<LeafId, Aabb>,
+    state: WorldState,
     /// The newest new box, and how many in a row have ascended along each axis.
     sorted: Option<(Aabb, [u32; 3])>,
 }
@@ -37,17 +32,22 @@ impl CoverageTracker {
     }
 
     fn spot(&mut self, situation: Situation, happens: bool) {
-        self.reached.extend(happens.then_some(situation));
+        if happens {
+            self.reached.insert(situation);
+        }
     }
 
     fn in_flight(&self, chunks: &[Chunk]) -> bool {
-        chunks.iter().any(|chunk| self.due.get(chunk).is_some_and(|due| *due > self.frame))
+        chunks
+            .iter()
+            .any(|chunk| self.state.in_flight.get(chunk).is_some_and(|(_, due)| *due > self.state.frame))
     }
 
     fn newest_edits_meet(&self) -> bool {
         self.edits.last_chunk().is_some_and(|[older, newer]| !older.intersection(newer).is_empty())
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
     pub(super) fn observe(&mut self, event: &Event<'_>) {
         match *event {
             Event::Began(op) => self.began(op),
@@ -58,25 +58,15 @@ impl CoverageTracker {
                 self.spot(BlockOnCorner, self.is_block && marked.chunks.len() >= 8);
             }
             Event::Covered { region, .. } => self.spot(WholeRange, region.extent().contains(&(1 << 64))),
-            Event::Pushed(chunks) => {
-                self.spot(DirtyInFlight, self.in_flight(chunks));
-                self.queued.extend(chunks);
-            }
-            Event::Unloaded(chunks) => {
-                self.spot(UnloadInFlight, self.in_flight(chunks));
-                chunks.iter().for_each(|chunk| _ = (self.queued.remove(chunk), self.due.remove(chunk)));
-            }
-            Event::FrameBegan => self.frame += 1,
-            Event::Taken { budget, chunks, .. } => {
-                self.spot(ZeroChunkBudget, budget == 0 && !self.queued.is_empty());
-                chunks.iter().for_each(|chunk| _ = self.queued.remove(chunk));
+            Event::Pushed(chunks) => self.spot(DirtyInFlight, self.in_flight(chunks)),
+            Event::Unloaded(chunks) => self.spot(UnloadInFlight, self.in_flight(chunks)),
+            Event::Taken { budget, .. } => {
+                self.spot(ZeroChunkBudget, budget == 0 && !self.state.queued.is_empty())
             }
             Event::Started { job, samples, delay } => self.started(job, samples, delay),
             Event::Uploaded { budget, upload } => {
                 self.spot(ZeroUploadBudget, budget == 0 && upload.bytes > 0)
             }
-            Event::Drawn { chunk, mesh: Some(_) } => _ = self.drawn.insert(chunk),
-            Event::Drawn { chunk, mesh: None } => _ = self.drawn.remove(&chunk),
             Event::Refreshed(changes) => {
                 let objects = changes.iter().filter(|(_, owner, _)| matches!(owner, Owner::Key(_)));
                 objects.for_each(|(leaf, _, bounds)| self.placed(*leaf, *bounds));
@@ -90,19 +80,15 @@ impl CoverageTracker {
             }
             _ => {}
         }
+        self.state.follow(event);
     }
 
     fn began(&mut self, op: &Op) {
         (self.is_block, self.compared) = (matches!(op, Op::Block(_)), None);
-        match op {
-            Op::World(world) => self.setup = Setup::new((**world).clone()).unwrap_or_default(),
-            Op::Undo => {
-                self.spot(UndoOverEdit, self.newest_edits_meet());
-                self.edits.pop();
-            }
-            Op::Clear => self.edits.clear(),
-            _ => {}
+        if let Op::World(world) = op {
+            self.setup = Setup::new((**world).clone()).unwrap_or_default();
         }
+        self.spot(UndoOverEdit, *op == Op::Undo && self.newest_edits_meet());
     }
 
     fn ended(&mut self, op: &Op, refused: Option<Refused>) {
@@ -115,26 +101,24 @@ impl CoverageTracker {
                 Refusal::RadiusLimit => RadiusLimit,
                 Refusal::VolumeLimit => VolumeLimit,
             });
-        } else if let Some(bounds) = op.edit().and(self.compared) {
-            self.edits.push(bounds);
-            self.spot(EditOverEdit, self.newest_edits_meet());
-            self.spot(LargeEdit, bounds.volume() > 48 * 48 * 48);
+        } else if let Some(change) = op.field_op() {
+            let bounds = self.compared.unwrap_or(Region::new([1; 3], [0; 3]));
+            change.track(&mut self.edits, |_| bounds);
+            self.spot(EditOverEdit, op.edit().is_some() && self.newest_edits_meet());
+            self.spot(LargeEdit, op.edit().is_some() && bounds.volume() > 48 * 48 * 48);
         } else {
-            self.spot(CameraOverBacklog, matches!(op, Op::Camera(_)) && self.queued.len() > 32);
+            self.spot(CameraOverBacklog, matches!(op, Op::Camera(_)) && self.state.queued.len() > 32);
         }
     }
 
     fn started(&mut self, job: &Job, samples: &Samples, delay: u64) {
-        let (finish, values) = (self.frame + delay, samples.values());
-        let due = self.due.entry(job.chunk).or_default();
-        let overtakes = finish < *due;
-        *due = finish.max(*due);
-        self.spot(OvertakenJob, overtakes);
+        let (finish, values) = (self.state.frame + delay, samples.values());
+        self.spot(OvertakenJob, self.state.in_flight.get(&job.chunk).is_some_and(|(_, due)| finish < *due));
         self.spot(
             HugeDensity,
             self.edits.len() > 3 && values.iter().any(|value| (32_768.0..5e5).contains(&value.abs())),
         );
-        self.spot(EmptiedMesh, job.mesh.is_empty() && self.drawn.contains(&job.chunk));
+        self.spot(EmptiedMesh, job.mesh.is_empty() && self.state.drawn.contains_key(&job.chunk));
         if job.mesh.is_empty() {
             return;
         }
@@ -157,10 +141,10 @@ impl CoverageTracker {
     }
 
     fn placed(&mut self, leaf: LeafId, bounds: Option<Aabb>) {
-        let before = self.boxes.remove(&leaf);
+        let before = self.state.leaves.get(&leaf).map(|(_, bounds)| *bounds);
         self.spot(BadBox, bounds.is_some_and(|bounds| !bounds.is_valid()));
         let Some(bounds) = bounds.filter(Aabb::is_valid) else { return };
-        self.boxes.insert(leaf, bounds);
+
         if let Some(before) = before {
             self.spot(BoxMoves, !before.encloses(&bounds));
             return self.spot(BoxShrinks, before.encloses(&bounds) && before != bounds);

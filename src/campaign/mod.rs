@@ -37,7 +37,7 @@ use crate::{
 /// let fault: Fault = "bvh-no-refit".parse()?;
 /// let summary = Campaign::default().engine(move || fault.engine()).runs(1000).run();
 /// assert!(summary.findings[0].shrunk.log.len() <= 4);
-/// # Ok::<(), redig::fault::UnknownFault>(())
+/// # Ok::<(), redig::log::UnknownName>(())
 /// ```
 #[derive(Clone, Default)]
 pub struct Campaign {

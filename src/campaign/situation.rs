@@ -1,85 +1,46 @@
 //! The rare situations that a campaign counts.
 
-use std::fmt;
-
-use serde::{Serialize, Serializer};
-
-macro_rules! situations {
-    ($($variant:ident, $name:literal, $summary:literal;)*) => {
-        /// Something rare that happened in a replay. It is told from what the stages were given and gave, not from
-        /// what the generator meant, so a campaign that never reached one has not tested it.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[non_exhaustive]
-        pub enum Situation {
-            $(#[doc = concat!("`", $name, "`: ", $summary, ".")] $variant,)*
-        }
-
-        impl Situation {
-            /// Every situation.
-            pub const ALL: &[Situation] = &[$(Situation::$variant),*];
-
-            /// Its name in a campaign's summary.
-            pub fn name(self) -> &'static str {
-                match self { $(Situation::$variant => $name,)* }
-            }
-
-            /// What happens, in one line.
-            pub fn summary(self) -> &'static str {
-                match self { $(Situation::$variant => $summary,)* }
-            }
-        }
-    };
-}
-
-situations! {
-    BlockOnBorder, "block-on-border", "a block changes the meshes of several chunks";
-    BlockOnCorner, "block-on-corner", "a block changes the meshes of eight chunks";
-    EditOverEdit, "edit-over-edit", "an edit's bounds meet those of the edit before";
-    UndoOverEdit, "undo-over-edit", "such an edit is undone";
-    LargeEdit, "large-edit", "an edit's bounds hold more than 48³ cells";
-    HugeDensity, "huge-density", "edits pile up to a density beyond ±32,768";
-    ExactZero, "exact-zero", "a chunk with a surface has a sample of exactly zero";
-    EmptiedMesh, "emptied-mesh", "a drawn chunk's new mesh is empty";
-    HugeMesh, "huge-mesh", "a mesh has more than 65,536 vertices";
-    DirtyInFlight, "dirty-in-flight", "a chunk is marked while its job runs";
-    OvertakenJob, "overtaken-job", "a job will finish before an older one for its chunk";
-    UnloadInFlight, "unload-in-flight", "a chunk is unloaded while its job runs";
-    ZeroChunkBudget, "zero-chunk-budget", "a frame with a backlog has a budget of no chunks";
-    ZeroUploadBudget, "zero-upload-budget", "a frame with a mesh to upload has a budget of no bytes";
-    CameraOverBacklog, "camera-over-backlog", "the camera moves while more than 32 chunks wait";
-    Invalid, "invalid", "an operation is refused for a bad number";
-    TooLarge, "too-large", "an operation is refused for its size";
-    OutOfWorld, "out-of-world", "an operation is refused for its place";
-    EditLimit, "edit-limit", "an edit is refused by the limit on edits";
-    RadiusLimit, "radius-limit", "an edit is refused by the limit on radius";
-    VolumeLimit, "volume-limit", "an edit is refused by the limit on volume";
-    WholeRange, "whole-range", "a region spans all of i64 along an axis";
-    RayOnGridLine, "ray-on-grid-line", "a ray along a line of samples hits";
-    RayInChunkFace, "ray-in-chunk-face", "a ray within a face between chunks hits";
-    HexCorner, "hex-corner", "the hex is asked for of a point within 1e-9 of a corner";
-    HexSide, "hex-side", "a hex ray hits a column's side";
-    HexPlant, "hex-plant", "a hex ray hits a plant";
-    HexGap, "hex-gap", "a hex ray hits a strip or triangle between inset tops";
-    BoxMoves, "box-moves", "a leaf gets a box that is not within its last";
-    BoxShrinks, "box-shrinks", "a leaf gets a smaller box within its last";
-    BadBox, "bad-box", "the tree is given a box that is inverted or not finite";
-    SortedBoxes, "sorted-boxes", "eight new leaves arrive in order along an axis";
-    Near2p24, "near-2^24", "a chunk gets a surface near ±2^24, where f32 runs out";
-    Near2p31, "near-2^31", "a chunk gets a surface near ±2^31, where i32 runs out";
-    Near2p32Chunks, "near-2^32-chunks", "a chunk gets a surface near ±2^32 chunks";
-    Near2p53, "near-2^53", "a chunk gets a surface near ±2^53, where f64 runs out";
-    NearMin, "near-i64-min", "a chunk gets a surface near the low end of the world";
-    NearMax, "near-i64-max", "a chunk gets a surface near the high end of the world";
-}
-
-impl fmt::Display for Situation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl Serialize for Situation {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name())
+crate::log::named! {
+    /// Something rare that happened in a replay. It is told from what the stages were given and gave, not from
+    /// what the generator meant, so a campaign that never reached one has not tested it.
+    pub enum Situation "situation" {
+        BlockOnBorder "block-on-border" "a block changes the meshes of several chunks";
+        BlockOnCorner "block-on-corner" "a block changes the meshes of eight chunks";
+        EditOverEdit "edit-over-edit" "an edit's bounds meet those of the edit before";
+        UndoOverEdit "undo-over-edit" "such an edit is undone";
+        LargeEdit "large-edit" "an edit's bounds hold more than 48³ cells";
+        HugeDensity "huge-density" "edits pile up to a density beyond ±32,768";
+        ExactZero "exact-zero" "a chunk with a surface has a sample of exactly zero";
+        EmptiedMesh "emptied-mesh" "a drawn chunk's new mesh is empty";
+        HugeMesh "huge-mesh" "a mesh has more than 65,536 vertices";
+        DirtyInFlight "dirty-in-flight" "a chunk is marked while its job runs";
+        OvertakenJob "overtaken-job" "a job will finish before an older one for its chunk";
+        UnloadInFlight "unload-in-flight" "a chunk is unloaded while its job runs";
+        ZeroChunkBudget "zero-chunk-budget" "a frame with a backlog has a budget of no chunks";
+        ZeroUploadBudget "zero-upload-budget" "a frame with a mesh to upload has a budget of no bytes";
+        CameraOverBacklog "camera-over-backlog" "the camera moves while more than 32 chunks wait";
+        Invalid "invalid" "an operation is refused for a bad number";
+        TooLarge "too-large" "an operation is refused for its size";
+        OutOfWorld "out-of-world" "an operation is refused for its place";
+        EditLimit "edit-limit" "an edit is refused by the limit on edits";
+        RadiusLimit "radius-limit" "an edit is refused by the limit on radius";
+        VolumeLimit "volume-limit" "an edit is refused by the limit on volume";
+        WholeRange "whole-range" "a region spans all of i64 along an axis";
+        RayOnGridLine "ray-on-grid-line" "a ray along a line of samples hits";
+        RayInChunkFace "ray-in-chunk-face" "a ray within a face between chunks hits";
+        HexCorner "hex-corner" "the hex is asked for of a point within 1e-9 of a corner";
+        HexSide "hex-side" "a hex ray hits a column's side";
+        HexPlant "hex-plant" "a hex ray hits a plant";
+        HexGap "hex-gap" "a hex ray hits a strip or triangle between inset tops";
+        BoxMoves "box-moves" "a leaf gets a box that is not within its last";
+        BoxShrinks "box-shrinks" "a leaf gets a smaller box within its last";
+        BadBox "bad-box" "the tree is given a box that is inverted or not finite";
+        SortedBoxes "sorted-boxes" "eight new leaves arrive in order along an axis";
+        Near2p24 "near-2^24" "a chunk gets a surface near ±2^24, where f32 runs out";
+        Near2p31 "near-2^31" "a chunk gets a surface near ±2^31, where i32 runs out";
+        Near2p32Chunks "near-2^32-chunks" "a chunk gets a surface near ±2^32 chunks";
+        Near2p53 "near-2^53" "a chunk gets a surface near ±2^53, where f64 runs out";
+        NearMin "near-i64-min" "a chunk gets a surface near the low end of the world";
+        NearMax "near-i64-max" "a chunk gets a surface near the high end of the world";
     }
 }

@@ -27,7 +27,7 @@ pub struct Summary {
     pub checks: BTreeMap<Invariant, u64>,
     /// For every situation, the runs that reached it.
     pub situations: BTreeMap<Situation, u64>,
-    /// One for each invariant and stage, in the order found.
+    /// One for each code and stage, and for each source line that panicked, in the order found.
     pub findings: Vec<Finding>,
     /// For each waiver that the engine has, in order.
     pub waived: Vec<Waived>,
@@ -59,7 +59,7 @@ pub struct Waived {
     pub runs: u64,
 }
 
-/// The runs whose first violation is of one invariant by one stage.
+/// The runs whose first violation has one code, by one stage.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Finding {

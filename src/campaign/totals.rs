@@ -97,10 +97,9 @@ impl Totals<'_> {
 
     fn file(&mut self, run: u64, seed: u64, violation: Violation, earlier: &[u64]) {
         let (campaign, alone) = (self.campaign, earlier.is_empty());
-        let kind = |violation: &Violation| (violation.invariant, violation.stage);
-        let wanted = kind(&violation);
-        let same =
-            |finding: &&mut Finding| (kind(&finding.shrunk.violation), finding.alone) == (wanted, alone);
+        let same = |finding: &&mut Finding| {
+            (finding.shrunk.violation.kind(), finding.alone) == (violation.kind(), alone)
+        };
         if let Some(finding) = self.summary.findings.iter_mut().find(same) {
             finding.count += 1;
             return;
@@ -116,7 +115,7 @@ impl Totals<'_> {
         let shrunk = if alone {
             let watch = &mut |best: &Shrunk| (self.watch)(Progress::Shrinking(best));
             let shrunk = campaign.shrinker.shrink_watched("generated", whole.log.clone(), watch);
-            shrunk.ok().filter(|shrunk| kind(&shrunk.violation) == wanted)
+            shrunk.ok().filter(|shrunk| shrunk.violation.kind() == whole.violation.kind())
         } else {
             earlier::needed(campaign, earlier, seed).map(|(seeds, violation)| {
                 earlier_logs.extend(seeds.into_iter().map(|seed| campaign.generator.log(seed).collect()));

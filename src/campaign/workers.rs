@@ -61,7 +61,7 @@ fn replay(campaign: &Campaign, seed: u64) -> Outcome {
             let first = report.violations.into_iter().next();
             first.map_or(otherwise, |violation| Ending::Failed(violation.into(), earlier_logs))
         }
-        Err(Error::Limit { .. }) => Ending::Limited,
+        Err(error) if error.is_limit() => Ending::Limited,
         Err(error) => Ending::Unable(error),
     };
     outcome

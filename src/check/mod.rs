@@ -2,14 +2,15 @@
 
 mod common;
 mod engine;
-mod invariant;
+mod evidence;
 mod run;
 mod stages;
 mod violation;
 mod waiver;
 
-pub use invariant::{Invariant, UnknownInvariant};
-pub(crate) use run::{CheckSet, Findings, Lines, Rerun, Watcher};
-pub(crate) use violation::Unanswered;
+pub use evidence::{Evidence, Value};
+pub(crate) use run::{CheckSet, Findings, Rerun, Unable};
 pub use violation::{Echo, Place, Seen, Tally, Violation, Waived};
 pub(crate) use waiver::Rule;
+
+pub use crate::invariant::{Code, Invariant};

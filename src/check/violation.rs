@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::Serialize;
 
-use super::Invariant;
+use super::{Code, Evidence, Invariant};
 use crate::{
     log::Ray,
     space::{Aabb, Cell, Chunk, Position, Region},
@@ -55,6 +55,8 @@ impl fmt::Display for Place {
 pub struct Violation {
     /// The invariant.
     pub invariant: Invariant,
+    /// The clause of it.
+    pub code: Code,
     /// The stage to blame.
     pub stage: Stage,
     /// The line at which it showed. The settle that ends every log counts as its last line.
@@ -69,11 +71,20 @@ pub struct Violation {
     pub expected: String,
     /// What the stage gave.
     pub actual: String,
+    /// The same as data.
+    pub evidence: Evidence,
     /// What went wrong later, most likely from the same fault.
     pub echoes: Vec<Echo>,
     /// Of an engine whose process was lost: the last lines of its standard error and of its logging.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stderr: Vec<String>,
+}
+
+impl Violation {
+    /// Two that differ in this are two bugs, as are two panics of one stage.
+    pub(crate) fn kind(&self) -> (Code, Stage, Option<&str>) {
+        (self.code, self.stage, self.evidence.source.as_deref())
+    }
 }
 
 /// The violations that one waiver has let be.
@@ -101,14 +112,6 @@ pub struct Seen {
     /// If not, the first field that differs as the engine gives it now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub now: Option<String>,
-}
-
-/// An `expect` line that could not be judged, because a whole engine did not answer what it names.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Unanswered {
-    pub line: u64,
-    /// The first field that the answer lacks.
-    pub field: &'static str,
 }
 
 /// Later violations of one invariant that were folded into an earlier violation.

@@ -102,7 +102,7 @@ pub(super) enum Command {
     /// Turn another program's history into a log
     #[command(after_help = examples!("import luanti world/rollback.sqlite -o server.redig"))]
     Import(ImportArgs),
-    /// List checks, seeded faults, profiles, situations or vector widths, one a line, the name first
+    /// List checks, codes, seeded faults, profiles, situations or vector widths, one a line, the name first
     #[command(after_help = examples!("list checks", "list faults"))]
     List { what: Listing },
     /// Print a script that completes commands and flags in a shell
@@ -173,7 +173,7 @@ pub(super) struct CheckArgs {
     /// Swap in a seeded fault; see `redig list faults`
     #[arg(long, value_name = "NAME")]
     pub fault: Option<Fault>,
-    /// Look past a known finding. NAME is a check, or CHECK:TEXT for its violations that hold the text
+    /// Look past a known finding. NAME is a check, a code, or CODE[KEY=VALUE,...]; see `redig list codes`
     #[arg(long, value_name = "NAME=REASON", value_parser = waiver)]
     pub waive: Vec<(String, String)>,
     #[command(flatten)]
@@ -326,7 +326,7 @@ pub(super) struct FuzzArgs {
     /// Where shrunk logs are written [default: findings]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Go on past a failure, and keep one for each invariant and stage
+    /// Go on past a failure, and keep one for each code and stage
     #[arg(long)]
     pub keep_going: bool,
     /// Print the summary as one JSON object
@@ -355,6 +355,8 @@ pub(super) struct ShrinkArgs {
 pub(super) enum Listing {
     /// The invariants
     Checks,
+    /// The clauses of the invariants, which waivers name
+    Codes,
     /// The seeded faults
     Faults,
     /// What generated logs can be about

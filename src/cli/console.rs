@@ -119,6 +119,7 @@ impl Spinner {
     }
 
     /// Follows a replay of the log of that name.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
     pub(super) fn follow(&self, name: &str, line: u64, event: &Event<'_>) {
         match event {
             Event::Began(_) if line % 256 == 1 => self.0.set_message(format!("{name}, line {line}")),

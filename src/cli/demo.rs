@@ -39,7 +39,7 @@ pub(super) fn run(
 
     let log: Vec<Record> = (1..).zip(shrunk.log.clone()).map(|(line, op)| Record { line, op }).collect();
     let command = format!("redig replay {} --fault {fault}", quoted_path(&log_path));
-    let report = Replay::default().engine(make()).run_records(&name, &log, &mut |_, _, _| {});
+    let report = Replay::default().engine(make()).run_records(&name, &log, &mut |_, _, _| Ok(()));
     let page = report.and_then(|report| page(&log, &report, Some(&make), &command));
     page_file.write(&page.map_err(|error| error.to_string())?)?;
     out.print(&format!("\nTo see it, open {}\nTo replay it: {command}\n", shown(&page_path)));

@@ -9,7 +9,7 @@ use std::{
 use serde::Serialize;
 
 use super::{
-    Cli, Make, Output, Status,
+    Cli, MakeEngine, Output, Status,
     args::FuzzArgs,
     console::{self, Ticker},
     error, tell, warn,
@@ -45,7 +45,7 @@ struct Filed {
     replay: Option<String>,
 }
 
-fn campaign(cli: &Cli, args: &FuzzArgs, seed: u64, make: Option<Make>) -> Campaign {
+fn campaign(cli: &Cli, args: &FuzzArgs, seed: u64, make: Option<MakeEngine>) -> Campaign {
     let mut campaign = Campaign::default().generator(args.logs.generator()).checks(&args.check.checks.0);
     campaign = campaign.seed(seed).shard(args.shard).keep_going(args.keep_going);
     campaign = args.runs.into_iter().fold(campaign, Campaign::runs);

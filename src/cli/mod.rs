@@ -32,13 +32,13 @@ use clap::{CommandFactory, Parser};
 use self::args::{Args, Command, Listing};
 use crate::{
     campaign::Situation,
-    check::Invariant,
+    check::{Code, Invariant},
     fault::Fault,
     generate::Profile,
     log::{is_obeyed, printable},
     numeric::simd,
     replay::Verdict,
-    stage::Engine,
+    stage::{Engine, MakeEngine},
 };
 
 /// How a command ended, from best to worst. The number is its exit status.
@@ -78,12 +78,10 @@ pub fn main_with(make: impl Fn() -> Engine + Send + Sync + 'static) -> ExitCode 
     Cli::new(make).run()
 }
 
-type Make = Arc<dyn Fn() -> Engine + Send + Sync>;
-
 /// The command line, with more say than [`main_with`] gives.
 #[derive(Clone, Default)]
 pub struct Cli {
-    engine: Option<Make>,
+    engine: Option<MakeEngine>,
     isolated: bool,
     own_args: usize,
 }
@@ -159,6 +157,7 @@ fn list(what: Listing) -> String {
     let row = |name: &str, summary: &str| format!("{name:20} {summary}\n");
     match what {
         Listing::Checks => Invariant::ALL.iter().map(|check| row(check.name(), check.summary())).collect(),
+        Listing::Codes => Code::ALL.iter().map(|code| format!("{code:30} {}\n", code.summary())).collect(),
         Listing::Faults => Fault::all()
             .map(|fault| format!("{fault:30} {:6} {}\n", fault.stage(), fault.summary()))
             .collect(),

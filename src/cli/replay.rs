@@ -8,11 +8,11 @@ use std::{
 };
 
 use super::{
-    Cli, Make, Output, Status, args::ReplayArgs, console::Spinner, error, files, junit, spool::Spool,
+    Cli, MakeEngine, Output, Status, args::ReplayArgs, console::Spinner, error, files, junit, spool::Spool,
     subject::replay_on, warn,
 };
 use crate::{
-    replay::{Answered, Replay, Report, Verdict, confirmed},
+    replay::{Answered, Replay, Report, Verdict, confirmed, passive},
     report::{
         self,
         files::Destination,
@@ -44,7 +44,7 @@ fn streamed(replay: &Replay, path: &Path, args: &ReplayArgs, spinner: &Spinner) 
     let log = files::open(path, &args.read).map_err(|error| error.to_string())?;
     let mut answers = args.json.then(|| Spool::new(args.check.limits.allowance().memory));
     let keep = &mut |answered: &Answered| answers.iter_mut().for_each(|spool| spool.push(answered));
-    let report = replay.run_streamed(log, &mut |line, event, _| spinner.follow(&name, line, event), keep);
+    let report = replay.run_reader(log, &mut |line, event| spinner.follow(&name, line, event), Some(keep));
     Ok(Done { report: report.map_err(|error| error.to_string())?, answers, page: None })
 }
 
@@ -53,7 +53,7 @@ fn among(
     items: &[Item<'_>],
     item: &Item<'_>,
     args: &ReplayArgs,
-    make: Option<&Make>,
+    make: Option<&MakeEngine>,
     spinner: &Spinner,
 ) -> Result<Done, String> {
     let path = item.path.as_ref().map_err(String::clone)?;
@@ -62,7 +62,8 @@ fn among(
         // What can be read only once cannot be confirmed afterwards.
         if path != "-" && path.is_file() { replay } else { replay.in_new_process() }
     };
-    let severity = |done: &Result<Done, String>| done.as_ref().map_or(0, |done| done.report.severity());
+    let severity =
+        |done: &Result<Done, String>| done.as_ref().map(|done| done.report.verdict()).unwrap_or_default();
     let (result, earlier_logs) =
         confirmed(replay, item.number, |replay| streamed(replay, path, args, spinner), severity)
             .named(|at| items[at].name.clone());
@@ -75,7 +76,7 @@ fn with_page(
     cli: &Cli,
     item: &Item<'_>,
     args: &ReplayArgs,
-    make: Option<&Make>,
+    make: Option<&MakeEngine>,
     spinner: &Spinner,
 ) -> Result<Done, String> {
     let path = item.path.as_ref().map_err(String::clone)?;
@@ -84,7 +85,11 @@ fn with_page(
         + &args.until.map(|line| format!(" --until {line}")).unwrap_or_default()
         + if args.read.salvage { " --salvage" } else { "" };
     let mut report = replay_on(make, &args.check.checks.0)
-        .run_records(&log.name, &log.records, &mut |line, event, _| spinner.follow(&item.name, line, event))
+        .run_records(
+            &log.name,
+            &log.records,
+            &mut passive(|line, event| spinner.follow(&item.name, line, event)),
+        )
         .map_err(|error| error.to_string())?;
     report.warnings.extend(log.warning);
     report.end_with(log.gap);

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     log::{Op, printable},
+    replay,
     report::{self, count, folders::shown},
     shrink::{Error, Shrinker},
     space::cast,
@@ -59,8 +60,9 @@ pub(super) fn run(cli: &Cli, args: &ShrinkArgs, out: &mut Output) -> Result<Stat
     });
     drop(ticker);
     let shrunk = shrunk.map_err(|error| match error {
-        Error::Replay(error) => {
-            error.relined(|line| lines.get(cast::index(line - 1)).copied().unwrap_or(line)).to_string()
+        Error::Replay(replay::Error::At { line, kind, .. }) => {
+            replay::Error::at(&name, lines.get(cast::index(line - 1)).copied().unwrap_or(line), kind)
+                .to_string()
         }
         Error::Passes if let Some(gap) = gap.filter(|gap| gap.incomplete) => {
             format!("{}: {}", shown(&args.log), Error::Incomplete(gap.message))

@@ -5,7 +5,7 @@ use std::{env, path::Path, sync::Arc};
 use itertools::Itertools;
 
 use super::{
-    Cli, Make,
+    Cli, MakeEngine,
     args::{CheckArgs, EngineArgs, LimitArgs, LogArgs},
     quote::{quoted, quoted_path},
 };
@@ -35,7 +35,7 @@ impl LimitArgs {
     }
 
     /// The same engines, under these limits if any is given.
-    pub(super) fn on(&self, make: Option<Make>) -> Option<Make> {
+    pub(super) fn on(&self, make: Option<MakeEngine>) -> Option<MakeEngine> {
         if self.flags().is_empty() {
             return make;
         }
@@ -46,7 +46,7 @@ impl LimitArgs {
 
 impl Cli {
     /// The program's own engine, with a fault in it.
-    pub(super) fn faulty(&self, fault: Option<Fault>) -> Result<Option<Make>, String> {
+    pub(super) fn faulty(&self, fault: Option<Fault>) -> Result<Option<MakeEngine>, String> {
         let Some(fault) = fault else { return Ok(self.engine.clone()) };
         let own = self.engine.clone().unwrap_or(Arc::new(Engine::reference));
         displaces(fault, &own())?;
@@ -82,8 +82,8 @@ impl Cli {
         args: &EngineArgs,
         fault: Option<Fault>,
         waive: &[(String, String)],
-    ) -> Result<Option<Make>, String> {
-        let make: Option<Make> = match self.launcher(args)? {
+    ) -> Result<Option<MakeEngine>, String> {
+        let make: Option<MakeEngine> = match self.launcher(args)? {
             Some(launcher) => {
                 let remote = launcher.start().map_err(|error| error.to_string())?;
                 fault
@@ -106,17 +106,17 @@ impl Cli {
                 .fold(engine.declaration().clone(), |declared, (name, reason)| declared.waive(name, reason));
             engine.declare(declared)
         };
-        replay::validate(&waiving())?;
+        replay::validate(&waiving()).map_err(|error| error.to_string())?;
         Ok(Some(Arc::new(waiving)))
     }
 
-    pub(super) fn checked_engine(&self, args: &CheckArgs) -> Result<Option<Make>, String> {
+    pub(super) fn checked_engine(&self, args: &CheckArgs) -> Result<Option<MakeEngine>, String> {
         Ok(args.limits.on(self.subject(&args.engine, args.fault, &args.waive)?))
     }
 
     /// For the program's own engine, where that runs in this process: the same in a second copy of the program, which
     /// has none of the state that earlier logs have left here. If that cannot start, `make` stands in.
-    pub(super) fn in_own_process(&self, args: &CheckArgs, make: Option<&Make>) -> Option<Make> {
+    pub(super) fn in_own_process(&self, args: &CheckArgs, make: Option<&MakeEngine>) -> Option<MakeEngine> {
         let make = make.filter(|_| self.engine.is_some() && !self.isolated)?.clone();
         let (cli, args) = (self.clone().isolated(true), args.clone());
         Some(Arc::new(move || cli.checked_engine(&args).ok().flatten().as_ref().unwrap_or(&make)()))
@@ -162,7 +162,7 @@ impl Cli {
 }
 
 /// A replay of one log, on what `subject` gave.
-pub(super) fn replay_on(make: Option<&Make>, checks: &[Invariant]) -> Replay {
+pub(super) fn replay_on(make: Option<&MakeEngine>, checks: &[Invariant]) -> Replay {
     make.into_iter().fold(Replay::default().checks(checks), |replay, make| replay.engine(make()))
 }
 

@@ -4,11 +4,7 @@ use std::{num::NonZeroUsize, str::FromStr, time::Duration};
 
 use fearless_simd::Level;
 
-use crate::{
-    campaign::Shard,
-    check::{Invariant, UnknownInvariant},
-    numeric::simd,
-};
+use crate::{campaign::Shard, check::Invariant, log::UnknownName, numeric::simd};
 
 const MAX_JOBS: usize = 1024;
 
@@ -18,7 +14,11 @@ pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub(super) fn waiver(text: &str) -> Result<(String, String), &'static str> {
-    let parts = text.split_once('=').filter(|(_, reason)| !reason.trim().is_empty());
+    // Evidence in brackets has its own `=`.
+    let has_evidence = text.find('[').is_some_and(|bracket| !text[..bracket].contains('='));
+    let from = text.find(']').filter(|_| has_evidence).unwrap_or(0);
+    let parts = text[from..].find('=').map(|at| (&text[..from + at], &text[from + at + 1..]));
+    let parts = parts.filter(|(_, reason)| !reason.trim().is_empty());
     parts
         .map(|(name, reason)| (name.to_owned(), reason.to_owned()))
         .ok_or("give NAME=REASON, such as \"seams=cracks at zero are known\"")
@@ -39,9 +39,9 @@ pub(super) fn shard(text: &str) -> Result<Shard, &'static str> {
 pub(super) struct Checks(pub Vec<Invariant>);
 
 impl FromStr for Checks {
-    type Err = UnknownInvariant;
+    type Err = UnknownName;
 
-    fn from_str(names: &str) -> Result<Self, UnknownInvariant> {
+    fn from_str(names: &str) -> Result<Self, UnknownName> {
         match names {
             "all" => Ok(Invariant::ALL.to_vec()),
             "none" => Ok(Vec::new()),

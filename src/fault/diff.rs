@@ -4,12 +4,10 @@ use std::collections::BTreeMap;
 
 use super::Seed;
 use crate::{
-    log::{Base, Edit, Limits, Refusal},
-    pipeline::{
-        admit,
-        diff::{DiffLayer, brush::Brush, budget::Budget},
-    },
-    space::{Cell, Chunk, Coord, Grid, Position, Region, cast},
+    admit::{self, budget::Budget},
+    log::{Base, Edit, Limits, Refusal, Shape},
+    pipeline::diff::{DiffLayer, brush::PlacedEdit},
+    space::{Cell, Chunk, Grid, Position, Region, cast},
     stage::{Engine, Field, Probed, Setup, Spent},
 };
 
@@ -85,7 +83,7 @@ fn install(engine: Engine, bug: Bug) -> Engine {
 #[derive(Clone, Copy)]
 struct Entry {
     edit: usize,
-    brush: Brush,
+    brush: PlacedEdit,
     /// Whether it puts the terrain back within its reach.
     undone: bool,
 }
@@ -124,32 +122,28 @@ impl BrushLists {
         budget.allows(edit)
     }
 
-    fn brush(&self, mut edit: Edit) -> Option<Brush> {
-        let narrow = |point: &mut Position| {
-            if self.bug == Bug::PositionsF32 {
-                point.0 = point.0.map(|axis| Coord::from(f64::from(cast::single(axis.to_f64()))));
+    fn brush(&self, edit: Edit) -> Option<PlacedEdit> {
+        let Some(mut brush) = edit.brush() else { return PlacedEdit::new(edit).ok() };
+        if self.bug == Bug::PositionsF32 {
+            let narrow =
+                |point: Position| Position(point.0.map(|axis| f64::from(cast::single(axis.to_f64())).into()));
+            brush.at = narrow(brush.at);
+            if let Shape::Capsule { to, .. } = &mut brush.shape {
+                *to = narrow(*to);
             }
-        };
-        let centre = match &mut edit {
-            Edit::Sphere(sphere) => &mut sphere.at,
-            Edit::Box(cuboid) => &mut cuboid.at,
-            Edit::Capsule(capsule) => {
-                narrow(&mut capsule.to);
-                &mut capsule.at
-            }
-            Edit::Block(_) => return Brush::new(edit).ok(),
-        };
-        narrow(centre);
-        let home = self.grid.cells(self.grid.chunk_of(centre.cell()?));
-        let mut brush = Brush::new(edit).ok()?;
+        }
+        let mut placed = PlacedEdit::new(brush.into()).ok()?;
         match (self.bug, edit) {
-            (Bug::CentreChunkOnly, _) => brush.reach = brush.reach.intersection(&home),
+            (Bug::CentreChunkOnly, _) => {
+                placed.reach =
+                    placed.reach.intersection(&self.grid.cells(self.grid.chunk_of(brush.at.cell()?)))
+            }
             (Bug::CapsuleNoFalloff, Edit::Capsule(capsule)) => {
-                brush.reach = Brush::new(capsule.falloff(f64::MIN_POSITIVE).into()).ok()?.reach
+                placed.reach = PlacedEdit::new(capsule.falloff(f64::MIN_POSITIVE).into()).ok()?.reach
             }
             _ => {}
         }
-        Some(brush)
+        Some(placed)
     }
 
     fn terrain(&mut self, region: Region) -> Vec<f64> {

@@ -12,7 +12,7 @@ mod pool;
 use std::{fmt, str::FromStr};
 
 use crate::{
-    log::by_name,
+    log::{UnknownName, by_name},
     stage::{Engine, Stage},
 };
 
@@ -23,7 +23,7 @@ use crate::{
 ///
 /// let fault: Fault = "bvh-no-refit".parse()?;
 /// assert_eq!(fault.stage(), Stage::Bvh);
-/// # Ok::<(), redig::fault::UnknownFault>(())
+/// # Ok::<(), redig::log::UnknownName>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Fault {
@@ -87,18 +87,10 @@ impl fmt::Display for Fault {
     }
 }
 
-/// No fault has that name.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown fault `{name}`: {help}")]
-pub struct UnknownFault {
-    name: String,
-    help: String,
-}
-
 impl FromStr for Fault {
-    type Err = UnknownFault;
+    type Err = UnknownName;
 
-    fn from_str(name: &str) -> Result<Self, UnknownFault> {
-        by_name(Fault::all(), |fault| fault.name, name).map_err(|[name, help]| UnknownFault { name, help })
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        by_name("fault", Fault::all(), |fault| fault.name, name)
     }
 }

@@ -99,7 +99,8 @@ impl FreeLists {
 
 impl Pool for FreeLists {
     fn load(&mut self, mesh: &Mesh) -> Result<Handle, PoolError> {
-        let (arrays, len) = (to_arrays(mesh), cast::index(mesh.bytes()));
+        let arrays = to_arrays(mesh);
+        let len = arrays.iter().map(|array| array.len()).sum();
         let found = self.groups.iter_mut().find_map(|(name, group)| Some((*name, group.allocate(len)?)));
         // A mesh that is too big for an ordinary group gets one of its own.
         let (group, offset) = found

@@ -7,13 +7,13 @@ use super::{
     style::Bulk,
 };
 use crate::{
-    log::{Base, Block, Capsule, Cuboid, Frame, Limits, Mode, Op, Sphere},
+    log::{Base, Block, Brush, Cuboid, Edit, Effect, Form, Frame, Limits, Mode, Op, Shape},
     space::{Cell, Position, Region},
 };
 
 impl OpGenerator {
     /// The largest brush that the log usually has.
-    fn brush(&self) -> i64 {
+    fn brush_size(&self) -> i64 {
         (self.chunk() / 2).clamp(2, 4)
     }
 
@@ -27,7 +27,7 @@ impl OpGenerator {
             let past = (self.radius_limit + 2.0 * self.style.declared.tolerance.distance).next_up();
             return dice.pick(&[self.radius_limit, past, self.radius_limit / 2.0]);
         }
-        self.size(self.brush(), dice)
+        self.size(self.brush_size(), dice)
     }
 
     fn strength(&self, dice: &mut Dice<'_>) -> f64 {
@@ -42,37 +42,45 @@ impl OpGenerator {
         self.spoil(strength, dice)
     }
 
-    pub(super) fn edit(&self, kind: Kind, dice: &mut Dice<'_>) -> Op {
-        let earlier =
-            recall(&self.edits, dice).filter(|(op, _)| Kind::of(op) == Some(kind) && dice.one_in(5));
-        if let Some((op, _)) = earlier {
-            return if dice.one_in(2) { op.clone() } else { opposite(op) };
-        }
-        if kind == Kind::Block {
-            return Block::new(self.cell(dice), !dice.one_in(2)).into();
-        }
+    /// Now and then, an earlier edit of that kind or its opposite.
+    pub(super) fn repeated(&self, kind: Kind, dice: &mut Dice<'_>) -> Option<Op> {
+        let (edit, _) = recall(&self.edits, dice)
+            .filter(|(edit, _)| Kind::of(&(*edit).into()) == Some(kind) && dice.one_in(5))?;
+        Some(if dice.one_in(2) { *edit } else { opposite(edit) }.into())
+    }
+
+    pub(super) fn block(&self, dice: &mut Dice<'_>) -> Op {
+        Block::new(self.cell(dice), !dice.one_in(2)).into()
+    }
+
+    /// `shape` is given the brush's place and its size.
+    pub(super) fn brush(
+        &self,
+        dice: &mut Dice<'_>,
+        shape: impl FnOnce(Position, f64, &mut Dice<'_>) -> Shape,
+    ) -> Op {
         let (at, size, mode) = (self.point(dice), self.reach(dice), dice.pick(&self.style.modes));
         // A sum overflows only in a pile.
         let pile = self.edits.front().filter(|_| self.style.strong.is_some() && !dice.one_in(4));
         let (at, mode) = pile.map_or((at, mode), |(_, place)| (*place, Mode::Add));
         let (strength, falloff) = (self.strength(dice), self.size(2, dice));
-        match kind {
-            Kind::Sphere => {
-                Sphere::new(at).radius(size).strength(strength).falloff(falloff).mode(mode).into()
-            }
-            Kind::Box => {
-                let half = [size, self.reach(dice), self.reach(dice)];
-                Cuboid::new(at).half(half).strength(strength).falloff(falloff).mode(mode).into()
-            }
-            _ => {
-                let to = match dice.under(6) {
-                    0 => at,
-                    1 => self.point(dice),
-                    _ => at.plus(dice.each(|dice| dice.pick(&[0.0, 1.0]) * self.number(-4, 4, dice))),
-                };
-                Capsule::new(at, to).radius(size).strength(strength).falloff(falloff).mode(mode).into()
-            }
-        }
+        Edit::from(Brush { at, shape: shape(at, size, dice), effect: Effect { mode, strength, falloff } })
+            .into()
+    }
+
+    pub(super) fn cuboid(&self, dice: &mut Dice<'_>) -> Op {
+        self.brush(dice, |_, size, dice| Shape::Box { half: [size, self.reach(dice), self.reach(dice)] })
+    }
+
+    pub(super) fn capsule(&self, dice: &mut Dice<'_>) -> Op {
+        self.brush(dice, |at, radius, dice| {
+            let to = match dice.under(6) {
+                0 => at,
+                1 => self.point(dice),
+                _ => at.plus(dice.each(|dice| dice.pick(&[0.0, 1.0]) * self.number(-4, 4, dice))),
+            };
+            Shape::Capsule { to, radius }
+        })
     }
 
     /// Thin sheets across one chunk, each of which adds as many vertices as two flat grounds.
@@ -119,7 +127,7 @@ impl OpGenerator {
             limits.edits = dice.pick(&[1, 2, 3, 5, 10, u64::MAX]);
         }
         if which & 2 != 0 {
-            limits.radius = self.size(self.brush(), dice);
+            limits.radius = self.size(self.brush_size(), dice);
         }
         if which & 4 != 0 {
             limits.volume = self.spoil(dice.pick(&[1.0, 2.0, 64.0, 216.0, 900.0]), dice);
@@ -143,19 +151,17 @@ impl OpGenerator {
     }
 }
 
-/// The edit that takes back what `op` did, or nearly.
-fn opposite(op: &Op) -> Op {
-    let mut op = op.clone();
-    match &mut op {
-        Op::Block(block) => block.solid = !block.solid,
-        Op::Sphere(Sphere { strength, mode, .. })
-        | Op::Box(Cuboid { strength, mode, .. })
-        | Op::Capsule(Capsule { strength, mode, .. }) => match mode {
-            Mode::Add => *strength = -*strength,
-            Mode::Union => *mode = Mode::Subtract,
-            Mode::Subtract => *mode = Mode::Union,
-        },
-        _ => {}
+/// The edit that takes back what one did, or nearly.
+fn opposite(edit: &Edit) -> Edit {
+    match edit.form() {
+        Form::Block(block) => Block::new(block.cell, !block.solid).into(),
+        Form::Brush(mut brush) => {
+            match brush.effect.mode {
+                Mode::Add => brush.effect.strength = -brush.effect.strength,
+                Mode::Union => brush.effect.mode = Mode::Subtract,
+                Mode::Subtract => brush.effect.mode = Mode::Union,
+            }
+            brush.into()
+        }
     }
-    op
 }

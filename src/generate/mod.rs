@@ -24,7 +24,7 @@ mod style;
 pub use bytes::ArbitraryLog;
 pub(crate) use cost::Meter;
 pub use mutate::Mutator;
-pub use profile::{Profile, UnknownProfile};
+pub use profile::Profile;
 
 pub use crate::log::Kind;
 
@@ -65,7 +65,7 @@ impl Default for Generator {
 impl Generator {
     /// Logs of a profile, each as long as its seed says: about 30 operations, or 100 of `play`.
     pub fn new(profile: Profile) -> Self {
-        Self { profile, kinds: Kind::ALL.to_vec(), ops: None, declared: Arc::default() }
+        Self { profile, kinds: Kind::ALL.to_vec(), ops: None, declared: Declaration::everything().into() }
     }
 
     /// Gives each log this many operations, its `world` included. A shorter log is the start of a longer one.

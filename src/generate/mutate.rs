@@ -108,12 +108,10 @@ impl Mutator {
     fn gather(&self, ops: impl Iterator<Item = Op>) -> Body {
         let mut body = Body { setup: Setup::default(), ops: Vec::new() };
         for op in ops {
-            match op {
-                Op::World(world) => body.setup = Setup::new(*world).unwrap_or_default(),
-                _ if Kind::of(&op).is_some_and(|kind| self.generator.kinds.contains(&kind)) => {
-                    body.ops.push(op)
-                }
-                _ => {}
+            if let Op::World(world) = op {
+                body.setup = Setup::new(*world).unwrap_or_default();
+            } else if Kind::of(&op).is_some_and(|kind| self.generator.kinds.contains(&kind)) {
+                body.ops.push(op);
             }
         }
         body.rehouse(declared_world(

@@ -8,7 +8,7 @@ use super::{
     style::{Bulk, Style},
 };
 use crate::{
-    log::{Camera, Key, Op, Probe},
+    log::{Camera, Edit, Key, Op, Operand, Probe, Shape},
     space::{Aabb, Cell, Hex, Position},
     stage::Setup,
 };
@@ -23,7 +23,7 @@ pub(super) struct OpGenerator {
     pub home: Cell,
     pub abroad: Cell,
     pub camera: Camera,
-    pub edits: VecDeque<(Op, Position)>,
+    pub edits: VecDeque<(Edit, Position)>,
     pub boxes: VecDeque<(Key, Aabb)>,
     pub tiles: VecDeque<Hex>,
     pub leaves: i64,
@@ -72,21 +72,23 @@ impl OpGenerator {
 
     /// Takes `op` as the log's next, whoever wrote it.
     pub(super) fn note(&mut self, op: &Op) {
+        use Operand::*;
         self.meter.add(op);
-        match op {
-            Op::Camera(camera) if camera.at.is_finite() => self.camera = *camera,
-            Op::Limits(limits) => self.radius_limit = limits.radius,
-            Op::Tile(tile) => remember(&mut self.tiles, tile.hex),
-            Op::Leaf(leaf) => {
+        match op.operand() {
+            Edit(edit) if edit.ends()[0].cell().is_some() => {
+                remember(&mut self.edits, (edit, edit.ends()[0]))
+            }
+            Camera(camera) if camera.at.is_finite() => self.camera = *camera,
+            Limits(limits) => self.radius_limit = limits.radius,
+            Tile(tile) => remember(&mut self.tiles, tile.hex),
+            Leaf(leaf) => {
                 self.leaves += 1;
                 self.boxes.retain(|(key, _)| *key != leaf.key);
-                let valid = leaf.bounds().filter(Aabb::is_valid);
-                valid.into_iter().for_each(|bounds| remember(&mut self.boxes, (leaf.key.clone(), bounds)));
+                if let Some(bounds) = leaf.bounds().filter(Aabb::is_valid) {
+                    remember(&mut self.boxes, (leaf.key.clone(), bounds));
+                }
             }
-            _ => {
-                let place = op.edit().and_then(|_| op.place()).filter(|place| place.cell().is_some());
-                place.into_iter().for_each(|place| remember(&mut self.edits, (op.clone(), place)));
-            }
+            Edit(_) | Camera(_) | Base(_) | Region(_) | Sample(_) | Ray(_) | View(_) | Box(_) | None => {}
         }
     }
 
@@ -118,7 +120,15 @@ impl OpGenerator {
 
     fn roll(&self, kind: Kind, dice: &mut Dice<'_>) -> Op {
         match kind {
-            Kind::Sphere | Kind::Box | Kind::Capsule | Kind::Block => self.edit(kind, dice),
+            Kind::Sphere | Kind::Box | Kind::Capsule | Kind::Block
+                if let Some(op) = self.repeated(kind, dice) =>
+            {
+                op
+            }
+            Kind::Sphere => self.brush(dice, |_, radius, _| Shape::Sphere { radius }),
+            Kind::Box => self.cuboid(dice),
+            Kind::Capsule => self.capsule(dice),
+            Kind::Block => self.block(dice),
             Kind::Base => self.base(dice).into(),
             Kind::Limits => self.limits(dice).into(),
             Kind::Undo => Op::Undo,

@@ -6,15 +6,15 @@ use crate::{
     check::Invariant,
     generate::{Generator, Kind, Mutator},
     log::Reader,
-    replay::{Error, Replay},
+    replay::{Error, ErrorKind, Replay},
     report,
     shrink::Shrinker,
-    stage::Engine,
+    stage::{Engine, MakeEngine},
 };
 
 /// What [`fuzz_target!`](crate::fuzz_target) runs. Its inputs are binary logs, within what the engine declares.
 pub struct Fuzzer {
-    make: Arc<dyn Fn() -> Engine + Send + Sync>,
+    make: MakeEngine,
     generator: Generator,
     checks: Vec<Invariant>,
     shrinks: bool,
@@ -64,7 +64,7 @@ impl Fuzzer {
             // A waived crash is no failure here, though it leaves a replay incomplete.
             Ok(found) if found.violations.is_empty() => return true,
             Ok(found) => found,
-            Err(error @ Error::Engine { .. }) => panic!("{error}"),
+            Err(error @ Error::At { kind: ErrorKind::Engine(_), .. }) => panic!("{error}"),
             Err(_) => return false,
         };
         let (make, log) =

@@ -120,7 +120,8 @@ fn replay_folder(folder: &Path, make: &dyn Fn() -> Engine) -> Result<String, Str
     let mut text = passed_over(&listing.others).map(|line| line + "\n").unwrap_or_default();
     for (number, path) in (0..).zip(&paths) {
         let run = |replay: &Replay| replay.run(Reader::open(path)?);
-        let severity = |result: &Result<Report, Error>| result.as_ref().map_or(0, Report::severity);
+        let severity =
+            |result: &Result<Report, Error>| result.as_ref().map(Report::verdict).unwrap_or_default();
         let (result, earlier_logs) = confirmed(|| Replay::default().engine(make()), number, run, severity)
             .named(|at| shown(&paths[at]));
         let mut found = result.map_err(|error| error.to_string())?;

@@ -1,9 +1,6 @@
 //! The binary encoding: a header, then one checksummed record of postcard for each operation.
 //!
-//! A later version adds an operation by giving it the next tag. It adds a field as an `Option` at the end of
-//! the operation, and reads a record that ends before that field as `None`. So stored records never change
-//! meaning, and a reader that meets an unknown tag or left-over bytes under a good checksum knows that it is
-//! too old. `docs/log-format.md` has the layout.
+//! `docs/log-format.md` has the layout, and how a later version adds to it.
 
 use std::io::{self, Read, Write};
 
@@ -11,15 +8,14 @@ use super::{
     FORMAT, MAX_RECORD_BYTES, Op,
     decoded::{Decoded, Lost},
     error::{Place, Problem},
+    op::name_of,
+    stored,
     world::unknown_format,
 };
 use crate::space::cast;
 
 /// The high bit and the line ending show when a file went through a text-mode transfer.
 pub(super) const MAGIC: &[u8; 8] = b"\x89REDIG\r\n";
-
-/// The first byte of an `expect`'s body.
-const EXPECT_TAG: u8 = 24;
 
 /// A number and its complement: damage to a length must not pass for a log that was cut off.
 fn guarded(number: u32) -> [u8; 8] {
@@ -36,7 +32,9 @@ pub(super) fn write_header(out: &mut impl Write) -> io::Result<()> {
 }
 
 pub(super) fn encode(op: &Op) -> io::Result<Vec<u8>> {
-    let body = postcard::to_stdvec(op).map_err(io::Error::other)?;
+    let mut body = postcard::to_stdvec(op).map_err(io::Error::other)?;
+    // In place of the variant's index.
+    body[0] = op.tag();
     let length = u32::try_from(body.len()).map_err(io::Error::other)?;
     Ok([&guarded(length)[..], &body, &crc32fast::hash(&body).to_le_bytes()].concat())
 }
@@ -101,7 +99,8 @@ impl<R: Read> Decoder<R> {
             )));
         }
         let is_whole = self.fill(length + 4)?;
-        let lost = if self.buffer.first() == Some(&EXPECT_TAG) { Lost::Expect } else { Lost::Other };
+        let name = self.buffer.first().and_then(|tag| name_of(*tag));
+        let lost = if name == Some("expect") { Lost::Expect } else { Lost::Other };
         if !is_whole {
             return Ok(Decoded::CutOff(Problem::new("the record is incomplete"), lost));
         }
@@ -109,9 +108,9 @@ impl<R: Read> Decoder<R> {
         if crc32fast::hash(body).to_le_bytes() != checksum {
             return self.damaged("the record is damaged: its checksum does not match", lost);
         }
-        match postcard::take_from_bytes(body) {
-            Ok((op, [])) => Ok(Decoded::Op(self.record, op)),
-            _ => {
+        match name.and_then(|name| stored::variant(name, body.get(1..)?)) {
+            Some(op) => Ok(Decoded::Op(self.record, op)),
+            None => {
                 Err(Problem::new("the record is whole, but holds an operation that this redig does not know")
                     .help("a newer redig may have written it"))
             }

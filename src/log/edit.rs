@@ -153,6 +153,7 @@ impl Block {
 }
 
 /// Any operation that counts against the limits and can be undone.
+// A variant's place here is its tag in saved diff layers: add new ones at the end.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -165,18 +166,6 @@ pub enum Edit {
     Capsule(Capsule),
     /// A block.
     Block(Block),
-}
-
-impl Edit {
-    /// The brush's mode. A block has none.
-    pub fn mode(&self) -> Option<Mode> {
-        match *self {
-            Edit::Sphere(Sphere { mode, .. })
-            | Edit::Box(Cuboid { mode, .. })
-            | Edit::Capsule(Capsule { mode, .. }) => Some(mode),
-            Edit::Block(_) => None,
-        }
-    }
 }
 
 macro_rules! edit_from {

@@ -160,18 +160,6 @@ pub(crate) fn suggest(name: &str, known: &[&str]) -> String {
     }
 }
 
-/// The one of `all` that has a name. If none has: the name as it may be shown, and a suggestion.
-#[cfg(feature = "replay")]
-pub(crate) fn by_name<T: Copy>(
-    all: impl Iterator<Item = T>,
-    name_of: impl Fn(T) -> &'static str,
-    name: &str,
-) -> Result<T, [String; 2]> {
-    let (items, names): (Vec<T>, Vec<&str>) = all.map(|item| (item, name_of(item))).unzip();
-    let at = names.iter().position(|known| *known == name);
-    at.map(|at| items[at]).ok_or_else(|| [printable(name), suggest(name, &names)])
-}
-
 /// At most `width` bytes of a text, and dots if it had more.
 #[cfg(feature = "replay")]
 pub(crate) fn clipped(text: &str, width: usize) -> String {

@@ -15,21 +15,27 @@
 
 mod answer;
 mod binary;
+mod brush;
+mod control;
 mod decoded;
 mod edit;
 mod error;
 mod input;
-mod kind;
+
 #[cfg(feature = "luanti")]
 pub(crate) mod luanti;
+mod named;
 #[cfg(feature = "replay")]
 mod numbers;
 mod op;
+mod operand;
 mod query;
 mod reader;
 pub(crate) mod real;
 mod recorder;
 mod sequence;
+pub(crate) mod stage;
+pub(crate) mod stored;
 mod text;
 #[cfg(feature = "replay")]
 mod unpack;
@@ -38,19 +44,25 @@ mod world;
 mod writer;
 
 pub use answer::{Answer, Dirty, Part, Refusal, Refused};
+pub(crate) use brush::{Brush, Effect, Form, Shape};
+pub use control::{Custom, Frame, Note};
 pub use edit::{Base, Block, Capsule, Cuboid, Edit, Limits, Mode, Sphere};
 pub use error::ReadError;
 #[cfg(feature = "replay")]
-pub(crate) use error::{by_name, clipped, is_obeyed, printable};
-pub use kind::Kind;
+pub(crate) use error::{Problem, clipped, is_obeyed, printable};
+pub use named::UnknownName;
+pub(crate) use named::{by_name, named};
 #[cfg(feature = "replay")]
 pub(crate) use numbers::Number;
-pub use op::{Custom, Frame, Note, Op};
+pub(crate) use op::Class;
+pub use op::{Kind, Op};
+pub(crate) use operand::{FieldOp, Operand};
 pub use query::{Camera, Depth, Leaf, Pick, Plant, Probe, Ray, Target, Tile};
 pub use reader::{Reader, Record};
 pub use recorder::Recorder;
 #[cfg(feature = "replay")]
 pub(crate) use sequence::Sequence;
+use stage::Stage;
 #[cfg(feature = "replay")]
 pub(crate) use text::decode;
 pub use value::{Json, Key};

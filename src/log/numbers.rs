@@ -23,7 +23,7 @@ impl Number<'_> {
         match self {
             Number::Coord(axis, value) => Some((*axis, **value)),
             Number::Cell(axis, value) => Some((*axis, (**value).into())),
-            _ => None,
+            Number::Hex(_) | Number::Real(..) | Number::Count(..) => None,
         }
     }
 
@@ -34,7 +34,7 @@ impl Number<'_> {
                 *value = value.plus(Coord::from_fixed(by[axis] << Coord::FRACTION_BITS))
             }
             Number::Cell(axis, value) => *value = cast::saturate(i128::from(*value) + by[axis]),
-            _ => {}
+            Number::Hex(_) | Number::Real(..) | Number::Count(..) => {}
         }
     }
 }
@@ -120,15 +120,8 @@ impl Op {
                 let plants = tile.plant.iter_mut();
                 plants.fold(list, |list, plant| list.reals([&mut plant.radius, &mut plant.height], [1.0; 2]))
             }
-            Op::Undo
-            | Op::Clear
-            | Op::Reopen
-            | Op::Settle
-            | Op::Cull
-            | Op::Expect(_)
-            | Op::Saw(_)
-            | Op::Custom(_)
-            | Op::Note(_) => list,
+            Op::Undo | Op::Clear | Op::Reopen | Op::Settle | Op::Cull | Op::Custom(_) => list,
+            Op::Expect(_) | Op::Saw(_) | Op::Note(_) => list,
         };
         list.0
     }
@@ -142,6 +135,7 @@ impl Op {
 
     /// The first point that it names.
     pub(crate) fn place(&self) -> Option<Position> {
+        // Its clone would be large.
         if let Op::Base(base) = self {
             return Some(base.min.into());
         }

@@ -1,80 +1,147 @@
-//! The list of operations.
+//! The table of operations.
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Answer, Base, Block, Camera, Capsule, Cuboid, Edit, Header, Json, Leaf, Limits, Pick, Probe, Ray, Sphere,
-    Target, Tile, setters,
+    Answer, Base, Block, Camera, Capsule, Cuboid, Custom, Edit, Frame, Header, Leaf, Limits, Note, Pick,
+    Probe, Ray, Sphere, Stage, Target, Tile,
 };
 use crate::space::{Aabb, Region};
 
-/// One line of a log.
-// A variant's place here is its tag in stored binary logs: add new ones at the end, and never reorder.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename = "operation", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Op {
-    /// Describes the world. Optional, first, and once.
-    World(Box<Header>),
-    /// Sets the player's budget.
-    Limits(Limits),
-    /// A sphere edit.
-    Sphere(Sphere),
-    /// A box edit.
-    Box(Cuboid),
-    /// A capsule edit.
-    Capsule(Capsule),
-    /// A block edit.
-    Block(Block),
-    /// Replaces terrain samples, under the edits.
-    Base(Base),
-    /// Takes back the newest edit that stands, and refunds it.
-    #[serde(with = "no_fields")]
-    Undo,
-    /// Drops every edit and all spent budget.
-    #[serde(with = "no_fields")]
-    Clear,
-    /// Saves the diff layer, and goes on with one loaded from the bytes.
-    #[serde(with = "no_fields")]
-    Reopen,
-    /// Dirties the loaded chunks of a region.
-    Mark(Region),
-    /// Makes a region's chunks loaded and dirty.
-    Load(Region),
-    /// Drops the meshes and jobs of a region's chunks. Edits stay.
-    Unload(Region),
-    /// Places the camera.
-    Camera(Camera),
-    /// Runs one frame.
-    Frame(Frame),
-    /// Runs default frames until nothing is pending.
-    #[serde(with = "no_fields")]
-    Settle,
-    /// Asks for one sample.
-    Probe(Probe),
-    /// Asks for the nearest drawn triangle on a ray.
-    Ray(Ray),
-    /// Asks for the nearest tile on a ray.
-    HexRay(Ray),
-    /// Asks what lies under a pixel.
-    Pick(Pick),
-    /// Puts, moves or removes an object's box.
-    Leaf(Leaf),
-    /// Asks which boxes touch a box.
-    Overlap(Aabb),
-    /// Asks which boxes are in the camera's frustum.
-    #[serde(with = "no_fields")]
-    Cull,
-    /// Fixes one hex tile.
-    Tile(Tile),
-    /// The right answer of the operation above.
-    Expect(Box<Answer>),
-    /// What the recording engine answered to the operation above.
-    Saw(Box<Answer>),
-    /// An operation of the user's own engine.
-    Custom(Custom),
-    /// A comment that survives conversion.
-    Note(Note),
+/// What an operation is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Class {
+    World,
+    /// It changes samples, counts against the limits, and can be undone.
+    Edit,
+    /// It changes the field in another way, or what later edits do.
+    Field,
+    /// It marks, loads or unloads chunks.
+    Chunks,
+    /// It decides when work is done, but not what comes of it.
+    Schedule,
+    /// It places what is no terrain.
+    Object,
+    FieldQuery,
+    /// It asks what is drawn, so its answer can change while work is pending.
+    SceneQuery,
+    /// No engine sees it.
+    Remark,
+}
+
+// The fields that an answer can have.
+const NOTHING: &[&str] = &[];
+const VERDICT: &[&str] = &["refused"];
+const DIRTY: &[&str] = &["refused", "dirty"];
+const SAMPLE: &[&str] = &["refused", "density", "solid", "offset"];
+const HIT: &[&str] = &["refused", "hit", "distance", "point", "normal", "chunk", "hex"];
+const TILE_HIT: &[&str] = &["refused", "hit", "distance", "point", "hex", "part", "label"];
+const BOXES: &[&str] = &["refused", "chunks", "keys"];
+
+struct Row {
+    /// Its first byte in a binary log. It never changes, and a new operation takes the next.
+    tag: u8,
+    name: &'static str,
+    class: Class,
+    /// The stage whose answer it gives.
+    stage: Stage,
+    answer: &'static [&'static str],
+}
+
+macro_rules! operations {
+    ($(
+        $tag:literal $name:literal $op:ident $(($type:ty))? $(as $with:literal)?,
+        $class:ident $stage:ident $answer:ident, $doc:literal;
+    )*) => {
+        /// One line of a log.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(rename = "operation")]
+        #[non_exhaustive]
+        pub enum Op {
+            $(#[doc = $doc] #[serde(rename = $name $(, with = $with)?)] $op $(($type))?,)*
+        }
+
+        /// The name of the operation that has a tag.
+        pub(super) fn name_of(tag: u8) -> Option<&'static str> {
+            match tag { $($tag => Some($name),)* _ => None }
+        }
+
+        impl Op {
+            fn row(&self) -> &'static Row {
+                match self {$(
+                    Op::$op { .. } => {
+                        &Row { tag: $tag, name: $name, class: Class::$class, stage: Stage::$stage, answer: $answer }
+                    }
+                )*}
+            }
+        }
+    };
+    (
+        kinds { $($tag:literal $name:literal $op:ident $(($type:ty))? $(as $with:literal)?, $($column:ident)*, $doc:literal;)* }
+        others { $($other_tag:literal $other_name:literal $other:ident($other_type:ty), $($rest:ident)*, $other_doc:literal;)* }
+    ) => {
+        operations! {
+            $($tag $name $op $(($type))? $(as $with)?, $($column)*, $doc;)*
+            $($other_tag $other_name $other($other_type), $($rest)*, $other_doc;)*
+        }
+
+        /// A kind of operation that can be generated, or that an engine can do without.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum Kind {
+            $(#[doc = $doc] #[serde(rename = $name)] $op,)*
+        }
+
+        impl Kind {
+            /// Every kind.
+            pub const ALL: &[Kind] = &[$(Kind::$op),*];
+
+            /// An operation's kind. A `world`, `expect`, `saw`, `custom` or `note` has none.
+            pub fn of(op: &Op) -> Option<Kind> {
+                match op { $(Op::$op { .. } => Some(Kind::$op),)* $(Op::$other(_))|* => None }
+            }
+
+            pub(crate) fn tag(self) -> u8 {
+                match self { $(Kind::$op => $tag,)* }
+            }
+        }
+    };
+}
+
+// The tag, the name, the fields; the class, the stage, the answer; what it does.
+operations! {
+    kinds {
+        2 "sphere" Sphere(Sphere), Edit Diff DIRTY, "A sphere edit.";
+        3 "box" Box(Cuboid), Edit Diff DIRTY, "A box edit.";
+        4 "capsule" Capsule(Capsule), Edit Diff DIRTY, "A capsule edit.";
+        5 "block" Block(Block), Edit Diff DIRTY, "A block edit.";
+        6 "base" Base(Base), Field Diff DIRTY, "Replaces terrain samples, under the edits.";
+        1 "limits" Limits(Limits), Field Diff VERDICT, "Sets the player's budget.";
+        7 "undo" Undo as "no_fields", Field Diff DIRTY, "Takes back the newest active edit, and refunds it.";
+        8 "clear" Clear as "no_fields", Field Diff DIRTY, "Drops every edit and all spent budget.";
+        9 "reopen" Reopen as "no_fields", Field Diff NOTHING, "Saves the diff layer, and goes on from the bytes.";
+        10 "mark" Mark(Region), Chunks Mark DIRTY, "Dirties the loaded chunks of a region.";
+        11 "load" Load(Region), Chunks Mark DIRTY, "Makes a region's chunks loaded and dirty.";
+        12 "unload" Unload(Region), Chunks Mark DIRTY, "Drops the meshes and jobs of a region's chunks. Edits stay.";
+        13 "camera" Camera(Camera), Schedule Pick VERDICT, "Places the camera.";
+        14 "frame" Frame(Frame), Schedule Drain NOTHING, "Runs one frame.";
+        15 "settle" Settle as "no_fields", Schedule Drain NOTHING, "Runs default frames until nothing is pending.";
+        16 "probe" Probe(Probe), FieldQuery Diff SAMPLE, "Asks for one sample.";
+        17 "ray" Ray(Ray), SceneQuery Pick HIT, "Asks for the nearest drawn triangle on a ray.";
+        18 "hex_ray" HexRay(Ray), SceneQuery Pick TILE_HIT, "Asks for the nearest tile on a ray.";
+        19 "pick" Pick(Pick), SceneQuery Pick HIT, "Asks what lies under a pixel.";
+        20 "leaf" Leaf(Leaf), Object Bvh VERDICT, "Puts, moves or removes an object's box.";
+        21 "overlap" Overlap(Aabb), SceneQuery Bvh BOXES, "Asks which boxes touch a box.";
+        22 "cull" Cull as "no_fields", SceneQuery Bvh BOXES, "Asks which boxes are in the camera's frustum.";
+        23 "tile" Tile(Tile), Object Pick VERDICT, "Fixes one hex tile.";
+    }
+    others {
+        0 "world" World(Box<Header>), World Diff NOTHING, "Describes the world. Optional, first, and once.";
+        24 "expect" Expect(Box<Answer>), Remark Diff NOTHING, "The right answer of the operation above.";
+        25 "saw" Saw(Box<Answer>), Remark Diff NOTHING, "What the recording engine answered to the operation above.";
+        26 "custom" Custom(Custom), Field Diff NOTHING, "An operation of the user's own engine.";
+        27 "note" Note(Note), Remark Diff NOTHING, "A comment that survives conversion.";
+    }
 }
 
 /// `{"settle": {}}` where serde would have `"settle"`. In postcard both are the tag alone.
@@ -97,114 +164,42 @@ mod no_fields {
 impl Op {
     /// Its name in a text log.
     pub fn name(&self) -> &'static str {
-        match self {
-            Op::World(_) => "world",
-            Op::Limits(_) => "limits",
-            Op::Sphere(_) => "sphere",
-            Op::Box(_) => "box",
-            Op::Capsule(_) => "capsule",
-            Op::Block(_) => "block",
-            Op::Base(_) => "base",
-            Op::Undo => "undo",
-            Op::Clear => "clear",
-            Op::Reopen => "reopen",
-            Op::Mark(_) => "mark",
-            Op::Load(_) => "load",
-            Op::Unload(_) => "unload",
-            Op::Camera(_) => "camera",
-            Op::Frame(_) => "frame",
-            Op::Settle => "settle",
-            Op::Probe(_) => "probe",
-            Op::Ray(_) => "ray",
-            Op::HexRay(_) => "hex_ray",
-            Op::Pick(_) => "pick",
-            Op::Leaf(_) => "leaf",
-            Op::Overlap(_) => "overlap",
-            Op::Cull => "cull",
-            Op::Tile(_) => "tile",
-            Op::Expect(_) => "expect",
-            Op::Saw(_) => "saw",
-            Op::Custom(_) => "custom",
-            Op::Note(_) => "note",
-        }
+        self.row().name
     }
 
-    /// The edit that it is, if it is one.
-    pub fn edit(&self) -> Option<Edit> {
-        match *self {
-            Op::Sphere(edit) => Some(edit.into()),
-            Op::Box(edit) => Some(edit.into()),
-            Op::Capsule(edit) => Some(edit.into()),
-            Op::Block(edit) => Some(edit.into()),
-            _ => None,
-        }
+    pub(super) fn tag(&self) -> u8 {
+        self.row().tag
     }
 
-    /// Whether it only asks, and changes nothing.
-    pub fn is_query(&self) -> bool {
-        matches!(self, Op::Probe(_) | Op::Ray(_) | Op::HexRay(_) | Op::Pick(_) | Op::Overlap(_) | Op::Cull)
+    pub(crate) fn class(&self) -> Class {
+        self.row().class
     }
 
-    /// Roughly the memory that it takes.
-    #[cfg(feature = "replay")]
-    pub(crate) fn bytes(&self) -> usize {
-        size_of::<Op>()
-            + match self {
-                Op::World(header) => header.meta.as_str().len(),
-                Op::Base(base) => size_of_val(&base.density[..]),
-                Op::Leaf(leaf) => leaf.key.bytes(),
-                Op::Tile(tile) => tile.label.len(),
-                Op::Expect(answer) | Op::Saw(answer) => size_of::<Answer>() + answer.list_bytes(),
-                Op::Custom(custom) => custom.name.len() + custom.data.as_str().len(),
-                Op::Note(note) => note.text.len(),
-                _ => 0,
-            }
-    }
-
-    /// Whether it is a query whose answer can change while work is pending.
-    #[cfg(feature = "replay")]
-    pub(crate) fn asks_the_scene(&self) -> bool {
-        self.is_query() && !matches!(self, Op::Probe(_))
-    }
-
-    /// Whether an engine runs it: all but `world` and the remarks.
-    #[cfg(feature = "replay")]
-    pub(crate) fn is_run(&self) -> bool {
-        !self.is_remark() && !matches!(self, Op::World(_))
-    }
-
-    /// Whether it is an `expect`, `saw` or `note`, none of which a stage sees.
-    pub(crate) fn is_remark(&self) -> bool {
-        matches!(self, Op::Expect(_) | Op::Saw(_) | Op::Note(_))
+    pub(crate) fn stage(&self) -> Stage {
+        self.row().stage
     }
 
     /// The fields that its answer can have.
     pub(super) fn answers(&self) -> &'static [&'static str] {
-        match self {
-            Op::Sphere(_)
-            | Op::Box(_)
-            | Op::Capsule(_)
-            | Op::Block(_)
-            | Op::Base(_)
-            | Op::Undo
-            | Op::Clear => &["refused", "dirty"],
-            Op::Mark(_) | Op::Load(_) | Op::Unload(_) => &["refused", "dirty"],
-            Op::Limits(_) | Op::Camera(_) | Op::Leaf(_) | Op::Tile(_) => &["refused"],
-            Op::Probe(_) => &["refused", "density", "solid", "offset"],
-            Op::Ray(_) | Op::Pick(Pick { target: Target::Terrain, .. }) => {
-                &["refused", "hit", "distance", "point", "normal", "chunk", "hex"]
-            }
-            Op::HexRay(_) | Op::Pick(_) => &["refused", "hit", "distance", "point", "hex", "part", "label"],
-            Op::Overlap(_) | Op::Cull => &["refused", "chunks", "keys"],
-            Op::World(_)
-            | Op::Reopen
-            | Op::Frame(_)
-            | Op::Settle
-            | Op::Expect(_)
-            | Op::Saw(_)
-            | Op::Custom(_)
-            | Op::Note(_) => &[],
-        }
+        if let Op::Pick(Pick { target: Target::Hex, .. }) = self { TILE_HIT } else { self.row().answer }
+    }
+
+    pub(crate) fn can_answer(&self, field: &str) -> bool {
+        self.answers().contains(&field)
+    }
+
+    /// Whether it only asks, and changes nothing.
+    pub fn is_query(&self) -> bool {
+        matches!(self.class(), Class::FieldQuery | Class::SceneQuery)
+    }
+
+    /// Whether an engine runs it.
+    pub(crate) fn is_run(&self) -> bool {
+        !matches!(self.class(), Class::World | Class::Remark)
+    }
+
+    pub(crate) fn is_remark(&self) -> bool {
+        self.class() == Class::Remark
     }
 }
 
@@ -232,60 +227,4 @@ op_from! {
     World(Header), Limits(Limits), Sphere(Sphere), Box(Cuboid), Capsule(Capsule), Block(Block), Base(Base),
     Camera(Camera), Frame(Frame), Probe(Probe), Ray(Ray), Pick(Pick), Leaf(Leaf), Tile(Tile),
     Custom(Custom), Note(Note)
-}
-
-/// The budgets of one frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Frame {
-    /// The most mesh jobs to start. One starts even at zero.
-    pub chunks: u64,
-    /// How many frames later those jobs finish.
-    pub delay: u64,
-    /// The most bytes to upload. One goes even at zero.
-    pub upload: u64,
-}
-
-impl Default for Frame {
-    fn default() -> Self {
-        Self { chunks: 8, delay: 0, upload: 1_000_000 }
-    }
-}
-
-setters!(Frame { chunks: u64, delay: u64, upload: u64 });
-
-/// An operation that only the user's engine understands.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Custom {
-    /// What the engine calls it.
-    pub name: String,
-    /// Its arguments.
-    #[serde(default)]
-    pub data: Json,
-}
-
-impl Custom {
-    /// An operation with that name and data.
-    pub fn new(name: &str, data: Json) -> Self {
-        Self { name: name.to_owned(), data }
-    }
-}
-
-/// A comment.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Note {
-    /// What it says.
-    pub text: String,
-}
-
-impl Note {
-    /// A comment that says `text`.
-    pub fn new(text: &str) -> Self {
-        Self { text: text.to_owned() }
-    }
 }

@@ -94,12 +94,13 @@ impl<W: Write> Recorder<W> {
             let message = format!("the operation that this `{}` is of was not recorded", op.name());
             return self.flush().and(Err(invalid(message)));
         }
-        let written = match &op {
-            Op::Frame(frame) if frame.delay > MAX_DELAY => {
-                let message = format!("`delay` is {} frames, and the limit is {MAX_DELAY}", frame.delay);
-                self.flush().and(Err(invalid(message)))
-            }
-            _ => self.writer.write(&op),
+        let written = if let Op::Frame(frame) = &op
+            && frame.delay > MAX_DELAY
+        {
+            let message = format!("`delay` is {} frames, and the limit is {MAX_DELAY}", frame.delay);
+            self.flush().and(Err(invalid(message)))
+        } else {
+            self.writer.write(&op)
         };
         if !op.is_remark() {
             self.turned_down = written.is_err();

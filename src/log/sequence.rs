@@ -1,6 +1,6 @@
 //! The rules that hold between a log's operations, and within one, whatever the encoding.
 
-use super::{Answer, Base, MAX_VALUES, Op, error::Problem};
+use super::{Answer, Base, Header, MAX_VALUES, Op, error::Problem};
 use crate::space::Region;
 
 /// With room for its other fields in either encoding.
@@ -15,23 +15,27 @@ pub(crate) struct Sequence {
 
 impl Sequence {
     pub(crate) fn accept(&mut self, op: &Op) -> Result<(), Problem> {
-        match op {
-            Op::Note(_) => return Ok(()),
-            Op::Expect(answer) | Op::Saw(answer) => return self.accept_claim(op.name(), answer),
-            Op::World(_) if self.has_world => {
-                return Err(Problem::new("a second `world`").help("a log has one world: split the file here"));
-            }
-            Op::World(_) if self.subject.is_some() => {
-                return Err(Problem::new("`world` comes after other operations").help("move it to the top"));
-            }
-            Op::World(header) => {
-                header.grids().map_err(|(field, message)| Problem::new(message).field(field))?;
-                self.has_world = true;
-            }
-            Op::Base(base) => accept_base(base)?,
-            _ => {}
+        if let Op::Expect(answer) | Op::Saw(answer) = op {
+            return self.accept_claim(op.name(), answer);
+        } else if op.is_remark() {
+            return Ok(());
+        } else if let Op::World(header) = op {
+            self.accept_world(header)?;
+        } else if let Op::Base(base) = op {
+            accept_base(base)?;
         }
         self.subject = Some((op.name(), op.answers()));
+        Ok(())
+    }
+
+    fn accept_world(&mut self, header: &Header) -> Result<(), Problem> {
+        if self.has_world {
+            return Err(Problem::new("a second `world`").help("a log has one world: split the file here"));
+        } else if self.subject.is_some() {
+            return Err(Problem::new("`world` comes after other operations").help("move it to the top"));
+        }
+        header.grids()?;
+        self.has_world = true;
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT, Json, real, setters};
+use super::{FORMAT, Json, error::Problem, real, setters};
 use crate::space::{Cell, Grid, HexGrid};
 
 /// What a log's world is made of. A log without a `world` line has the default.
@@ -58,21 +58,22 @@ setters!(Header {
 });
 
 impl Header {
-    /// The chunk and hex grids, or the field that makes this world impossible and why.
-    pub(crate) fn grids(&self) -> Result<(Grid, HexGrid), (&'static str, String)> {
+    /// The chunk and hex grids, or what makes this world impossible.
+    pub(crate) fn grids(&self) -> Result<(Grid, HexGrid), Problem> {
+        let wrong = |field: &'static str, message: String| Problem::new(message).field(field);
         if self.format != FORMAT {
-            return Err(("format", unknown_format(self.format)));
+            return Err(wrong("format", unknown_format(self.format)));
         }
         if !self.height.is_finite() {
-            return Err(("height", format!("`height` must be finite, not {}", self.height)));
+            return Err(wrong("height", format!("`height` must be finite, not {}", self.height)));
         }
         if !(0.0..1.0).contains(&self.inset) {
-            return Err(("inset", format!("`inset` must be from 0 to below 1, not {}", self.inset)));
+            return Err(wrong("inset", format!("`inset` must be from 0 to below 1, not {}", self.inset)));
         }
         let grid = Grid::new(self.chunk)
-            .ok_or_else(|| ("chunk", format!("`chunk` must be from 2 to 64, not {}", self.chunk)))?;
+            .ok_or_else(|| wrong("chunk", format!("`chunk` must be from 2 to 64, not {}", self.chunk)))?;
         let hexes = HexGrid::new(self.origin, self.hex).ok_or_else(|| {
-            ("hex", format!("each spacing in `hex` must be from 1 to 4096, not {:?}", self.hex))
+            wrong("hex", format!("each spacing in `hex` must be from 1 to 4096, not {:?}", self.hex))
         })?;
         Ok((grid, hexes))
     }

@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use crate::{
-    log::{Edit, Header, Mode, Terrain},
-    space::{Cell, Each, Position, Region, cast},
+    log::{Effect, Form, Header, Mode, Shape, Terrain},
+    space::{Cell, Each, Region, cast},
 };
 
 const STEP: f64 = 1.0 / 1024.0;
@@ -40,42 +40,31 @@ fn fall(t: f64) -> f64 {
     if t >= 1.0 { 0.0 } else { 1.0 - 3.0 * t * t + 2.0 * t * t * t }
 }
 
-/// A brush's `at`, and a capsule's `to`.
-pub(super) fn ends(edit: &Edit) -> [Position; 2] {
-    match edit {
-        Edit::Block(block) => [block.cell.into(); 2],
-        Edit::Sphere(edit) => [edit.at; 2],
-        Edit::Box(edit) => [edit.at; 2],
-        Edit::Capsule(edit) => [edit.at, edit.to],
-    }
-}
-
 /// `a` and `b` lead to the sample from the edit's two ends, and `axis` from the first end to the second.
 #[inline]
-pub(super) fn apply(edit: &Edit, [a, b, axis]: [DVec3; 3], density: Interval, slack: f64) -> Interval {
-    let (sd, mode, strength, falloff) = match edit {
-        Edit::Block(block) if a == DVec3::ZERO => {
+pub(super) fn apply(edit: &Form, [a, b, axis]: [DVec3; 3], density: Interval, slack: f64) -> Interval {
+    let (shape, Effect { mode, strength, mut falloff }) = match *edit {
+        Form::Block(block) if a == DVec3::ZERO => {
             return Interval::around(if block.solid { 8.0 } else { -8.0 }, STEP + slack);
         }
-        Edit::Block(_) => return density,
-        Edit::Sphere(edit) if edit.mode == Mode::Add => (a.length(), edit.mode, edit.strength, edit.radius),
-        Edit::Sphere(edit) => (a.length() - edit.radius, edit.mode, edit.strength, edit.falloff),
-        Edit::Box(edit) => {
-            let (point, half) = (a, DVec3::from(edit.half));
-            let outside = point.distance(point.clamp(-half, half));
-            (
-                if outside > 0.0 { outside } else { -(half - point.abs()).min_element() },
-                edit.mode,
-                edit.strength,
-                edit.falloff,
-            )
+        Form::Block(_) => return density,
+        Form::Brush(brush) => (brush.shape, brush.effect),
+    };
+    let sd = match shape {
+        Shape::Sphere { radius } if mode == Mode::Add => {
+            falloff = radius;
+            a.length()
         }
-        Edit::Capsule(edit) => {
-            let beside = a.dot(axis) > 0.0 && b.dot(axis) < 0.0;
-            let to_segment =
-                if beside { a.cross(axis).length() / axis.length() } else { a.length().min(b.length()) };
-            (to_segment - edit.radius, edit.mode, edit.strength, edit.falloff)
+        Shape::Sphere { radius } => a.length() - radius,
+        Shape::Box { half } => {
+            let half = DVec3::from(half);
+            let outside = a.distance(a.clamp(-half, half));
+            if outside > 0.0 { outside } else { -(half - a.abs()).min_element() }
         }
+        Shape::Capsule { radius, .. } if a.dot(axis) > 0.0 && b.dot(axis) < 0.0 => {
+            a.cross(axis).length() / axis.length() - radius
+        }
+        Shape::Capsule { radius, .. } => a.length().min(b.length()) - radius,
     };
     let tolerance = (strength.abs() / 100.0).max(1.0) * STEP + slack;
     if sd >= falloff + STEP + slack {
@@ -108,12 +97,11 @@ pub(super) fn apply(edit: &Edit, [a, b, axis]: [DVec3; 3], density: Interval, sl
 
 /// The terrain of a region's first layer, for those that have a formula.
 pub(crate) fn terrain(header: &Header, region: Region) -> Option<Vec<f64>> {
-    let level = |row: Cell| match header.terrain {
-        Terrain::Empty => -8.0,
-        _ => ((cast::round(header.height.floor().clamp(-1e30, 1e30)) - row.minus(header.origin)[1]) as f64
-            + (header.height - header.height.floor()))
-        .clamp(-8.0, 8.0),
+    let flat = |row: Cell| {
+        let whole = cast::round(header.height.floor().clamp(-1e30, 1e30)) - row.minus(header.origin)[1];
+        (whole as f64 + (header.height - header.height.floor())).clamp(-8.0, 8.0)
     };
+    let level = |row: Cell| if header.terrain == Terrain::Empty { -8.0 } else { flat(row) };
     matches!(header.terrain, Terrain::Flat | Terrain::Empty).then(|| {
         let [width, height, _] = region.extent().each(cast::index);
         let mut layer = Vec::with_capacity(width * height);

@@ -3,12 +3,12 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::density::{Interval, apply, ends};
+use super::density::{Interval, apply};
 use crate::{
-    log::{Base, Edit},
+    log::{Edit, FieldOp},
     numeric::simd::vectorized,
     space::{Cell, Chunk, Each, Grid, Position, Region, cast},
-    stage::Samples,
+    stage::{Called, Samples},
 };
 
 /// Samples are worked out a block at a time and kept, or every read would cost all the edits on it.
@@ -17,7 +17,7 @@ const MAX_KEPT: usize = 16_384;
 
 /// Applies an edit to those samples of a block that lie in `bounds`.
 fn apply_within(edit: &Edit, bounds: Region, block: Region, samples: &mut [Interval], slack: f64) {
-    let [at, to] = ends(edit);
+    let ([at, to], edit) = (edit.ends(), &edit.form());
     let offsets = |point: Position| -> [[f64; 3]; 8] {
         std::array::from_fn(|step| Position::from(block.min).plus([step as i64; 3]).minus(point))
     };
@@ -39,7 +39,7 @@ fn apply_within(edit: &Edit, bounds: Region, block: Region, samples: &mut [Inter
 }
 
 /// Gives the bare terrain of a region, or of its first layer along z if all are alike.
-pub(crate) type Ground<'a> = &'a mut dyn FnMut(Region) -> Vec<f64>;
+pub(crate) type Ground<'a> = &'a mut dyn FnMut(Region) -> Called<Vec<f64>>;
 
 #[derive(Default)]
 struct Block {
@@ -56,14 +56,17 @@ impl Block {
         edits: &[(Edit, Region)],
         slack: f64,
         ground: Ground<'_>,
-    ) -> &[Interval] {
+    ) -> Called<&[Interval]> {
         if self.kept.last().is_none_or(|(done, _)| *done != self.edits.len()) {
-            let (mut done, mut samples) = self.kept.pop().unwrap_or_else(|| {
-                let bare = ground(cells);
-                let mut bare = bare.repeat(cast::index(cells.volume()) / bare.len());
-                self.base.iter().for_each(|(sample, density)| bare[cells.index(*sample)] = *density);
-                (0, bare.into_iter().map(|bare| Interval::of_terrain(bare, slack)).collect())
-            });
+            let (mut done, mut samples) = match self.kept.pop() {
+                Some(kept) => kept,
+                None => {
+                    let bare = ground(cells)?;
+                    let mut bare = bare.repeat(cast::index(cells.volume()) / bare.len());
+                    self.base.iter().for_each(|(sample, density)| bare[cells.index(*sample)] = *density);
+                    (0, bare.into_iter().map(|bare| Interval::of_terrain(bare, slack)).collect())
+                }
+            };
             for (edit, bounds) in self.edits[done..].iter().map(|edit| &edits[*edit]) {
                 if done > 0 && done % 16 == 0 {
                     self.kept.retain(|(older, _)| done - older < 2 << older.trailing_zeros());
@@ -74,7 +77,7 @@ impl Block {
             }
             self.kept.push((done, samples));
         }
-        self.kept.last().map_or(&[], |(_, samples)| samples)
+        Ok(self.kept.last().map_or(&[], |(_, samples)| samples))
     }
 }
 
@@ -89,15 +92,29 @@ pub(crate) struct FieldModel {
 }
 
 impl FieldModel {
-    /// `bounds` is empty for an edit that should have been refused.
-    pub(crate) fn apply(&mut self, edit: Edit, bounds: Region) {
-        BLOCKS
-            .chunks(bounds)
-            .for_each(|key| self.blocks.entry(key).or_default().edits.push(self.edits.len()));
-        self.edits.push((edit, bounds));
+    /// Takes in an accepted operation. `bounds` are empty if it should have been refused.
+    pub(crate) fn accept(&mut self, op: FieldOp<'_>, bounds: Region) {
+        match op {
+            FieldOp::Edit(edit) => {
+                for key in BLOCKS.chunks(bounds) {
+                    self.blocks.entry(key).or_default().edits.push(self.edits.len());
+                }
+                self.edits.push((edit, bounds));
+            }
+            FieldOp::Base(base) => {
+                for (sample, density) in bounds.grown(-1, -1).cells().zip(&base.density) {
+                    let block = self.blocks.entry(BLOCKS.chunk_of(sample)).or_default();
+                    block.base.insert(sample, *density);
+                    block.kept.clear();
+                }
+            }
+            FieldOp::Undo => self.undo(),
+            FieldOp::Clear => (0..self.edits.len()).for_each(|_| self.undo()),
+            FieldOp::Limits(_) => {}
+        }
     }
 
-    pub(crate) fn undo(&mut self) {
+    fn undo(&mut self) {
         for key in self.edits.pop().into_iter().flat_map(|(_, bounds)| BLOCKS.chunks(bounds)) {
             let block = self.blocks.entry(key).or_default();
             block.edits.pop();
@@ -105,23 +122,8 @@ impl FieldModel {
         }
     }
 
-    pub(crate) fn clear(&mut self) {
-        while !self.edits.is_empty() {
-            self.undo();
-        }
-    }
-
-    /// `samples` are those that `base` holds.
-    pub(crate) fn base(&mut self, base: &Base, samples: Region) {
-        for (sample, density) in samples.cells().zip(&base.density) {
-            let block = self.blocks.entry(BLOCKS.chunk_of(sample)).or_default();
-            block.base.insert(sample, *density);
-            block.kept.clear();
-        }
-    }
-
     /// What is right for each sample of a block, if anything has been done to it.
-    fn block(&mut self, key: Chunk, ground: Ground<'_>) -> Option<&[Interval]> {
+    fn block(&mut self, key: Chunk, ground: Ground<'_>) -> Called<Option<&[Interval]>> {
         if self.warm.len() > MAX_KEPT {
             for key in self.warm.drain(..) {
                 self.blocks
@@ -130,23 +132,29 @@ impl FieldModel {
                     .map(|block| std::mem::take(&mut block.kept));
             }
         }
-        let block = self.blocks.get_mut(&key)?;
+        let Some(block) = self.blocks.get_mut(&key) else { return Ok(None) };
         self.warm.extend(block.kept.is_empty().then_some(key));
-        Some(block.samples(BLOCKS.cells(key), &self.edits, self.slack, ground))
+        block.samples(BLOCKS.cells(key), &self.edits, self.slack, ground).map(Some)
     }
 
-    fn sample(&mut self, sample: Cell, ground: Ground<'_>) -> Interval {
+    fn sample(&mut self, sample: Cell, ground: Ground<'_>) -> Called<Interval> {
         let key = BLOCKS.chunk_of(sample);
-        let edited = self.block(key, ground).map(|block| block[BLOCKS.cells(key).index(sample)]);
-        edited.unwrap_or_else(|| Interval::of_terrain(ground(sample.into())[0], self.slack))
+        Ok(match self.block(key, ground)? {
+            Some(block) => block[BLOCKS.cells(key).index(sample)],
+            None => Interval::of_terrain(ground(sample.into())?[0], self.slack),
+        })
     }
 
     /// The first sample that is wrong, what would be right, and what it is.
-    pub(crate) fn judge(&mut self, samples: &Samples, ground: Ground<'_>) -> Option<(Cell, Interval, f64)> {
+    pub(crate) fn judge(
+        &mut self,
+        samples: &Samples,
+        ground: Ground<'_>,
+    ) -> Called<Option<(Cell, Interval, f64)>> {
         let (region, values, slack) = (samples.region(), samples.values(), self.slack);
         let mut right = vec![false; values.len()];
         if !BLOCKS.chunks(region).all(|key| self.blocks.contains_key(&key)) {
-            let bare = ground(region);
+            let bare = ground(region)?;
             vectorized!(_ => for (right, values) in right.chunks_mut(bare.len()).zip(values.chunks(bare.len())) {
                 for ((right, bare), value) in right.iter_mut().zip(&bare).zip(values) {
                     *right = Interval::of_terrain(*bare, slack).holds((*value).into());
@@ -154,7 +162,7 @@ impl FieldModel {
             });
         }
         for key in BLOCKS.chunks(region) {
-            let Some(block) = self.block(key, ground) else { continue };
+            let Some(block) = self.block(key, ground)? else { continue };
             let (cells, shared) = (BLOCKS.cells(key), BLOCKS.cells(key).intersection(&region));
             let width = cast::index(shared.extent()[0]);
             vectorized!(_ => for (to, from) in shared.starts_in(&region).zip(shared.starts_in(&cells)) {
@@ -164,18 +172,18 @@ impl FieldModel {
             });
         }
         if right.iter().fold(true, |all, right| all & right) {
-            return None;
+            return Ok(None);
         }
-        let (wrong, _) = region.cells().zip(right).find(|(_, right)| !right)?;
-        Some((wrong, self.sample(wrong, ground), samples.get(wrong)?.into()))
+        let wrong = region.cells().zip(values).zip(right).find(|(_, right)| !right);
+        wrong.map(|((cell, value), _)| Ok((cell, self.sample(cell, ground)?, f64::from(*value)))).transpose()
     }
 
     /// What is right for one sample's density, and for the terrain under it.
-    pub(crate) fn probe(&mut self, sample: Cell, ground: Ground<'_>) -> (Interval, Interval) {
+    pub(crate) fn probe(&mut self, sample: Cell, ground: Ground<'_>) -> Called<(Interval, Interval)> {
         let base =
             self.blocks.get(&BLOCKS.chunk_of(sample)).and_then(|block| block.base.get(&sample).copied());
-        let terrain = Interval::of_terrain(base.unwrap_or_else(|| ground(sample.into())[0]), self.slack);
-        (self.sample(sample, ground), terrain)
+        let terrain = if let Some(base) = base { base } else { ground(sample.into())?[0] };
+        Ok((self.sample(sample, ground)?, Interval::of_terrain(terrain, self.slack)))
     }
 }
 
@@ -208,9 +216,9 @@ mod tests {
             let terrain =
                 Interval::of_terrain(self.base.get(&sample).copied().unwrap_or(bare(sample)), SLACK);
             self.edits.iter().filter(|_| sample.0[0] <= EDITED.max.0[0]).fold(terrain, |density, edit| {
-                let ([at, to], sample) = (ends(edit), Position::from(sample));
+                let ([at, to], sample) = (edit.ends(), Position::from(sample));
                 apply(
-                    edit,
+                    &edit.form(),
                     [sample.minus(at), sample.minus(to), to.minus(at)].map(DVec3::from),
                     density,
                     SLACK,
@@ -236,18 +244,19 @@ mod tests {
 
     #[test]
     fn the_model_agrees_with_its_naive_twin_through_edits_undos_and_bases() {
-        let ground: Ground<'_> = &mut |region| region.cells().map(bare).collect();
+        let ground: Ground<'_> = &mut |region| Ok(region.cells().map(bare).collect());
         let (mut model, mut naive) = (FieldModel { slack: SLACK, ..FieldModel::default() }, Naive::default());
         let (mut random, mut deepest) = (Random::new(1), 0);
         for step in 0..400 {
             match random.under(40) {
                 _ if step == 300 => {
-                    model.clear();
+                    model.accept(FieldOp::Clear, EDITED);
                     naive.edits.clear();
                 }
                 0 => {
                     let (sample, density) = (cell(&mut random), random.pick(&[-4.0, 2.5]));
-                    model.base(&Base::new(sample, [1, 1, 1], vec![density]), sample.into());
+                    let base = log::Base::new(sample, [1, 1, 1], vec![density]);
+                    model.accept(FieldOp::Base(&base), Region::from(sample).grown(1, 1));
                     naive.base.insert(sample, density);
                 }
                 // Some go back past a checkpoint.
@@ -257,7 +266,7 @@ mod tests {
                 }),
                 _ => {
                     naive.edits.push(edit(&mut random));
-                    model.apply(naive.edits[naive.edits.len() - 1], EDITED);
+                    model.accept(FieldOp::Edit(naive.edits[naive.edits.len() - 1]), EDITED);
                 }
             }
             deepest = deepest.max(naive.edits.len());
@@ -266,14 +275,14 @@ mod tests {
             }
             let right = Vec::from_iter(READ.cells().map(|sample| naive.sample(sample)));
             for (sample, right) in READ.cells().zip(&right) {
-                assert_eq!(model.probe(sample, ground).0, *right, "{sample:?} after step {step}");
+                assert_eq!(model.probe(sample, ground).unwrap().0, *right, "{sample:?} after step {step}");
             }
             let mut values =
                 Vec::from_iter(right.iter().map(|right| cast::single((right.low + right.high) / 2.0)));
-            assert_eq!(model.judge(&Samples::new(READ, values.clone()).unwrap(), ground), None);
+            assert_eq!(model.judge(&Samples::new(READ, values.clone()).unwrap(), ground).unwrap(), None);
             let wrong = random.below(values.len());
             values[wrong] = cast::single(right[wrong].high + 0.01);
-            let found = model.judge(&Samples::new(READ, values).unwrap(), ground);
+            let found = model.judge(&Samples::new(READ, values).unwrap(), ground).unwrap();
             assert_eq!(found.map(|(sample, ..)| sample), READ.cells().nth(wrong));
         }
         assert!(deepest > 64, "{deepest} edits reach few checkpoints");

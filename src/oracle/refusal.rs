@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 
 use super::exact::{self, BITS};
 use crate::{
-    log::{Camera, Edit, Limits, Mode, Op, Refusal},
+    log::{Brush, Camera, Edit, Effect, FieldOp, Form, Limits, Mode, Op, Operand, Refusal, Shape},
     space::{Position, Region},
     stage::{Spent, VolumeRule},
 };
@@ -38,85 +38,63 @@ pub(crate) fn region(region: Region) -> Result<Option<Region>, Refusal> {
     legal(&[0, 1, 2].map(|axis| (region.min.0[axis].into(), region.max.0[axis].into()))).map(Some)
 }
 
-/// The numbers of an operation, by what is asked of them.
-#[derive(Default)]
-struct Numbers {
-    points: Vec<Position>,
-    any: Vec<f64>,
-    sizes: Vec<f64>,
-    directions: Vec<[f64; 3]>,
-    /// Whether a rule of the operation's own is broken.
-    broken: bool,
+fn are_finite(numbers: impl IntoIterator<Item = f64>) -> bool {
+    numbers.into_iter().all(f64::is_finite)
 }
 
-impl Numbers {
-    fn of(op: &Op) -> Numbers {
-        let brush = |points: &[Position], sizes: &[f64], strength: f64, falloff: f64| Numbers {
-            points: points.to_vec(),
-            any: vec![strength],
-            sizes: [sizes, &[falloff]].concat(),
-            broken: strength.abs() > 10_000.0,
-            ..Numbers::default()
-        };
-        let none = Numbers::default();
-        match op {
-            Op::Sphere(edit) => brush(&[edit.at], &[edit.radius], edit.strength, edit.falloff),
-            Op::Box(edit) => brush(&[edit.at], &edit.half, edit.strength, edit.falloff),
-            Op::Capsule(edit) => brush(&[edit.at, edit.to], &[edit.radius], edit.strength, edit.falloff),
-            Op::Base(base) => Numbers {
-                any: base.density.clone(),
-                sizes: base.size.map(|size| size as f64).to_vec(),
-                ..none
-            },
-            Op::Limits(limits) => Numbers {
-                any: vec![limits.radius, limits.volume],
-                broken: limits.radius < 0.0 || limits.volume < 0.0,
-                ..none
-            },
-            Op::Camera(camera) => Numbers {
-                points: vec![camera.at],
-                sizes: vec![
-                    camera.fov,
-                    180.0 - camera.fov,
-                    camera.size[0],
-                    camera.size[1],
-                    camera.near,
-                    camera.far,
-                ],
-                directions: vec![camera.look, camera.up],
-                broken: camera.far <= camera.near,
-                ..none
-            },
-            Op::Ray(ray) | Op::HexRay(ray) => {
-                Numbers { points: vec![ray.from], sizes: vec![ray.max], directions: vec![ray.dir], ..none }
-            }
-            Op::Pick(pick) => Numbers { any: pick.pixel.to_vec(), ..none },
-            Op::Overlap(bounds) => Numbers { points: vec![bounds.min, bounds.max], ..none },
-            Op::Tile(tile) => Numbers {
-                any: vec![tile.height, tile.slope[0], tile.slope[1]],
-                sizes: tile.plant.iter().flat_map(|plant| [plant.radius, plant.height]).collect(),
-                ..none
-            },
-            _ => none,
-        }
-    }
+fn are_sizes(numbers: impl IntoIterator<Item = f64>) -> bool {
+    numbers.into_iter().all(|size| size.is_finite() && size > 0.0)
+}
 
-    fn invalid(&self) -> bool {
-        let coordinates = self.points.iter().flat_map(|point| point.0.map(|axis| axis.to_f64()));
-        let mut all = coordinates
-            .chain(self.any.iter().chain(&self.sizes).chain(self.directions.as_flattened()).copied());
-        self.broken
-            || all.any(|value| !value.is_finite())
-            || self.sizes.iter().any(|size| *size <= 0.0)
-            || self.directions.iter().any(|dir| dir.iter().all(|axis| *axis == 0.0))
+fn are_points(points: impl IntoIterator<Item = Position>) -> bool {
+    are_finite(points.into_iter().flat_map(|point| point.0.map(|axis| axis.to_f64())))
+}
+
+fn is_direction(dir: [f64; 3]) -> bool {
+    are_finite(dir) && dir.iter().any(|axis| *axis != 0.0)
+}
+
+fn is_valid(operand: Operand<'_>) -> bool {
+    match operand {
+        Operand::Edit(edit) => match edit.form() {
+            Form::Brush(brush @ Brush { effect: Effect { strength, falloff, .. }, .. }) => {
+                are_points(brush.ends())
+                    && are_sizes(brush.half())
+                    && are_sizes([falloff])
+                    && (-10_000.0..=10_000.0).contains(&strength)
+            }
+            Form::Block(_) => true,
+        },
+        Operand::Base(base) => {
+            are_finite(base.density.iter().copied()) && are_sizes(base.size.map(|size| size as f64))
+        }
+        Operand::Limits(&Limits { radius, volume, .. }) => {
+            are_finite([radius, volume]) && radius >= 0.0 && volume >= 0.0
+        }
+        Operand::Camera(&Camera { at, look, up, fov, size: [width, height], near, far, .. }) => {
+            let sizes = [fov, 180.0 - fov, width, height, near, far];
+            are_points([at]) && are_sizes(sizes) && is_direction(look) && is_direction(up) && near < far
+        }
+        Operand::Ray(ray) => are_points([ray.from]) && are_sizes([ray.max]) && is_direction(ray.dir),
+        Operand::View(pixel) => pixel.is_none_or(are_finite),
+        Operand::Box(bounds) => are_points([bounds.min, bounds.max]),
+        Operand::Tile(tile) => {
+            are_finite([tile.height, tile.slope[0], tile.slope[1]])
+                && tile.plant.is_none_or(|plant| are_sizes([plant.radius, plant.height]))
+        }
+        Operand::Region(_) | Operand::Sample(_) | Operand::Leaf(_) | Operand::None => true,
     }
 }
 
 /// The shape's box and its falloff, rounded outward but for the last 2^-40 of a cell, and one cell more.
-fn brush_bounds(ends: [Position; 2], sizes: [f64; 3], falloff: f64) -> Wide {
+fn brush_bounds(brush: Brush) -> Wide {
+    let falloff = match (brush.shape, brush.effect.mode) {
+        (Shape::Sphere { .. }, Mode::Add) => 0.0,
+        _ => brush.effect.falloff,
+    };
     [0, 1, 2].map(|axis| {
-        let [a, b] = ends.map(|end| exact::of_coord(end.0[axis]));
-        let reach = exact::of_real(sizes[axis]) + exact::of_real(falloff) - (1 << (BITS - 40));
+        let [a, b] = brush.ends().map(|end| exact::of_coord(end.0[axis]));
+        let reach = exact::of_real(brush.half()[axis]) + exact::of_real(falloff) - (1 << (BITS - 40));
         let (low, high): (BigInt, BigInt) = ((&a).min(&b) - &reach, a.max(b) + reach);
         ((low >> BITS) - 1, 1 - (-high >> BITS))
     })
@@ -124,29 +102,27 @@ fn brush_bounds(ends: [Position; 2], sizes: [f64; 3], falloff: f64) -> Wide {
 
 /// The cells that an operation spans or starts in, if it has any, or why it is refused whatever the budget.
 pub(crate) fn bounds(op: &Op, camera: &Camera) -> Result<Option<Region>, Refusal> {
-    if Numbers::of(op).invalid() {
+    if !is_valid(op.operand()) {
         return Err(Refusal::Invalid);
     }
     let start =
         |point: Position| point.0.map(|axis| exact::of_coord(axis) >> BITS).map(|cell| (cell.clone(), cell));
-    let wide = match op {
-        Op::Sphere(edit) => brush_bounds(
-            [edit.at; 2],
-            [edit.radius; 3],
-            if edit.mode == Mode::Add { 0.0 } else { edit.falloff },
-        ),
-        Op::Box(edit) => brush_bounds([edit.at; 2], edit.half, edit.falloff),
-        Op::Capsule(edit) => brush_bounds([edit.at, edit.to], [edit.radius; 3], edit.falloff),
-        Op::Block(edit) => edit.cell.0.map(|axis| (BigInt::from(axis) - 1, BigInt::from(axis) + 1)),
-        Op::Base(base) => [0, 1, 2].map(|axis| {
+    let wide = match op.operand() {
+        Operand::Edit(edit) => match edit.form() {
+            Form::Brush(brush) => brush_bounds(brush),
+            Form::Block(block) => block.cell.0.map(|axis| (BigInt::from(axis) - 1, BigInt::from(axis) + 1)),
+        },
+        Operand::Base(base) => [0, 1, 2].map(|axis| {
             (BigInt::from(base.min.0[axis]) - 1, BigInt::from(base.min.0[axis]) + base.size[axis])
         }),
-        Op::Mark(cells) | Op::Load(cells) | Op::Unload(cells) => return region(*cells),
-        Op::Probe(probe) => start(probe.cell.into()),
-        Op::Ray(ray) | Op::HexRay(ray) => start(ray.from),
-        Op::Camera(new) => start(new.at),
-        Op::Pick(_) | Op::Cull => start(camera.at),
-        _ => return Ok(None),
+        Operand::Region(cells) => return region(cells),
+        Operand::Sample(cell) => start(cell.into()),
+        Operand::Ray(ray) => start(ray.from),
+        Operand::Camera(new) => start(new.at),
+        Operand::View(_) => start(camera.at),
+        Operand::Limits(_) | Operand::Leaf(_) | Operand::Box(_) | Operand::Tile(_) | Operand::None => {
+            return Ok(None);
+        }
     };
     legal(&wide).map(Some)
 }
@@ -165,19 +141,20 @@ pub(crate) struct BudgetModel {
 impl BudgetModel {
     fn total_with(&self, edit: &Edit) -> (f64, f64) {
         let ball = |radius: f64| 4.0 * PI * radius * radius * radius / 3.0;
-        let skin = |falloff: f64| if self.rule == VolumeRule::Shape { 0.0 } else { falloff };
-        let volume = match edit {
-            Edit::Sphere(sphere) if self.rule == VolumeRule::Grown => ball(sphere.radius + sphere.falloff),
-            Edit::Sphere(sphere) => ball(sphere.radius),
-            Edit::Box(cuboid) => cuboid.half.iter().map(|half| 2.0 * (half + skin(cuboid.falloff))).product(),
-            Edit::Capsule(capsule) => {
-                let radius = capsule.radius + skin(capsule.falloff);
-                ball(radius)
-                    + PI * radius
-                        * radius
-                        * capsule.to.minus(capsule.at).iter().map(|axis| axis * axis).sum::<f64>().sqrt()
+        let volume = match edit.form() {
+            Form::Block(_) => 1.0,
+            Form::Brush(Brush { at, shape, effect }) => {
+                let skin = if self.rule == VolumeRule::Shape { 0.0 } else { effect.falloff };
+                match shape {
+                    Shape::Sphere { radius } if self.rule == VolumeRule::Grown => ball(radius + skin),
+                    Shape::Sphere { radius } => ball(radius),
+                    Shape::Box { half } => half.iter().map(|half| 2.0 * (half + skin)).product(),
+                    Shape::Capsule { to, radius } => {
+                        let length = to.minus(at).iter().map(|axis| axis * axis).sum::<f64>().sqrt();
+                        ball(radius + skin) + PI * (radius + skin) * (radius + skin) * length
+                    }
+                }
             }
-            Edit::Block(_) => 1.0,
         };
         let (total, doubt) = self.totals.last().copied().unwrap_or_default();
         if self.rule == VolumeRule::Own {
@@ -189,11 +166,9 @@ impl BudgetModel {
 
     /// The verdicts that are right for a legal edit: two, where it meets a limit within rounding.
     pub(crate) fn verdicts(&self, edit: &Edit) -> Vec<Result<(), Refusal>> {
-        let radii = match edit {
-            Edit::Sphere(sphere) => vec![sphere.radius],
-            Edit::Box(cuboid) => cuboid.half.to_vec(),
-            Edit::Capsule(capsule) => vec![capsule.radius],
-            Edit::Block(_) => Vec::new(),
+        let radii = match edit.form() {
+            Form::Brush(brush) => brush.half().to_vec(),
+            Form::Block(_) => Vec::new(),
         };
         let (Limits { edits, radius, volume, .. }, (total, doubt)) = (self.limits, self.total_with(edit));
         let exceeds = |slack: f64| radius != 0.0 && radii.iter().any(|size| *size > radius + slack);
@@ -214,16 +189,14 @@ impl BudgetModel {
         verdicts
     }
 
-    pub(crate) fn spend(&mut self, edit: &Edit) {
-        self.totals.push(self.total_with(edit));
-    }
-
-    pub(crate) fn undo(&mut self) {
-        self.totals.pop();
-    }
-
-    pub(crate) fn clear(&mut self) {
-        self.totals.clear();
+    pub(crate) fn accept(&mut self, op: FieldOp<'_>) {
+        match op {
+            FieldOp::Edit(edit) => self.totals.push(self.total_with(&edit)),
+            FieldOp::Limits(limits) => self.limits = *limits,
+            FieldOp::Undo => _ = self.totals.pop(),
+            FieldOp::Clear => self.totals.clear(),
+            FieldOp::Base(_) => {}
+        }
     }
 
     /// What is spent, and the doubt in its volume.

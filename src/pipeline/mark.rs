@@ -1,14 +1,12 @@
 //! The reference marker, which dirties exactly the chunks whose mesh can change.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::{
-    admit,
-    bits::{self, Bits},
-};
+use super::bits::{self, Bits};
 use crate::{
+    admit,
     log::Refusal,
     numeric::simd::vectorized,
     space::{Chunk, Grid, Region, cast},
@@ -22,7 +20,7 @@ const HELD: usize = 2;
 const COUNTED: usize = 3;
 
 /// Marks a chunk when one of its cells is on the surface, before or after, and a sample within the mesher's
-/// halo of that cell changed.
+/// halo of that cell changed; or when a channel changed in a sample that it reads. It may name such a chunk twice.
 ///
 /// ```
 /// use redig::{log::Block, pipeline::{diff::DiffLayer, mark::ExactMarker}, space::{Chunk, Region}};
@@ -129,11 +127,11 @@ impl Marker for ExactMarker {
             chunks: total(self.grid.count(counted)),
             ..Counts::default()
         };
+        let mut chunks = channel_readers(self.grid, change);
         if !vectorized!(simd => self.flag(simd, change.before.values(), change.after.values())) {
-            return Marked { chunks: Vec::new(), counts: Some(counts) };
+            return Marked { chunks, counts: Some(counts) };
         }
         vectorized!(_ => self.judge_cells(change, counted, &mut counts));
-        let mut chunks = Vec::new();
         for chunk in self.grid.chunks(change.cells) {
             let own = self.grid.cells(chunk).intersection(&change.cells);
             if rows(own, held).any(|row| self.cells.any(NEAR_CHANGE, row)) {
@@ -144,6 +142,14 @@ impl Marker for ExactMarker {
         }
         Marked { chunks, counts: Some(counts) }
     }
+}
+
+/// The chunks that read a sample whose channels changed, since a mesher may make anything of those.
+pub(super) fn channel_readers(grid: Grid, change: &Change<'_>) -> Vec<Chunk> {
+    let halo = i64::from(change.halo);
+    let readers =
+        |(sample, _, _)| grid.chunks(Region::from(sample).grown(halo + 1, halo).intersection(&change.cells));
+    Vec::from_iter(BTreeSet::from_iter(change.after.channel_changes(change.before).flat_map(readers)))
 }
 
 /// The places of the rows of `part`, among those of `held`.

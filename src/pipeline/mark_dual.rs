@@ -1,6 +1,6 @@
 //! The reference marker for an engine that declares a dual surface.
 
-use super::mark::ExactMarker;
+use super::mark::{ExactMarker, channel_readers};
 use crate::{
     log::Refusal,
     space::{Chunk, Grid, Region},
@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// Marks every chunk that reads a changed sample, since a dual mesh may hold quads that lie wholly in the halo.
-pub(super) struct DualMarker(pub Grid);
+pub(crate) struct DualMarker(pub Grid);
 
 impl Marker for DualMarker {
     fn cover(&mut self, region: Region) -> Result<Vec<Chunk>, Refusal> {
@@ -20,6 +20,13 @@ impl Marker for DualMarker {
             let read = self.0.samples(*chunk, change.halo).intersection(&change.before.region());
             read.cells().any(|sample| change.before.get(sample) != change.after.get(sample))
         };
-        Marked::new(self.0.chunks(change.cells).filter(reads_a_change).collect(), None)
+        Marked::new(
+            self.0
+                .chunks(change.cells)
+                .filter(reads_a_change)
+                .chain(channel_readers(self.0, change))
+                .collect(),
+            None,
+        )
     }
 }

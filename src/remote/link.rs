@@ -2,92 +2,78 @@
 
 use std::{
     collections::BTreeSet,
+    fmt::Display,
     sync::atomic::{AtomicU64, Ordering::Relaxed},
     time::{Duration, Instant},
 };
 
-use serde::{
-    Deserialize,
-    de::{DeserializeOwned, IgnoredAny},
-};
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::{
-    Launcher, PROTOCOL,
+    Launcher, PROTOCOL, StartError,
     process::{Allowance, Process},
     wire::{Hello, Never, Reply, Request},
 };
 use crate::{
-    log::{decode, printable},
-    stage::{
-        Optional, Role, Unsupported,
-        watch::{self, Cause, Loss},
-    },
+    log::{clipped, decode, printable},
+    stage::{Cause, Loss, Role},
 };
 
 /// A short `timeout` is meant for calls, and a runtime needs longer to start.
 const LEAST_TO_START: Duration = Duration::from_secs(5);
 
-fn encode(request: &Request) -> Vec<u8> {
-    let mut line = serde_json::to_vec(request).expect("a request has only string keys");
-    line.push(b'\n');
-    line
-}
-
-fn excerpt(line: &[u8]) -> String {
-    let cut = if line.len() > 120 { "..." } else { "" };
-    format!("{}{cut}", String::from_utf8_lossy(&line[..line.len().min(120)]).trim_end())
+fn unreadable(line: &[u8], problem: impl Display) -> String {
+    format!(
+        "gave a reply that cannot be read ({problem}): {}",
+        clipped(String::from_utf8_lossy(line).trim_end(), 120)
+    )
 }
 
 pub(super) fn with_output(problem: &str, output: &[String]) -> String {
     output.iter().fold(printable(problem), |all, line| format!("{all}\n  {}", printable(line)))
 }
 
-fn read_hello(line: &[u8]) -> Result<Hello, String> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        ok: Version,
-    }
-    #[derive(Deserialize)]
-    struct Version {
-        protocol: u32,
-    }
+/// The error completes "the engine ...".
+fn read_hello(line: &[u8]) -> Result<Hello, (Loss, String)> {
+    let wrong = |problem: String| (Loss::Garbled, problem);
     // Another version may have other fields. It is the cause, so it is named first.
-    if let Ok(Versioned { ok: Version { protocol } }) = serde_json::from_slice(line)
-        && protocol != PROTOCOL
-    {
-        return Err(format!("speaks protocol {protocol}, and this redig speaks {PROTOCOL}"));
+    let version = serde_json::from_slice(line)
+        .ok()
+        .and_then(|reply: serde_json::Value| reply["ok"]["protocol"].as_u64());
+    if let Some(version) = version.filter(|version| *version != u64::from(PROTOCOL)) {
+        return Err(wrong(format!("speaks protocol {version}, and this redig speaks {PROTOCOL}")));
     }
-    let hello =
-        decode::<Reply<Hello, Never>>(line).and_then(|reply| reply.ok.ok_or("it has no `ok`".to_owned()));
-    let hello = hello
-        .map_err(|problem| format!("gave a reply that cannot be read ({problem}): {}", excerpt(line)))?;
+    let reply: Reply<Hello, Never> = decode(line).map_err(|problem| wrong(unreadable(line, problem)))?;
+    let hello = reply.ok.ok_or_else(|| wrong(unreadable(line, "it has no `ok`")))?;
     match hello.stages.len() {
-        0 => Err("named no stage".to_owned()),
-        2.. if hello.stages.contains(&Role::Whole) => Err("named other stages beside `whole`".to_owned()),
+        0 => Err(wrong("named no stage".to_owned())),
+        2.. if hello.stages.contains(&Role::Whole) => {
+            Err(wrong("named other stages beside `whole`".to_owned()))
+        }
         _ => Ok(hello),
     }
 }
 
-pub(super) fn start(launcher: &Launcher) -> Result<(Link, Hello), String> {
+pub(super) fn start(launcher: &Launcher) -> Result<(Link, Hello), StartError> {
     let mut process =
-        Process::spawn(launcher).map_err(|error| format!("cannot start the engine: {error}"))?;
+        Process::spawn(launcher).map_err(|error| StartError(format!("cannot start the engine: {error}")))?;
     let allowed = Allowance { time: launcher.timeout.max(LEAST_TO_START), memory: launcher.memory };
-    let reply =
-        process.ask(encode(&Request::Hello { protocol: PROTOCOL }), allowed).map_err(|(loss, problem)| {
-            problem
-                + if loss == Loss::Hang {
-                    ". Does it end each reply with a newline, and flush it?"
-                } else {
-                    ""
-                }
-        });
-    match reply.and_then(|line| read_hello(&line)) {
-        Ok(hello) => {
-            let (lacking, dropped, served) = (BTreeSet::new(), Vec::new(), Some(Vec::new()));
-            Ok((Link { process, lost: None, lacking, made: 0, dropped, served }, hello))
-        }
-        Err(problem) => Err(with_output(&format!("asked `hello`, the engine {problem}"), &process.kill())),
-    }
+    let reply = process.ask(Request::new("hello").with("protocol", PROTOCOL).into_line(), allowed);
+    let hello = reply.and_then(|line| read_hello(&line)).map_err(|(loss, problem)| {
+        let hint =
+            if loss == Loss::Hang { ". Does it end each reply with a newline, and flush it?" } else { "" };
+        StartError(with_output(&format!("asked `hello`, the engine {problem}{hint}"), &process.kill()))
+    })?;
+    let link = Link {
+        process,
+        lost: None,
+        impatient: None,
+        lacking: BTreeSet::new(),
+        made: 0,
+        dropped: Vec::new(),
+        served: Some(Vec::new()),
+    };
+    Ok((link, hello))
 }
 
 /// What a call may use, and the most milliseconds and bytes with which any has been answered.
@@ -103,11 +89,11 @@ impl Limits {
         Self { full, slowest: 0.into(), largest: 0.into() }
     }
 
-    fn allowance(&self) -> Allowance {
+    fn allowance(&self, impatient: Option<Loss>) -> Allowance {
         let Allowance { mut time, mut memory } = self.full;
-        if watch::is_impatient(Loss::Hang) {
+        if impatient == Some(Loss::Hang) {
             time = time.min(Duration::from_millis(self.slowest.load(Relaxed).saturating_mul(4).max(100)));
-        } else if watch::is_impatient(Loss::Memory) {
+        } else if impatient == Some(Loss::Memory) {
             memory = memory.min(self.largest.load(Relaxed).saturating_mul(2).max(128 << 20));
         }
         Allowance { time, memory }
@@ -119,6 +105,8 @@ pub(super) struct Link {
     pub process: Process,
     /// Why it is not to be called again.
     pub lost: Option<Cause>,
+    /// The loss for which it is given up sooner.
+    pub impatient: Option<Loss>,
     /// The calls that it has said it lacks.
     lacking: BTreeSet<&'static str>,
     pub made: u64,
@@ -138,40 +126,39 @@ impl Link {
     pub(super) fn call<T: DeserializeOwned, E: DeserializeOwned>(
         &mut self,
         limits: &Limits,
-        request: &Request,
-    ) -> Result<Optional<Result<Option<T>, E>>, Cause> {
-        let (name, began) = (request.name(), Instant::now());
+        request: Request,
+    ) -> Result<Result<Option<T>, E>, Cause> {
+        let (name, began) = (request.name, Instant::now());
         if let Some(cause) = &self.lost {
             return Err(cause.clone());
         } else if self.lacking.contains(name) {
-            return Ok(Err(Unsupported));
+            return Err(Cause::Unsupported);
         }
-        let line = self.process.ask(encode(request), limits.allowance());
+        let line = self.process.ask(request.into_line(), limits.allowance(self.impatient));
         let line = line.map_err(|(loss, problem)| self.lose(loss, name, &problem))?;
         limits.slowest.fetch_max(began.elapsed().as_millis().try_into().unwrap_or(u64::MAX), Relaxed);
         limits.largest.fetch_max(self.process.memory, Relaxed);
-        match decode::<Reply<T, E>>(&line) {
-            Err(problem) => {
-                let problem = format!("gave a reply that cannot be read ({problem}): {}", excerpt(&line));
-                Err(self.lose(Loss::Garbled, name, &problem))
-            }
-            Ok(Reply { panic: Some(message), location, .. }) => {
-                // Whatever the exception left half done would fail later logs.
+        match decode(&line).map_err(|problem| self.lose(Loss::Garbled, name, &unreadable(&line, problem)))? {
+            // Whatever the exception left half done would fail later logs.
+            Reply { panic: Some(message), location, .. } => {
                 Err(self.lost.insert(Cause::Panic { message, location }).clone())
             }
-            Ok(Reply { unsupported: Some(true), .. }) => {
+            Reply { unsupported: Some(true), .. } => {
                 // A whole engine may lack one operation, and a field one `custom`, and yet have the next.
-                self.lacking.extend(
-                    (!matches!(request, Request::Operate { .. } | Request::Custom { .. })).then_some(name),
-                );
-                Ok(Err(Unsupported))
+                if !matches!(name, "whole.apply" | "field.custom") {
+                    self.lacking.insert(name);
+                }
+                Err(Cause::Unsupported)
             }
-            Ok(Reply { ok, refused, .. }) => Ok(Ok(refused.map_or(Ok(ok), Err))),
+            Reply { ok, refused, .. } => Ok(refused.map_or(Ok(ok), Err)),
         }
     }
 
     /// For the calls that manage instances. An engine without state may lack them all.
-    pub(super) fn manage(&mut self, limits: &Limits, request: &Request) -> Result<(), Cause> {
-        self.call::<IgnoredAny, Never>(limits, request).map(drop)
+    pub(super) fn manage(&mut self, limits: &Limits, request: Request) -> Result<(), Cause> {
+        match self.call::<IgnoredAny, Never>(limits, request) {
+            Ok(_) | Err(Cause::Unsupported) => Ok(()),
+            Err(cause) => Err(cause),
+        }
     }
 }

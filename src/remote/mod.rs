@@ -37,7 +37,7 @@ pub struct StartError(String);
 impl Launcher {
     /// Starts the engine, and asks what it has.
     pub fn start(self) -> Result<Remote, StartError> {
-        ProcessPool::new(self).map(|pool| Remote(pool.into())).map_err(StartError)
+        ProcessPool::new(self).map(|pool| Remote(pool.into()))
     }
 }
 

@@ -2,19 +2,14 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use serde::de::DeserializeOwned;
-
 use super::{
-    Launcher,
+    Launcher, StartError,
     link::{self, Limits, Link, with_output},
     wire::{Hello, Request},
 };
 use crate::{
     log::printable,
-    stage::{
-        Host, Optional, Role, Setup,
-        watch::{self, Cause, Loss},
-    },
+    stage::{Cause, Host, Loss, Role, Setup},
 };
 
 type Shared = Arc<Mutex<Link>>;
@@ -32,7 +27,7 @@ pub(super) struct ProcessPool {
 }
 
 impl ProcessPool {
-    pub(super) fn new(launcher: Launcher) -> Result<Self, String> {
+    pub(super) fn new(launcher: Launcher) -> Result<Self, StartError> {
         let (link, hello) = link::start(&launcher)?;
         Ok(Self { limits: Limits::new(&launcher), launcher, hello, idle: vec![Arc::new(link.into())].into() })
     }
@@ -41,12 +36,13 @@ impl ProcessPool {
         let mut link = locked(link);
         link.process.forget_output();
         link.made = 0;
+        link.impatient = None;
         link.dropped.clear();
-        link.manage(&self.limits, &Request::Reset {})
+        link.manage(&self.limits, Request::new("reset"))
     }
 
     fn start(&self) -> Result<Shared, Cause> {
-        let (link, hello) = link::start(&self.launcher).map_err(Cause::Unable)?;
+        let (link, hello) = link::start(&self.launcher).map_err(|StartError(why)| Cause::Unable(why))?;
         if hello != self.hello {
             return Err(Cause::Unable(
                 "the engine declared something else when it was started again".to_owned(),
@@ -54,13 +50,12 @@ impl ProcessPool {
         }
         let link = Mutex::new(link);
         // It has been told nothing of any log, so this is no finding.
-        self.reset(&link).map(|()| link.into()).map_err(|cause| match cause {
-            Cause::Lost { message, output, .. } => {
-                Cause::Unable(with_output(&format!("the engine was lost: {message}"), &output))
-            }
-            Cause::Panic { message, .. } | Cause::Unable(message) => {
-                Cause::Unable(printable(&format!("`reset` failed: {message}")))
-            }
+        self.reset(&link).map(|()| link.into()).map_err(|cause| {
+            Cause::Unable(if let Cause::Lost { message, output, .. } = cause {
+                with_output(&format!("the engine was lost: {message}"), &output)
+            } else {
+                printable(&format!("`reset` failed: {cause}"))
+            })
         })
     }
 }
@@ -78,6 +73,7 @@ struct LeaseState {
     is_ready: bool,
     wants_new: bool,
     number: Option<u64>,
+    impatient: Option<Loss>,
     /// How many logs `link` had served before this one.
     earlier: usize,
 }
@@ -113,6 +109,7 @@ impl Lease {
             served.push(*number);
         }
         process.served = served.map(|(served, _)| served);
+        process.impatient = state.impatient;
         drop(process);
         state.is_ready = true;
         state.wants_new = false;
@@ -120,23 +117,20 @@ impl Lease {
         reset.map(|()| link)
     }
 
-    pub(super) fn open(self: &Arc<Self>, stage: Role, setup: &Setup) -> Instance {
-        let made = || {
-            let link = self.link()?;
-            let mut process = locked(&link);
-            let id = process.made;
-            process.made += 1;
-            let ids = std::mem::take(&mut process.dropped);
-            if !ids.is_empty() {
-                process.manage(&self.pool.limits, &Request::Drop { ids })?;
-            }
-            process.manage(
-                &self.pool.limits,
-                &Request::New { id, stage, world: setup.header().clone().into() },
-            )?;
-            Ok(Instance { id, link: link.clone(), lease: self.clone() })
-        };
-        made().unwrap_or_else(|cause| watch::bail(cause))
+    pub(super) fn open(self: &Arc<Self>, stage: Role, setup: &Setup) -> Result<Opened, Cause> {
+        let link = self.link()?;
+        let mut process = locked(&link);
+        let id = process.made;
+        process.made += 1;
+        let ids = std::mem::take(&mut process.dropped);
+        if !ids.is_empty() {
+            process.manage(&self.pool.limits, Request::new("drop").with("ids", ids))?;
+        }
+        process.manage(
+            &self.pool.limits,
+            Request::new("new").with("id", id).with("stage", stage).with("world", setup.header()),
+        )?;
+        Ok(Opened { id, link: link.clone(), lease: self.clone() })
     }
 }
 
@@ -151,6 +145,10 @@ impl Host for Lease {
         let mut state = locked(&self.state);
         state.is_ready = false;
         state.number = Some(number);
+    }
+
+    fn lose_patience(&self, loss: Loss) {
+        locked(&self.state).impatient = Some(loss);
     }
 
     fn earlier_logs(&self) -> Vec<u64> {
@@ -172,35 +170,21 @@ impl Drop for Lease {
     }
 }
 
-/// One stage in an engine's process. A call that gets no answer does not return, but leaves as a panic would.
-pub(super) struct Instance {
+/// One stage in an engine's process.
+pub(super) struct Opened {
+    /// The number that `new` gave it.
     pub id: u64,
     link: Shared,
     lease: Arc<Lease>,
 }
 
-impl Instance {
-    pub(super) fn declared_halo(&self) -> Option<u8> {
-        self.lease.pool.hello.declares.halo
-    }
-
-    /// For a call that may be refused, or answer null.
-    pub(super) fn call<T: DeserializeOwned, E: DeserializeOwned>(
-        &self,
-        request: &Request,
-    ) -> Optional<Result<Option<T>, E>> {
-        let result = locked(&self.link).call(&self.lease.pool.limits, request);
-        result.unwrap_or_else(|cause| watch::bail(cause))
-    }
-
-    /// For a reply that can be read, and still is no answer.
-    pub(super) fn garbled(&self, request: &Request, problem: &str) -> ! {
-        let cause = locked(&self.link).lose(Loss::Garbled, request.name(), problem);
-        watch::bail(cause)
+impl Opened {
+    pub(super) fn link(&self) -> (MutexGuard<'_, Link>, &Limits) {
+        (locked(&self.link), &self.lease.pool.limits)
     }
 }
 
-impl Drop for Instance {
+impl Drop for Opened {
     fn drop(&mut self) {
         locked(&self.link).dropped.push(self.id);
     }

@@ -18,7 +18,7 @@ use super::{
     Launcher,
     group::{ProcessGroup, wait_for},
 };
-use crate::stage::watch::Loss;
+use crate::stage::Loss;
 
 /// Above the largest list of chunks and the largest mesh.
 pub(super) const MAX_LINE: u64 = 256 << 20;
@@ -150,7 +150,7 @@ impl Process {
             match reply {
                 Ok(line) => return Ok(line),
                 Err(RecvTimeoutError::Timeout) if !exited => {}
-                Err(_) => return Err((Loss::Death, self.ending())),
+                Err(_) => return Err(self.ending()),
             }
             if began.elapsed() > allowed.time {
                 return Err((Loss::Hang, format!("gave no answer for {} s", allowed.time.as_secs_f64())));
@@ -160,12 +160,20 @@ impl Process {
         }
     }
 
-    fn ending(&mut self) -> String {
-        let status = wait_for(&mut self.group.engine, GRACE)
-            .map(|status| status.to_string().replace(" (core dumped)", ""));
-        status.map_or("closed its standard output".to_owned(), |status| {
-            format!("ended with {}", status.replace(':', ""))
-        })
+    fn ending(&mut self) -> (Loss, String) {
+        let Some(status) = wait_for(&mut self.group.engine, GRACE) else {
+            return (Loss::Death(None), "closed its standard output".to_owned());
+        };
+        #[cfg(unix)]
+        let code = std::os::unix::process::ExitStatusExt::signal(&status)
+            .map(|signal| 128 + signal)
+            .or(status.code());
+        #[cfg(not(unix))]
+        let code = status.code();
+        (
+            Loss::Death(code),
+            format!("ended with {}", status.to_string().replace(" (core dumped)", "").replace(':', "")),
+        )
     }
 
     pub(super) fn forget_output(&self) {

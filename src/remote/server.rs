@@ -5,20 +5,18 @@ use std::{
     io::{self, BufRead, Read, Write},
 };
 
-use serde::{Serialize, de::IgnoredAny};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::value::RawValue;
 
 use super::{
     PROTOCOL,
     process::MAX_LINE,
-    wire::{Direction, Hello, Never, Reply, Request, Ticket},
+    wire::{Boxed, Hello, Never, Reals, Reply},
 };
 use crate::{
-    log::decode,
-    space::{Aabb, Region},
-    stage::{
-        watch::{self, Cause, Watched},
-        *,
-    },
+    log::{Base, Custom, Edit, Limits, Ray},
+    space::{Aabb, Cell, Chunk, Position, Region},
+    stage::{calls::*, *},
 };
 
 /// Answers requests until `input` ends, with the stages that were swapped into the engine, or with all if none was.
@@ -33,84 +31,130 @@ pub fn serve(make: impl Fn() -> Engine, mut input: impl BufRead, mut output: imp
             _ if line.trim_ascii().is_empty() => continue,
             _ => {}
         }
-        let mut reply = match decode(&line) {
-            Ok(Request::Reset {}) => {
-                server = Server { engine: make(), instances: BTreeMap::new() };
-                ok(())
+        let mut reply = server.answer(&line, &make).unwrap_or_else(|failure| {
+            let mut reply = Reply::<(), Never>::default();
+            match failure.cause {
+                Cause::Unsupported | Cause::Unable(_) => reply.unsupported = Some(true),
+                Cause::Panic { message, location } => {
+                    (reply.panic, reply.location) = (Some(message), location)
+                }
+                Cause::Lost { message, .. } => reply.panic = Some(message),
             }
-            Ok(request) => match watch::catch(|| server.answer(request)).map_err(|crash| crash.cause) {
-                Ok(reply) => reply.unwrap_or_else(|problem| panic(problem, None)),
-                Err(Cause::Unable(_)) => unsupported(),
-                Err(Cause::Panic { message, location }) => panic(message, location),
-                Err(Cause::Lost { message, .. }) => panic(message, None),
-            },
-            Err(_) if is_unknown(&line) => unsupported(),
-            Err(problem) => panic(format!("the request cannot be read: {problem}"), None),
-        };
+            encode(&reply)
+        });
         reply.push(b'\n');
         output.write_all(&reply)?;
         output.flush()?;
     }
 }
 
-/// Whether it is a call that a later redig has added.
-fn is_unknown(line: &[u8]) -> bool {
-    let calls = serde_json::from_slice::<BTreeMap<String, IgnoredAny>>(line).unwrap_or_default();
-    calls.len() == 1 && calls.keys().all(|name| !Request::NAMES.contains(&name.as_str()))
+fn encode(reply: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(reply).expect("a reply has only string keys")
 }
 
-fn encode<T: Serialize, E: Serialize>(reply: Reply<T, E>) -> Vec<u8> {
-    serde_json::to_vec(&reply).expect("a reply has only string keys")
-}
+// The forms of a reply.
+use ask as tell;
+use try_ask as try_tell;
 
-fn verdict<T: Serialize, E: Serialize>(verdict: Result<T, E>) -> Vec<u8> {
-    encode(match verdict {
+fn try_ask<T: Serialize, E: Serialize>(verdict: Result<T, E>) -> Vec<u8> {
+    encode(&match verdict {
         Ok(answer) => Reply { ok: Some(answer), ..Reply::default() },
         Err(reason) => Reply { refused: Some(reason), ..Reply::default() },
     })
 }
 
-fn ok<T: Serialize>(answer: T) -> Vec<u8> {
-    verdict::<T, Never>(Ok(answer))
+fn ask<T: Serialize>(answer: T) -> Vec<u8> {
+    try_ask::<T, Never>(Ok(answer))
 }
 
-fn unsupported() -> Vec<u8> {
-    encode::<(), Never>(Reply { unsupported: Some(true), ..Reply::default() })
+fn senseless(problem: impl std::fmt::Display) -> Box<Failure> {
+    Cause::Panic { message: format!("the request cannot be read: {problem}"), location: None }
+        .of(Stage::Diff, "")
 }
 
-fn optional<T: Serialize>(answer: Optional<T>) -> Vec<u8> {
-    answer.map_or_else(|_| unsupported(), ok)
+#[derive(Deserialize)]
+struct Arguments<'a>(#[serde(borrow)] BTreeMap<&'a str, &'a RawValue>);
+
+impl Arguments<'_> {
+    fn get<T: DeserializeOwned>(&self, name: &str) -> Called<T> {
+        let text = self.0.get(name).ok_or_else(|| senseless(format!("it has no `{name}`")))?;
+        serde_json::from_str(text.get()).map_err(senseless)
+    }
 }
 
-fn panic(message: String, location: Option<String>) -> Vec<u8> {
-    encode::<(), Never>(Reply { panic: Some(message), location, ..Reply::default() })
+/// The type of an argument, and how one that has been read is handed to a stage.
+trait Argument<'a> {
+    type Owned: DeserializeOwned;
+
+    fn lend(owned: &'a Self::Owned) -> Self;
 }
 
-macro_rules! instances {
-    ($($name:ident: $trait:ident),*) => {
-        enum Instance {
-            $($trait(Watched<dyn $trait>),)*
+impl<'a, T: ToOwned<Owned: DeserializeOwned> + ?Sized> Argument<'a> for &'a T {
+    type Owned = T::Owned;
+
+    fn lend(owned: &'a T::Owned) -> Self {
+        std::borrow::Borrow::borrow(owned)
+    }
+}
+
+macro_rules! by_value {
+    ($($type:ty),*) => {$(
+        impl Argument<'_> for $type {
+            type Owned = Self;
+
+            fn lend(owned: &Self) -> Self {
+                *owned
+            }
+        }
+    )*};
+}
+by_value!(Cell, Chunk, Handle, Position, Region, u64, usize);
+
+macro_rules! call {
+    ($stage:ident $arguments:ident own $method:ident $($rest:tt)*) => {
+        own::$method(&mut **$stage, $arguments)
+    };
+    ($stage:ident $arguments:ident $form:ident $method:ident $($arg:ident: $type:ty,)*) => {{
+        $(let $arg: <$type as Argument>::Owned = $arguments.get(stringify!($arg))?;)*
+        $stage.$method($(<$type>::lend(&$arg)),*).map($form)
+    }};
+}
+
+macro_rules! server {
+    ($($role:ident $trait:ident $calls:ident $stage:ident {
+        $($name:literal $form:ident $method:ident($($arg:ident: $type:ty),*) -> $answer:ty;)*
+    })*) => {
+        enum Served {
+            $($trait(Box<dyn $calls>),)*
+            Whole(Box<dyn WholeCalls>),
         }
 
-        impl Server {$(
-            fn $name<R>(&mut self, id: u64, call: impl FnOnce(&mut (dyn $trait + 'static)) -> R) -> Result<R, String> {
-                match self.instances.get_mut(&id) {
-                    Some(Instance::$trait(stage)) => Ok(stage.call(call)),
-                    _ => Err(format!("no `new` has made a {} with the id {id}", stringify!($name))),
+        impl Server {
+            fn make(&self, role: Role, setup: &Setup) -> Called<Served> {
+                match (role, &self.engine.whole) {
+                    $((Role::$trait, _) => (self.engine.$role)(setup).map(Served::$trait),)*
+                    (Role::Whole, Some(make)) => make(setup).map(Served::Whole),
+                    (Role::Whole, None) => Err(senseless("this engine is not whole")),
                 }
             }
-        )*}
+
+            fn call(&mut self, name: &str, arguments: &Arguments<'_>) -> Called<Vec<u8>> {
+                match (name, arguments.get("id").ok().and_then(|id| self.instances.get_mut(&id))) {
+                    $($(($name, Some(Served::$trait(stage))) => call!(stage arguments $form $method $($arg: $type,)*),)*)*
+                    ("whole.apply", Some(Served::Whole(whole))) => whole.apply(&arguments.get("op")?).map(ask),
+                    ($($($name |)*)* "whole.apply", _) => Err(senseless("no `new` has made that stage with that `id`")),
+                    // A later redig has added it.
+                    _ => Err(Cause::Unsupported.of(Stage::Diff, "")),
+                }
+            }
+        }
     };
 }
-
-instances! {
-    field: Field, marker: Marker, queue: Queue, jobs: Jobs, mesher: Mesher, pool: Pool, tree: Tree, picker: Picker,
-    whole: Whole
-}
+stage_calls!(server);
 
 struct Server {
     engine: Engine,
-    instances: BTreeMap<u64, Instance>,
+    instances: BTreeMap<u64, Served>,
 }
 
 impl Server {
@@ -123,123 +167,78 @@ impl Server {
         Hello { protocol: PROTOCOL, stages, declares: self.engine.declaration().clone() }
     }
 
-    fn make(&self, stage: Role, setup: &Setup) -> Option<Instance> {
-        let engine = &self.engine;
-        Some(match stage {
-            Role::Field => Instance::Field(engine.new_field(setup)),
-            Role::Marker => Instance::Marker(engine.new_marker(setup)),
-            Role::Queue => Instance::Queue(engine.new_queue(setup)),
-            Role::Jobs => Instance::Jobs(engine.new_jobs(setup)),
-            Role::Mesher => Instance::Mesher(engine.new_mesher(setup)),
-            Role::Pool => Instance::Pool(engine.new_pool(setup)),
-            Role::Tree => Instance::Tree(engine.new_tree(setup)),
-            Role::Picker => Instance::Picker(engine.new_picker(setup)),
-            Role::Whole => Instance::Whole(engine.new_whole(setup)?),
-        })
+    fn answer(&mut self, line: &[u8], make: impl Fn() -> Engine) -> Called<Vec<u8>> {
+        let request: BTreeMap<&str, Arguments<'_>> = serde_json::from_slice(line).map_err(senseless)?;
+        let [(name, arguments)] = &Vec::from_iter(request)[..] else {
+            return Err(senseless("it is not one call"));
+        };
+        match *name {
+            "hello" => return Ok(ask(self.hello())),
+            "reset" => *self = Server { engine: make(), instances: BTreeMap::new() },
+            "new" => {
+                let setup = Setup::new(arguments.get("world")?).map_err(senseless)?;
+                self.instances.insert(arguments.get("id")?, self.make(arguments.get("stage")?, &setup)?);
+            }
+            "drop" => arguments.get::<Vec<u64>>("ids")?.iter().for_each(|id| _ = self.instances.remove(id)),
+            "field.read" if arguments.get::<Region>("region")?.volume() > Region::MAX_CELLS => {
+                return Err(senseless("the region is too large to read"));
+            }
+            _ => return self.call(name, arguments),
+        }
+        Ok(tell(()))
+    }
+}
+
+/// The calls that take another shape on the wire.
+mod own {
+    use super::*;
+
+    pub(super) fn compare(marker: &mut dyn MarkerCalls, arguments: &Arguments<'_>) -> Called<Vec<u8>> {
+        let (region, cells, halo) =
+            (arguments.get("region")?, arguments.get("cells")?, arguments.get("halo")?);
+        let (before, after) = (&arguments.get("before")?, &arguments.get("after")?);
+        let queued = &arguments.get::<Vec<Chunk>>("queued")?;
+        marker.compare(&Change { region, cells, before, after, halo, queued }).map(ask)
     }
 
-    /// The error is a request that makes no sense.
-    fn answer(&mut self, request: Request) -> Result<Vec<u8>, String> {
-        match request {
-            Request::Hello { .. } => Ok(ok(self.hello())),
-            Request::Reset {} => Ok(ok(())),
-            Request::New { id, stage, world } => {
-                let setup = Setup::new(*world).map_err(|error| error.to_string())?;
-                self.instances.insert(id, self.make(stage, &setup).ok_or("this engine is not whole")?);
-                Ok(ok(()))
-            }
-            Request::Drop { ids } => {
-                ids.iter().for_each(|id| _ = self.instances.remove(id));
-                Ok(ok(()))
-            }
+    pub(super) fn start(jobs: &mut dyn JobsCalls, arguments: &Arguments<'_>) -> Called<Vec<u8>> {
+        jobs.start(arguments.get("jobs")?, arguments.get("delay")?).map(tell)
+    }
 
-            Request::Apply { id, edit } => self.field(id, |field| field.apply(&edit)).map(verdict),
-            Request::Read { region, .. } if region.volume() > Region::MAX_CELLS => {
-                Err("the region is too large to read".to_owned())
-            }
-            Request::Read { id, region } => self.field(id, |field| field.read(region)).map(ok),
-            Request::Probe { id, cell } => self.field(id, |field| field.probe(cell)).map(ok),
-            Request::Base { id, base } => self.field(id, |field| field.base(&base)).map(verdict),
-            Request::Limit { id, limits } => self.field(id, |field| field.limit(&limits)).map(verdict),
-            Request::Spent { id } => self.field(id, Field::spent).map(ok),
-            Request::Undo { id } => self.field(id, Field::undo).map(ok),
-            Request::Clear { id } => self.field(id, Field::clear).map(ok),
-            Request::Reopen { id } => self.field(id, Field::reopen).map(verdict),
-            Request::Custom { id, custom } => self.field(id, |field| field.custom(&custom)).map(optional),
-            Request::Unload { id, chunks } => self.field(id, |field| field.unload(&chunks)).map(ok),
-            Request::Memory { id } => self.field(id, Field::memory).map(ok),
+    pub(super) fn tick(jobs: &mut dyn JobsCalls, _: &Arguments<'_>) -> Called<Vec<u8>> {
+        jobs.tick().map(ask)
+    }
 
-            Request::Cover { id, region } => self.marker(id, |marker| marker.cover(region)).map(verdict),
-            Request::Compare { id, region, cells, before, after, halo, queued } => {
-                let (before, after) = (&before.samples()?, &after.samples()?);
-                let change = Change { region, cells, before, after, halo, queued: &queued };
-                self.marker(id, |marker| marker.compare(&change)).map(ok)
-            }
+    pub(super) fn in_flight(jobs: &mut dyn JobsCalls, _: &Arguments<'_>) -> Called<Vec<u8>> {
+        jobs.in_flight().map(ask)
+    }
 
-            Request::Push { id, chunks } => self.queue(id, |queue| queue.push(&chunks)).map(ok),
-            Request::Withdraw { id, chunks } => self.queue(id, |queue| queue.remove(&chunks)).map(ok),
-            Request::Take { id, camera, budget } => {
-                self.queue(id, |queue| queue.take(camera, budget)).map(ok)
-            }
-            Request::Waiting { id } => self.queue(id, Queue::waiting).map(ok),
+    pub(super) fn put(tree: &mut dyn TreeCalls, arguments: &Arguments<'_>) -> Called<Vec<u8>> {
+        let leaves: Vec<Boxed> = arguments.get("leaves")?;
+        tree.put(&Vec::from_iter(leaves.iter().map(|boxed| (boxed.leaf, Aabb::new(boxed.min, boxed.max)))))
+            .map(tell)
+    }
 
-            Request::Start { id, jobs, delay } => {
-                let jobs =
-                    jobs.iter().map(|job| Job::new(job.serial, job.chunk, Default::default())).collect();
-                self.jobs(id, |board| board.start(jobs, delay)).map(ok)
-            }
-            Request::Cancel { id, chunks } => self.jobs(id, |jobs| jobs.cancel(&chunks)).map(ok),
-            Request::Tick { id } => self.jobs(id, Jobs::tick).map(|jobs| {
-                ok(Vec::from_iter(jobs.iter().map(|job| Ticket { serial: job.serial, chunk: job.chunk })))
-            }),
-            Request::InFlight { id } => self.jobs(id, Jobs::in_flight).map(ok),
-
-            Request::Halo { id } => self.mesher(id, Mesher::halo).map(ok),
-            Request::Mesh { id, chunk, samples } => {
-                let samples = samples.samples()?;
-                self.mesher(id, |mesher| mesher.mesh(chunk, &samples)).map(ok)
-            }
-
-            Request::Load { id, mesh } => self.pool(id, |pool| pool.load(&mesh)).map(verdict),
-            Request::Upload { id, budget } => self.pool(id, |pool| pool.upload(budget)).map(ok),
-            Request::Free { id, handle } => self.pool(id, |pool| pool.free(handle)).map(verdict),
-            Request::Spans { id, handle } => self.pool(id, |pool| pool.spans(handle)).map(optional),
-            Request::ReadBack { id, handle } => self.pool(id, |pool| pool.read(handle)).map(optional),
-            Request::Usage { id } => self.pool(id, Pool::usage).map(optional),
-
-            Request::Put { id, leaves } => {
-                let leaves =
-                    Vec::from_iter(leaves.iter().map(|boxed| (boxed.leaf, Aabb::new(boxed.min, boxed.max))));
-                self.tree(id, |tree| tree.put(&leaves)).map(ok)
-            }
-            Request::Remove { id, leaves } => self.tree(id, |tree| tree.remove(&leaves)).map(ok),
-            Request::Overlap { id, bounds } => self.tree(id, |tree| tree.overlap(&bounds)).map(ok),
-            Request::Cull { id, frustum } => self.tree(id, |tree| tree.cull(&frustum)).map(optional),
-            Request::Along { id, ray } => self.tree(id, |tree| tree.along(&ray)).map(optional),
-            Request::Nodes { id } => self.tree(id, Tree::nodes).map(optional),
-            Request::Bounds { id } => self.tree(id, Tree::bounds).map(ok),
-
-            Request::Cast { id, ray, candidates } => {
-                let candidates = Vec::from_iter(candidates.iter().map(|drawn| Candidate {
-                    chunk: drawn.chunk,
-                    origin: drawn.origin,
-                    bounds: drawn.bounds,
-                    mesh: &drawn.mesh,
-                }));
-                self.picker(id, |picker| picker.cast(&ray, &candidates)).map(ok)
-            }
-            Request::Unproject { id, camera, pixel } => {
-                self.picker(id, |picker| picker.unproject(&camera, pixel).map(Direction)).map(optional)
-            }
-            Request::HexAt { id, point } => self.picker(id, |picker| picker.hex_at(point)).map(optional),
-            Request::Walk { id, ray, limit } => {
-                self.picker(id, |picker| picker.walk(&ray, limit)).map(optional)
-            }
-            Request::CastTiles { id, ray, columns } => {
-                self.picker(id, |picker| picker.cast_tiles(&ray, &columns)).map(optional)
-            }
-
-            Request::Operate { id, op } => self.whole(id, |whole| whole.apply(&op)).map(ok),
+    pub(super) fn cast(picker: &mut dyn PickerCalls, arguments: &Arguments<'_>) -> Called<Vec<u8>> {
+        #[derive(Deserialize)]
+        struct Drawn {
+            chunk: Chunk,
+            origin: Cell,
+            bounds: Aabb,
+            mesh: Mesh,
         }
+        let drawn: Vec<Drawn> = arguments.get("candidates")?;
+        let candidates = drawn.iter().map(|&Drawn { chunk, origin, bounds, ref mesh }| Candidate {
+            chunk,
+            origin,
+            bounds,
+            mesh,
+        });
+        picker.cast(&arguments.get("ray")?, &Vec::from_iter(candidates)).map(ask)
+    }
+
+    pub(super) fn unproject(picker: &mut dyn PickerCalls, arguments: &Arguments<'_>) -> Called<Vec<u8>> {
+        let Reals(pixel) = arguments.get("pixel")?;
+        picker.unproject(&arguments.get("camera")?, pixel).map(Reals).map(ask)
     }
 }

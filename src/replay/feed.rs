@@ -1,169 +1,130 @@
-//! One pass through a log.
+//! A log's own run: what the report keeps of it, and what ends it early.
 
 use std::collections::VecDeque;
 
-use super::{Answered, Error, Gap, GapKind, Records, Replay, Report};
+use super::{Answered, Error, ErrorKind, Gap, GapKind, Records, Replay, Report, driver::Driver};
 use crate::{
-    check::{CheckSet, Watcher},
-    log::{Answer, Op, Refused, clipped, printable},
-    pipeline::{DigestCache, LimitError, World},
+    check::CheckSet,
+    log::{Answer, Class, Op, clipped, printable},
     space::HexGrid,
-    stage::{Digests, Event, Setup, Whole, watch::Watched},
+    stage::{Called, Event, Failure, Instance, LimitError, Stages, Watcher},
 };
 
 /// So many of the queries that a whole engine was asked too early are asked again at the end.
 const ASKED_AGAIN: usize = 64;
 
-/// Who is shown the log's own run.
-pub(super) struct Observers<'a> {
-    pub watch: Watcher<'a>,
-    /// If set, it gets every answer, and the report keeps only the first few.
-    pub answers: Option<&'a mut dyn FnMut(&Answered)>,
+/// Why a run ends before its log does.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Halt {
+    #[error(transparent)]
+    Error(#[from] Error),
+    #[error(transparent)]
+    Failed(#[from] Box<Failure>),
 }
 
 pub(super) struct Feed<'a> {
-    replay: &'a Replay,
-    hexes: HexGrid,
-    world: &'a mut World,
-    check_set: &'a mut CheckSet,
-    report: &'a mut Report,
-    observers: Observers<'a>,
-    /// The engine under test, if it is whole. `world` is then the reference beside it.
-    whole: Option<Watched<dyn Whole>>,
-    settled: bool,
-    early: VecDeque<Op>,
-    passed_over: bool,
+    pub replay: &'a Replay,
+    pub hexes: HexGrid,
+    pub check_set: &'a mut CheckSet,
+    pub report: &'a mut Report,
+    pub watch: Watcher<'a>,
+    /// If set, it gets every answer, and the report keeps only the first few.
+    pub answers: Option<&'a mut dyn FnMut(&Answered)>,
     /// Of the lists and labels in the answers that the report keeps.
-    listed_bytes: usize,
+    pub listed_bytes: usize,
 }
 
-impl<'a> Feed<'a> {
-    pub(super) fn new(
-        replay: &'a Replay,
-        setup: &Setup,
-        world: &'a mut World,
-        whole: Option<Watched<dyn Whole>>,
-        check_set: &'a mut CheckSet,
-        report: &'a mut Report,
-        observers: Observers<'a>,
-    ) -> Self {
-        let (hexes, early) = (setup.hexes(), VecDeque::new());
-        Self {
-            replay,
-            hexes,
-            world,
-            check_set,
-            report,
-            observers,
-            whole,
-            settled: true,
-            early,
-            passed_over: false,
-            listed_bytes: 0,
-        }
-    }
-
-    /// Gives no digests if the replay is over before its end.
-    pub(super) fn run(
-        mut self,
-        records: Records<'_>,
-        memo: &mut DigestCache,
-    ) -> Result<Option<Digests>, Error> {
-        let (mut last, mut warned) = (1, false);
+impl Feed<'_> {
+    pub(super) fn run(mut self, driver: &mut Driver<'_>, records: Records<'_>) -> Result<(), Halt> {
+        let (mut last, mut early) = (1, VecDeque::new());
         for record in records {
             let (line, op) = record?;
             if let Some(needs) = self.replay.engine.declaration().lacks(&op, &self.hexes) {
-                return Err(Error::Undeclared { log: self.log(), line, needs });
+                return Err(self.error(line, ErrorKind::Undeclared(needs)));
             }
-            (last, self.report.ops) = (line, self.report.ops + 1);
-            let held = (2 * size_of_val(&self.report.answers[..]) + self.listed_bytes) as u64
-                + self.check_set.bytes_with(&op) as u64;
-            self.world.set_external_bytes(held).map_err(|limit| Error::Limit {
-                log: self.log(),
-                line,
-                limit,
-            })?;
-            let answer = self.step(line, &op)?;
+            last = line;
+            self.report.ops += 1;
+            let held = 2 * size_of_val(&self.report.answers[..])
+                + self.listed_bytes
+                + self.check_set.bytes_with(&op);
+            if let Some(world) = &mut driver.world {
+                world.set_external_bytes(held as u64)?.map_err(|limit| self.error(line, limit.into()))?;
+            }
+            let answer = self.step(driver, line, &op)?;
             if op.is_query() || answer.refusal().is_some() {
                 self.keep(Answered { line, op: op.name(), answer })?;
             }
-            if let (Op::Custom(custom), true, false) = (&op, self.passed_over, warned) {
-                warned = true;
-                let (log, name) = (self.log(), printable(&clipped(&custom.name, 80)));
-                let message = format!("`custom` operations, such as `{name}` here, are passed over");
-                self.report.warnings.push(format!("{log}:{line}: {message}"));
-                self.report.gaps.push(Gap::new(GapKind::Custom, line, message));
+            if op.class() == Class::SceneQuery && !driver.settled {
+                early.truncate(ASKED_AGAIN - 1);
+                early.push_front(op);
             }
-            if self.is_over() {
-                return Ok(None);
+            if self.replay.is_over(self.check_set.any_violation()) {
+                return Ok(());
             }
         }
-        self.step(last, &Op::Settle)?;
+        self.step(driver, last, &Op::Settle)?;
         self.check_set.asking_again(true);
-        std::mem::take(&mut self.early).iter().try_for_each(|op| self.step(last, op).map(drop))?;
+        early.iter().try_for_each(|op| self.step(driver, last, op).map(drop))?;
         self.check_set.asking_again(false);
-        self.tell(last, &Event::Finished);
-        Ok((!self.is_over()).then(|| self.world.digests_with(memo)))
+        let digests = driver.finish(last, &mut |line, event, stages| self.observe(line, event, stages))?;
+        self.report.finished = !self.replay.is_over(self.check_set.any_violation());
+        self.report.digests = digests.filter(|_| self.report.finished);
+        Ok(())
     }
 
-    fn keep(&mut self, answered: Answered) -> Result<(), Error> {
-        self.observers.answers.iter_mut().for_each(|take| take(&answered));
-        if self.observers.answers.is_some() && self.report.answers.len() >= Report::FIRST_ANSWERS {
-            self.report.diverted += 1;
-            return Ok(());
+    fn step(&mut self, driver: &mut Driver<'_>, line: u64, op: &Op) -> Result<Answer, Halt> {
+        let answer = driver.apply(line, op, &mut |line, event, stages| {
+            match (event, op) {
+                (Event::Stalled(_), _) => {
+                    self.warn(GapKind::Stalled, line, "a settle was given up with work still pending")
+                }
+                (Event::Customized { taken: false }, Op::Custom(custom)) if !self.report.whole => {
+                    let name = printable(&clipped(&custom.name, 80));
+                    self.warn(
+                        GapKind::Custom,
+                        line,
+                        &format!("`custom` operations, such as `{name}` here, are passed over"),
+                    );
+                }
+                _ => {}
+            }
+            self.observe(line, event, stages)
+        })?;
+        answer.map_err(|limit| self.error(line, limit.into()))
+    }
+
+    fn observe(&mut self, line: u64, event: &Event<'_>, stages: &mut Stages) -> Called<()> {
+        (self.watch)(line, event, stages)?;
+        self.check_set.observe(line, event, stages)
+    }
+
+    /// Of the first gap of each kind.
+    fn warn(&mut self, kind: GapKind, line: u64, message: &str) {
+        if self.report.gaps.iter().all(|gap| gap.kind != kind) {
+            self.report.warnings.push(format!("{}:{line}: {message}", printable(&self.report.log)));
+            self.report.gaps.push(Gap::new(kind, line, message));
+        }
+    }
+
+    fn keep(&mut self, answered: Answered) -> Result<(), Halt> {
+        if let Some(take) = &mut self.answers {
+            take(&answered);
+            if self.report.answers.len() >= Report::FIRST_ANSWERS {
+                self.report.diverted += 1;
+                return Ok(());
+            }
         }
         let (line, most) = (answered.line, self.replay.engine.allowance.memory / 8);
         self.listed_bytes = self.listed_bytes.saturating_add(answered.answer.list_bytes());
         self.report.answers.push(answered);
         if self.listed_bytes as u64 > most {
-            return Err(Error::Limit { log: self.log(), line, limit: LimitError::Answers(most) });
+            Err(self.error(line, LimitError::Answers(most).into()))
+        } else {
+            Ok(())
         }
-        Ok(())
     }
 
-    fn log(&self) -> String {
-        printable(&self.report.log)
-    }
-
-    fn is_over(&self) -> bool {
-        self.replay.is_over(self.check_set.any_violation())
-    }
-
-    fn tell(&mut self, line: u64, event: &Event<'_>) {
-        (self.observers.watch)(line, event, self.world.stages());
-        self.check_set.observe(line, event, self.world.stages());
-    }
-
-    /// Runs one operation, and gives the answer of the engine under test.
-    fn step(&mut self, line: u64, op: &Op) -> Result<Answer, Error> {
-        let right = self.world.observe(op, &mut |event, stages| {
-            self.passed_over |= self.whole.is_none() && matches!(event, Event::Customized { taken: false });
-            if matches!(event, Event::Stalled(_))
-                && self.report.gaps.iter().all(|gap| gap.kind != GapKind::Stalled)
-            {
-                let message = "a settle was given up with work still pending";
-                self.report.gaps.push(Gap::new(GapKind::Stalled, line, message));
-            }
-            (self.observers.watch)(line, event, stages);
-            self.check_set.observe(line, event, stages)
-        });
-        let right = right.map_err(|limit| Error::Limit { log: self.log(), line, limit })?;
-        let Some(whole) = self.whole.as_mut().filter(|_| op.is_run()) else {
-            return Ok(right);
-        };
-        let mut answer = whole.apply(op);
-        answer.refused = answer.refused.or(right.refused.map(|_| Refused::No));
-        match op {
-            Op::Settle => self.settled = true,
-            Op::Probe(_) | Op::Camera(_) | Op::Limits(_) | Op::Frame(_) => {}
-            _ if !op.is_query() => self.settled = false,
-            _ if !self.settled => {
-                self.early.truncate(ASKED_AGAIN - 1);
-                self.early.push_front(op.clone());
-            }
-            _ => {}
-        }
-        self.tell(line, &Event::Answered { op, answer: &answer, right: &right, settled: self.settled });
-        Ok(answer)
+    fn error(&self, line: u64, kind: ErrorKind) -> Halt {
+        Error::at(&self.report.log, line, kind).into()
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::log::Reader;
+use crate::log::{Reader, named};
 
 /// A part of the log that was not replayed, or not judged.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -18,39 +18,16 @@ pub struct Gap {
     pub incomplete: bool,
 }
 
-/// Why a part of a log was not judged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum GapKind {
-    /// The last record is cut off.
-    Cut,
-    /// The log is damaged, and only what comes before was read.
-    Salvaged,
-    /// The replay was told to end early.
-    Until,
-    /// The replay could not go on after a finding that is waived.
-    Stopped,
-    /// A whole engine did not answer what an `expect` names, or was asked before it had settled.
-    Unjudged,
-    /// A `settle` was given up with work still pending.
-    Stalled,
-    /// The engine does not take `custom` operations.
-    Custom,
-}
-
-impl GapKind {
-    /// Its name in a report.
-    pub fn name(self) -> &'static str {
-        match self {
-            GapKind::Cut => "cut",
-            GapKind::Salvaged => "salvaged",
-            GapKind::Until => "until",
-            GapKind::Stopped => "stopped",
-            GapKind::Unjudged => "unjudged",
-            GapKind::Stalled => "stalled",
-            GapKind::Custom => "custom",
-        }
+named! {
+    /// Why a part of a log was not judged.
+    pub enum GapKind "gap" {
+        Cut "cut" "the last record is cut off";
+        Salvaged "salvaged" "the log is damaged, and only what comes before was read";
+        Until "until" "the replay was told to end early";
+        Stopped "stopped" "the replay could not go on after a finding that is waived";
+        Unjudged "unjudged" "a whole engine did not answer what an `expect` names, or had not settled";
+        Stalled "stalled" "a `settle` was given up with work still pending";
+        Custom "custom" "the engine does not take `custom` operations";
     }
 }
 

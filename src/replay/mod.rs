@@ -1,15 +1,16 @@
-//! Feeds a log to a [`World`] and its events to the checks, and makes the [`Report`].
+//! Feeds a log to an engine and its events to the checks, and makes the [`Report`].
 
 mod confirm;
+mod driver;
 mod error;
 mod feed;
 mod gap;
 mod precheck;
 mod report;
-mod rerun;
 
 use std::{
     cell::Cell,
+    fmt::Display,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -17,20 +18,21 @@ use std::{
 };
 
 pub(crate) use confirm::{Confirmed, confirmed};
-pub use error::Error;
+pub use error::{Error, ErrorKind};
 pub use gap::{Gap, GapKind};
 pub use report::{Answered, Report, Verdict};
 
 use self::{
-    feed::{Feed, Observers},
+    driver::Runs,
+    feed::{Feed, Halt},
     precheck::WorkPrecheck,
-    rerun::Rerunner,
 };
 use crate::{
-    check::{CheckSet, Findings, Invariant, Rule, Unanswered, Watcher},
-    log::{Op, Reader, Sequence, printable},
-    pipeline::{DigestCache, Forecast, World},
-    stage::{Engine, Event, Setup, watch},
+    check::{CheckSet, Invariant, Rule, Unable},
+    log::{Op, Reader, Record, Sequence},
+    pipeline::{DigestCache, Forecast},
+    reference::surface,
+    stage::{Called, Engine, Event, Setup, Stages, Watcher},
 };
 
 /// How to replay logs: on which stages, and under which checks. The default is the reference, under all.
@@ -63,6 +65,18 @@ impl Default for Replay {
 
 type Records<'a> = &'a mut dyn Iterator<Item = Result<(u64, Op), Error>>;
 
+type Answers<'a> = Option<&'a mut dyn FnMut(&Answered)>;
+
+/// A watcher that asks nothing of the stages.
+pub(crate) fn passive(
+    mut watch: impl FnMut(u64, &Event<'_>),
+) -> impl FnMut(u64, &Event<'_>, &mut Stages) -> Called<()> {
+    move |line, event, _| {
+        watch(line, event);
+        Ok(())
+    }
+}
+
 impl Replay {
     /// Replays on these stages.
     #[must_use]
@@ -94,48 +108,33 @@ impl Replay {
 
     /// Replays a log as it is read.
     pub fn run(&self, reader: Reader<'_>) -> Result<Report, Error> {
-        self.run_reader(reader, &mut |_, _, _| {})
+        self.run_reader(reader, &mut |_, _| {}, None)
     }
 
-    /// As `run`, showing `watch` the events of the log's own run.
-    pub(crate) fn run_reader(&self, reader: Reader<'_>, watch: Watcher<'_>) -> Result<Report, Error> {
-        self.read(reader, Observers { watch, answers: None })
-    }
-
-    /// As `run_reader`, but memory does not grow with the queries: `answers` gets them all, and the report only the
-    /// first few.
-    #[cfg(feature = "cli")]
-    pub(crate) fn run_streamed<'a>(
+    /// As `run`, showing `watch` the events of the log's own run. If `answers` takes all the answers, the report keeps
+    /// only the first few, and memory does not grow with the queries.
+    pub(crate) fn run_reader(
         &self,
-        reader: Reader<'_>,
-        watch: Watcher<'a>,
-        answers: &'a mut dyn FnMut(&Answered),
+        mut reader: Reader<'_>,
+        watch: &mut dyn FnMut(u64, &Event<'_>),
+        answers: Answers<'_>,
     ) -> Result<Report, Error> {
-        self.read(reader, Observers { watch, answers: Some(answers) })
-    }
-
-    fn read(&self, mut reader: Reader<'_>, observers: Observers<'_>) -> Result<Report, Error> {
         let name = reader.name().to_owned();
         let mut records = reader.by_ref().map(|record| Ok(record.map(|record| (record.line, record.op))?));
-        let mut report = self.replay(&name, &mut records, observers)?;
+        let mut report = self.replay(&name, &mut records, &mut passive(watch), answers)?;
         report.warnings.extend(reader.warning());
         report.end_with(Gap::at_the_end(&reader, self.until));
         Ok(report)
     }
 
-    /// As `run_reader`, for what a reader has given.
-    #[cfg(feature = "cli")]
+    /// For what a reader has given.
     pub(crate) fn run_records(
         &self,
         name: &str,
-        log: &[crate::log::Record],
+        log: &[Record],
         watch: Watcher<'_>,
     ) -> Result<Report, Error> {
-        self.replay(
-            name,
-            &mut log.iter().map(|record| Ok((record.line, record.op.clone()))),
-            Observers { watch, answers: None },
-        )
+        self.replay(name, &mut log.iter().map(|record| Ok((record.line, record.op.clone()))), watch, None)
     }
 
     /// Whether to go no further, given whether any violation has been found.
@@ -162,12 +161,18 @@ impl Replay {
         let mut sequence = Sequence::default();
         let mut records = (1..).zip(ops).map(|(line, op)| match sequence.accept(&op) {
             Ok(()) => Ok((line, op)),
-            Err(problem) => Err(Error::Misplaced { log: printable(name), line, message: problem.message }),
+            Err(problem) => Err(Error::at(name, line, ErrorKind::Misplaced(problem.message))),
         });
-        self.replay(name, &mut records, Observers { watch: &mut |_, event, _| watch(event), answers: None })
+        self.replay(name, &mut records, &mut passive(|_, event| watch(event)), None)
     }
 
-    fn replay(&self, name: &str, records: Records<'_>, observers: Observers<'_>) -> Result<Report, Error> {
+    fn replay(
+        &self,
+        name: &str,
+        records: Records<'_>,
+        watch: Watcher<'_>,
+        answers: Answers<'_>,
+    ) -> Result<Report, Error> {
         // What is wrong past `until` is no more this replay's business than the operations there.
         let line_of =
             |record: &Result<(u64, Op), Error>| record.as_ref().map_or_else(Error::line, |(line, _)| *line);
@@ -178,7 +183,13 @@ impl Replay {
         });
         let mut records =
             WorkPrecheck::new(name, &mut records, Forecast::new(self.engine.allowance.work)).peekable();
-        let mut report = Report::new(name);
+        let declared = self.engine.declaration();
+        let mut report = Report {
+            log: name.to_owned(),
+            tolerance: declared.tolerance,
+            whole: self.is_whole(),
+            ..Report::default()
+        };
         while records.next_if(|record| matches!(record, Ok((_, Op::Note(_))))).is_some() {
             report.ops += 1;
         }
@@ -189,93 +200,68 @@ impl Replay {
             _ => Setup::default(),
         };
 
-        let (log, declared, line) =
-            (printable(name), self.engine.declaration(), records.peek().map_or(1, line_of));
-        let unable = |line: u64, message: String| Error::Engine { log: log.clone(), line, message };
-        validate(&self.engine).map_err(|message| unable(line, message))?;
+        let line = records.peek().map_or(1, line_of);
+        let rules = validate(&self.engine).map_err(|kind| Error::at(name, line, kind))?;
         if let Some(needs) =
             declared.lacks_world(setup.header()).filter(|_| !matches!(records.peek(), Some(Err(_))))
         {
-            return Err(Error::Undeclared { log, line, needs });
+            return Err(Error::at(name, line, ErrorKind::Undeclared(needs)));
         }
-
-        let (mut check_set, mut world) = (CheckSet::new(&self.engine, &setup, &self.checks), None);
-        let mut memo = DigestCache::new(self.checks.iter().any(|check| check.reruns()));
-        // Whatever an earlier replay has left.
-        watch::stood_in();
-        let outcome = watch::catch(|| {
-            let whole = self.engine.new_whole(&setup);
-            let beside = whole.is_some().then(|| self.engine.counterpart());
-            let world = world.insert(World::new(beside.as_ref().unwrap_or(&self.engine), setup.clone()));
-            let observers = Observers {
-                watch: observers.watch,
-                answers: observers.answers.map(|take| take as &mut dyn FnMut(&Answered)),
+        let mut checks =
+            CheckSet::new(&self.engine, &setup, &self.checks, rules, surface::of(declared).oracle);
+        let runs = Runs {
+            replay: self,
+            digests: DigestCache::new(self.checks.iter().any(|check| check.reruns())).into(),
+        };
+        let outcome = runs.driver(&setup, true).map_err(Halt::from).and_then(|mut driver| {
+            let (check_set, answers) = (&mut checks, answers.map(|take| take as _));
+            let feed = Feed {
+                replay: self,
+                hexes: setup.hexes(),
+                check_set,
+                report: &mut report,
+                watch,
+                answers,
+                listed_bytes: 0,
             };
-            Feed::new(self, &setup, world, whole, &mut check_set, &mut report, observers)
-                .run(&mut records, &mut memo)
+            let outcome = feed.run(&mut driver, &mut records);
+            report.stats = driver.world.map(|world| world.stats().clone()).unwrap_or_default();
+            outcome
         });
-        report.stats = world.as_ref().map(|world| world.stats().clone()).unwrap_or_default();
-        drop(world);
-        let able = match outcome {
-            Ok(Ok(None)) => Ok(()),
-            Ok(Ok(Some(digests))) => {
-                (report.finished, report.digests) = (true, self.engine.whole.is_none().then_some(digests));
-                check_set.conclude(digests, &Rerunner { replay: self, memo: memo.into() })
-            }
+        let concluded = outcome.and_then(|()| {
+            if report.finished { Ok(checks.conclude(report.digests, &runs)?) } else { Ok(()) }
+        });
+        match concluded {
+            Ok(()) => {}
             // Report the violation, not the limit that it caused.
-            Ok(Err(error @ Error::Limit { .. })) if check_set.any_violation() || check_set.any_waived() => {
+            Err(Halt::Error(error))
+                if error.is_limit() && (checks.any_violation() || checks.any_waived()) =>
+            {
                 report.warnings.push(format!("the replay stopped: {error}"));
-                Ok(())
             }
-            Ok(Err(error)) => return Err(error),
-            Err(crash) => check_set.crashed(crash),
-        };
-        able.map_err(|message| unable(check_set.line(), message))?;
-        if report.stats.stalls > 0 {
-            report.warnings.push(format!("{log}: a settle was given up with work still pending"));
+            Err(Halt::Error(error)) => return Err(error),
+            Err(Halt::Failed(failure)) => {
+                checks
+                    .crashed(*failure)
+                    .map_err(|Unable(why)| Error::at(name, checks.line(), ErrorKind::Engine(why)))?;
+            }
         }
-        if !report.finished && !check_set.any_violation() {
-            let why =
-                "the replay could not go on past a waived finding, and the rest of the log was not judged";
-            let why = if check_set.any_waived() { why } else { "the replay was interrupted" };
-            report.gaps.push(Gap::new(GapKind::Stopped, check_set.line(), why).incomplete());
-        }
-        let Findings { tallies, violations, waived, seen, unanswered, unsettled, .. } =
-            check_set.results(!report.finished);
-        let more = |count: u64| {
-            if count > 1 { format!(" (and {} more after it)", count - 1) } else { String::new() }
-        };
-        if let Some((Unanswered { line, field }, count)) = unanswered {
-            let message =
-                format!("the engine did not answer the `{field}` that this `expect` names{}", more(count));
-            report.gaps.push(Gap::new(GapKind::Unjudged, line, message).incomplete());
-        }
-        if let Some((line, count)) = unsettled {
-            let message = format!("this `expect` asks what is drawn before a `settle`{}", more(count));
-            report.gaps.push(Gap::new(GapKind::Unjudged, line, message));
-        }
+        let findings = checks.results(!report.finished);
+        report.take(findings);
         if left_out.get() {
             report.gaps.push(Gap::until(self.until));
         }
-        let (stood_in, whole) = (watch::stood_in(), self.is_whole());
-        Ok(Report {
-            checks: tallies,
-            violations,
-            waived,
-            saw: seen,
-            stood_in,
-            tolerance: declared.tolerance,
-            whole,
-            ..report
-        })
+        Ok(report)
     }
 }
 
-/// Says why no log can be replayed on an engine, if none can.
-pub(crate) fn validate(engine: &Engine) -> Result<(), String> {
+/// An engine's waivers, or why no log can be replayed on it.
+pub(crate) fn validate(engine: &Engine) -> Result<Vec<Rule>, ErrorKind> {
+    let wrong =
+        |problem: &dyn Display| ErrorKind::Engine(format!("the engine's declaration is wrong: {problem}"));
     let declared = engine.declaration();
-    let waiver = declared.waivers.iter().find_map(|waiver| Rule::new(waiver).err());
-    let problem =
-        declared.problem().map(str::to_owned).or(waiver.map(|error| format!("a waiver names an {error}")));
-    problem.map_or(Ok(()), |problem| Err(format!("the engine's declaration is wrong: {problem}")))
+    if let Some(problem) = declared.problem() {
+        return Err(wrong(&problem));
+    }
+    declared.waivers.iter().map(|waiver| Rule::new(waiver).map_err(|problem| wrong(&problem))).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::{Error, Records};
 use crate::{
-    log::{MAX_RECORD_BYTES, Op, printable},
+    log::{MAX_RECORD_BYTES, Op},
     pipeline::Forecast,
 };
 
@@ -38,7 +38,7 @@ impl Iterator for WorkPrecheck<'_> {
             };
             if let Err(limit) = self.forecast.take(op) {
                 (self.records, self.ahead) = (None, VecDeque::new());
-                return Some(Err(Error::Limit { log: printable(self.name), line: *line, limit }));
+                return Some(Err(Error::at(self.name, *line, limit.into())));
             }
             self.bytes += op.bytes();
             self.ahead.extend(record);

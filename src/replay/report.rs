@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::Gap;
+use super::{Gap, GapKind};
 use crate::{
-    check::{Invariant, Seen, Tally, Violation, Waived},
-    log::Answer,
+    check::{Findings, Invariant, Seen, Tally, Violation, Waived},
+    log::{Answer, named},
     pipeline::Stats,
     stage::{Digests, Tolerance},
 };
 
 /// What a replay did and found. The same log and engine always give the same report.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
     /// The log's name.
@@ -56,27 +56,32 @@ impl Report {
     /// As many answers as the text shows.
     pub(crate) const FIRST_ANSWERS: usize = 6;
 
-    pub(super) fn new(log: &str) -> Self {
-        let (stats, checks, answers, violations, waived, saw, warnings) = Default::default();
-        Self {
-            log: log.to_owned(),
-            ops: 0,
-            stats,
-            digests: None,
-            checks,
-            answers,
-            violations,
-            waived,
-            saw,
-            tolerance: Tolerance::default(),
-            gaps: Vec::new(),
-            earlier_logs: Vec::new(),
-            warnings,
-            stood_in: BTreeSet::new(),
-            diverted: 0,
-            finished: false,
-            whole: false,
+    /// Takes in what the checks found, and what they could not judge.
+    pub(super) fn take(&mut self, findings: Findings) {
+        let Findings { line, tallies, violations, waived, seen, unanswered, unsettled, .. } = findings;
+        if !self.finished && violations.is_empty() {
+            let why =
+                "the replay could not go on past a waived finding, and the rest of the log was not judged";
+            let why = if waived.is_empty() { "the replay was interrupted" } else { why };
+            self.gaps.push(Gap::new(GapKind::Stopped, line, why).incomplete());
         }
+        let more = |count: u64| {
+            if count > 1 { format!(" (and {} more after it)", count - 1) } else { String::new() }
+        };
+        if let Some((line, field, count)) = unanswered {
+            let message =
+                format!("the engine did not answer the `{field}` that this `expect` names{}", more(count));
+            self.gaps.push(Gap::new(GapKind::Unjudged, line, message).incomplete());
+        }
+        if let Some((line, count)) = unsettled {
+            let message = format!("this `expect` asks what is drawn before a `settle`{}", more(count));
+            self.gaps.push(Gap::new(GapKind::Unjudged, line, message));
+        }
+        self.stood_in = std::mem::take(&mut self.stats.stood_in);
+        self.checks = tallies;
+        self.violations = violations;
+        self.waived = waived;
+        self.saw = seen;
     }
 
     /// Whether the log was judged to its end, and every check that ran held or was waived.
@@ -95,15 +100,6 @@ impl Report {
         }
     }
 
-    /// 0 for a pass, and more for a worse verdict.
-    pub(crate) fn severity(&self) -> u8 {
-        match self.verdict() {
-            Verdict::Pass => 0,
-            Verdict::Incomplete => 1,
-            Verdict::Fail => 2,
-        }
-    }
-
     /// The checks that were not chosen.
     pub(crate) fn unchecked(&self) -> Vec<Invariant> {
         Invariant::ALL.iter().copied().filter(|check| !self.checks.contains_key(check)).collect()
@@ -118,26 +114,14 @@ impl Report {
     }
 }
 
-/// How a replay or a campaign came out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Verdict {
-    /// Nothing was broken but under a waiver.
-    Pass,
-    /// An invariant was broken.
-    Fail,
-    /// Nothing was found, but it did not finish, or an `expect` was not judged.
-    Incomplete,
-}
-
-impl Verdict {
-    /// Its name in a report.
-    pub fn name(self) -> &'static str {
-        match self {
-            Verdict::Pass => "pass",
-            Verdict::Fail => "fail",
-            Verdict::Incomplete => "incomplete",
-        }
+named! {
+    /// How a replay or a campaign came out, from best to worst.
+    #[derive(Default)]
+    pub enum Verdict "verdict" {
+        #[default]
+        Pass "pass" "nothing was broken but under a waiver";
+        Incomplete "incomplete" "nothing was found, but it did not finish, or an `expect` was not judged";
+        Fail "fail" "an invariant was broken";
     }
 }
 

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     campaign::{Situation, Stop, Summary, Waived},
-    check::{Invariant, Violation},
+    check::{Code, Invariant, Violation},
     log::{Encoding, Op, Writer},
     shrink::{End, Shrunk},
     stage::{Stage, Tolerance},
@@ -67,9 +67,9 @@ pub fn reproducer(shrunk: &Shrunk, name: &str) -> String {
 /// One line on how far shrinking has come.
 #[cfg(feature = "cli")]
 pub(crate) fn shrinking(best: &Shrunk) -> String {
-    let Violation { invariant, stage, .. } = &best.violation;
+    let Violation { code, stage, .. } = &best.violation;
     let (ops, replays) = (count(best.log.len() as u64, "operation"), count(best.replays, "replay"));
-    format!("shrinking {invariant} by the {stage} stage: {ops} after {replays}")
+    format!("shrinking {code} by the {stage} stage: {ops} after {replays}")
 }
 
 /// What a campaign has found and reached, in a few words.
@@ -115,11 +115,11 @@ pub fn campaign(summary: &Summary) -> String {
     let mut row = |label: &str, items: Vec<String>| lines.extend(wrap(label, &items));
     row("stopped", vec![stop(summary.stop).1.to_owned()]);
     for finding in &summary.findings {
-        let Violation { invariant, stage, .. } = &finding.shrunk.violation;
+        let Violation { code, stage, .. } = &finding.shrunk.violation;
         row(
             "failed",
             vec![format!(
-                "{invariant} by the {stage} stage ×{}, first in run {}{}",
+                "{code} by the {stage} stage ×{}, first in run {}{}",
                 finding.count,
                 finding.run,
                 if finding.alone { "" } else { ", but not in a new process" }
@@ -189,6 +189,7 @@ struct Object<'a, S, F> {
 #[derive(Serialize)]
 struct Found<'a, F> {
     invariant: Invariant,
+    code: Code,
     stage: Stage,
     count: u64,
     run: u64,
@@ -210,6 +211,7 @@ pub(crate) fn campaign_json_with(
 ) -> String {
     let findings = summary.findings.iter().enumerate().map(|(at, finding)| Found {
         invariant: finding.shrunk.violation.invariant,
+        code: finding.shrunk.violation.code,
         stage: finding.shrunk.violation.stage,
         count: finding.count,
         run: finding.run,

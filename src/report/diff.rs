@@ -7,14 +7,17 @@ use serde::Serialize;
 
 use super::{
     json::to_json,
-    results::{Location, ResultKind, ResultLog, Source, StepResults},
+    results::{ResultLog, Source, StepResults},
     text::{count, finish, wrap},
 };
 use crate::{
     log::{Header, Record, world_of},
-    replay::{Error, Gap, Replay, Report},
-    space::{Cell, Chunk, Grid, cast},
-    stage::{Digests, Stage},
+    replay::{Error, Gap, Replay, Report, passive},
+    space::{Chunk, Grid},
+    stage::{
+        Digests, Stage,
+        results::{Location, ResultKind},
+    },
 };
 
 const MAX_LISTED: usize = 1000;
@@ -93,8 +96,11 @@ impl Side<'_> {
     fn run(&self, source: Source, detail: Option<(usize, ResultKind)>) -> Result<(ResultLog, Report), Error> {
         let mut results = ResultLog::new(source);
         results.detail = detail;
-        let mut report = (self.replay)()
-            .run_records(self.name, self.log, &mut |line, event, _| results.record(line, event))?;
+        let mut report = (self.replay)().run_records(
+            self.name,
+            self.log,
+            &mut passive(|line, event| results.record(line, event)),
+        )?;
         report.end_with(self.gap.cloned());
         if !report.finished {
             results.flush();
@@ -171,26 +177,23 @@ fn describe(
     world: &Header,
 ) -> Parting {
     let grid = Grid::new(world.chunk).expect("the log has been replayed");
-    let cell = |offset: [i128; 3]| {
-        Cell([0, 1, 2].map(|axis| cast::saturate(i128::from(world.origin.0[axis]) + offset[axis])))
-    };
     let (mut result, mut chunks, mut samples) = (None, BTreeMap::<Chunk, Pair>::new(), Vec::new());
     for spot in a.keys().merge(b.keys()).dedup().filter(|spot| a.get(spot) != b.get(spot)) {
         let results = Pair { a: a.get(spot).cloned(), b: b.get(spot).cloned() };
-        match *spot {
-            Location::Whole => result = Some(results),
-            Location::Chunk(offset) => _ = chunks.insert(grid.chunk_of(cell(offset)), results),
-            Location::Sample(offset) => {
-                chunks.entry(grid.chunk_of(cell(offset))).or_insert(Pair { a: None, b: None });
-                samples.push(Placed { at: cell(offset).0, results });
+        match (spot, spot.cell(world.origin)) {
+            (_, None) => result = Some(results),
+            (Location::Chunk(_), Some(cell)) => _ = chunks.insert(grid.chunk_of(cell), results),
+            (_, Some(cell)) => {
+                chunks.entry(grid.chunk_of(cell)).or_insert(Pair { a: None, b: None });
+                samples.push(Placed { at: cell.0, results });
             }
         }
     }
     let [a, b] = steps.map(|step| step.map(|step| Moment { line: step.line, op: step.op }));
     Parting {
         frame: steps.iter().flatten().map(|step| step.frame).min().unwrap_or(0),
-        stage: what.stage(),
-        what: what.words(),
+        stage: what.describe().0,
+        what: what.describe().1,
         a,
         b,
         result,

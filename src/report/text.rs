@@ -250,8 +250,26 @@ fn violations(report: &Report) -> impl Iterator<Item = String> {
 }
 
 pub(super) fn violation(log: &str, violation: &Violation) -> impl Iterator<Item = String> + use<> {
-    let Violation { invariant, stage, line, frame, place, message, expected, actual, echoes, stderr } =
-        violation;
+    let Violation {
+        invariant,
+        code,
+        stage,
+        line,
+        frame,
+        place,
+        message,
+        expected,
+        actual,
+        evidence,
+        echoes,
+        stderr,
+    } = violation;
+    // The message has a panic's text.
+    let facts = evidence
+        .facts()
+        .filter(|(key, _)| *key != "panic")
+        .map(|(key, value)| format!("{key}={value}"))
+        .join(",");
     let echoes: Vec<String> = echoes
         .iter()
         .map(|echo| format!("{} ×{} from line {}", echo.invariant, echo.count, echo.line))
@@ -263,6 +281,7 @@ pub(super) fn violation(log: &str, violation: &Violation) -> impl Iterator<Item 
         format!("  place     {place}"),
         format!("  expected  {expected}"),
         format!("  actual    {actual}"),
+        format!("  code      {code}[{facts}]"),
     ];
     let labels = ["stderr"].into_iter().chain(std::iter::repeat(""));
     let stderr = labels.zip(stderr).map(|(label, line)| format!("  {label:9} {line}")).collect_vec();

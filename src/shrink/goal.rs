@@ -2,7 +2,7 @@
 
 use super::{End, Error, Shrinker, Shrunk};
 use crate::{
-    check::{Invariant, Place, Violation},
+    check::{Invariant, Violation},
     log::{Answer, Op},
     replay::Replay,
     space::cast,
@@ -34,9 +34,12 @@ struct Failure {
 
 fn first_failure(replay: &Replay, name: &str, log: &[Op]) -> Result<Failure, Error> {
     let mut last = Answer::default();
-    let report = replay.run_watched(name, log.iter().cloned(), &mut |event| match event {
-        Event::Ended { op, answer } if !op.is_remark() => last.clone_from(answer),
-        _ => {}
+    let report = replay.run_watched(name, log.iter().cloned(), &mut |event| {
+        if let Event::Ended { op, answer } = event
+            && !op.is_remark()
+        {
+            last.clone_from(answer);
+        }
     })?;
     let late = report.finished;
     let gap = report.gaps.into_iter().find(|gap| gap.incomplete);
@@ -100,14 +103,8 @@ impl Goal {
     pub(super) fn judge(&self, shrinker: &Shrinker, checks: &[Invariant], log: &[Op]) -> Option<Violation> {
         let Failure { violation: found, answer, .. } =
             first_failure(&shrinker.replay(self.on_reference, checks), "", log).ok()?;
-        // Two panics of one stage are two bugs, and so are its abort and its hang.
-        let kind = |violation: &Violation| {
-            let source = Some(violation.place.clone()).filter(|place| matches!(place, Place::Source(_)));
-            let crash = (violation.invariant == Invariant::NoCrash).then(|| violation.actual.clone());
-            (violation.invariant, violation.stage, source, crash)
-        };
         let same =
-            kind(&found) == kind(&self.violation) && self.answer.as_ref().is_none_or(|kept| *kept == answer);
+            found.kind() == self.violation.kind() && self.answer.as_ref().is_none_or(|kept| *kept == answer);
         (same && (!self.contested || meets(shrinker, !self.on_reference, log))).then_some(found)
     }
 

@@ -1,7 +1,7 @@
 //! Reduces a failing log to a few lines that fail in the same way.
 //!
 //! It removes operations, then simplifies the world, the shapes and the numbers, and goes round until nothing
-//! helps. Every step is replayed, and is kept only if the first violation is still of the same invariant by the
+//! helps. Every step is replayed, and is kept only if the first violation still has the same code, by the
 //! same stage. No choice is random and none reads a clock, so a log always shrinks to the same log.
 
 mod goal;
@@ -15,17 +15,11 @@ use std::sync::{Arc, atomic::AtomicBool};
 
 use self::{goal::Goal, trial::Trial};
 use crate::{
-    check::{Invariant, Violation},
+    check::{Code, Invariant, Violation},
     log::Op,
     replay::{self, Replay},
-    stage::{
-        Declaration, Engine,
-        watch::{self, Loss},
-    },
+    stage::{Declaration, Engine, Loss, MakeEngine},
 };
-
-/// Makes the engine for one replay.
-type Factory = Arc<dyn Fn() -> Engine + Send + Sync>;
 
 /// How to shrink logs: on which stages, and under which checks. The default is the reference, under all.
 ///
@@ -40,9 +34,9 @@ type Factory = Arc<dyn Fn() -> Engine + Send + Sync>;
 /// ```
 #[derive(Clone, Default)]
 pub struct Shrinker {
-    engine: Option<Factory>,
+    engine: Option<MakeEngine>,
     /// The same engine in another process, for one that runs in this.
-    isolated: Option<Factory>,
+    isolated: Option<MakeEngine>,
     checks: Option<Vec<Invariant>>,
     stop: Arc<AtomicBool>,
 }
@@ -143,11 +137,14 @@ impl Shrinker {
     ) -> Result<Shrunk, Error> {
         let (goal, first) = goal::find(self, name, log.clone())?;
         let Some(goal) = goal else { return Ok(first) };
-        let slow = [Loss::Hang, Loss::Memory].into_iter().find(|loss| first.violation.actual == loss.words());
-        let quick = match slow {
-            Some(loss) => watch::impatiently(loss, || self.reduce(&goal, first.clone(), watch)),
-            None => self.reduce(&goal, first.clone(), watch),
-        };
+        let slow = [(Code::CrashHang, Loss::Hang), (Code::CrashMemory, Loss::Memory)]
+            .into_iter()
+            .find(|(code, _)| first.violation.code == *code);
+        let quick = slow.map_or_else(|| self.clone(), |(_, loss)| self.impatient(loss)).reduce(
+            &goal,
+            first.clone(),
+            watch,
+        );
         let strict = self.in_new_processes();
         if self.stopped() || (strict.is_none() && slow.is_none()) {
             return Ok(quick);
@@ -162,6 +159,16 @@ impl Shrinker {
             Ok((None, first)) => first,
             Err(_) if self.stopped() => Shrunk { end: End::Interrupted, ..quick },
             Err(_) => Shrunk { end: End::Flaky, ..first },
+        })
+    }
+
+    /// The same, with the engine's process given up sooner for that loss.
+    fn impatient(&self, loss: Loss) -> Self {
+        let Some(make) = self.engine.clone() else { return self.clone() };
+        self.clone().engine(move || {
+            let engine = make();
+            engine.host.iter().for_each(|host| host.lose_patience(loss));
+            engine
         })
     }
 

@@ -3,7 +3,12 @@
 use itertools::Itertools;
 
 use super::trial::Trial;
-use crate::{check::Place, generate::Kind, log::Op, space::Position};
+use crate::{
+    check::Place,
+    generate::Kind,
+    log::{Class, Op},
+    space::Position,
+};
 
 /// Up to this length, the guesses are not worth making.
 const SHORT: usize = 12;
@@ -19,15 +24,11 @@ pub(super) fn run(trial: &mut Trial<'_>) {
 
 /// Tries only the operations that are `wanted`. An `undo` goes with its edit, or it would take back another.
 fn keep(trial: &mut Trial<'_>, wanted: impl Fn(usize, &Op) -> bool) -> bool {
-    let mut standing = Vec::new();
+    let mut active = Vec::new();
     let kept = trial.draft.ops.iter().enumerate().map(|(at, op)| {
         let wanted = wanted(at, op);
-        match op {
-            Op::Undo => return standing.pop().unwrap_or(true) && wanted,
-            Op::Clear => standing.clear(),
-            _ => standing.extend(op.edit().map(|_| wanted)),
-        }
-        wanted
+        let undone = op.field_op().and_then(|op| op.track(&mut active, |_| wanted));
+        wanted && undone.unwrap_or(true)
     });
     trial.keep(&Vec::from_iter(kept))
 }
@@ -54,10 +55,10 @@ fn keep_the_nearest(trial: &mut Trial<'_>) -> bool {
         _ => trial.trigger().and_then(Op::place),
     };
     let Some(centre) = centre else { return false };
-    let distance = |op: &Op| match op {
+    let distance = |op: &Op| {
         // A region reaches far from its first corner.
-        Op::Load(_) | Op::Unload(_) | Op::Mark(_) => None,
-        _ => Some(op.place()?.minus(centre).into_iter().map(f64::abs).fold(0.0, f64::max)),
+        let place = op.place().filter(|_| op.class() != Class::Chunks)?;
+        Some(place.minus(centre).into_iter().map(f64::abs).fold(0.0, f64::max))
     };
     let distances: Vec<Option<f64>> = trial.draft.ops.iter().map(distance).collect();
     let sorted: Vec<f64> = distances.iter().flatten().copied().sorted_by(f64::total_cmp).collect();

@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::trial::Trial;
 use crate::{
-    log::{Base, Block, Capsule, Cuboid, Depth, Key, Leaf, Mode, Op, Ray, Sphere, Target},
-    space::{Cell, Position, Region},
+    log::{self, Base, Block, Brush, Depth, Edit, Effect, Form, Key, Mode, Op, Operand, Pick, Ray, Shape},
+    space::{Cell, Region},
 };
 
 /// Says whether anything became simpler.
@@ -39,49 +39,39 @@ fn renumber_keys(trial: &mut Trial<'_>) -> bool {
 
 /// The plainest first.
 fn plainer(op: &Op) -> Vec<Op> {
-    let mut all: Vec<Op> = Vec::new();
-    let mut edited = |change: &dyn Fn(&mut Op)| {
-        let mut changed = op.clone();
-        change(&mut changed);
-        // By their debug form, since an operation that holds NaN is not equal to itself.
-        all.extend((format!("{changed:?}") != format!("{op:?}")).then_some(changed));
+    use Operand::*;
+    let in_its_place =
+        |cell: Cell| [Op::Load(cell.into()), Block::new(cell, true).into(), Block::new(cell, false).into()];
+    let mut all: Vec<Op> = match op.operand() {
+        Edit(edit) => match edit.form() {
+            Form::Brush(brush) => {
+                brush.at.cell().into_iter().flat_map(in_its_place).chain(plainer_brushes(brush)).collect()
+            }
+            Form::Block(block) => vec![Op::Load(block.cell.into())],
+        },
+        Base(base) => {
+            in_its_place(base.min).into_iter().chain(smaller_bases(base).into_iter().map(Op::from)).collect()
+        }
+        Leaf(leaf) => vec![log::Leaf::new(leaf.key.clone(), Option::None).into()],
+        Camera(camera) => vec![camera.depth(Depth::default()).into()],
+        View(pixel) => Vec::from_iter(pixel.map(|pixel| Pick::new(pixel).into())),
+        Tile(tile) => {
+            vec![log::Tile { plant: Option::None, ..tile.clone() }.into(), tile.clone().label("").into()]
+        }
+        Ray(ray) if matches!(op, Op::HexRay(_)) => vec![Op::HexRay(with_unit_axis(*ray))],
+        Ray(ray) => vec![Op::Ray(with_unit_axis(*ray))],
+        None if matches!(op, Op::Frame(_)) => vec![Op::Settle],
+        Limits(_) | Region(_) | Sample(_) | Box(_) | None => Vec::new(),
     };
-    if let Some(cell) =
-        op.place().and_then(Position::cell).filter(|_| op.edit().is_some() || matches!(op, Op::Base(_)))
-    {
-        edited(&|op| *op = Op::Load(cell.into()));
-        for solid in [true, false].into_iter().filter(|_| !matches!(op, Op::Block(_))) {
-            edited(&|op| *op = Block::new(cell, solid).into());
-        }
-    }
-    edited(&|op| match *op {
-        Op::Box(Cuboid { at, half: [radius, ..], strength, falloff, mode })
-        | Op::Capsule(Capsule { at, radius, strength, falloff, mode, .. }) => {
-            *op = Sphere { at, radius, strength, falloff, mode }.into()
-        }
-        Op::Frame(_) => *op = Op::Settle,
-        Op::Leaf(ref leaf) => *op = Leaf::new(leaf.key.clone(), None).into(),
-        _ => {}
-    });
-    edited(&|op| match op {
-        Op::Sphere(Sphere { mode, .. })
-        | Op::Box(Cuboid { mode, .. })
-        | Op::Capsule(Capsule { mode, .. }) => *mode = Mode::Add,
-        Op::Camera(camera) => camera.depth = Depth::default(),
-        Op::Pick(pick) => pick.target = Target::default(),
-        Op::Tile(tile) => tile.plant = None,
-        Op::Ray(ray) | Op::HexRay(ray) => *ray = with_unit_axis(*ray),
-        _ => {}
-    });
-    edited(&|op| {
-        if let Op::Tile(tile) = op {
-            tile.label.clear();
-        }
-    });
-    if let Op::Base(base) = op {
-        all.extend(smaller_bases(base).into_iter().map(Op::from));
-    }
+    // By their debug form, since an operation that holds NaN is not equal to itself.
+    all.retain(|other| format!("{other:?}") != format!("{op:?}"));
     all
+}
+
+fn plainer_brushes(brush: Brush) -> [Op; 2] {
+    let sphere = Brush { shape: Shape::Sphere { radius: brush.half()[0] }, ..brush };
+    let adding = Brush { effect: Effect { mode: Mode::Add, ..brush.effect }, ..brush };
+    [sphere, adding].map(|brush| Edit::from(brush).into())
 }
 
 /// Only a direction that is absurdly long or short is scaled, so that this never undoes a rounding.

@@ -66,9 +66,10 @@ impl<'a> Trial<'a> {
     ) -> Self {
         let mut draft = Draft { world: Header::default(), ops: Vec::new() };
         for op in best.log.iter().filter(|op| !op.is_remark()) {
-            match op {
-                Op::World(world) => draft.world = (**world).clone(),
-                _ => draft.ops.push(op.clone()),
+            if let Op::World(world) = op {
+                draft.world = (**world).clone();
+            } else {
+                draft.ops.push(op.clone());
             }
         }
         let ending =

@@ -8,7 +8,10 @@ use crate::{
     space::Grid,
 };
 
-/// What an engine supports and promises. The default is the reference's whole contract.
+/// The newest operation that protocol 1 first had. Later ones go only to an engine that lists them.
+const LAST_DEFAULT_TAG: u8 = 27;
+
+/// What an engine supports and promises. The default is the reference's whole contract, as protocol 1 first had it.
 ///
 /// Generated logs stay within it, a log that needs more is an error, and checks that do not apply are skipped.
 ///
@@ -57,7 +60,7 @@ pub struct Declaration {
 impl Default for Declaration {
     fn default() -> Self {
         Self {
-            ops: Kind::ALL.to_vec(),
+            ops: Kind::ALL.iter().copied().filter(|kind| kind.tag() <= LAST_DEFAULT_TAG).collect(),
             modes: vec![Mode::Add, Mode::Union, Mode::Subtract],
             terrains: vec![Terrain::Flat, Terrain::Empty, Terrain::Hills, Terrain::Caves],
             chunks: (2..=64).collect(),
@@ -92,6 +95,11 @@ setters!(Declaration {
 });
 
 impl Declaration {
+    /// What the reference stages support by themselves.
+    pub(crate) fn everything() -> Self {
+        Self::default().ops(Kind::ALL)
+    }
+
     /// Takes these out of `ops`.
     #[must_use]
     pub fn without(mut self, ops: &[Kind]) -> Self {
@@ -189,7 +197,7 @@ pub enum VolumeRule {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Waiver {
-    /// An invariant's name. With `:TEXT` after it, only those violations whose message or place holds the text.
+    /// A check or a code, which evidence may narrow: `seams`, `seams.crack` or `seams.crack[side=+x]`.
     pub name: String,
     /// Shown in every report in which it applies.
     pub reason: String,

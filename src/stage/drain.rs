@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Mesh, watch::lacking};
+use serde::{Deserialize, Serialize};
+
+use super::{Mesh, Stage, failure::lacking};
 use crate::space::{Chunk, Position};
 
 /// The set of chunks that wait for a mesh job.
@@ -14,7 +16,7 @@ pub trait Queue {
     /// [`Declaration`](super::Declaration).
     fn remove(&mut self, chunks: &[Chunk]) {
         let _ = chunks;
-        lacking("unload")
+        lacking(Stage::Drain, "unload")
     }
 
     /// Takes out up to `budget` chunks, and at least one if there is any: nearest first by the distance from
@@ -26,14 +28,16 @@ pub trait Queue {
 }
 
 /// A mesh on its way from a worker. It shows the field as it was when the job started.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Job {
     /// Counts up in the order in which jobs start.
     pub serial: u64,
     /// The chunk.
     pub chunk: Chunk,
-    /// The result.
+    /// The result. It does not cross the protocol.
+    #[serde(skip)]
     pub mesh: Arc<Mesh>,
 }
 

@@ -4,13 +4,10 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Allowance, Declaration, Field, Host, Jobs, Marker, Mesher, Picker, Pool, Queue, Samples, Stage, Surface,
-    Tree, VolumeRule, Whole, watch::Watched,
-};
+use super::{calls::*, *};
 use crate::{
-    log::{Header, Kind, Op, Refusal},
-    space::{Grid, HexGrid, Region},
+    log::{Header, Kind},
+    space::{Grid, HexGrid},
 };
 
 /// A world that is known to be possible.
@@ -29,7 +26,7 @@ pub struct SetupError(String);
 impl Setup {
     /// Checks a `world` line.
     pub fn new(header: Header) -> Result<Self, SetupError> {
-        let (grid, hexes) = header.grids().map_err(|(_, message)| SetupError(message))?;
+        let (grid, hexes) = header.grids().map_err(|problem| SetupError(problem.message))?;
         Ok(Self { header, grid, hexes })
     }
 
@@ -55,24 +52,28 @@ impl Default for Setup {
     }
 }
 
-pub(crate) type Factory<T> = Arc<dyn Fn(&Setup) -> Box<T> + Send + Sync>;
+/// Makes the engine for one replay.
+pub(crate) type MakeEngine = Arc<dyn Fn() -> Engine + Send + Sync>;
 
-macro_rules! stages {
-    ($($name:ident, $with:ident, $make:ident: $trait:ident, $stage:ident;)*) => {
+/// The reference stages that depend on what an engine declares.
+pub(crate) struct StandIns {
+    pub mesher: Factory<dyn MesherCalls>,
+    pub marker: Factory<dyn MarkerCalls>,
+}
+
+macro_rules! engine {
+    ($($role:ident $trait:ident $calls:ident $stage:ident { $($rows:tt)* })*) => {
         /// A factory for each stage, and what they declare. Start from [`Engine::reference`], and swap in your own.
+        /// Each call of a factory must give a stage that knows nothing of the others.
         #[derive(Clone)]
         pub struct Engine {
-            $(pub(crate) $name: Factory<dyn $trait>,)*
-            pub(crate) whole: Option<Factory<dyn Whole>>,
-            /// The reference mesher for a declared halo.
-            pub(crate) stand_in: fn(Option<u8>) -> Factory<dyn Mesher>,
-            /// The reference marker for a declared surface.
-            pub(crate) stand_in_marker: fn(Surface) -> Factory<dyn Marker>,
+            $(pub(crate) $role: Factory<dyn $calls>,)*
+            pub(crate) whole: Option<Factory<dyn WholeCalls>>,
+            pub(crate) stand_ins: fn(&Declaration) -> StandIns,
             /// The stages that were swapped in.
             pub(crate) own: BTreeSet<Role>,
             pub(crate) declared: Arc<Declaration>,
             pub(crate) allowance: Allowance,
-            #[cfg_attr(not(feature = "replay"), allow(dead_code))]
             pub(crate) host: Option<Arc<dyn Host>>,
         }
 
@@ -84,74 +85,86 @@ macro_rules! stages {
             Whole,
         }
 
-        #[cfg(feature = "replay")]
         impl Role {
             pub(crate) const STAGES: &[Role] = &[$(Role::$trait),*];
         }
 
-        /// One of each stage.
+        /// One of each stage, and the mesher's halo.
         pub(crate) struct Stages {
-            $(pub $name: Watched<dyn $trait>,)*
+            $(pub $role: Box<dyn $calls>,)*
+            pub halo: u8,
         }
 
         impl Engine {
-            $(
-                #[doc = concat!("Swaps the [`", stringify!($trait), "`].")]
-                /// Each call of `make` must give one that knows nothing of the others.
-                #[must_use]
-                pub fn $with<T: $trait + 'static>(
-                    mut self,
-                    make: impl Fn(&Setup) -> T + Send + Sync + 'static,
-                ) -> Self {
-                    self.$name = Arc::new(move |setup| Box::new(make(setup)));
-                    self.own.insert(Role::$trait);
-                    self
-                }
-
-                pub(crate) fn $make(&self, setup: &Setup) -> Watched<dyn $trait> {
-                    Watched::new(Stage::$stage, || (self.$name)(setup))
-                }
-            )*
-
-            pub(crate) fn stages(&self, setup: &Setup) -> Stages {
-                Stages { $($name: self.$make(setup),)* }
+            pub(crate) fn stages(&self, setup: &Setup) -> Called<Stages> {
+                let mut stages = Stages { $($role: (self.$role)(setup)?,)* halo: 0 };
+                stages.halo = self.halo_of(&mut *stages.mesher)?;
+                Ok(stages)
             }
         }
     };
 }
+stage_calls!(engine);
 
-stages! {
-    field, with_field, new_field: Field, Diff;
-    marker, with_marker, new_marker: Marker, Mark;
-    queue, with_queue, new_queue: Queue, Drain;
-    jobs, with_jobs, new_jobs: Jobs, Drain;
-    mesher, with_mesher, new_mesher: Mesher, Mesh;
-    pool, with_pool, new_pool: Pool, Pool;
-    tree, with_tree, new_tree: Tree, Bvh;
-    picker, with_picker, new_picker: Picker, Pick;
+macro_rules! swaps {
+    ($($with:ident $role:ident $trait:ident $calls:ident;)*) => {
+        impl Engine {$(
+            #[doc = concat!("Swaps the [`", stringify!($trait), "`].")]
+            #[must_use]
+            pub fn $with<T: $trait + 'static>(self, make: impl Fn(&Setup) -> T + Send + Sync + 'static) -> Self {
+                Self { $role: <dyn $calls>::local(make), ..self.owning(Role::$trait) }
+            }
+        )*}
+    };
+}
+
+swaps! {
+    with_field field Field FieldCalls;
+    with_marker marker Marker MarkerCalls;
+    with_queue queue Queue QueueCalls;
+    with_jobs jobs Jobs JobsCalls;
+    with_mesher mesher Mesher MesherCalls;
+    with_pool pool Pool PoolCalls;
+    with_tree tree Tree TreeCalls;
+    with_picker picker Picker PickerCalls;
 }
 
 impl Engine {
     /// Has a replay judge the answers of a [`Whole`] engine, and no stage.
     #[must_use]
-    pub fn with_whole<T: Whole + 'static>(
-        mut self,
-        make: impl Fn(&Setup) -> T + Send + Sync + 'static,
-    ) -> Self {
-        self.whole = Some(Arc::new(move |setup| Box::new(make(setup))));
-        self.own.insert(Role::Whole);
-        let declared = self.declaration().clone();
-        self.declare(declared)
+    pub fn with_whole<T: Whole + 'static>(self, make: impl Fn(&Setup) -> T + Send + Sync + 'static) -> Self {
+        let engine = Self { whole: Some(<dyn WholeCalls>::local(make)), ..self.owning(Role::Whole) };
+        let declared = engine.declaration().clone();
+        engine.declare(declared)
+    }
+
+    /// Until it says otherwise, the user's code is sent only what the default declaration has.
+    pub(crate) fn owning(mut self, role: Role) -> Self {
+        if self.own.is_empty() && *self.declared == Declaration::everything() {
+            self.declared = Arc::default();
+        }
+        self.own.insert(role);
+        self
+    }
+
+    fn halo_of(&self, mesher: &mut dyn MesherCalls) -> Called<u8> {
+        let halo = match (supported(mesher.halo())?, self.declared.halo) {
+            (Some(halo), _) | (None, Some(halo)) => halo,
+            (None, None) => return Err(Cause::Unsupported.of(Stage::Mesh, "mesher.halo")),
+        };
+        let problem = || format!("gave {halo}, and the most is 8");
+        if halo <= 8 { Ok(halo) } else { Err(mesher.reject(Stage::Mesh, "mesher.halo", &problem())) }
     }
 
     /// Says what the stages that are swapped in support, in place of any earlier declaration.
     #[must_use]
     pub fn declare(mut self, declared: Declaration) -> Self {
+        let StandIns { mesher, marker } = (self.stand_ins)(&declared);
         if !self.own.contains(&Role::Mesher) {
-            self.mesher = (self.stand_in)(declared.halo);
+            self.mesher = mesher;
         }
         if !self.own.contains(&Role::Marker) {
-            self.marker = (self.stand_in_marker)(declared.surface);
+            self.marker = marker;
         }
         // The reference stages keep the budget beside a whole engine, and can only do that by their own rule.
         let no_limits = self.whole.is_some() && declared.volume != VolumeRule::Reference;
@@ -187,60 +200,9 @@ impl Engine {
         self
     }
 
-    #[cfg(feature = "replay")]
-    pub(crate) fn new_whole(&self, setup: &Setup) -> Option<Watched<dyn Whole>> {
-        self.whole.as_ref().map(|make| Watched::new(Stage::Diff, || make(setup)))
-    }
-
     /// Whether the user's code does that work, as a stage or within a whole engine.
     #[cfg(feature = "replay")]
     pub(crate) fn owns(&self, role: Role) -> bool {
         self.own.contains(&role) || self.whole.is_some()
-    }
-}
-
-#[cfg(feature = "replay")]
-impl Watched<dyn Whole> {
-    /// A crash is blamed on the stage that the operation is for.
-    pub(crate) fn apply(&mut self, op: &Op) -> crate::log::Answer {
-        self.call_as(Stage::of(op), |whole| whole.apply(op))
-    }
-}
-
-impl Watched<dyn Field> {
-    /// Hands the field an edit, `base`, `limits`, `undo`, `clear` or `custom`, and passes over any other operation.
-    pub(crate) fn decide(&mut self, op: &Op) -> Result<(), Refusal> {
-        self.call(|field| {
-            match op {
-                Op::Base(base) => field.base(base)?,
-                Op::Limits(limits) => field.limit(limits)?,
-                Op::Undo => field.undo(),
-                Op::Clear => field.clear(),
-                Op::Custom(custom) => _ = field.custom(custom),
-                _ => op.edit().map_or(Ok(()), |edit| field.apply(&edit))?,
-            }
-            Ok(())
-        })
-    }
-
-    /// Nothing downstream can go on from a read of the wrong length, so that counts as the stage's own panic.
-    pub(crate) fn samples(&mut self, region: Region) -> Samples {
-        self.call(|field| {
-            let values = field.read(region);
-            let count = values.len();
-            Samples::new(region, values)
-                .unwrap_or_else(|| panic!("`read` gave {count} values for {} samples", region.volume()))
-        })
-    }
-}
-
-impl Watched<dyn Mesher> {
-    /// A halo past the limit counts as the stage's own panic too.
-    pub(crate) fn halo(&mut self) -> u8 {
-        self.call(|mesher| {
-            let halo = mesher.halo();
-            assert!(halo <= 8, "`halo` gave {halo}, and the most is 8");
-            halo
-        })
     }
 }

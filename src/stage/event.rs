@@ -1,19 +1,18 @@
 //! What the driver tells its observer: each call of a stage, with the input that it really got.
-#![cfg_attr(not(feature = "replay"), allow(dead_code))]
 
 use std::{fmt, sync::Arc};
 
 use super::{
-    Candidate, Change, Column, Crossing, Handle, Hit, Job, LeafId, Marked, Mesh, PoolError, Probed, Samples,
-    Stage, Stages, TileHit, Upload,
+    Called, Candidate, Change, Column, Crossing, Handle, Hit, Job, LeafId, Marked, Mesh, PoolError, Probed,
+    Samples, Stage, Stages, TileHit, Upload,
 };
 use crate::{
-    log::{Answer, Camera, Key, Op, Ray, Refusal},
+    log::{Answer, Camera, FieldOp, Key, Op, Ray, Refusal},
     space::{Aabb, Cell, Chunk, Hex, Position, Region},
 };
 
 /// Lent each event, and the live stages to ask more of.
-pub(crate) type Observer<'a> = &'a mut dyn FnMut(&Event<'_>, &mut Stages);
+pub(crate) type Observer<'a> = &'a mut dyn FnMut(&Event<'_>, &mut Stages) -> Called<()>;
 
 /// What a leaf stands for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,9 +51,8 @@ pub(crate) enum Event<'a> {
     /// The log is over, and its implied settle has run.
     Finished,
 
-    /// The field was given an edit, `base`, `limits`, `undo` or `clear`.
     Decided {
-        op: &'a Op,
+        op: FieldOp<'a>,
         verdict: Result<(), Refusal>,
     },
     Reopened(&'a Result<(), String>),

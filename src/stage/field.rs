@@ -2,63 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Optional, Unsupported, watch::lacking};
+use super::{Channels, Optional, Stage, Unsupported, failure::lacking};
 use crate::{
     log::{Base, Custom, Edit, Limits, Refusal, real},
-    space::{Cell, Chunk, Each, Region, cast},
+    space::{Cell, Chunk, Region},
 };
-
-/// The densities of a region.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Samples {
-    region: Region,
-    values: Vec<f32>,
-}
-
-impl Samples {
-    /// Takes one value for each sample of `region`, x fastest, then y, then z. `None` if the count is wrong.
-    pub fn new(region: Region, values: Vec<f32>) -> Option<Self> {
-        (region.volume() == values.len() as u128).then_some(Self { region, values })
-    }
-
-    /// The samples that it holds.
-    pub fn region(&self) -> Region {
-        self.region
-    }
-
-    /// All values: x fastest, then y, then z.
-    pub fn values(&self) -> &[f32] {
-        &self.values
-    }
-
-    /// The same, to change.
-    pub fn values_mut(&mut self) -> &mut [f32] {
-        &mut self.values
-    }
-
-    pub(crate) fn into_values(self) -> Vec<f32> {
-        self.values
-    }
-
-    /// One sample, if it lies in the region.
-    pub fn get(&self, sample: Cell) -> Option<f32> {
-        self.region.contains(sample).then(|| self.values[self.region.index(sample)])
-    }
-
-    /// The number of samples along each axis.
-    pub fn extent(&self) -> [usize; 3] {
-        self.region.extent().each(cast::index)
-    }
-
-    /// Takes over the values of `other` where the two overlap.
-    pub fn overlay(&mut self, other: &Samples) {
-        let shared = self.region.intersection(&other.region);
-        let width = cast::index(shared.extent()[0]);
-        for (to, from) in shared.starts_in(&self.region).zip(shared.starts_in(&other.region)) {
-            self.values[to..][..width].copy_from_slice(&other.values[from..][..width]);
-        }
-    }
-}
 
 /// One sample, at the field's full precision.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,42 +58,48 @@ pub trait Field {
     /// The densities of a region that fits in memory: x fastest, then y, then z.
     fn read(&mut self, region: Region) -> Vec<f32>;
 
+    /// What else the samples of a region hold, such as light. Marking, the mesher and the digests take it in.
+    fn channels(&mut self, region: Region) -> Optional<Channels> {
+        let _ = region;
+        Err(Unsupported)
+    }
+
     /// One sample.
     fn probe(&mut self, sample: Cell) -> Probed {
         let _ = sample;
-        lacking("probe")
+        lacking(Stage::Diff, "probe")
     }
 
     /// Replaces samples of the terrain, under the edits.
     fn base(&mut self, base: &Base) -> Result<(), Refusal> {
         let _ = base;
-        lacking("base")
+        lacking(Stage::Diff, "base")
     }
 
     /// Sets the budget for later edits.
     fn limit(&mut self, limits: &Limits) -> Result<(), Refusal> {
         let _ = limits;
-        lacking("limits")
+        lacking(Stage::Diff, "limits")
     }
 
     /// What the edits that stand have spent. It goes with `limits`.
     fn spent(&mut self) -> Spent {
-        lacking("limits")
+        lacking(Stage::Diff, "limits")
     }
 
     /// Takes back the newest edit that stands, if there is one, and refunds it.
     fn undo(&mut self) {
-        lacking("undo")
+        lacking(Stage::Diff, "undo")
     }
 
     /// Drops every edit and all spent budget. Limits and `base` samples stay.
     fn clear(&mut self) {
-        lacking("clear")
+        lacking(Stage::Diff, "clear")
     }
 
     /// Saves itself to bytes, and goes on from those bytes alone. The error says why that failed.
     fn reopen(&mut self) -> Result<(), String> {
-        lacking("reopen")
+        lacking(Stage::Diff, "reopen")
     }
 
     /// Takes an operation of the engine's own. It may change what later edits do, but no sample by itself.

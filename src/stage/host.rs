@@ -10,4 +10,8 @@ pub(crate) trait Host: Send + Sync {
 
     /// The numbers of the logs that the process had served before the last one.
     fn earlier_logs(&self) -> Vec<u64>;
+
+    /// From now on the process is given up far sooner for a hang, or for its memory. A shrinker would otherwise wait
+    /// that out at every step, and must confirm what it finds so.
+    fn lose_patience(&self, loss: super::Loss);
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Samples;
+use super::{Channels, Samples, samples::with_lists};
 use crate::{
     numeric::{
         Hasher, canonical,
@@ -22,12 +22,15 @@ pub struct Mesh {
     pub normals: Vec<[f32; 3]>,
     /// Three for each triangle, anticlockwise as seen from the air.
     pub indices: Vec<u32>,
+    /// What else each vertex has, such as its ambient occlusion.
+    #[serde(default, skip_serializing_if = "Channels::is_empty")]
+    pub attributes: Channels,
 }
 
 impl Mesh {
-    /// Takes the fields in their order.
+    /// A mesh without attributes.
     pub fn new(positions: Vec<[f32; 3]>, normals: Vec<[f32; 3]>, indices: Vec<u32>) -> Self {
-        Self { positions, normals, indices }
+        Self { positions, normals, indices, attributes: Channels::new() }
     }
 
     /// Whether it has no triangle.
@@ -60,13 +63,25 @@ impl Mesh {
         Aabb::new(place(min), place(max))
     }
 
-    /// The size of its three arrays.
+    /// The size of its arrays.
     pub fn bytes(&self) -> u64 {
-        (size_of_val(&self.positions[..]) + size_of_val(&self.normals[..]) + size_of_val(&self.indices[..]))
-            as u64
+        let attributes: usize = self.attributes.values().map(|list| size_of_val(&list[..])).sum();
+        (size_of_val(&self.positions[..])
+            + size_of_val(&self.normals[..])
+            + size_of_val(&self.indices[..])
+            + attributes) as u64
     }
 
-    /// A hash of the triangles with their normals, whatever the order of vertices and triangles.
+    /// Chains the attributes of a triangle's corners onto its hash, which stays as it is if there are none.
+    #[inline]
+    fn with_attributes(&self, hash: u64, corners: &[u32; 3]) -> u64 {
+        self.attributes.iter().fold(hash, |hash, (name, list)| {
+            let values = lookup(list, corners).unwrap_or([f32::NAN; 3]);
+            Hasher::default().int(hash).bytes(name.as_bytes()).singles(&values).finish()
+        })
+    }
+
+    /// A hash of the triangles with their normals and attributes, whatever the order of vertices and triangles.
     pub fn digest(&self) -> u64 {
         let [positions, normals] = [&self.positions, &self.normals].map(|all| {
             Vec::from_iter(all.iter().map(|vector| vector.each(|axis| canonical(axis).to_le_bytes())))
@@ -77,7 +92,7 @@ impl Mesh {
                 lookup(&positions, corners).unwrap_or(missing),
                 lookup(&normals, corners).unwrap_or(missing),
             ];
-            Hasher::default().bytes(bytemuck::bytes_of(&both)).finish()
+            self.with_attributes(Hasher::default().bytes(bytemuck::bytes_of(&both)).finish(), corners)
         };
         self.indices.as_chunks().0.iter().map(triangle).fold(0, u64::wrapping_add)
     }
@@ -86,7 +101,7 @@ impl Mesh {
 /// Hashes that are quicker than the digest, and that nothing stores.
 #[cfg_attr(not(feature = "replay"), allow(dead_code))]
 impl Mesh {
-    /// Of the triangles with their normals, whatever the order of vertices and triangles.
+    /// Of the triangles with their normals and attributes, whatever the order of vertices and triangles.
     pub(crate) fn fingerprint(&self) -> u64 {
         let vertex = |(at, position): (usize, &[f32; 3])| {
             let [x, y, z] = position.each(|axis| u64::from(canonical(axis)));
@@ -96,7 +111,10 @@ impl Mesh {
         };
         let vertices: Vec<u64> = self.positions.iter().enumerate().map(vertex).collect();
         let triangle = |corners: &[u32; 3]| {
-            chain(corners.each(|corner| *vertices.get(cast::index(corner)).unwrap_or(&0)))
+            self.with_attributes(
+                chain(corners.each(|corner| *vertices.get(cast::index(corner)).unwrap_or(&0))),
+                corners,
+            )
         };
         self.indices.as_chunks().0.iter().map(triangle).fold(0, u64::wrapping_add)
     }
@@ -104,7 +122,8 @@ impl Mesh {
     /// Of its arrays as they are, which is quicker still.
     pub(crate) fn fingerprint_of_arrays(&self) -> u64 {
         let vectors = [&self.positions, &self.normals].each(|all| of_values(all.as_flattened()));
-        Hasher::default().ints(vectors).bytes(bytemuck::cast_slice(&self.indices)).finish()
+        let hash = Hasher::default().ints(vectors).bytes(bytemuck::cast_slice(&self.indices)).finish();
+        with_lists(hash, &self.attributes)
     }
 }
 

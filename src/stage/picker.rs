@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Mesh, Optional, Unsupported};
 use crate::{
-    log::{Camera, Part, Plant, Ray, real},
+    log::{Camera, Part, Plant, Ray, Tile, real},
     space::{Aabb, Cell, Chunk, Hex, Position},
 };
 
 /// A drawn mesh that a ray may hit.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Candidate<'a> {
     /// Its chunk.
@@ -70,6 +70,11 @@ pub struct Column {
 }
 
 impl Column {
+    /// What a `tile` line fixes, on the hex with that centre.
+    pub(crate) fn of_tile(&Tile { hex, height, slope, plant, .. }: &Tile, centre: Position) -> Self {
+        Self { hex, top: centre.plus([0.0, height, 0.0]), slope, plant }
+    }
+
     /// A level, bare column.
     pub fn new(hex: Hex, top: Position) -> Self {
         Self { hex, top, slope: [0.0; 2], plant: None }

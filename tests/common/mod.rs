@@ -91,13 +91,15 @@ pub fn holds(log: &str) {
     assert!(runs > 0 && runs == log.matches("\"expect\"").count() as u64);
 }
 
-/// The report has one violation: of that invariant, by that stage, and with `message` in its own.
+/// The report has one violation: of that invariant, by that stage, and with `clause` as its code or in its message.
 #[track_caller]
-pub fn blames(report: &Report, invariant: Invariant, stage: Stage, message: &str) {
+pub fn blames(report: &Report, invariant: Invariant, stage: Stage, clause: &str) {
     let found: Vec<_> = report
         .violations
         .iter()
-        .map(|found| (found.invariant, found.stage, found.message.contains(message)))
+        .map(|found| {
+            (found.invariant, found.stage, found.code.name() == clause || found.message.contains(clause))
+        })
         .collect();
     assert_eq!(found, [(invariant, stage, true)], "{}", report::text(report));
 }

@@ -12,7 +12,7 @@ const SERIES: [name: string, colour: string, say: (value: number) => string][] =
 ];
 
 function frames({ charts }: Track): number {
-  return charts.points.length * charts.span;
+  return charts.points.length * 2 ** charts.doublings;
 }
 
 /** Gives the function that draws them at a frame. */
@@ -27,14 +27,15 @@ export function charts(panel: HTMLElement, data: Data, go: (frame: number) => vo
     const most = Math.max(0, ...own, ...right);
 
     return (frame: number) => {
-      const at = (track: Track | null, all: number[]) => all[Math.floor((frame - 1) / (track?.charts.span ?? 1))];
+      const at = (track: Track | null, all: number[]) =>
+        all[Math.floor((frame - 1) / 2 ** (track?.charts.doublings ?? 0))];
       const [now, then] = [at(data.actual, own) ?? 0, at(data.reference, right)];
       caption.textContent = `${name}: ${say(now)}\n${then !== undefined && then !== now ? `reference ${say(then)}` : `most ${say(most)}`}`;
       const [width, height] = [canvas.clientWidth * devicePixelRatio, canvas.clientHeight * devicePixelRatio];
       const pen = Object.assign(canvas, { width, height }).getContext("2d");
       if (!pen) return;
       const trace = (track: Track, all: number[]) => {
-        const step = (width * track.charts.span) / total;
+        const step = (width * 2 ** track.charts.doublings) / total;
         pen.beginPath();
         pen.moveTo(0, height);
         for (const [nth, value] of all.entries()) {

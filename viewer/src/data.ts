@@ -69,8 +69,12 @@ export interface Step {
 
 export interface Track {
   steps: Step[];
-  charts: { span: number; points: number[][] };
+  /** A point stands for 2 to the power of `doublings` frames. */
+  charts: { doublings: number; points: number[][] };
 }
+
+/** What a violation expected or found. A hit without a distance is a miss. */
+export type Value = Shape | { kind: "hit"; distance: number | null } | { kind: "hex"; hex: string };
 
 export interface Fault {
   invariant: string;
@@ -82,6 +86,12 @@ export interface Fault {
   shape: Shape | null;
   expected: string;
   actual: string;
+  /** The expected and the actual. */
+  values: [Value | null, Value | null];
+  /** What else has a part in it, by its noun. */
+  related: [string, Shape][];
+  /** How far the run that its places are of was moved from the log. */
+  moved_by: string | null;
   more: string[];
   holds_when: string;
 }

@@ -26,17 +26,17 @@ pub(super) const DYNAMIC: Peer = Peer {
         Finding {
             name: "ray-in-face",
             reason: "a ray in the plane of a face misses the box",
-            waivers: &["culling:along whose face it runs"],
+            waivers: &["culling.ray-along-face"],
         },
         Finding {
             name: "deep-iterator",
             reason: "traverse_iterator panics on a tree more than 32 levels deep",
-            waivers: &["no-crash:bvh/iter.rs"],
+            waivers: &["no-crash.panic[source=bvh/iter.rs]"],
         },
         Finding {
             name: "deep-child-iterator",
             reason: "the child distance iterators panic on a tree more than 32 levels deep",
-            waivers: &["no-crash:bvh/child_distance_traverse.rs"],
+            waivers: &["no-crash.panic[source=bvh/child_distance_traverse.rs]"],
         },
     ],
 };
@@ -54,7 +54,7 @@ pub(super) const BUILT: Peer = Peer {
     findings: &[Finding {
         name: "vast-box",
         reason: "where an area overflows, build loses every shape, and further out it panics",
-        waivers: &["bvh-enclosure:node [inf, inf, inf] to [-inf, -inf, -inf]", "no-crash:bvh_node.rs:216"],
+        waivers: &["bvh-enclosure[inverted=true]", "no-crash.panic[source=bvh_node.rs:216]"],
     }],
 };
 

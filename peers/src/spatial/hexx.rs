@@ -26,9 +26,9 @@ pub(super) const PEER: Peer = Peer {
         name: "far-line",
         reason: "line_to repeats, skips and strays far from hex zero",
         waivers: &[
-            "hex-picking:walk comes back to a hex",
-            "hex-picking:walk jumps",
-            "hex-picking:walk names a hex that the ray is not over",
+            "hex-picking.walk-return",
+            "hex-picking.walk-jump",
+            "hex-picking.walk-astray",
         ],
     }],
 };

@@ -31,7 +31,7 @@ pub(super) const DYNAMIC: Peer = Peer {
     findings: &[Finding {
         name: "ray-in-face",
         reason: "a ray in a box's upper face misses it",
-        waivers: &["culling:along whose face it runs"],
+        waivers: &["culling.ray-along-face"],
     }],
 };
 
@@ -49,7 +49,7 @@ pub(super) const PRECISE: Peer = Peer {
     findings: &[Finding {
         name: "deep-tree",
         reason: "past 96 levels, a box query drops leaves in silence",
-        waivers: &["bvh-enclosure:at a corner of its own box", "culling:the box query missed a box"],
+        waivers: &["bvh-enclosure.corner", "culling.box"],
     }],
 };
 
@@ -64,7 +64,7 @@ pub(super) const BUILT: Peer = Peer {
     findings: &[Finding {
         name: "endless-box",
         reason: "the build panics where an area is infinity times zero",
-        waivers: &["no-crash:ploc/mod.rs:467"],
+        waivers: &["no-crash.panic[source=ploc/mod.rs:467]"],
     }],
 };
 
@@ -82,12 +82,12 @@ pub(super) const WIDE: Peer = Peer {
         Finding {
             name: "ray-in-face",
             reason: "a ray in a box's face misses it",
-            waivers: &["culling:along whose face it runs"],
+            waivers: &["culling.ray-along-face"],
         },
         Finding {
             name: "negative-zero",
             reason: "a ray with -0 in its direction misses what it passes through",
-            waivers: &["culling:its direction holds -0"],
+            waivers: &["culling.ray-minus-zero"],
         },
     ],
 };

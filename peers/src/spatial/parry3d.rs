@@ -25,12 +25,12 @@ pub(super) const PLAIN: Peer = Peer {
         Finding {
             name: "ray-in-face",
             reason: "cast_ray passes over a box in whose upper face the ray lies",
-            waivers: &["culling:along whose face it runs"],
+            waivers: &["culling.ray-along-face"],
         },
         Finding {
             name: "sparse-build",
             reason: "from_iter panics on one or two leaves that are not numbered from 0",
-            waivers: &["no-crash:bvh_tree.rs:1942", "no-crash:bvh_tree.rs:1950"],
+            waivers: &["no-crash.panic[source=bvh_tree.rs:1942]", "no-crash.panic[source=bvh_tree.rs:1950]"],
         },
     ],
 };
@@ -43,7 +43,7 @@ pub(super) const MARGIN: Peer = Peer {
     findings: &[Finding {
         name: "margin-outside-parent",
         reason: "a leaf grows by its margin and its ancestors do not, so queries come to miss it",
-        waivers: &["bvh-enclosure:does not enclose its child"],
+        waivers: &["bvh-enclosure.child"],
     }],
 };
 
@@ -57,15 +57,15 @@ pub(super) const REBUILD: Peer = Peer {
             name: "rebuild-doubles-leaves",
             reason: "rebuild after optimize_incremental holds leaves twice; the copies go stale, and later calls panic",
             waivers: &[
-                "bvh-enclosure:or holds one twice",
-                "bvh-enclosure:does not enclose the box of",
-                "no-crash:key not present",
+                "bvh-enclosure.spare-leaf",
+                "bvh-enclosure.leaf",
+                "no-crash.panic[panic=key not present]",
             ],
         },
         Finding {
             name: "vast-box",
             reason: "the Ploc strategy panics where an area overflows",
-            waivers: &["no-crash:bvh_ploc_build.rs:52"],
+            waivers: &["no-crash.panic[source=bvh_ploc_build.rs:52]"],
         },
     ],
 };

@@ -12,38 +12,38 @@ const ISOMESH: &[Finding] = &[
     Finding {
         name: "chunk-wraps",
         reason: "chunk coordinates past i32 wrap, in silence",
-        waivers: &["extreme-regions:as if a coordinate wrapped"],
+        waivers: &["extreme-regions.wrapped"],
     },
     Finding {
         name: "last-cell-overflows",
         reason: "the far corner of cell i64::MAX overflows",
-        waivers: &["no-crash:sampled outside its region"],
+        waivers: &["no-crash.panic[panic=`mark_edit` sampled outside]"],
     },
     Finding {
         name: "stale-normals",
         reason: "a chunk is not marked when only its normals change",
-        waivers: &["marking:normals alone change"],
+        waivers: &["marking.normals"],
     },
     Finding {
         name: "nan-normal",
         reason: "a vertex where the gradient is zero gets a NaN normal",
-        waivers: &["seams:a normal is not a unit vector"],
+        waivers: &["seams.normal-length"],
     },
 ];
 
 const COUNTS_QUEUED: Finding = Finding {
     name: "counts-queued",
     reason: "an edit's count of dirty chunks includes those that were only queued",
-    waivers: &["marking:the count of chunks that this edit changed"],
+    waivers: &["marking.count[field=chunks_changed]"],
 };
 
 const WHOLE_RANGE: Finding = Finding {
     name: "whole-range-is-empty",
     reason: "the extent of a whole-range region wraps, and nothing is marked",
     waivers: &[
-        "extreme-regions:taken for empty",
-        "refusal:the `mark` got the wrong verdict",
-        "refusal:load` got the wrong verdict",
+        "extreme-regions.empty",
+        "refusal.verdict[op=mark]",
+        "refusal.verdict[op=load]", "refusal.verdict[op=unload]",
     ],
 };
 
@@ -52,10 +52,10 @@ const UNBOUNDED: Finding = Finding {
     name: "unbounded",
     reason: "a region of any size is attempted",
     waivers: &[
-        "no-crash:capacity overflow",
-        "no-crash:index out of bounds",
-        "no-crash:set out to walk",
-        "no-crash:`marker.cover`, it ended with signal 6",
+        "no-crash.panic[call=marker.cover,panic=capacity overflow]",
+        "no-crash.panic[call=marker.cover,panic=index out of bounds]",
+        "no-crash.panic[panic=`mark_edit` set out to walk]",
+        "no-crash.exit[call=marker.cover,status=134]",
     ],
 };
 
@@ -89,7 +89,7 @@ pub(crate) const PEERS: &[Peer] = &[
         findings: &[Finding {
             name: "zero-normal",
             reason: "a vertex at a saddle gets a normal of zero",
-            waivers: &["seams:a normal is not a unit vector"],
+            waivers: &["seams.normal-length"],
         }],
     },
     Peer {
@@ -108,12 +108,12 @@ pub(crate) const PEERS: &[Peer] = &[
             Finding {
                 name: "offset-wraps",
                 reason: "offsets are cut to 16 bits, so allocations overlap",
-                waivers: &["pool:a mesh was given room"],
+                waivers: &["pool.overlap"],
             },
             Finding {
                 name: "full-early",
                 reason: "it stops two allocations short of its maximum, and reports no free space",
-                waivers: &["pool:allocated bytes are not those of its live meshes"],
+                waivers: &["pool.bytes"],
             },
         ],
     },

@@ -1,6 +1,6 @@
 //! What checks of both kinds use.
 
-pub(super) mod edits;
+pub(super) mod findings;
 pub(super) mod orders;
 pub(super) mod samples;
 pub(super) mod words;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     check::run::LoggedOp,
-    log::{Edit, Mode, Op},
+    log::{Class, Form, Mode, Op},
     numeric::Random,
     oracle::field::BLOCKS,
     space::{Cell, Chunk, Region},
@@ -63,15 +63,9 @@ impl Stretch {
 
 /// The places of the edits that an `undo` takes back. Moving one would change which edits stand.
 pub(crate) fn undone(steps: &[LoggedOp]) -> BTreeSet<usize> {
-    let (mut standing, mut undone) = (Vec::new(), BTreeSet::new());
-    for (at, step) in steps.iter().enumerate().filter(|(_, step)| !step.refused) {
-        match step.op {
-            Op::Undo => undone.extend(standing.pop()),
-            Op::Clear => standing.clear(),
-            _ => standing.extend(step.op.edit().map(|_| at)),
-        }
-    }
-    undone
+    let mut active = Vec::new();
+    let accepted = steps.iter().enumerate().filter(|(_, step)| !step.refused);
+    accepted.filter_map(|(at, step)| step.op.field_op()?.track(&mut active, |_| at)).collect()
 }
 
 /// The stretches that have another order.
@@ -81,14 +75,13 @@ pub(crate) fn stretches(steps: &[LoggedOp], undone: &BTreeSet<usize>) -> Vec<Str
     for (at, LoggedOp { op, bounds, .. }) in steps.iter().enumerate().filter(|(_, step)| !step.refused) {
         match (op.edit().filter(|_| !undone.contains(&at)), bounds) {
             (Some(edit), Ok(Some(bounds))) => {
-                let kind = if let Edit::Block(block) = edit {
-                    Kind::Block(block.solid)
-                } else {
-                    Kind::Brush(edit.mode().unwrap_or_default())
+                let kind = match edit.form() {
+                    Form::Brush(brush) => Kind::Brush(brush.effect.mode),
+                    Form::Block(block) => Kind::Block(block.solid),
                 };
                 edits.push(Movable { step: at, reach: bounds.grown(-1, -1), kind });
             }
-            _ if op.edit().is_some() || is_barrier(op) => {
+            _ if matches!(op.class(), Class::Edit | Class::Field) || matches!(op, Op::Unload(_)) => {
                 stretches.push(stretch(std::mem::take(&mut edits), &mut random))
             }
             _ => {}
@@ -97,13 +90,6 @@ pub(crate) fn stretches(steps: &[LoggedOp], undone: &BTreeSet<usize>) -> Vec<Str
     stretches.push(stretch(edits, &mut random));
     stretches.retain(|stretch| !stretch.orders.is_empty());
     stretches
-}
-
-fn is_barrier(op: &Op) -> bool {
-    matches!(
-        op,
-        Op::Undo | Op::Clear | Op::Limits(_) | Op::Unload(_) | Op::Base(_) | Op::Reopen | Op::Custom(_)
-    )
 }
 
 fn stretch(edits: Vec<Movable>, random: &mut Random) -> Stretch {

@@ -2,7 +2,11 @@
 
 use itertools::Itertools;
 
-use crate::{check::Place, log::Op, space::Chunk};
+use crate::{
+    check::Place,
+    log::{Op, Operand},
+    space::Chunk,
+};
 
 pub(crate) const OWN_FIELD: &str = "the engine has a field of its own";
 pub(crate) const UNANSWERED: &str = "answers that lack the fields to judge";
@@ -25,10 +29,13 @@ pub(crate) fn outcome(distance: Option<f64>) -> String {
 
 /// Where an operation asks.
 pub(crate) fn place(op: &Op) -> Place {
-    match op {
-        Op::Probe(probe) => Place::Cell(probe.cell),
-        Op::Ray(ray) | Op::HexRay(ray) => Place::Ray(*ray),
-        Op::Mark(region) | Op::Load(region) | Op::Unload(region) => Place::Region(*region),
-        _ => Place::Op(op.name()),
+    use Operand::*;
+    match op.operand() {
+        Sample(cell) => Place::Cell(cell),
+        Ray(ray) => Place::Ray(*ray),
+        Region(region) => Place::Region(region),
+        Edit(_) | Base(_) | Limits(_) | Camera(_) | View(_) | Leaf(_) | Box(_) | Tile(_) | None => {
+            Place::Op(op.name())
+        }
     }
 }

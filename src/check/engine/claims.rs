@@ -93,7 +93,7 @@ impl Ties<'_, '_> {
         let chunks = exact::chunk_range(self.cx.chunk_size(), Region::from(cell).grown(1, 1))
             .cells()
             .map(|Cell(chunk)| Chunk(chunk));
-        let meshes = chunks.filter_map(|chunk| Some((chunk, self.cx.mirror.drawn.get(&chunk)?)));
+        let meshes = chunks.filter_map(|chunk| Some((chunk, self.cx.state.drawn.get(&chunk)?)));
         let all = meshes.flat_map(|(chunk, mesh)| {
             rays::triangles(mesh, self.cx.setup.grid().origin(chunk), point)
                 .map(move |triangle| (chunk, triangle))

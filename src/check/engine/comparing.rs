@@ -4,12 +4,14 @@ use glam::DVec3;
 
 use crate::{
     check::{
-        Place,
-        common::words::{AFTER_CUSTOM, UNANSWERED, UNSETTLED, outcome},
+        Code,
+        common::{
+            findings,
+            words::{AFTER_CUSTOM, UNANSWERED, UNSETTLED},
+        },
         run::{Context, Finding, Symptom},
     },
     log::{Answer, Ray},
-    stage::Stage,
 };
 
 /// A cell's diagonal: how far apart two right meshes of one field can lie.
@@ -34,7 +36,6 @@ pub(super) fn distance(ray: &Ray, answer: &Answer) -> Option<Option<f64>> {
     if answer.hit == Some(false) { Some(None) } else { answer.distance.or(to_point).map(Some) }
 }
 
-pub(super) fn wrong_hit(ray: &Ray, message: &str, right: Option<f64>, actual: Option<f64>) -> Finding {
-    Finding::new(Stage::Pick, Place::Ray(*ray), message, outcome(right), outcome(actual))
-        .symptom(Symptom::Downstream)
+pub(super) fn wrong_hit(code: Code, ray: &Ray, right: Option<f64>, actual: Option<f64>) -> Finding {
+    findings::wrong_hit(code, ray, right, actual).symptom(Symptom::Downstream)
 }

@@ -6,14 +6,14 @@ use std::collections::BTreeSet;
 use super::comparing::{comparable, slack};
 use crate::{
     check::{
-        Place,
+        Code, Place,
         common::words::place,
         run::{Check, Context, Finding, ScanBudget, Symptom},
     },
     log::Op,
     oracle::view::View,
     space::Aabb,
-    stage::{Event, Owner, Stage},
+    stage::{Called, Event, Owner},
 };
 
 #[derive(Default)]
@@ -22,25 +22,25 @@ pub(crate) struct Culling {
 }
 
 impl Check for Culling {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         let Event::Answered { op: op @ (Op::Overlap(_) | Op::Cull), answer, right, settled } = *event else {
-            return;
+            return Ok(());
         };
         if !comparable([answer, right], answer.chunks.is_some() || answer.keys.is_some(), settled, cx) {
-            return;
+            return Ok(());
         }
         self.budget.add(2048);
-        if !self.budget.spend(cx.mirror.leaves.len()) {
-            return cx.out.sampled("queries of a large tree that were not repeated by brute force");
+        if !self.budget.spend(cx.state.leaves.len()) {
+            return cx.out.skip("queries of a large tree that were not repeated by brute force");
         }
         let view = View::new(&cx.mirror.camera);
-        let within = |bounds: &Aabb, slack: f64| match op {
-            Op::Overlap(query) => {
-                query.is_valid() && query.grown(-slack).is_valid() && query.grown(-slack).touches(bounds)
-            }
-            _ => view.as_ref().is_some_and(|view| view.surely_sees(bounds, slack)),
+        let within = |bounds: &Aabb, slack: f64| {
+            let Op::Overlap(query) = op else {
+                return view.as_ref().is_some_and(|view| view.surely_sees(bounds, slack));
+            };
+            query.is_valid() && query.grown(-slack).is_valid() && query.grown(-slack).touches(bounds)
         };
-        let missed = cx.mirror.leaves.values().find(|(owner, bounds)| match owner {
+        let missed = cx.state.leaves.values().find(|(owner, bounds)| match owner {
             Owner::Key(key) => {
                 within(bounds, cx.slack()) && answer.keys.as_ref().is_some_and(|keys| !keys.contains(key))
             }
@@ -55,22 +55,18 @@ impl Check for Culling {
             }
         });
         let missed = missed.map(|(owner, bounds)| {
-            let message = format!("the `{}` missed a box", op.name());
-            Finding::new(
-                Stage::Bvh,
-                Place::Node(*bounds),
-                message,
-                format!("{owner} in the answer"),
-                "only others",
-            )
-            .symptom(Symptom::Downstream)
+            let code = if *op == Op::Cull { Code::CullingFrustum } else { Code::CullingBox };
+            Finding::new(code, Place::Node(*bounds), format!("{owner} in the answer"), "only others")
+                .message(format!("the `{}` missed a box", op.name()))
+                .symptom(Symptom::Downstream)
         });
-        let live = BTreeSet::from_iter(cx.mirror.leaves.values().map(|(owner, _)| owner));
+        let live = BTreeSet::from_iter(cx.state.leaves.values().map(|(owner, _)| owner));
         let mut keys = answer.keys.iter().flatten().map(|key| Owner::Key(key.clone()));
         let gone = keys.find(|owner| !live.contains(owner)).map(|owner| {
             let message = format!("the `{}` found an object that has no box", op.name());
-            Finding::new(Stage::Bvh, place(op), message, "only objects that have one", owner)
+            Finding::new(Code::CullingRemoved, place(op), "only objects that have one", owner)
+                .message(message)
         });
-        cx.out.judge(missed.or(gone));
+        cx.out.conclude(missed.or(gone))
     }
 }

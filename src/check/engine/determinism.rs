@@ -3,11 +3,12 @@
 
 use crate::{
     check::{
+        Code,
         common::words::place,
-        run::{Check, Context, Finding, RerunContext, Symptom},
+        run::{Check, Context, Finding, LoggedOp, RerunContext, Symptom},
     },
-    log::{Answer, Dirty},
-    stage::{Event, Stage},
+    log::{Answer, Class, Dirty, clipped},
+    stage::{Called, Event},
 };
 
 #[derive(Default)]
@@ -31,24 +32,30 @@ fn json(answer: &Answer) -> String {
 }
 
 impl Check for Determinism {
-    fn observe(&mut self, event: &Event<'_>, _: &mut Context<'_>) {
+    fn observe(&mut self, event: &Event<'_>, _: &mut Context<'_>) -> Called<()> {
         if let Event::Answered { op, answer, settled, .. } = *event {
-            self.answers.push((settled || !op.asks_the_scene()).then(|| json(answer)));
+            self.answers.push((settled || op.class() != Class::SceneQuery).then(|| json(answer)));
         }
+        Ok(())
     }
 
-    fn conclude(&mut self, cx: &mut RerunContext<'_>) {
+    fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
         cx.out.variation = Some("in a second run".to_owned());
-        let Some(mut engine) = cx.engine.new_whole(cx.setup) else { return };
-        let finding = cx.mirror.steps.iter().zip(&self.answers).find_map(|(step, first)| {
-            (cx.out.line, cx.out.frame) = (step.line, step.frame);
-            let second = json(&engine.apply(&step.op));
-            let (first, op) = (first.as_ref().filter(|first| **first != second)?, &step.op);
-            let [first, second] =
-                [first, &second].map(|answer| answer[..answer.floor_char_boundary(200)].to_owned());
-            let message = format!("the `{}` has another answer in a second run", op.name());
-            Some(Finding::new(Stage::of(op), place(op), message, first, second).symptom(Symptom::Result))
-        });
-        cx.out.judge(finding);
+        let mut instance = cx.rerun.start(cx.setup)?;
+        for (LoggedOp { line, frame, op, .. }, first) in cx.mirror.steps.iter().zip(&self.answers) {
+            (cx.out.op, cx.out.line, cx.out.frame) = (op.name(), *line, *frame);
+            let second = json(&instance.apply(*line, op, &mut |_, _, _| Ok(()))?.unwrap_or_default());
+            if let Some(first) = first.as_ref().filter(|first| **first != second) {
+                let finding = Finding::new(
+                    Code::DeterminismResult,
+                    place(op),
+                    clipped(first, 200),
+                    clipped(&second, 200),
+                )
+                .message(format!("the `{}` has another answer in a second run", op.name()));
+                return cx.out.conclude(Some(finding.stage(op.stage()).symptom(Symptom::Result)));
+            }
+        }
+        cx.out.conclude(None)
     }
 }

@@ -13,12 +13,12 @@ use std::borrow::Cow;
 use super::claims::{Allowed, Larger, Subject, mismatch};
 use crate::{
     check::{
-        Seen, Unanswered,
+        Code, Seen, Value,
         common::words::{UNANSWERED, UNSETTLED, place},
         run::{Check, Context, Finding, Symptom},
     },
-    log::{Answer, Dirty, Op, Ray, Refused},
-    stage::{Column, Event, Role, Stage},
+    log::{Answer, Class, Dirty, Op, Ray, Refused},
+    stage::{Called, Column, Event, Role, Stage},
 };
 
 #[derive(Default)]
@@ -30,8 +30,8 @@ pub(crate) struct Expect {
 }
 
 impl Expect {
-    fn claimed(&self, claim: &Answer, saw: bool, cx: &mut Context<'_>) {
-        let Some(subject) = &self.subject else { return };
+    fn claimed(&self, claim: &Answer, saw: bool, cx: &mut Context<'_>) -> Called<()> {
+        let Some(subject) = &self.subject else { return Ok(()) };
         let whole = cx.engine.whole.is_some();
         let known = if whole { answerable(claim, &subject.answer) } else { Some(Cow::Borrowed(claim)) };
         let (line, early) = (cx.out.line, subject.drawn && whole && self.early);
@@ -40,7 +40,7 @@ impl Expect {
         });
         let claim = match known {
             _ if early => Err(UNSETTLED),
-            _ if subject.drawn && saw && cx.mirror.pending(cx.stages) => {
+            _ if subject.drawn && saw && cx.mirror.pending(cx.stages)? => {
                 Err("a `saw` of what is drawn is not judged while work is pending")
             }
             known => known.ok_or(UNANSWERED),
@@ -50,7 +50,8 @@ impl Expect {
             let differs = claim.ok().map(|claim| mismatch(&claim, subject, allowed, cx));
             let (repeated, now) =
                 (differs.as_ref().map(Option::is_none), differs.flatten().map(|(.., now)| now));
-            return cx.out.seen.push(Seen { line, repeated, now });
+            cx.out.seen.push(Seen { line, repeated, now });
+            return Ok(());
         }
         match (claim.map(|claim| judge(&claim, saw, subject, cx)), lacking) {
             (Ok(Some(finding)), _) => cx.out.judge(Some(finding)),
@@ -60,11 +61,12 @@ impl Expect {
                 cx.out.sampled(why);
             }
             (_, Some(field)) => {
-                cx.out.unanswered.get_or_insert((Unanswered { line, field }, 0)).1 += 1;
+                cx.out.unanswered.get_or_insert((line, field, 0)).2 += 1;
                 cx.out.sampled(UNANSWERED);
             }
             (_, None) => cx.out.judge(None),
         }
+        Ok(())
     }
 }
 
@@ -92,33 +94,47 @@ fn judge(claim: &Answer, saw: bool, subject: &Subject, cx: &Context<'_>) -> Opti
         slack: if subject.drawn { cx.slack() } else { cx.declared().tolerance.density },
     };
     mismatch(claim, subject, allowed, cx).map(|(field, claimed, answered)| {
-        let (Subject { name, line, .. }, stage) =
-            (subject, if field == "dirty" { Stage::Mark } else { subject.stage });
-        let (message, expected, actual) = if saw {
-            (
-                format!("the recording engine left the right `{field}` at the `{name}` of line {line}"),
-                answered,
-                claimed,
-            )
+        let Subject { name, line, place, answer, .. } = subject;
+        let value = |answer: &Answer| match field {
+            "distance" => Some(Value::Hit(answer.distance)),
+            "hit" => {
+                answer.distance.map(Some).or((answer.hit == Some(false)).then_some(None)).map(Value::Hit)
+            }
+            "hex" => answer.hex.map(Value::Hex),
+            _ => None,
+        };
+        let finding = if saw {
+            Finding::new(Code::ExpectSaw, place.clone(), answered, claimed)
+                .message(format!(
+                    "the recording engine left the right `{field}` at the `{name}` of line {line}"
+                ))
+                .values([answer, claim].map(value))
         } else {
-            (format!("the `{name}` of line {line} answered another `{field}`"), claimed, answered)
+            Finding::new(Code::ExpectAnswer, place.clone(), claimed, answered)
+                .message(format!("the `{name}` of line {line} answered another `{field}`"))
+                .values([claim, answer].map(value))
         };
         let symptom = match field {
             "refused" => Symptom::Verdict,
             "keys" => Symptom::Objects,
             _ => Symptom::Result,
         };
-        Finding::new(stage, subject.place.clone(), message, expected, actual).symptom(symptom)
+        let stage = if field == "dirty" { Stage::Mark } else { subject.stage };
+        finding
+            .stage(stage)
+            .symptom(symptom)
+            .evidence(|evidence| (evidence.op, evidence.field) = (Some(*name), Some(field)))
     })
 }
 
 impl Check for Expect {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         match *event {
             Event::CastTiles { ray, columns, .. } => self.tiles = Some((*ray, columns.to_vec())),
             Event::Ended { op: Op::Note(_), .. } => {}
             Event::Ended { op: op @ (Op::Expect(claim) | Op::Saw(claim)), .. } => {
-                self.claimed(claim, matches!(op, Op::Saw(_)), cx)
+                self.claimed(claim, matches!(op, Op::Saw(_)), cx)?
             }
             Event::Answered { answer, right, settled, .. } => {
                 if let Some(subject) = &mut self.subject {
@@ -133,13 +149,12 @@ impl Check for Expect {
                 self.early = !settled;
             }
             Event::Ended { op, answer } => {
-                let drawn =
-                    op.is_query() && !matches!(op, Op::Probe(_)) && answer.refused == Some(Refused::No);
+                let drawn = op.class() == Class::SceneQuery && answer.refused == Some(Refused::No);
                 let (name, line, tiles) = (op.name(), cx.out.line, self.tiles.take());
                 self.subject = Some(Subject {
                     name,
                     line,
-                    stage: Stage::of(op),
+                    stage: op.stage(),
                     place: place(op),
                     answer: answer.clone(),
                     drawn,
@@ -148,5 +163,6 @@ impl Check for Expect {
             }
             _ => {}
         }
+        Ok(())
     }
 }

@@ -8,9 +8,9 @@
 
 use crate::{
     check::{
-        Place,
+        Code, Place,
         common::words::{AFTER_CUSTOM, UNANSWERED},
-        run::{Check, Context, Finding, Reach, Symptom},
+        run::{Check, Context, Finding, Symptom},
     },
     log::{Answer, Op},
     oracle::{
@@ -18,100 +18,98 @@ use crate::{
         field::{FieldModel, Ground},
     },
     space::{Cell, Region},
-    stage::{self, Event, Stage, watch::Watched},
+    stage::{self, Called, Event, calls::FieldCalls},
 };
 
 #[derive(Default)]
 pub(crate) struct Field {
     model: FieldModel,
-    bare: Option<Watched<dyn stage::Field>>,
+    bare: Option<Box<dyn FieldCalls>>,
 }
 
-fn wrong(what: &str, sample: Cell, right: Interval, actual: f64) -> Finding {
+fn wrong(code: Code, sample: Cell, right: Interval, actual: f64) -> Finding {
     let expected = format!("{:.4} ± {:.4}", (right.low + right.high) / 2.0, (right.high - right.low) / 2.0);
-    Finding::new(
-        Stage::Diff,
-        Place::Cell(sample),
-        format!("{what} is not what the formulas give"),
-        expected,
-        format!("{actual:.4}"),
-    )
+    Finding::new(code, Place::Cell(sample), expected, format!("{actual:.4}"))
 }
 
-fn judge_probe(model: &mut FieldModel, sample: Cell, probed: &Answer, ground: Ground<'_>) -> Option<Finding> {
-    let (density, terrain) = model.probe(sample, ground);
+fn judge_probe(
+    model: &mut FieldModel,
+    sample: Cell,
+    probed: &Answer,
+    ground: Ground<'_>,
+) -> Called<Option<Finding>> {
+    let (density, terrain) = model.probe(sample, ground)?;
     let given = probed.density.map_or(density, |given| Interval { low: given, high: given });
     let offset = Interval { low: given.low - terrain.high, high: given.high - terrain.low };
-    let checks =
-        [("the probed density", density, probed.density), ("the probed offset", offset, probed.offset)];
-    let number = checks.into_iter().find_map(|(what, right, actual)| {
-        actual.filter(|actual| !right.holds(*actual)).map(|actual| wrong(what, sample, right, actual))
+    let checks = [("density", density, probed.density), ("offset", offset, probed.offset)];
+    let number = checks.into_iter().find_map(|(field, right, actual)| {
+        let finding = wrong(Code::FieldProbe, sample, right, actual.filter(|actual| !right.holds(*actual))?);
+        let message = format!("the probed {field} is not what the formulas give");
+        Some(finding.message(message).evidence(|evidence| evidence.field = Some(field)))
     });
-    number.or_else(|| {
+    Ok(number.or_else(|| {
         let solid =
             probed.solid.filter(|solid| if *solid { density.high <= 0.0 } else { density.low > 0.0 })?;
         let [expected, actual] = [!solid, solid].map(|solid| if solid { "solid" } else { "air" });
-        Some(Finding::new(
-            Stage::Diff,
-            Place::Cell(sample),
-            "the probed sample is on the wrong side",
-            expected,
-            actual,
-        ))
-    })
+        Some(Finding::new(Code::FieldSolid, Place::Cell(sample), expected, actual))
+    }))
 }
 
 impl Check for Field {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         let (Self { model, bare }, whole) = (self, cx.engine.whole.is_some());
         model.slack = cx.declared().tolerance.density;
         let mut ground = |region: Region| {
-            density::terrain(cx.setup.header(), region).unwrap_or_else(|| {
-                let noise = bare.get_or_insert_with(|| cx.engine.new_field(cx.setup)).samples(region);
-                noise.values().iter().map(|density| f64::from(*density).clamp(-8.0, 8.0)).collect()
-            })
+            if let Some(terrain) = density::terrain(cx.setup.header(), region) {
+                return Ok(terrain);
+            }
+            let field = match bare {
+                Some(field) => field,
+                None => bare.insert((cx.engine.field)(cx.setup)?),
+            };
+            Ok(field
+                .samples(region)?
+                .values()
+                .iter()
+                .map(|density| f64::from(*density).clamp(-8.0, 8.0))
+                .collect())
         };
         let finding = match *event {
             Event::Decided { op, verdict: Ok(()) } => {
-                let bounds = cx.mirror.legal_bounds().unwrap_or(Region::new([1; 3], [0; 3]));
-                return match op {
-                    Op::Undo => model.undo(),
-                    Op::Clear => model.clear(),
-                    Op::Base(base) => model.base(base, bounds.grown(-1, -1)),
-                    _ => op.edit().into_iter().for_each(|edit| model.apply(edit, bounds)),
-                };
+                model.accept(op, cx.mirror.legal_bounds().unwrap_or(Region::new([1; 3], [0; 3])));
+                return Ok(());
             }
-            Event::Compared { .. } | Event::Started { .. } | Event::Probed { .. } if whole => return,
+            Event::Compared { .. } | Event::Started { .. } | Event::Probed { .. } if whole => return Ok(()),
             Event::Compared { .. } | Event::Probed { .. } | Event::Answered { op: Op::Probe(_), .. }
                 if cx.mirror.customized =>
             {
-                return cx.out.sampled(AFTER_CUSTOM);
+                return cx.out.skip(AFTER_CUSTOM);
             }
             Event::Compared { change: &stage::Change { after: samples, .. }, .. }
             | Event::Started { samples, .. }
                 if !cx.mirror.customized =>
             {
-                model.judge(samples, &mut ground).map(|(sample, right, actual)| {
-                    wrong("a sample", sample, right, actual).reach(Reach::Near(Some(samples.region())))
+                let found = model.judge(samples, &mut ground)?;
+                found.map(|(sample, right, actual)| {
+                    wrong(Code::FieldSample, sample, right, actual).reaching(samples.region())
                 })
             }
-            Event::Probed { sample, probed } => judge_probe(
-                model,
-                sample,
-                &Answer::default().density(probed.density).offset(probed.offset),
-                &mut ground,
-            ),
+            Event::Probed { sample, probed } => {
+                let answer = Answer::default().density(probed.density).offset(probed.offset);
+                judge_probe(model, sample, &answer, &mut ground)?
+            }
             Event::Answered { op: Op::Probe(probe), answer, right, .. }
                 if right.refusal().or(answer.refusal()).is_none() =>
             {
                 if answer.density.or(answer.offset).is_none() && answer.solid.is_none() {
-                    return cx.out.sampled(UNANSWERED);
+                    return cx.out.skip(UNANSWERED);
                 }
-                judge_probe(model, probe.cell, answer, &mut ground)
+                judge_probe(model, probe.cell, answer, &mut ground)?
                     .map(|found| found.symptom(Symptom::Downstream))
             }
-            _ => return,
+            _ => return Ok(()),
         };
-        cx.out.judge(finding);
+        cx.out.conclude(finding)
     }
 }

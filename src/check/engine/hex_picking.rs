@@ -5,14 +5,17 @@ use glam::DVec3;
 
 use super::comparing::{comparable, distance, wrong_hit};
 use crate::{
-    check::run::{Check, Context},
+    check::{
+        Code,
+        run::{Check, Context},
+    },
     log::Ray,
     oracle::{
         hexes::HexModel,
         rays,
         tiles::{PARTS, TileModel},
     },
-    stage::Event,
+    stage::{Called, Event},
 };
 
 #[derive(Default)]
@@ -22,7 +25,8 @@ pub(crate) struct HexPicking {
 }
 
 impl Check for HexPicking {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         match *event {
             Event::Began(_) => self.cast = None,
             Event::CastTiles { ray, walked, columns, hit } => {
@@ -35,15 +39,15 @@ impl Check for HexPicking {
                 ));
             }
             Event::Answered { answer, right, settled, .. } => {
-                let Some((ray, tile_model, known)) = self.cast.take() else { return };
+                let Some((ray, tile_model, known)) = self.cast.take() else { return Ok(()) };
                 let answered = distance(&ray, answer);
                 if !comparable([answer, right], answered.is_some(), settled, cx) {
-                    return;
+                    return Ok(());
                 }
-                if tile_model.is_partial() || (cx.slack() == 0.0 && !cx.mirror.drawn.is_empty()) {
+                if tile_model.is_partial() || (cx.slack() == 0.0 && !cx.state.drawn.is_empty()) {
                     return cx
                         .out
-                        .sampled("picks among tiles that another mesher, or rounding, may put elsewhere");
+                        .skip("picks among tiles that another mesher, or rounding, may put elsewhere");
                 }
                 let (answered, dir, slack) = (answered.flatten(), DVec3::from(ray.dir), cx.slack());
                 let astray = answered.zip(answer.hex).is_some_and(|(distance, hex)| {
@@ -54,21 +58,17 @@ impl Check for HexPicking {
                 });
                 let reach = 0.0..=ray.max + rays::tolerance(ray.max) + slack;
                 cx.out.judge(if answered.is_some_and(|distance| !reach.contains(&distance)) {
-                    Some(wrong_hit(&ray, "the hit lies outside the ray's length", right.distance, answered))
+                    Some(wrong_hit(Code::HexLength, &ray, right.distance, answered))
                 } else if astray {
-                    Some(wrong_hit(
-                        &ray,
-                        "the hit is not on the part that it names",
-                        right.distance,
-                        answered,
-                    ))
+                    Some(wrong_hit(Code::HexPart, &ray, right.distance, answered))
                 } else {
-                    rays::overlooked(&ray, answered, slack, |start| tile_model.first(start, dir)).map(
-                        |nearer| wrong_hit(&ray, "the ray passed through a tile", Some(nearer), answered),
-                    )
+                    let nearer =
+                        rays::overlooked(&ray, answered, slack, |start| tile_model.first(start, dir));
+                    nearer.map(|nearer| wrong_hit(Code::HexMissed, &ray, Some(nearer), answered))
                 });
             }
             _ => {}
         }
+        Ok(())
     }
 }

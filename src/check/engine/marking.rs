@@ -6,25 +6,29 @@ use super::{
 };
 use crate::{
     check::{
+        Code,
         common::words::place,
         run::{Check, Context, Finding, Symptom},
     },
-    stage::{Event, Stage},
+    stage::{Called, Event},
 };
 
 #[derive(Default)]
 pub(crate) struct Marking;
 
 impl Check for Marking {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         if let Event::Answered { op, answer, right, .. } = *event
             && right.dirty.is_some()
             && comparable([answer, right], answer.dirty.is_some(), true, cx)
         {
             cx.out.judge(compare_dirty(right, answer, Larger::Answer).map(|(_, expected, actual)| {
                 let message = format!("the `{}` left a chunk unmarked whose mesh it can change", op.name());
-                Finding::new(Stage::Mark, place(op), message, expected, actual).symptom(Symptom::Downstream)
+                Finding::new(Code::MarkingMesh, place(op), expected, actual)
+                    .message(message)
+                    .symptom(Symptom::Downstream)
             }));
         }
+        Ok(())
     }
 }

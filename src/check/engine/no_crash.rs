@@ -7,16 +7,17 @@
 
 use crate::{
     check::run::{Check, Context},
-    stage::Event,
+    stage::{Called, Event},
 };
 
 #[derive(Default)]
 pub(crate) struct NoCrash {}
 
 impl Check for NoCrash {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         if let Event::Ended { .. } = event {
             cx.out.judge(None);
         }
+        Ok(())
     }
 }

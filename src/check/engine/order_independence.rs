@@ -4,16 +4,13 @@ use itertools::Itertools;
 
 use crate::{
     check::{
-        Place,
-        common::{
-            edits::centre,
-            orders::{self, Stretch},
-        },
+        Code, Place,
+        common::orders::{self, Stretch},
         run::{Check, Finding, RerunContext},
     },
     log::{Op, Probe},
     space::{Cell, Region},
-    stage::Stage,
+    stage::Called,
 };
 
 /// Probes go to the middles of this many edits of a stretch.
@@ -27,16 +24,18 @@ fn run(
     stretches: &[Stretch],
     choice: Option<usize>,
     cx: &mut RerunContext<'_>,
-) -> Vec<(usize, Cell, Option<f64>)> {
+) -> Called<Vec<(usize, Cell, Option<f64>)>> {
     let (steps, mut probed) = (&cx.mirror.steps, Vec::new());
     cx.out.variation = choice.map(|_| "with commuting edits in another order".to_owned());
-    let Some(mut engine) = cx.engine.new_whole(cx.setup) else { return probed };
+    let mut instance = cx.rerun.start(cx.setup)?;
+    let mut apply =
+        |line: u64, op: &Op| instance.apply(line, op, &mut |_, _, _| Ok(())).map(Result::unwrap_or_default);
     let mut ends = stretches.iter().enumerate().peekable();
     for (at, place) in orders::rearranged(steps.len(), stretches, choice).into_iter().enumerate() {
         let step = &steps[place];
         cx.out.line = step.line;
         if !step.refused && !step.op.is_query() {
-            engine.apply(&step.op);
+            apply(step.line, &step.op)?;
         }
         let Some((nth, stretch)) =
             ends.next_if(|(_, stretch)| stretch.edits.last().is_some_and(|last| last.step == at))
@@ -48,26 +47,26 @@ fn run(
             .iter()
             .rev()
             .take(PROBED_EDITS)
-            .filter_map(|edit| centre(steps[edit.step].op.edit()?).cell());
+            .filter_map(|edit| steps[edit.step].op.edit()?.ends()[0].cell());
         for cell in middles.flat_map(|middle| Region::from(middle).grown(0, 1).cells()).unique() {
-            probed.push((nth, cell, engine.apply(&Op::Probe(Probe::new(cell))).density));
+            probed.push((nth, cell, apply(step.line, &Probe::new(cell).into())?.density));
         }
     }
-    probed
+    Ok(probed)
 }
 
 impl Check for OrderIndependence {
-    fn conclude(&mut self, cx: &mut RerunContext<'_>) {
+    fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
         let steps = &cx.mirror.steps;
         let stretches = orders::stretches(steps, &orders::undone(steps));
         let choices = stretches.iter().map(|stretch| stretch.orders.len()).max().unwrap_or(0);
-        let logged = if choices > 0 { run(&stretches, None, cx) } else { return };
+        let logged = if choices > 0 { run(&stretches, None, cx)? } else { return Ok(()) };
         if logged.iter().all(|(.., density)| density.is_none()) {
-            return cx.out.sampled("the engine's probes give no density");
+            return cx.out.skip("the engine's probes give no density");
         }
         cx.out.sampled("only the samples at the middles of edits are compared");
         for choice in 0..choices {
-            let other = run(&stretches, Some(choice), cx);
+            let other = run(&stretches, Some(choice), cx)?;
             let finding = logged.iter().zip(other).find_map(|(&(nth, cell, first), (.., second))| {
                 let (first, second) =
                     first.zip(second).filter(|(a, b)| a != b && !(a.is_nan() && b.is_nan()))?;
@@ -81,19 +80,13 @@ impl Check for OrderIndependence {
                     None => format!("{second} after earlier edits in another order"),
                 };
                 cx.out.line = steps[edits.last()?.step].line;
-                Some(Finding::new(
-                    Stage::Diff,
-                    Place::Cell(cell),
-                    "a sample depends on the order of edits that commute",
-                    expected,
-                    actual,
-                ))
+                Some(Finding::new(Code::OrderSample, Place::Cell(cell), expected, actual))
             });
-            let agree = finding.is_none();
-            cx.out.judge(finding);
-            if !agree {
-                return;
+            if finding.is_some() {
+                return cx.out.conclude(finding);
             }
+            cx.out.judge(None);
         }
+        Ok(())
     }
 }

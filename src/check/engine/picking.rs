@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use super::comparing::{comparable, distance, slack, wrong_hit};
 use crate::{
     check::{
-        Place,
+        Code, Place,
         run::{Check, Context, Finding},
     },
     log::{Answer, Ray},
@@ -15,7 +15,7 @@ use crate::{
         rays::{self, Triangle},
     },
     space::{Aabb, Cell, Chunk, Position, Region},
-    stage::{Event, Stage},
+    stage::{Called, Event},
 };
 
 /// A sample this near zero may have either sign in an engine that rounds otherwise.
@@ -28,22 +28,19 @@ pub(crate) struct Picking {
 }
 
 /// Whether a right engine can have a surface at a point.
-fn may_have_surface(point: Position, cx: &mut Context<'_>) -> bool {
-    let Some(cell) = point.cell().filter(|cell| cell.in_world()) else { return false };
+fn may_have_surface(point: Position, cx: &mut Context<'_>) -> Called<bool> {
+    let Some(cell) = point.cell().filter(|cell| cell.in_world()) else { return Ok(false) };
     let (reach, around) = (slack(cx) + rays::tolerance(0.0), Region::from(cell).grown(2, 3));
     let chunks = exact::chunk_range(cx.chunk_size(), around).cells().map(|Cell(chunk)| Chunk(chunk));
     let meshes =
-        chunks.filter_map(|chunk| Some((cx.mirror.drawn.get(&chunk)?, cx.setup.grid().origin(chunk))));
+        chunks.filter_map(|chunk| Some((cx.state.drawn.get(&chunk)?, cx.setup.grid().origin(chunk))));
     let mut triangles = meshes.flat_map(|(mesh, origin)| rays::triangles(mesh, origin, point));
     let doubt = NEAR_ZERO + cx.declared().tolerance.density;
-    triangles.any(|triangle| rays::near(DVec3::ZERO, triangle, reach))
-        || cx
-            .stages
-            .field
-            .samples(Region::from(cell).grown(1, 2))
-            .values()
-            .iter()
-            .any(|value| f64::from(value.abs()) <= doubt)
+    if triangles.any(|triangle| rays::near(DVec3::ZERO, triangle, reach)) {
+        return Ok(true);
+    }
+    let samples = cx.stages.field.samples(Region::from(cell).grown(1, 2))?;
+    Ok(samples.values().iter().any(|value| f64::from(value.abs()) <= doubt))
 }
 
 /// A field of a hit that does not go with its distance. Its normal is another mesher's, and is not judged.
@@ -57,20 +54,26 @@ fn inconsistent(ray: &Ray, answer: &Answer, distance: f64, cx: &Context<'_>) -> 
     };
     let near = |given: &Position| given.minus(point).iter().all(|off| off.abs() <= reach);
     let wrong = [
-        answer.point.filter(|given| !near(given)).map(|given| format!("point {given}")),
-        answer.chunk.filter(|chunk| !holds(chunk)).map(|chunk| format!("chunk {chunk}")),
+        answer.point.filter(|given| !near(given)).map(|given| ("point", given.to_string())),
+        answer.chunk.filter(|chunk| !holds(chunk)).map(|chunk| ("chunk", chunk.to_string())),
         answer
             .hex
             .filter(|hex| !hex_model.holds(*hex, point, DVec2::ZERO, reach))
-            .map(|hex| format!("hex {hex}")),
+            .map(|hex| ("hex", hex.to_string())),
     ];
-    let (message, expected) =
-        ("the hit's fields do not go with its distance", format!("one that holds {point}"));
-    Some(Finding::new(Stage::Pick, Place::Ray(*ray), message, expected, wrong.into_iter().flatten().next()?))
+    let (field, given) = wrong.into_iter().flatten().next()?;
+    let finding = Finding::new(
+        Code::PickingPoint,
+        Place::Ray(*ray),
+        format!("one that holds {point}"),
+        format!("{field} {given}"),
+    );
+    Some(finding.evidence(|evidence| evidence.field = Some(field)))
 }
 
 impl Check for Picking {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         match *event {
             Event::Began(_) => self.cast = None,
             Event::Cast { ray, candidates, .. } => {
@@ -79,35 +82,38 @@ impl Check for Picking {
                 self.cast = Some((*ray, triangles.collect()));
             }
             Event::Answered { answer, right, settled, .. } => {
-                let Some((ray, triangles)) = self.cast.take() else { return };
+                let Some((ray, triangles)) = self.cast.take() else { return Ok(()) };
                 let answered = distance(&ray, answer);
                 if !comparable([answer, right], answered.is_some(), settled, cx) {
-                    return;
+                    return Ok(());
                 }
                 let (answered, slack) = (answered.flatten(), slack(cx));
-                let astray = |distance: f64, cx: &mut Context<'_>| {
-                    !(0.0..=ray.max + rays::tolerance(ray.max) + slack).contains(&distance)
-                        || !may_have_surface(ray.from.plus(ray.dir.map(|axis| axis * distance)), cx)
-                };
-                let finding = if answered.is_some_and(|distance| astray(distance, cx)) {
-                    Some(wrong_hit(
-                        &ray,
-                        "the hit is where the field has no surface",
-                        right.distance,
-                        answered,
-                    ))
-                } else {
-                    rays::overlooked(&ray, answered, slack, |start| {
+                let wrong = |code: Code| Some(wrong_hit(code, &ray, right.distance, answered));
+                let finding = match answered {
+                    Some(distance)
+                        if !(0.0..=ray.max + rays::tolerance(ray.max) + slack).contains(&distance) =>
+                    {
+                        wrong(Code::PickingLength)
+                    }
+                    Some(distance)
+                        if !may_have_surface(ray.from.plus(ray.dir.map(|axis| axis * distance)), cx)? =>
+                    {
+                        wrong(Code::PickingOffSurface)
+                            .map(|finding| finding.message("the hit is where the field has no surface"))
+                    }
+                    _ => rays::overlooked(&ray, answered, slack, |start| {
                         rays::first(start, ray.dir.into(), &triangles)
                     })
                     .map(|nearer| {
-                        wrong_hit(&ray, "the ray passed through the surface", Some(nearer), answered)
-                    })
+                        wrong_hit(Code::PickingMissed, &ray, Some(nearer), answered)
+                            .message("the ray passed through the surface")
+                    }),
                 };
                 let finding = finding.or_else(|| inconsistent(&ray, answer, answered?, cx));
                 cx.out.judge(finding);
             }
             _ => {}
         }
+        Ok(())
     }
 }

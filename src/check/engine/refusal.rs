@@ -3,31 +3,22 @@
 use super::claims::same_verdict;
 use crate::{
     check::{
-        common::{edits::reach_of_verdict, words::place},
-        run::{Check, Context, Finding},
+        common::{findings::wrong_verdict, words::place},
+        run::{Check, Context},
     },
     log::Answer,
-    stage::{Event, Stage},
+    stage::{Called, Event},
 };
 
 #[derive(Default)]
 pub(crate) struct Refusal;
 
 impl Check for Refusal {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         let Event::Answered { op, answer, right: &Answer { refused: Some(right), .. }, .. } = *event else {
-            return;
+            return Ok(());
         };
         let actual = answer.refused.unwrap_or(right);
-        cx.out.judge((!same_verdict(right, actual)).then(|| {
-            Finding::new(
-                Stage::of(op),
-                place(op),
-                format!("the `{}` got the wrong verdict", op.name()),
-                right,
-                actual,
-            )
-            .reach(reach_of_verdict(op))
-        }));
+        cx.out.conclude((!same_verdict(right, actual)).then(|| wrong_verdict(op, place(op), right, actual)))
     }
 }

@@ -4,18 +4,16 @@ use std::cell::Cell;
 
 use super::{
     context::{Check, CheckedRun, Context, Lines, Rerun, RerunContext},
-    crash,
+    crash::{self, Unable},
     findings::Findings,
     mirror::Mirror,
     registry,
 };
 use crate::{
-    check::Invariant,
-    log::Op,
-    stage::{
-        Digests, Engine, Event, Setup, Stages,
-        watch::{self, Crash},
-    },
+    check::{Invariant, Rule},
+    log::{FieldOp, Op},
+    oracle::surface::Inspect,
+    stage::{Called, Digests, Engine, Event, Failure, Setup, Stages},
 };
 
 /// What the checks keep: of an edit and of a `base` sample in their models, and of any operation to run it again.
@@ -26,6 +24,7 @@ const STEP_BYTES: usize = 256;
 pub(crate) struct CheckSet {
     engine: Engine,
     setup: Setup,
+    inspect: Inspect,
     checks: Vec<(Invariant, Box<dyn Check>)>,
     mirror: Mirror,
     out: Findings,
@@ -35,8 +34,14 @@ pub(crate) struct CheckSet {
 }
 
 impl CheckSet {
-    pub(crate) fn new(engine: &Engine, setup: &Setup, invariants: &[Invariant]) -> Self {
-        let mut out = Findings::new(invariants, &engine.declaration().waivers, setup);
+    pub(crate) fn new(
+        engine: &Engine,
+        setup: &Setup,
+        invariants: &[Invariant],
+        rules: Vec<Rule>,
+        inspect: Inspect,
+    ) -> Self {
+        let mut out = Findings::new(invariants, rules, setup);
         let mut checks = Vec::new();
         for (invariant, tally) in &mut out.tallies {
             match registry::check(*invariant, engine, setup) {
@@ -46,42 +51,49 @@ impl CheckSet {
         }
         checks.sort_by_key(|(invariant, _)| registry::precedence(*invariant));
         let mirror = Mirror::new(setup, checks.iter().any(|(invariant, _)| invariant.reruns()));
-        Self { engine: engine.clone(), setup: setup.clone(), checks, mirror, out, crashed: false, kept: 0 }
+        Self {
+            engine: engine.clone(),
+            setup: setup.clone(),
+            inspect,
+            checks,
+            mirror,
+            out,
+            crashed: false,
+            kept: 0,
+        }
     }
 
-    pub(crate) fn observe(&mut self, line: u64, event: &Event<'_>, stages: &mut Stages) {
-        self.out.line = line;
-        self.out.frame += u64::from(matches!(event, Event::FrameBegan));
-        if self.checks.is_empty() {
-            return;
+    pub(crate) fn observe(&mut self, line: u64, event: &Event<'_>, stages: &mut Stages) -> Called<()> {
+        let Self { engine, setup, inspect, checks, mirror, out, .. } = self;
+        out.line = line;
+        out.frame += u64::from(matches!(event, Event::FrameBegan));
+        if let Event::Began(op) = event {
+            out.op = op.name();
         }
+        if checks.is_empty() {
+            return Ok(());
+        }
+        mirror.before_checks(event);
+        if !out.rules.is_empty() {
+            out.effects.observe(line, event, mirror.legal_bounds());
+        }
+        let mut cx = Context { engine, setup, inspect: *inspect, state: &mirror.state, mirror, stages, out };
+        for (invariant, check) in checks {
+            cx.out.invariant = *invariant;
+            check.observe(event, &mut cx)?;
+        }
+        mirror.after_checks(line, event);
         if let Event::Began(op) = event {
             self.kept = self.kept.saturating_add(self.kept_for(op));
         }
-        self.mirror.before_checks(event);
-        if !self.engine.declaration().waivers.is_empty() {
-            self.out.effects.observe(line, event, self.mirror.legal_bounds());
-        }
-        for (invariant, check) in &mut self.checks {
-            self.out.invariant = *invariant;
-            check.observe(
-                event,
-                &mut Context {
-                    engine: &self.engine,
-                    setup: &self.setup,
-                    mirror: &self.mirror,
-                    stages,
-                    out: &mut self.out,
-                },
-            );
-        }
-        self.mirror.after_checks(line, self.out.frame, event);
+        Ok(())
     }
 
     fn kept_for(&self, op: &Op) -> usize {
-        let history = match op {
-            Op::Base(base) => base.density.len() * BASE_SAMPLE_BYTES,
-            _ => op.edit().map_or(0, |_| EDIT_BYTES),
+        let history = match op.field_op() {
+            Some(FieldOp::Edit(_)) => EDIT_BYTES,
+            Some(FieldOp::Base(base)) => base.density.len() * BASE_SAMPLE_BYTES,
+            Some(FieldOp::Limits(_) | FieldOp::Undo | FieldOp::Clear) | None => 0,
         };
         history + if self.mirror.trace.is_some() && op.is_run() { STEP_BYTES + 2 * op.bytes() } else { 0 }
     }
@@ -96,10 +108,10 @@ impl CheckSet {
         }
     }
 
-    /// Records a crash, whether or not `no-crash` was selected. The error says why the engine cannot run the log.
-    pub(crate) fn crashed(&mut self, crash: Crash) -> Result<(), String> {
+    /// Records a crash, whether or not `no-crash` was selected.
+    pub(crate) fn crashed(&mut self, failure: Failure) -> Result<(), Unable> {
         self.crashed = true;
-        crash::report(crash, self.mirror.op, &mut self.out)
+        crash::report(failure, &mut self.out)
     }
 
     pub(crate) fn asking_again(&mut self, again: bool) {
@@ -112,26 +124,25 @@ impl CheckSet {
     }
 
     /// Runs the checks that replay the log again.
-    pub(crate) fn conclude(&mut self, digests: Digests, rerun: &dyn Rerun) -> Result<(), String> {
+    pub(crate) fn conclude(&mut self, digests: Option<Digests>, rerun: &dyn Rerun) -> Called<()> {
         // The others are done, and their memory is better spent on the runs to come.
         self.checks.retain(|(invariant, _)| invariant.reruns());
-        let end = (self.out.line, self.out.frame);
-        for (invariant, mut check) in std::mem::take(&mut self.checks) {
-            (self.out.invariant, self.out.variation, (self.out.line, self.out.frame)) =
-                (invariant, None, end);
-            let mut cx = RerunContext {
-                engine: &self.engine,
-                setup: &self.setup,
-                mirror: &self.mirror,
+        let Self { engine, setup, inspect, checks, mirror, out, .. } = self;
+        let end = (out.op, out.line, out.frame);
+        for (invariant, mut check) in std::mem::take(checks) {
+            (out.invariant, out.variation) = (invariant, None);
+            (out.op, out.line, out.frame) = end;
+            check.conclude(&mut RerunContext {
+                engine,
+                setup,
+                inspect: *inspect,
+                mirror,
                 digests,
                 rerun,
-                out: &mut self.out,
+                out,
                 check_run,
-            };
-            if let Err(crash) = watch::catch(|| check.conclude(&mut cx)) {
-                return self.crashed(crash);
-            }
-            if rerun.is_over(self.any_violation()) {
+            })?;
+            if rerun.is_over(!out.violations.is_empty()) {
                 break;
             }
         }
@@ -168,18 +179,20 @@ impl CheckSet {
     }
 }
 
-fn check_run(cx: &RerunContext<'_>, setup: &Setup, log: Lines<'_>, last_line: u64) -> CheckedRun {
+fn check_run(cx: &RerunContext<'_>, setup: &Setup, log: Lines<'_>, last_line: u64) -> Called<CheckedRun> {
     let direct: Vec<Invariant> = Invariant::ALL.iter().copied().filter(|check| !check.reruns()).collect();
-    let (mut check_set, over) = (CheckSet::new(cx.engine, setup, &direct), Cell::new(false));
+    let mut check_set = CheckSet::new(cx.engine, setup, &direct, cx.out.rules.clone(), cx.inspect);
+    let over = Cell::new(false);
     let mut log = log.take_while(|(line, _)| {
         over.set(over.get() || *line > last_line);
         !over.get()
     });
     cx.rerun.run(setup, &mut log, &mut |line, event, stages| {
         if !over.get() {
-            check_set.observe(line, event, stages);
+            check_set.observe(line, event, stages)?;
             over.set(check_set.any_violation());
         }
-    });
-    CheckedRun { cause: check_set.out.violations.into_iter().next(), waived: check_set.out.effects.all }
+        Ok(())
+    })?;
+    Ok(CheckedRun { cause: check_set.out.violations.into_iter().next(), waived: check_set.out.effects.all })
 }

@@ -4,18 +4,24 @@ use super::{effects::Effect, findings::Findings, mirror::Mirror};
 use crate::{
     check::Violation,
     log::Op,
-    stage::{Declaration, Digests, Engine, Event, Setup, Stages},
+    oracle::surface::Inspect,
+    space::Chunk,
+    stage::{
+        Called, Declaration, Digests, Engine, Event, Instance, Mesh, Samples, Setup, Stages, Watcher,
+        WorldState,
+    },
 };
 
+/// An error is a failed call of the engine, which ends the replay.
 pub(crate) trait Check {
     /// Judges one event of the replay.
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
-        let _ = (event, cx);
+    fn observe(&mut self, _: &Event<'_>, _: &mut Context<'_>) -> Called<()> {
+        Ok(())
     }
 
     /// Runs the log again, once the replay is over.
-    fn conclude(&mut self, cx: &mut RerunContext<'_>) {
-        let _ = cx;
+    fn conclude(&mut self, _: &mut RerunContext<'_>) -> Called<()> {
+        Ok(())
     }
 }
 
@@ -23,6 +29,9 @@ pub(crate) trait Check {
 pub(crate) struct Context<'a> {
     pub engine: &'a Engine,
     pub setup: &'a Setup,
+    /// The oracle of the engine's kind of surface.
+    pub inspect: Inspect,
+    pub state: &'a WorldState,
     pub mirror: &'a Mirror,
     pub stages: &'a mut Stages,
     pub out: &'a mut Findings,
@@ -41,18 +50,30 @@ impl<'a> Context<'a> {
     pub(crate) fn chunk_size(&self) -> i64 {
         self.setup.grid().size()
     }
+
+    /// What the mesher reads of a chunk, as the field has it now.
+    pub(crate) fn samples_of(&mut self, chunk: Chunk) -> Called<Samples> {
+        self.stages.field.samples(self.setup.grid().samples(chunk, self.stages.halo))
+    }
+
+    /// What a mesher that has seen nothing else makes of those.
+    pub(crate) fn fresh_mesh(&self, chunk: Chunk, samples: &Samples) -> Called<Mesh> {
+        (self.engine.mesher)(self.setup)?.mesh(chunk, samples)
+    }
 }
 
 /// What a check may use after it.
 pub(crate) struct RerunContext<'a> {
     pub engine: &'a Engine,
     pub setup: &'a Setup,
+    pub inspect: Inspect,
     pub mirror: &'a Mirror,
-    pub digests: Digests,
+    /// Of the log's own run.
+    pub digests: Option<Digests>,
     pub rerun: &'a dyn Rerun,
     pub out: &'a mut Findings,
     /// Runs a variation of the log under the checks that need no second run, up to a line.
-    pub check_run: fn(&RerunContext<'_>, &Setup, Lines<'_>, u64) -> CheckedRun,
+    pub check_run: fn(&RerunContext<'_>, &Setup, Lines<'_>, u64) -> Called<CheckedRun>,
 }
 
 /// What the direct checks find in a variation. They name a place and values, where a comparison of two runs can
@@ -65,14 +86,22 @@ pub(crate) struct CheckedRun {
 /// The operations of a log, each with its line.
 pub(crate) type Lines<'a> = &'a mut dyn Iterator<Item = (u64, Op)>;
 
-/// Lent each event of a run, with its line.
-pub(crate) type Watcher<'a> = &'a mut dyn FnMut(u64, &Event<'_>, &mut Stages);
-
-/// Runs a log on fresh stages of the same engine.
+/// Starts fresh instances of the engine.
 pub(crate) trait Rerun {
-    /// No settle is implied. `None` if the run met one of replay's limits.
-    fn run(&self, setup: &Setup, log: Lines<'_>, watch: Watcher<'_>) -> Option<Digests>;
+    fn start(&self, setup: &Setup) -> Called<Box<dyn Instance + '_>>;
 
     /// Whether no more runs are wanted, given whether any violation has been found.
     fn is_over(&self, violated: bool) -> bool;
+
+    /// No settle is implied. `None` if the run met one of replay's limits.
+    fn run(&self, setup: &Setup, log: Lines<'_>, watch: Watcher<'_>) -> Called<Option<Digests>> {
+        let (mut instance, mut last) = (self.start(setup)?, 1);
+        for (line, op) in log {
+            if self.is_over(false) || instance.apply(line, &op, watch)?.is_err() {
+                return Ok(None);
+            }
+            last = line;
+        }
+        instance.finish(last, watch)
+    }
 }

@@ -1,36 +1,43 @@
-//! A crash of a stage, as a violation of `no-crash`.
+//! A failed call of an engine, as a violation of `no-crash`.
 
 use super::{finding::Finding, findings::Findings};
 use crate::{
-    check::{Invariant, Place},
-    stage::watch::{Cause, Crash},
+    check::{Code, Invariant, Place},
+    stage::{Cause, Failure, Loss},
 };
 
-/// Gives back the reason of an engine that did not crash, and is only unable to run the log.
-pub(crate) fn report(
-    Crash { stage, cause }: Crash,
-    op: &'static str,
-    out: &mut Findings,
-) -> Result<(), String> {
+/// Why an engine that has not crashed cannot run a log.
+pub(crate) struct Unable(pub String);
+
+pub(crate) fn report(Failure { stage, call, cause }: Failure, out: &mut Findings) -> Result<(), Unable> {
     let run = out.variation.as_ref().map(|how| format!(" {how}")).unwrap_or_default();
     let finding = match cause {
         Cause::Panic { message, location } => {
-            let place = location.map_or(Place::Op(op), Place::Source);
-            Finding::new(stage, place, format!("the stage panicked{run}: {message}"), "an answer", "a panic")
+            let place = location.clone().map_or(Place::Op(out.op), Place::Source);
+            Finding::new(Code::CrashPanic, place, "an answer", "a panic")
+                .message(format!("the stage panicked{run}: {message}"))
+                .evidence(|evidence| (evidence.source, evidence.panic) = (location, Some(message)))
         }
-        Cause::Lost { loss, message, output } => Finding {
-            stderr: output,
-            ..Finding::new(
-                stage,
-                Place::Op(op),
-                format!("the engine was lost{run}: {message}"),
-                "an answer",
-                loss.words(),
-            )
-        },
-        Cause::Unable(reason) => return Err(reason),
+        Cause::Lost { loss, message, output } => {
+            let (code, actual, status) = match loss {
+                Loss::Death(status) => (Code::CrashExit, "the end of its process", status),
+                Loss::Hang => (Code::CrashHang, "a hang", None),
+                Loss::Memory => (Code::CrashMemory, "runaway memory", None),
+                Loss::Garbled => (Code::CrashGarbled, "a garbled reply", None),
+            };
+            let mut finding = Finding::new(code, Place::Op(out.op), "an answer", actual);
+            finding.violation.stderr = output;
+            finding
+                .message(format!("the engine was lost{run}: {message}"))
+                .evidence(|evidence| evidence.status = status)
+        }
+        Cause::Unsupported => {
+            let help = "answer it, or leave what needs it out of the stages and `ops` that it declares";
+            return Err(Unable(format!("the engine does not support `{call}`: {help}")));
+        }
+        Cause::Unable(reason) => return Err(Unable(reason)),
     };
     out.invariant = Invariant::NoCrash;
-    out.judge(Some(finding));
+    out.judge(Some(finding.stage(stage).evidence(|evidence| evidence.call = Some(call))));
     Ok(())
 }

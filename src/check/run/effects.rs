@@ -3,7 +3,8 @@
 
 use crate::{
     check::{Invariant, Place, Violation},
-    log::{Op, Ray},
+    invariant::Reach,
+    log::{Op, Operand, Ray},
     space::{Aabb, Region},
     stage::{Event, Setup, Stage},
 };
@@ -12,21 +13,6 @@ use crate::{
 const MAX_EFFECTS: usize = 4096;
 /// The widest halo, and a cell on each side for a dual mesh.
 const HALO: f64 = 10.0;
-
-/// How far a finding's consequences go, as its check knows it.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Reach {
-    /// It changes no result, as a leak or a wrong count does.
-    Nothing,
-    /// The answer of the operation that is running.
-    Operation,
-    /// When things are drawn, but not what a settled world shows.
-    Timing,
-    /// Its place, the running operation's bounds, and this region.
-    Near(Option<Region>),
-    /// Wherever the log has edited, marked or loaded.
-    Touched,
-}
 
 /// What a finding was judged from, if that is more than one stage's input.
 #[derive(Clone, PartialEq)]
@@ -116,6 +102,7 @@ impl Effects {
     }
 
     /// `bounds` are those of the operation that is running.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
     pub(crate) fn observe(&mut self, line: u64, event: &Event<'_>, bounds: Option<Region>) {
         match *event {
             Event::Began(op) if !op.is_remark() => {
@@ -129,10 +116,10 @@ impl Effects {
                     }
                     self.touched.push(bounds);
                 }
-                self.area = match op {
-                    Op::Overlap(query) if query.is_valid() => Area::Box(*query),
-                    Op::Cull | Op::Camera(_) | Op::Tile(_) => Area::Everywhere,
-                    _ => bounds.map_or(Area::Everywhere, |bounds| Area::Box(cells(bounds))),
+                self.area = match (op.operand(), bounds) {
+                    (Operand::Box(query), _) if query.is_valid() => Area::Box(*query),
+                    (Operand::View(None) | Operand::Camera(_), _) | (_, None) => Area::Everywhere,
+                    (_, Some(bounds)) => Area::Box(cells(bounds)),
                 };
             }
             Event::Culled { camera, .. } => {
@@ -167,17 +154,10 @@ impl Effects {
         bounds.is_valid().then_some(bounds)
     }
 
-    pub(crate) fn add(&mut self, waiver: usize, found: &Violation, reach: Reach) {
+    pub(crate) fn add(&mut self, waiver: usize, found: &Violation, reach: Reach, region: Option<Region>) {
         let Violation { invariant, stage, line, .. } = *found;
-        let reach = match invariant {
-            // A failed `expect` causes nothing, and a crash ends the replay.
-            Invariant::Expect | Invariant::NoCrash => Reach::Nothing,
-            Invariant::Culling | Invariant::Picking | Invariant::HexPicking => Reach::Operation,
-            _ if invariant.reruns() => Reach::Touched,
-            _ => reach,
-        };
         let mut places = Vec::new();
-        if let Reach::Near(region) = reach {
+        if reach == Reach::Near {
             let running = if let Area::Box(bounds) = self.area { Some(bounds) } else { None };
             let known = [self.bounds_of(&found.place), running, region.map(cells)];
             places.extend(known.into_iter().flatten().map(|bounds| Some(self.with_margin(bounds))));
@@ -185,7 +165,7 @@ impl Effects {
         if places.is_empty() && reach != Reach::Nothing {
             places.push(None);
         }
-        let reach = if let Reach::Near(_) = reach { Reach::Near(None) } else { reach };
+
         for bounds in places {
             self.push(Effect { waiver, invariant, stage, line, reach, bounds });
         }
@@ -216,7 +196,7 @@ impl Effects {
             area == Area::Everywhere || self.touched.iter().any(|bounds| self.meets(bounds, area));
         let reaches = |effect: &Effect| self.reaches(effect, area, is_touched);
         let causes = |effect: &&Effect| {
-            let lasts = matches!(effect.reach, Reach::Near(_) | Reach::Touched);
+            let lasts = matches!(effect.reach, Reach::Near | Reach::Touched);
             match symptom {
                 Symptom::Result => effect.stage <= found.stage && reaches(effect),
                 Symptom::Verdict => {
@@ -260,10 +240,10 @@ impl Effects {
             Reach::Operation => effect.line == self.line,
             Reach::Timing => !self.settled && is_touched,
             Reach::Touched => is_touched,
-            Reach::Near(_) if effect.invariant == Invariant::Refusal && self.edits_interact && is_touched => {
+            Reach::Near if effect.invariant == Invariant::Refusal && self.edits_interact && is_touched => {
                 true
             }
-            Reach::Near(_) => effect.bounds.is_none_or(|bounds| self.meets(&bounds, area)),
+            Reach::Near => effect.bounds.is_none_or(|bounds| self.meets(&bounds, area)),
         }
     }
 

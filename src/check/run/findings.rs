@@ -7,8 +7,9 @@ use super::{
     finding::Finding,
 };
 use crate::{
-    check::{Echo, Invariant, Rule, Seen, Tally, Unanswered, Violation, Waived},
-    stage::{Setup, Waiver},
+    check::{Echo, Invariant, Place, Rule, Seen, Tally, Violation, Waived},
+    space::{Coord, Grid, Position},
+    stage::{Called, Setup, Waiver},
 };
 
 /// Past this many, failed `expect` lines are only counted.
@@ -17,6 +18,7 @@ const MAX_VIOLATIONS: usize = 100;
 pub(crate) struct Findings {
     /// The check that is running, and the moment that it judges.
     pub invariant: Invariant,
+    pub op: &'static str,
     pub line: u64,
     pub frame: u64,
     /// How the run that is going on differs from the log, if it does.
@@ -27,12 +29,13 @@ pub(crate) struct Findings {
     pub violations: Vec<Violation>,
     pub waived: Vec<Waived>,
     pub seen: Vec<Seen>,
-    /// The first such line, and how many there are.
-    pub unanswered: Option<(Unanswered, u64)>,
+    /// The first `expect` of a field that a whole engine did not answer, that field, and how many there are.
+    pub unanswered: Option<(u64, &'static str, u64)>,
     /// The first `expect` of what a whole engine draws that came before it had settled, and how many did.
     pub unsettled: Option<(u64, u64)>,
     pub effects: Effects,
-    rules: Vec<Rule>,
+    grid: Grid,
+    pub rules: Vec<Rule>,
 }
 
 /// Failed `expect` lines explain nothing, not even each other, and a crash ends the replay.
@@ -53,22 +56,23 @@ fn is_echo(earlier: &Violation, later: &Violation, symptom: Option<&Symptom>) ->
 }
 
 impl Findings {
-    pub(crate) fn new(invariants: &[Invariant], waivers: &[Waiver], setup: &Setup) -> Self {
-        let (violations, waived, seen) = Default::default();
+    pub(crate) fn new(invariants: &[Invariant], rules: Vec<Rule>, setup: &Setup) -> Self {
         Self {
             invariant: Invariant::NoCrash,
+            op: "world",
             line: 1,
             frame: 0,
             variation: None,
             again: false,
             tallies: invariants.iter().map(|invariant| (*invariant, Tally::default())).collect(),
-            violations,
-            waived,
-            seen,
+            violations: Vec::new(),
+            waived: Vec::new(),
+            seen: Vec::new(),
             unanswered: None,
             unsettled: None,
             effects: Effects::new(setup),
-            rules: waivers.iter().filter_map(|waiver| Rule::new(waiver).ok()).collect(),
+            grid: setup.grid(),
+            rules,
         }
     }
 
@@ -79,28 +83,17 @@ impl Findings {
     /// Counts one judgement, and its finding if it has one.
     pub(crate) fn judge(&mut self, finding: Option<Finding>) {
         self.tally().runs += 1;
-        let Some(Finding { stage, place, message, expected, actual, stderr, symptom, reach }) = finding
-        else {
-            return;
-        };
-        let Self { invariant, line, frame, again, .. } = *self;
-        let message =
-            if again { message + ", when asked again after the log had ended and settled" } else { message };
-        let violation = Violation {
-            invariant,
-            stage,
-            line,
-            frame,
-            place,
-            message,
-            expected,
-            actual,
-            echoes: Vec::new(),
-            stderr,
-        };
+        let Some(Finding { mut violation, symptom, reach, region }) = finding else { return };
+        debug_assert_eq!(violation.invariant, self.invariant, "{}", violation.code);
+        (violation.line, violation.frame) = (self.line, self.frame);
+        if self.again {
+            violation.message += ", when asked again after the log had ended and settled";
+        }
+        violation.evidence.op.get_or_insert(self.op);
+        self.describe_place(&mut violation);
         if let Some(waiver) = self.waiver_of(&violation, symptom.as_ref()) {
             self.tally().waived += 1;
-            self.effects.add(waiver, &violation, reach);
+            self.effects.add(waiver, &violation, reach, region);
             self.waive(waiver, violation);
         } else {
             self.tally().violations += 1;
@@ -108,9 +101,33 @@ impl Findings {
         }
     }
 
+    fn describe_place(&self, Violation { place, evidence, .. }: &mut Violation) {
+        let in_a_face = |axis: &Coord| {
+            axis.fraction() == 0.0 && axis.cell().is_some_and(|cell| cell % self.grid.size() == 0)
+        };
+        match *place {
+            Place::Cell(cell) => evidence.on_border = Some(Position::from(cell).0.iter().any(in_a_face)),
+            Place::Point(point) => evidence.on_border = Some(point.0.iter().any(in_a_face)),
+            Place::Node(bounds) => evidence.inverted = Some(!bounds.is_valid()),
+            Place::Chunk(_) | Place::Region(_) | Place::Ray(_) | Place::Source(_) | Place::Op(_) => {}
+        }
+    }
+
     /// Counts a judgement that was left out, or made on a part.
     pub(crate) fn sampled(&mut self, how: &'static str) {
         *self.tally().sampled.entry(how).or_default() += 1;
+    }
+
+    /// As `judge`, for a check that ends with it.
+    pub(crate) fn conclude(&mut self, finding: Option<Finding>) -> Called<()> {
+        self.judge(finding);
+        Ok(())
+    }
+
+    /// As `sampled`, for a check that ends with it.
+    pub(crate) fn skip(&mut self, how: &'static str) -> Called<()> {
+        self.sampled(how);
+        Ok(())
     }
 
     /// A waiver covers what it names, and the symptoms of that. It does not cover all that the same stage does

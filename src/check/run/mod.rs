@@ -13,9 +13,10 @@ pub(super) mod second_run;
 mod trace;
 
 pub(crate) use check_set::CheckSet;
+pub(crate) use context::Rerun;
 pub(super) use context::{Check, CheckedRun, Context, RerunContext};
-pub(crate) use context::{Lines, Rerun, Watcher};
-pub(super) use effects::{Reach, Symptom};
+pub(crate) use crash::Unable;
+pub(super) use effects::Symptom;
 pub(super) use finding::Finding;
 pub(crate) use findings::Findings;
 pub(super) use mirror::{LoggedOp, Mirror};

@@ -4,38 +4,22 @@ use super::{
     context::{CheckedRun, RerunContext},
     effects::{Effect, Symptom},
     finding::Finding,
-    trace::{Entry, Trace},
+    trace::{Entry, Moment, Trace},
 };
 use crate::{
-    check::Place,
+    check::{Code, Place, Value},
     log::Op,
-    stage::{Role, Setup, Stage},
+    stage::{Called, Role, Setup, Stage},
 };
 
 /// Gives the operations of a variation, as often as it is asked.
 pub(crate) type Variation<'a, I> = &'a dyn Fn() -> I;
 
-/// The earlier of two entries that differ, and what each run had at that moment.
-fn parting(pair: [Option<&Entry>; 2]) -> Option<(&Entry, [String; 2])> {
-    let moment = |entry: &Entry| (entry.line, entry.frame, entry.stage, entry.what);
-    let first = pair.into_iter().flatten().min_by_key(|entry| moment(entry))?;
-    let pair = pair.map(|entry| entry.filter(|entry| moment(entry) == moment(first)));
-    let words_differ = pair[0].map(|entry| &entry.words) != pair[1].map(|entry| &entry.words);
-    let results = pair.map(|entry| match entry {
-        None => "none".to_owned(),
-        Some(Entry { words: Some(words), .. }) if words_differ => words.clone(),
-        Some(Entry { words, hash, .. }) => {
-            format!("{} with the hash {hash:016x}", words.as_deref().unwrap_or("a result"))
-        }
-    });
-    Some((first, results))
-}
-
 /// Whether right stages may give another result there. A superset may depend on where in the world it is, and which
 /// of tied triangles the reference picker names depends on their order in the mesh.
-fn is_free(entry: &Entry, is_moved: bool, cx: &RerunContext<'_>) -> bool {
+fn is_free(stage: Stage, is_moved: bool, cx: &RerunContext<'_>) -> bool {
     let owns = |role: Role| cx.engine.owns(role);
-    match entry.stage {
+    match stage {
         Stage::Mark => is_moved && owns(Role::Marker),
         Stage::Bvh => is_moved && owns(Role::Tree),
         Stage::Pick => owns(Role::Mesher) && !owns(Role::Picker),
@@ -43,64 +27,85 @@ fn is_free(entry: &Entry, is_moved: bool, cx: &RerunContext<'_>) -> bool {
     }
 }
 
-/// Runs `log` in the world `setup`, and judges its results against those of the replay. `how` says how that
-/// run differs from the log.
+/// Says what each run gave at one moment. Chunks are named as they lie in the log.
+fn difference(code: Code, op: &'static str, pair: [Option<&Entry>; 2], setup: &Setup) -> Finding {
+    let chunks = pair.map(|entry| Some(setup.grid().chunk_of(entry?.location.cell(setup.header().origin)?)));
+    let words = pair.map(|entry| entry?.words.as_deref());
+    let [expected, actual] =
+        [0, 1].map(|run| match (pair[run], chunks[run], words[run].unwrap_or("a result")) {
+            (None, ..) => "none".to_owned(),
+            (_, Some(chunk), said) if chunks[0] != chunks[1] => format!("chunk {chunk}: {said}"),
+            (.., said) if words[0] != words[1] => said.to_owned(),
+            (Some(entry), _, said) => format!("{said} with the hash {:016x}", entry.hash),
+        });
+    let finding =
+        Finding::new(code, chunks[0].or(chunks[1]).map_or(Place::Op(op), Place::Chunk), expected, actual);
+    finding.values(chunks.map(|chunk| chunk.filter(|_| chunks[0] != chunks[1]).map(Value::Chunk)))
+}
+
+/// Runs `log` in the world `setup`, and judges its results against those of the replay, and then its digests, under
+/// a code for each. `how` says how that run differs from the log.
 pub(crate) fn compare<I: Iterator<Item = (u64, Op)>>(
     cx: &mut RerunContext<'_>,
     setup: &Setup,
     log: Variation<'_, I>,
+    [of_result, of_digests]: [Code; 2],
     how: &str,
-) {
-    let Some(logged) = &cx.mirror.trace else { return };
-    let (mut second, end) = (Trace::new(setup, cx.setup, &logged.entries), (cx.out.line, cx.out.frame));
+) -> Called<()> {
+    let (mut second, end) = (Trace::new(setup, cx.mirror.trace.as_ref()), (cx.out.line, cx.out.frame));
     cx.out.variation = Some(how.to_owned());
     let digests = cx.rerun.run(setup, &mut log(), &mut |line, event, _| {
         second.record(line, event);
         (cx.out.line, cx.out.frame) = (line, second.frame);
-    });
+        Ok(())
+    })?;
     (cx.out.line, cx.out.frame) = end;
-    let Some(digests) = digests else {
-        return cx.out.sampled("a run that met replay's limits is not compared");
+    let Some((logged, digests)) = cx.digests.zip(digests) else {
+        return cx.out.skip("a run that met replay's limits is not compared");
     };
-
     let ending = |stage: Stage, waived: Vec<Effect>| {
-        (digests != cx.digests).then(|| {
-            let stage = if digests.field == cx.digests.field { stage } else { Stage::Diff };
-            let message = format!("the final digests differ {how}");
-            Finding::new(stage, Place::Op("settle"), message, cx.digests, digests)
-                .symptom(Symptom::SettledWorld(waived))
-        })
+        let finding = Finding::new(of_digests, Place::Op("settle"), logged, digests);
+        let finding =
+            finding.message(format!("the final digests differ {how}")).symptom(Symptom::SettledWorld(waived));
+        (digests != logged)
+            .then(|| finding.stage(if digests.field == logged.field { stage } else { Stage::Diff }))
     };
-    let Some((entry, [expected, actual])) = parting([second.expected.first(), second.entries.first()]) else {
-        return cx.out.judge(ending(Stage::Diff, Vec::new()));
+    let pair = [second.expected.first(), second.entries.first()];
+    let Some(&Entry { moment: moment @ Moment { line, frame, kind }, op, .. }) =
+        pair.into_iter().flatten().min_by_key(|entry| entry.moment)
+    else {
+        return cx.out.conclude(ending(Stage::Diff, Vec::new()));
     };
-    let is_free = is_free(entry, setup.header().origin != cx.setup.header().origin, cx);
+    let ((stage, what), moved_by) = (kind.describe(), setup.header().origin.minus(cx.setup.header().origin));
+    let is_free = is_free(stage, moved_by != [0; 3], cx);
     let CheckedRun { cause, waived } =
-        (cx.check_run)(cx, setup, &mut log(), if is_free { u64::MAX } else { entry.line });
-    let message = format!("the first result to differ {how} is {}", entry.what);
+        (cx.check_run)(cx, setup, &mut log(), if is_free { u64::MAX } else { line })?;
+    let message = format!("the first result to differ {how} is among the {what}");
     let finding = match cause {
         None if is_free => {
-            let finding = ending(entry.stage, waived);
             cx.out.sampled(
                 "runs that part where a stage has a choice are only checked, and compared at their ends",
             );
-            return cx.out.judge(finding);
+            return cx.out.conclude(ending(stage, waived));
         }
-        Some(cause) if (cause.stage, cause.line) == (entry.stage, entry.line) => {
-            let message = format!("{message}: in that run, {}", cause.message);
-            Finding::new(entry.stage, cause.place, message, cause.expected, cause.actual)
+        Some(cause) if (cause.stage, cause.line) == (stage, line) => {
+            Finding::new(of_result, cause.place, cause.expected, cause.actual)
+                .message(format!("{message}: in that run, {}", cause.message))
+                .evidence(|evidence| *evidence = cause.evidence)
+                .evidence(|evidence| evidence.moved_by = (moved_by != [0; 3]).then_some(moved_by))
                 .symptom(Symptom::ViolatedRun)
         }
-        _ => Finding::new(
-            entry.stage,
-            entry.chunk.map_or(Place::Op(entry.op), Place::Chunk),
-            message,
-            expected,
-            actual,
+        _ => difference(
+            of_result,
+            op,
+            pair.map(|entry| entry.filter(|entry| entry.moment == moment)),
+            cx.setup,
         )
+        .message(message)
         .symptom(Symptom::FirstDifference(waived)),
     };
-    (cx.out.line, cx.out.frame) = (entry.line, entry.frame);
-    cx.out.judge(Some(finding));
+    (cx.out.line, cx.out.frame) = (line, frame);
+    cx.out.judge(Some(finding.stage(stage).evidence(|evidence| evidence.op = Some(op))));
     (cx.out.line, cx.out.frame) = end;
+    Ok(())
 }

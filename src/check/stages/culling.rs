@@ -9,13 +9,13 @@
 use super::bvh_enclosure::of_query;
 use crate::{
     check::{
-        Place,
+        Code, Place,
         run::{Check, Context, Finding, ScanBudget},
     },
     log::Ray,
     oracle::{rays, view::View},
     space::Aabb,
-    stage::{Event, LeafId, Stage},
+    stage::{Called, Event, LeafId},
 };
 
 #[derive(Default)]
@@ -24,19 +24,17 @@ pub(crate) struct Culling {
 }
 
 impl Culling {
-    /// `special` has words for a miss that is a known kind of fault, so that it can be waived alone. Such a miss never
-    /// stands for a plain one.
+    /// `missing` gives the code for the miss of a box, if the query should find it. A known kind of miss has a code of
+    /// its own, so that it can be waived alone, and never stands for a plain one.
     fn judge(
         &mut self,
-        query: &str,
         found: &[LeafId],
-        wanted: impl Fn(&Aabb) -> bool,
-        special: impl Fn(&Aabb) -> Option<&'static str>,
+        missing: impl Fn(&Aabb) -> Option<Code>,
         cx: &mut Context<'_>,
-    ) {
+    ) -> Called<()> {
         self.budget.add(2048 + found.len());
-        if !self.budget.spend(cx.mirror.leaves.len()) {
-            return cx.out.sampled("queries of a large tree that were not repeated by brute force");
+        if !self.budget.spend(cx.state.leaves.len()) {
+            return cx.out.skip("queries of a large tree that were not repeated by brute force");
         }
         let mut found = found.to_vec();
         found.sort_unstable();
@@ -45,54 +43,51 @@ impl Culling {
             while ascending.next_if(|other| *other < leaf).is_some() {}
             ascending.peek() == Some(&leaf)
         };
-        let missed = cx
-            .mirror
-            .leaves
-            .iter()
-            .filter(|(leaf, (_, bounds))| !is_found(leaf) && wanted(bounds))
-            .min_by_key(|(_, (_, bounds))| special(bounds));
-        let missed = missed.map(|(_, (owner, bounds))| {
-            let how = special(bounds).unwrap_or_default();
+        let unfound = cx.state.leaves.iter().filter(|(leaf, _)| !is_found(leaf));
+        let missed = unfound
+            .filter_map(|(_, (owner, bounds))| Some((missing(bounds)?, owner, bounds)))
+            .min_by_key(|(code, ..)| *code);
+        let missed = missed.map(|(code, owner, bounds)| {
             Finding::new(
-                Stage::Bvh,
+                code,
                 Place::Node(*bounds),
-                format!("the {query} query missed a box{how}"),
                 format!("{owner} among the leaves"),
                 format!("{} others", found.len()),
             )
         });
-        let stale = found.iter().find(|leaf| !cx.mirror.leaves.contains_key(leaf)).map(|leaf| {
+        let gone = found.iter().find(|leaf| !cx.state.leaves.contains_key(leaf)).map(|leaf| {
             Finding::new(
-                Stage::Bvh,
-                Place::Op(cx.mirror.op),
-                format!("the {query} query found a leaf that is gone"),
+                Code::CullingRemoved,
+                Place::Op(cx.out.op),
                 "only live leaves",
                 format!("leaf {}", leaf.0),
             )
         });
-        if missed.is_none() && stale.is_none() {
+        if missed.is_none() && gone.is_none() {
             cx.out.judge(None);
         }
         // Both, since a waiver of the one must not hide the other.
-        for finding in missed.into_iter().chain(stale) {
-            let finding = of_query(finding, cx);
+        for finding in missed.into_iter().chain(gone) {
+            let finding = of_query(finding, cx)?;
             cx.out.judge(Some(finding));
         }
+        Ok(())
     }
 }
 
-/// The two ways in which a slab test goes wrong when it divides by zero.
-fn special_miss(ray: &Ray, bounds: &Aabb, slack: f64) -> Option<&'static str> {
+/// A slab test goes wrong in two ways when it divides by zero.
+fn ray_miss(ray: &Ray, bounds: &Aabb, slack: f64) -> Option<Code> {
     let minus_zero = |axis: &f64| axis.is_sign_negative() && -axis <= f64::from(f32::from_bits(1)) / 2.0;
-    if rays::runs_along_face(ray, bounds, slack) {
-        Some(" along whose face it runs")
-    } else {
-        ray.dir.iter().any(minus_zero).then_some(", and in f32 its direction holds -0")
-    }
+    rays::surely_crosses(ray, bounds, slack).then(|| match ray.dir.iter().any(minus_zero) {
+        _ if rays::runs_along_face(ray, bounds, slack) => Code::CullingRayAlongFace,
+        true => Code::CullingRayMinusZero,
+        false => Code::CullingRay,
+    })
 }
 
 impl Check for Culling {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         let slack = cx.slack();
         match *event {
             Event::Overlapped { bounds: query, leaves } => {
@@ -101,20 +96,21 @@ impl Check for Culling {
                         bounds.max.0[axis] < query.min.0[axis] || query.max.0[axis] < bounds.min.0[axis]
                     })
                 };
-                self.judge("box", leaves, |bounds| !apart(bounds), |_| None, cx);
+                self.judge(leaves, |bounds| (!apart(bounds)).then_some(Code::CullingBox), cx)
             }
             Event::Crossed { ray, leaves: Some(leaves) } => {
-                let crossed = |bounds: &Aabb| rays::surely_crosses(ray, bounds, slack);
-                self.judge("ray", leaves, crossed, |bounds| special_miss(ray, bounds, slack), cx)
+                self.judge(leaves, |bounds| ray_miss(ray, bounds, slack), cx)
             }
             Event::Culled { camera, leaves: Some(leaves) } => match View::new(camera) {
-                Some(view) => {
-                    self.judge("frustum", leaves, |bounds| view.surely_sees(bounds, slack), |_| None, cx)
-                }
-                None => cx.out.sampled("cameras whose view rounding decides are not judged"),
+                Some(view) => self.judge(
+                    leaves,
+                    |bounds| view.surely_sees(bounds, slack).then_some(Code::CullingFrustum),
+                    cx,
+                ),
+                None => cx.out.skip("cameras whose view rounding decides are not judged"),
             },
-            Event::Crossed { .. } | Event::Culled { .. } => cx.out.sampled("the tree lacks this query"),
-            _ => {}
+            Event::Crossed { .. } | Event::Culled { .. } => cx.out.skip("the tree lacks this query"),
+            _ => Ok(()),
         }
     }
 }

@@ -4,19 +4,26 @@
 //!
 //! Catches `drain-state-left-over`.
 
-use crate::check::run::{Check, RerunContext, second_run};
+use crate::{
+    check::{
+        Code,
+        run::{Check, RerunContext, second_run},
+    },
+    stage::Called,
+};
 
 #[derive(Default)]
 pub(crate) struct Determinism {}
 
 impl Check for Determinism {
-    fn conclude(&mut self, cx: &mut RerunContext<'_>) {
-        let (setup, steps) = (cx.setup, &cx.mirror.steps);
+    fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
+        let log = || cx.mirror.steps.iter().map(|step| (step.line, step.op.clone()));
         second_run::compare(
             cx,
-            setup,
-            &|| steps.iter().map(|step| (step.line, step.op.clone())),
+            cx.setup,
+            &log,
+            [Code::DeterminismResult, Code::DeterminismDigests],
             "in a second run",
-        );
+        )
     }
 }

@@ -8,33 +8,30 @@
 
 use crate::{
     check::{
-        Place,
+        Code, Place,
         common::words::list,
         run::{Check, Context, Finding},
     },
     log::{Refusal, Refused},
     oracle::{marking, refusal},
     space::{Chunk, Region},
-    stage::{Event, Stage},
+    stage::{Called, Event, Stage},
 };
 
 #[derive(Default)]
 pub(crate) struct ExtremeRegions {}
 
 fn judge_cover(size: i64, region: Region, chunks: &[Chunk]) -> Option<Finding> {
-    let finding = |message: &str, expected: String| {
-        Finding::new(Stage::Mark, Place::Region(region), message, expected, list(chunks))
-    };
+    let finding =
+        |code: Code, expected: String| Finding::new(code, Place::Region(region), expected, list(chunks));
     match refusal::region(region) {
         Err(reason) if chunks.is_empty() => {
-            Some(finding("a region was taken for empty, in silence", Refused::Because(reason).to_string()))
+            Some(finding(Code::ExtremeEmpty, Refused::Because(reason).to_string()))
         }
-        Err(reason) => {
-            Some(finding("a region that cannot be marked was accepted", Refused::Because(reason).to_string()))
-        }
+        Err(reason) => Some(finding(Code::ExtremeAccepted, Refused::Because(reason).to_string())),
         Ok(legal) => judge_near(size, legal, chunks).or_else(|| {
             let chunk = marking::missing(size, legal?, chunks)?;
-            Some(finding("a chunk of the region was left out", format!("{chunk} among them")))
+            Some(finding(Code::ExtremeMissing, format!("{chunk} among them")))
         }),
     }
 }
@@ -44,17 +41,12 @@ fn judge_near(size: i64, region: Option<Region>, chunks: &[Chunk]) -> Option<Fin
     let expected = region.map_or("no chunk, for an inverted region".to_owned(), |region| {
         format!("the chunks of the cells {region}")
     });
-    Some(Finding::new(
-        Stage::Mark,
-        Place::Chunk(stray),
-        "a chunk far from the region was named, as if a coordinate wrapped",
-        expected,
-        list(chunks),
-    ))
+    Some(Finding::new(Code::ExtremeWrapped, Place::Chunk(stray), expected, list(chunks)))
 }
 
 impl Check for ExtremeRegions {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         let finding = match *event {
             Event::Covered { region, chunks } => {
                 chunks.as_ref().ok().and_then(|chunks| judge_cover(cx.chunk_size(), region, chunks))
@@ -62,19 +54,21 @@ impl Check for ExtremeRegions {
             Event::Compared { change, marked } => {
                 judge_near(cx.chunk_size(), Some(change.cells), &marked.chunks)
             }
-            Event::Decided { op, verdict } => match (cx.mirror.bounds, verdict) {
-                (Err(reason @ (Refusal::TooLarge | Refusal::OutOfWorld)), Ok(())) => Some(Finding::new(
-                    Stage::Diff,
-                    Place::Op(op.name()),
-                    "bounds that cannot be held were accepted",
-                    Refused::Because(reason),
-                    Refused::No,
-                )),
-                (Ok(None) | Err(Refusal::Invalid), _) => return,
+            Event::Decided { verdict, .. } => match (cx.mirror.bounds, verdict) {
+                (Err(reason @ (Refusal::TooLarge | Refusal::OutOfWorld)), Ok(())) => {
+                    let finding = Finding::new(
+                        Code::ExtremeAccepted,
+                        Place::Op(cx.out.op),
+                        Refused::Because(reason),
+                        Refused::No,
+                    );
+                    Some(finding.stage(Stage::Diff))
+                }
+                (Ok(None) | Err(Refusal::Invalid), _) => return Ok(()),
                 _ => None,
             },
-            _ => return,
+            _ => return Ok(()),
         };
-        cx.out.judge(finding);
+        cx.out.conclude(finding)
     }
 }

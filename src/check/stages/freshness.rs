@@ -12,12 +12,12 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     check::{
-        Place,
-        common::samples::{first_difference, hash, same_mesh},
+        Code, Place,
+        common::samples::{first_difference, same_mesh},
         run::{Check, Context, Finding, Symptom},
     },
     space::Chunk,
-    stage::{Event, Job, Mesh, Samples, Stage},
+    stage::{Called, Event, Job, Mesh, Samples, Stage},
 };
 
 /// How far a loaded chunk's newest work has come, which tells whom to blame for a stale mesh.
@@ -36,55 +36,43 @@ struct ChunkProgress {
 #[derive(Default)]
 pub(crate) struct Freshness {
     jobs: u64,
-    progress_by_chunk: FxHashMap<Chunk, ChunkProgress>,
+    progress: FxHashMap<Chunk, ChunkProgress>,
     touched: BTreeSet<Chunk>,
 }
 
 impl Freshness {
     fn deliver(&mut self, job: &Job) -> Option<Finding> {
-        let finding = |message: &str, expected: &str| {
-            Finding::new(
-                Stage::Drain,
-                Place::Chunk(job.chunk),
-                message,
-                expected,
-                format!("job {} delivered", job.serial),
-            )
+        let finding = |code: Code, expected: &str| {
+            Finding::new(code, Place::Chunk(job.chunk), expected, format!("job {} delivered", job.serial))
         };
         let Some(progress) =
-            self.progress_by_chunk.get_mut(&job.chunk).filter(|progress| job.serial >= progress.first_job)
+            self.progress.get_mut(&job.chunk).filter(|progress| job.serial >= progress.first_job)
         else {
-            return Some(finding(
-                "a job was delivered though its chunk was unloaded after it started",
-                "the job dropped",
-            ));
+            return Some(finding(Code::FreshnessUnloadedJob, "the job dropped"));
         };
         progress.uploading = !job.mesh.is_empty();
         let newer = progress.delivered.filter(|newer| *newer >= job.serial);
         progress.delivered = progress.delivered.max(Some(job.serial));
         newer.map(|newer| {
-            finding(
-                "an older job replaced a newer mesh",
-                &format!("the job dropped, since job {newer} was delivered"),
-            )
+            finding(Code::FreshnessOlderJob, &format!("the job dropped, since job {newer} was delivered"))
         })
     }
 
-    fn judge_drawn(&self, chunk: Chunk, samples: &Samples, cx: &Context<'_>) -> Option<Finding> {
-        let right = cx.engine.new_mesher(cx.setup).call(|mesher| mesher.mesh(chunk, samples));
+    fn judge_drawn(&self, chunk: Chunk, samples: &Samples, cx: &mut Context<'_>) -> Called<()> {
+        let right = cx.fresh_mesh(chunk, samples)?;
         let nothing = Mesh::default();
-        let drawn = cx.mirror.drawn.get(&chunk).map_or(&nothing, |mesh| mesh);
+        let drawn = cx.state.drawn.get(&chunk).map_or(&nothing, |mesh| mesh);
         if same_mesh(&right, drawn) {
-            return None;
+            return cx.out.conclude(None);
         }
-        let progress = self.progress_by_chunk.get(&chunk).copied().unwrap_or_default();
+        let progress = self.progress.get(&chunk).copied().unwrap_or_default();
         let (stage, why) = match progress {
-            _ if cx.mirror.queued.contains(&chunk) => cx.mirror.blame_stale(&[chunk]),
+            _ if cx.state.queued.contains(&chunk) => cx.mirror.blame_stale(&[chunk]),
             _ if progress.delivered != progress.started => {
                 (Stage::Drain, "its newest job was never delivered")
             }
             ChunkProgress { uploading: true, .. } => (Stage::Pool, "its newest mesh never arrived"),
-            _ if progress.samples == hash(samples) => {
+            _ if progress.samples == samples.fingerprint() => {
                 (Stage::Mesh, "the mesher made another mesh of the same samples")
             }
             _ => cx.mirror.blame_stale(&[chunk]),
@@ -92,99 +80,70 @@ impl Freshness {
         let [expected, actual] = [&right, drawn].map(|mesh| {
             format!("{} triangles with the digest {:016x}", mesh.indices.len() / 3, mesh.digest())
         });
-        Some(
-            Finding::new(
-                stage,
-                Place::Chunk(chunk),
-                format!("a settled chunk shows a stale mesh: {why}"),
-                expected,
-                actual,
-            )
-            .symptom(Symptom::StaleMesh),
-        )
+        let finding = Finding::new(Code::FreshnessStale, Place::Chunk(chunk), expected, actual)
+            .detail(format!(": {why}"));
+        cx.out.conclude(Some(finding.stage(stage).symptom(Symptom::StaleMesh)))
     }
 
-    fn rebuild(&self, cx: &mut Context<'_>) {
+    fn rebuild(&self, cx: &mut Context<'_>) -> Called<()> {
         if self.jobs > 0 {
-            let ghost = cx.mirror.drawn.keys().find(|chunk| !cx.mirror.loaded.contains(chunk));
+            let ghost = cx.state.drawn.keys().find(|chunk| !cx.state.loaded.contains(chunk));
             cx.out.judge(ghost.map(|chunk| {
-                Finding::new(
-                    Stage::Drain,
-                    Place::Chunk(*chunk),
-                    "a chunk that is not loaded is drawn",
-                    "no mesh",
-                    "a mesh",
-                )
+                Finding::new(Code::FreshnessUnloaded, Place::Chunk(*chunk), "no mesh", "a mesh")
             }));
         }
-        let (mut field, halo) = (cx.engine.new_field(cx.setup), cx.stages.mesher.halo());
-        field.call(|field| {
-            cx.mirror.bases.iter().for_each(|(base, _)| _ = field.base(base));
-            cx.mirror.edits.iter().for_each(|(edit, _)| _ = field.apply(edit));
-        });
-        for &chunk in &cx.mirror.loaded {
-            let region = cx.setup.grid().samples(chunk, halo);
-            let (rebuilt, live) = (field.samples(region), cx.stages.field.samples(region));
-            let history = first_difference(
-                &rebuilt,
-                &live,
-                "a sample differs from that of a field rebuilt from the edits that stand",
-            );
-            let history = history.map(|finding| finding.symptom(Symptom::Result));
-            let finding = history.or_else(|| self.judge_drawn(chunk, &rebuilt, cx));
-            cx.out.judge(finding);
+        let mut field = (cx.engine.field)(cx.setup)?;
+        cx.mirror.bases.iter().try_for_each(|(base, _)| field.base(base).map(drop))?;
+        cx.mirror.edits.iter().try_for_each(|(edit, _)| field.apply(edit).map(drop))?;
+        for &chunk in &cx.state.loaded {
+            let live = cx.samples_of(chunk)?;
+            let rebuilt = field.samples(live.region())?;
+            match first_difference(Code::FreshnessHistory, &rebuilt, &live) {
+                Some(finding) => cx.out.judge(Some(finding.symptom(Symptom::Result))),
+                None => self.judge_drawn(chunk, &rebuilt, cx)?,
+            }
         }
+        Ok(())
     }
 }
 
 impl Check for Freshness {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         match *event {
             Event::Loaded(chunks) => {
-                self.progress_by_chunk.extend(chunks.iter().map(|chunk| {
+                self.progress.extend(chunks.iter().map(|chunk| {
                     (*chunk, ChunkProgress { first_job: self.jobs, ..ChunkProgress::default() })
                 }))
             }
-            Event::Unloaded(chunks) => {
-                chunks.iter().for_each(|chunk| _ = self.progress_by_chunk.remove(chunk))
-            }
+            Event::Unloaded(chunks) => chunks.iter().for_each(|chunk| _ = self.progress.remove(chunk)),
             Event::Compared { change, .. } => self.touched.extend(
-                cx.setup
-                    .grid()
-                    .chunks(change.cells)
-                    .filter(|chunk| self.progress_by_chunk.contains_key(chunk)),
+                cx.setup.grid().chunks(change.cells).filter(|chunk| self.progress.contains_key(chunk)),
             ),
             Event::Pushed(chunks) => self.touched.extend(chunks),
             Event::Started { job, samples, .. } => {
                 self.jobs = job.serial + 1;
-                let progress = self.progress_by_chunk.entry(job.chunk).or_default();
-                (progress.started, progress.samples) = (Some(job.serial), hash(samples));
+                let progress = self.progress.entry(job.chunk).or_default();
+                (progress.started, progress.samples) = (Some(job.serial), samples.fingerprint());
             }
             Event::Delivered(job) => cx.out.judge(self.deliver(job)),
-            Event::Drawn { chunk, .. } => self
-                .progress_by_chunk
-                .get_mut(&chunk)
-                .into_iter()
-                .for_each(|progress| progress.uploading = false),
+            Event::Drawn { chunk, .. } if let Some(progress) = self.progress.get_mut(&chunk) => {
+                progress.uploading = false
+            }
             Event::Idle => {
-                for chunk in std::mem::take(&mut self.touched)
-                    .into_iter()
-                    .filter(|chunk| cx.mirror.loaded.contains(chunk))
-                {
-                    let region = cx.setup.grid().samples(chunk, cx.stages.mesher.halo());
-                    let samples = cx.stages.field.samples(region);
-                    let finding = self.judge_drawn(chunk, &samples, cx);
-                    cx.out.judge(finding);
+                for &chunk in std::mem::take(&mut self.touched).intersection(&cx.state.loaded) {
+                    self.judge_drawn(chunk, &cx.samples_of(chunk)?, cx)?;
                 }
             }
-            Event::Finished if cx.mirror.stalled => {
+            Event::Finished if cx.mirror.state.stalled => {
                 cx.out.sampled("the world never settled, so it was not rebuilt")
             }
             Event::Finished if cx.mirror.customized => {
                 cx.out.sampled("a field that took a `custom` is not rebuilt")
             }
-            Event::Finished => self.rebuild(cx),
+            Event::Finished => self.rebuild(cx)?,
             _ => {}
         }
+        Ok(())
     }
 }

@@ -13,14 +13,14 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::{
     check::{
-        Place,
-        common::words::outcome,
+        Code, Place, Value,
+        common::findings::wrong_hit,
         run::{Check, Context, Finding, ScanBudget},
     },
     log::{Op, Ray, Refused},
     oracle::{exact, hexes::HexModel, rays, tiles::TileModel},
     space::{Cell, Chunk, Hex, Position, Region},
-    stage::{Column, Crossing, Event, Stage, TileHit},
+    stage::{Called, Column, Crossing, Event, TileHit},
 };
 
 #[derive(Default)]
@@ -42,13 +42,8 @@ fn judge_point(hex_model: HexModel, point: Position, hex: Option<Hex>, slack: f6
     (!near && !holders.contains(&hex)).then(|| {
         let [expected, actual] =
             [holders[0], hex].map(|hex| hex.map_or("a hex past i64".to_owned(), |hex| format!("hex {hex}")));
-        Finding::new(
-            Stage::Pick,
-            Place::Point(point),
-            "the point's hex is not the one that cube rounding gives",
-            expected,
-            actual,
-        )
+        Finding::new(Code::HexRounding, Place::Point(point), expected, actual)
+            .values([holders[0], hex].map(|hex| hex.map(Value::Hex)))
     })
 }
 
@@ -60,36 +55,30 @@ fn judge_walk(
     slack: f64,
 ) -> Option<Finding> {
     let tolerance = |distance: f64| rays::tolerance(distance) + slack;
-    let finding = |message: &str, expected: String, actual: String| {
-        Some(Finding::new(Stage::Pick, Place::Ray(*ray), format!("the hex walk {message}"), expected, actual))
-    };
+    let finding =
+        |code: Code, expected: String, actual: String| Finding::new(code, Place::Ray(*ray), expected, actual);
     let (mut seen, mut last) = (BTreeSet::new(), None::<Crossing>);
     for &crossing @ Crossing { hex, enter, exit } in crossings {
         let (left, step) =
             (last.map_or(0.0, |last| last.exit), || format!("hex {hex} from {enter:.4} to {exit:.4}"));
+        let wrong = |code, expected, actual| {
+            Some(finding(code, expected, actual).values([None, Some(Value::Hex(hex))]))
+        };
         if !seen.insert(hex) {
-            return finding(
-                "comes back to a hex, and may never end",
-                "each hex once".to_owned(),
-                format!("{} again, at step {}", step(), seen.len() + 1),
-            );
+            let actual = format!("{} again, at step {}", step(), seen.len() + 1);
+            return wrong(Code::HexWalkReturn, "each hex once".to_owned(), actual);
         }
         if !((enter - left).abs() <= tolerance(left) && enter <= exit && exit <= ray.max + tolerance(ray.max))
         {
-            return finding("has a gap, or is out of order", format!("the next hex from {left:.4}"), step());
+            return wrong(Code::HexWalkGap, format!("the next hex from {left:.4}"), step());
         }
         if let Some(last) = last.filter(|last| (0..6).all(|side| last.hex.neighbour(side) != Some(hex))) {
-            return finding("jumps", format!("a neighbour of hex {}", last.hex), step());
+            return wrong(Code::HexWalkJump, format!("a neighbour of hex {}", last.hex), step());
         }
-        if let Some(at) = [enter, exit]
-            .into_iter()
-            .find(|at| !hex_model.holds(hex, ray.from, DVec3::from(ray.dir).xz() * *at, tolerance(*at)))
-        {
-            return finding(
-                "names a hex that the ray is not over",
-                format!("the hex under the ray at {at:.4}"),
-                step(),
-            );
+        let is_over =
+            |at: &f64| hex_model.holds(hex, ray.from, DVec3::from(ray.dir).xz() * *at, tolerance(*at));
+        if let Some(at) = [enter, exit].into_iter().find(|at| !is_over(at)) {
+            return wrong(Code::HexWalkAstray, format!("the hex under the ray at {at:.4}"), step());
         }
         last = Some(crossing);
     }
@@ -97,11 +86,11 @@ fn judge_walk(
         last.is_some_and(|last| last.exit >= ray.max - tolerance(ray.max) || at_the_end_of_i64(last.hex));
     if crossings.len() > limit || (crossings.len() < limit && !ended) {
         let actual = format!("{} hexes, to {:.4}", crossings.len(), last.map_or(0.0, |last| last.exit));
-        return finding(
-            "has the wrong length",
+        return Some(finding(
+            Code::HexWalkLength,
             format!("hexes up to {:.4}, or {limit} of them", ray.max),
             actual,
-        );
+        ));
     }
     None
 }
@@ -113,7 +102,7 @@ impl HexPicking {
         let Region { min: Cell(min), max: Cell(max) } =
             exact::chunk_range(cx.chunk_size(), Region::from(cell).grown(1, 1));
         let slab =
-            cx.mirror.drawn.range(Chunk([min[0], i64::MIN, i64::MIN])..=Chunk([max[0], i64::MAX, i64::MAX]));
+            cx.state.drawn.range(Chunk([min[0], i64::MIN, i64::MIN])..=Chunk([max[0], i64::MAX, i64::MAX]));
         let mut layers: BTreeMap<i64, (Position, Vec<_>)> = BTreeMap::new();
         for (chunk, mesh) in slab
             .inspect(|_| self.top_budget.owe(1))
@@ -128,13 +117,7 @@ impl HexPicking {
         }
         let finding = |expected: String| {
             let actual = top.map_or("no tile".to_owned(), |top| format!("a top at y = {}", top.0[1]));
-            Finding::new(
-                Stage::Pick,
-                Place::Point(top.unwrap_or(centre)),
-                "a tile is not level with the highest surface at its centre",
-                expected,
-                actual,
-            )
+            Finding::new(Code::HexTop, Place::Point(top.unwrap_or(centre)), expected, actual)
         };
         for (above, triangles) in layers.values().rev() {
             let (down, answered) =
@@ -194,49 +177,37 @@ impl HexPicking {
             cx.out.sampled("picks that were judged without the tiles whose numbers f64 cannot place");
         }
         let (dir, answered, slack) = (DVec3::from(ray.dir), hit.map(|hit| hit.distance), cx.slack());
-        let actual = hit.map_or(outcome(None), |hit| {
-            format!(
-                "{}, on the {} of hex {}",
-                outcome(answered),
-                format!("{:?}", hit.part).to_lowercase(),
-                hit.hex
-            )
-        });
-        let in_reach =
-            |hit: &TileHit| (0.0..=ray.max + rays::tolerance(ray.max) + slack).contains(&hit.distance);
-        let wrong = match rays::overlooked(ray, answered, slack, |start| tile_model.first(start, dir)) {
-            Some(nearer) => Some(("the ray passed through a tile", Some(nearer))),
-            None if hit.is_some_and(|hit| {
-                !in_reach(&hit)
-                    || !(tile_model.lacks(hit.hex, hit.part)
-                        || tile_model.is_on(hit.hex, hit.part, dir * hit.distance, hit.distance, slack))
-            }) =>
-            {
-                Some((
-                    "the hit is not on the part that it names",
-                    tile_model.first(DVec3::ZERO, dir).filter(|distance| *distance <= ray.max),
-                ))
-            }
-            None => None,
+        let is_sound = |hit: TileHit| {
+            (0.0..=ray.max + rays::tolerance(ray.max) + slack).contains(&hit.distance)
+                && (tile_model.lacks(hit.hex, hit.part)
+                    || tile_model.is_on(hit.hex, hit.part, dir * hit.distance, hit.distance, slack))
         };
-        cx.out.judge(wrong.map(|(message, right)| {
-            Finding::new(Stage::Pick, Place::Ray(*ray), message, outcome(right), actual)
-        }));
+        let (code, right) = match rays::overlooked(ray, answered, slack, |start| tile_model.first(start, dir))
+        {
+            Some(nearer) => (Code::HexMissed, Some(nearer)),
+            None if hit.is_none_or(is_sound) => return cx.out.judge(None),
+            None => {
+                (Code::HexPart, tile_model.first(DVec3::ZERO, dir).filter(|distance| *distance <= ray.max))
+            }
+        };
+        let mut finding = wrong_hit(code, ray, right, answered);
+        if let Some(TileHit { hex, part, .. }) = hit {
+            finding.violation.actual += &format!(", on the {part:?} of hex {hex}").to_lowercase();
+        }
+        cx.out.judge(Some(finding));
     }
 }
 
 impl Check for HexPicking {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         let hex_model = || HexModel::new(cx.setup.header());
         match *event {
             Event::Ended { op: Op::Tile(tile), answer } if answer.refused == Some(Refused::No) => {
-                let top = hex_model().centre(tile.hex).plus([0.0, tile.height, 0.0]);
+                let column = Column::of_tile(tile, hex_model().centre(tile.hex));
                 // One that lies far outside the world can never be reached, and has no exact place.
-                if [0, 2].iter().all(|axis| top.0[*axis].to_f64().abs() < 1e21) {
-                    self.fixed.insert(
-                        tile.hex,
-                        Column { hex: tile.hex, top, slope: tile.slope, plant: tile.plant },
-                    );
+                if [0, 2].iter().all(|axis| column.top.0[*axis].to_f64().abs() < 1e21) {
+                    self.fixed.insert(tile.hex, column);
                 }
             }
             Event::Located { point, hex } if point.is_finite() => {
@@ -250,5 +221,6 @@ impl Check for HexPicking {
             Event::CastTiles { ray, walked, columns, hit } => self.judge_pick(ray, walked, columns, hit, cx),
             _ => {}
         }
+        Ok(())
     }
 }

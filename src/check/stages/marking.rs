@@ -10,13 +10,14 @@
 
 use crate::{
     check::{
-        Place,
+        Code, Place,
         common::{samples::same_mesh, words::list},
-        run::{Check, Context, Finding, Reach},
+        evidence,
+        run::{Check, Context, Finding},
     },
-    oracle::{marking, refusal, surface},
-    space::Chunk,
-    stage::{Change, Counts, Event, Marked, Mesh, Samples, Stage},
+    oracle::{marking, refusal},
+    space::{Cell, Chunk, Grid},
+    stage::{Called, Change, Counts, Event, Marked, Mesh, Samples},
 };
 
 #[derive(Default)]
@@ -29,90 +30,98 @@ fn mesh_change(
     near_surface: bool,
     change: &Change<'_>,
     cx: &mut Context<'_>,
-) -> Option<&'static str> {
-    let mut samples = cx.stages.field.samples(cx.setup.grid().samples(chunk, change.halo));
-    let [before, after] = [change.before, change.after].map(|part| {
+) -> Called<Option<Code>> {
+    let mut samples = cx.samples_of(chunk)?;
+    let mut mesh_of = |part: &Samples| {
         samples.overlay(part);
-        (cx.engine.new_mesher(cx.setup).call(|mesher| mesher.mesh(chunk, &samples)), samples.clone())
-    });
-    let sound = |(mesh, samples): &(Mesh, Samples)| {
-        surface::inspect(mesh, samples, change.halo, cx.declared()).is_ok()
+        let mesh = cx.fresh_mesh(chunk, &samples)?;
+        let counts = near_surface || (cx.inspect)(&mesh, &samples, change.halo, cx.declared()).is_ok();
+        Called::Ok((mesh, counts))
     };
-    let changes = !same_mesh(&before.0, &after.0) && (near_surface || (sound(&before) && sound(&after)));
-    changes.then(|| {
-        let [before, after] = [before, after].map(|(mesh, _)| Mesh { normals: Vec::new(), ..mesh });
-        if same_mesh(&before, &after) { "normals alone change" } else { "mesh changes" }
-    })
+    let ((before, true), (after, true)) = (mesh_of(change.before)?, mesh_of(change.after)?) else {
+        return Ok(None);
+    };
+    if same_mesh(&before, &after) {
+        return Ok(None);
+    }
+    let [before, after] = [before, after].map(|mesh| Mesh { normals: Vec::new(), ..mesh });
+    Ok(Some(if same_mesh(&before, &after) { Code::MarkingNormals } else { Code::MarkingMesh }))
 }
 
-fn named(counts: Counts) -> [(&'static str, u64); 7] {
+/// Each count's name in a report, what it counts, and its value.
+fn named(counts: Counts) -> [(&'static str, &'static str, u64); 7] {
     [
-        ("cells in the region", counts.cells),
-        ("cells whose values changed", counts.value_changed),
-        ("cells whose output changed", counts.output_changed),
-        ("cells whose sign changed", counts.sign_changed),
-        ("cells swept", counts.swept),
-        ("chunks that this edit changed", counts.chunks_changed),
-        ("chunks in the region", counts.chunks),
+        ("cells", "cells in the region", counts.cells),
+        ("value_changed", "cells whose values changed", counts.value_changed),
+        ("output_changed", "cells whose output changed", counts.output_changed),
+        ("sign_changed", "cells whose sign changed", counts.sign_changed),
+        ("swept", "cells swept", counts.swept),
+        ("chunks_changed", "chunks that this edit changed", counts.chunks_changed),
+        ("chunks", "chunks in the region", counts.chunks),
     ]
 }
 
-fn judge_change(change: &Change<'_>, marked: &Marked, cx: &mut Context<'_>) -> Option<Finding> {
+fn unmarked(
+    code: Code,
+    chunk: Chunk,
+    sample: Cell,
+    change: &Change<'_>,
+    marked: &Marked,
+    grid: Grid,
+) -> Option<Finding> {
+    let (old, new) = (change.before.get(sample)?, change.after.get(sample)?);
+    let side = Some(evidence::side(chunk, grid.chunk_of(sample))).filter(|side| !side.is_empty());
+    let finding =
+        Finding::new(code, Place::Chunk(chunk), format!("{chunk} among the marked"), list(&marked.chunks))
+            .detail(format!(": it reads sample {sample}, which went from {old} to {new}"))
+            .evidence(|evidence| (evidence.sample, evidence.side) = (Some(sample), side));
+    Some(finding.reaching(change.cells))
+}
+
+fn judge_change(change: &Change<'_>, marked: &Marked, cx: &mut Context<'_>) -> Called<()> {
     let mut recount = marking::recount(cx.chunk_size(), change, &marked.chunks);
     marked.chunks.iter().for_each(|chunk| _ = recount.readers.remove(chunk));
     for (chunk, sample) in recount.readers {
-        if cx.mirror.loaded.contains(&chunk)
-            && let Some(what) = mesh_change(chunk, recount.changed.contains(&chunk), change, cx)
+        if cx.state.loaded.contains(&chunk)
+            && let Some(code) = mesh_change(chunk, recount.changed.contains(&chunk), change, cx)?
         {
-            let (old, new) = (change.before.get(sample)?, change.after.get(sample)?);
-            let message = format!(
-                "a chunk whose {what} was not marked: \
-                 it reads sample {sample}, which went from {old} to {new}"
-            );
-            let expected = format!("{chunk} among the marked");
-            let finding =
-                Finding::new(Stage::Mark, Place::Chunk(chunk), message, expected, list(&marked.chunks));
-            return Some(finding.reach(Reach::Near(Some(change.cells))));
+            return cx.out.conclude(unmarked(code, chunk, sample, change, marked, cx.setup.grid()));
         }
     }
-    let Some(counts) = marked.counts else {
+    if marked.counts.is_none() {
         cx.out.sampled("the marker keeps no counts");
-        return None;
-    };
-    if counts == recount.counts {
-        return None;
     }
-    let ((name, right), (_, actual)) =
-        named(recount.lean_counts).into_iter().zip(named(counts)).find(|(right, actual)| right != actual)?;
-    let message = format!("the count of {name} is wrong");
-    Some(
-        Finding::new(Stage::Mark, Place::Region(change.region), message, right, actual).reach(Reach::Nothing),
-    )
+    let counts = marked.counts.filter(|counts| *counts != recount.counts).into_iter().flat_map(named);
+    let wrong = named(recount.lean_counts).into_iter().zip(counts).find(|(right, actual)| right != actual);
+    cx.out.conclude(wrong.map(|((field, words, right), (.., actual))| {
+        Finding::new(Code::MarkingCount, Place::Region(change.region), right, actual)
+            .message(format!("the count of {words} is wrong"))
+            .evidence(|evidence| evidence.field = Some(field))
+    }))
 }
 
 impl Check for Marking {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
-        let finding = match *event {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
+        match *event {
             Event::Compared { change, marked } => judge_change(change, marked, cx),
-            Event::Covered { region, chunks: Ok(chunks) } => {
-                let ordinary =
-                    region.min.0.iter().chain(&region.max.0).all(|axis| axis.unsigned_abs() < 1 << 24);
-                let Ok(Some(region)) = refusal::region(region) else { return };
-                if !ordinary {
-                    return cx.out.sampled("regions beyond ±2^24 are left to `extreme-regions`");
+            Event::Covered { region, chunks: Ok(chunks) }
+                if let Ok(Some(region)) = refusal::region(region) =>
+            {
+                if region.min.0.iter().chain(&region.max.0).any(|axis| axis.unsigned_abs() >= 1 << 24) {
+                    return cx.out.skip("regions beyond ±2^24 are left to `extreme-regions`");
                 }
-                marking::missing(cx.chunk_size(), region, chunks).map(|chunk| {
+                cx.out.conclude(marking::missing(cx.chunk_size(), region, chunks).map(|chunk| {
                     Finding::new(
-                        Stage::Mark,
+                        Code::MarkingRegion,
                         Place::Chunk(chunk),
-                        format!("a chunk of the region {region} was left out"),
                         format!("{chunk} among them"),
                         list(chunks),
                     )
-                })
+                    .message(format!("a chunk of the region {region} was left out"))
+                }))
             }
-            _ => return,
-        };
-        cx.out.judge(finding);
+            _ => Ok(()),
+        }
     }
 }

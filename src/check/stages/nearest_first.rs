@@ -8,12 +8,12 @@
 
 use crate::{
     check::{
-        Place,
-        run::{Check, Context, Finding, Reach, ScanBudget},
+        Code, Place, Value,
+        run::{Check, Context, Finding, ScanBudget},
     },
     oracle::exact::{rough_distance, squared_distance},
     space::{Chunk, Position},
-    stage::{Event, Stage},
+    stage::{Called, Event},
 };
 
 #[derive(Default)]
@@ -22,48 +22,29 @@ pub(crate) struct NearestFirst {
 }
 
 impl NearestFirst {
-    fn judge(
+    fn judge_order(
         &mut self,
         camera: Position,
         budget: u64,
         taken: &[Chunk],
         cx: &mut Context<'_>,
     ) -> Option<Finding> {
-        let (size, queued) = (cx.chunk_size(), &cx.mirror.queued);
+        let (size, queued) = (cx.chunk_size(), &cx.state.queued);
         if let Some(chunk) = taken.iter().find(|chunk| !queued.contains(chunk)) {
-            return Some(
-                Finding::new(
-                    Stage::Drain,
-                    Place::Chunk(*chunk),
-                    "a chunk was taken that was not queued",
-                    "a queued chunk",
-                    chunk,
-                )
-                .reach(Reach::Timing),
-            );
+            return Some(Finding::new(Code::TakenUnqueued, Place::Chunk(*chunk), "a queued chunk", chunk));
         }
         if taken.len() as u64 > budget.max(1) {
-            return Some(
-                Finding::new(
-                    Stage::Drain,
-                    Place::Op(cx.mirror.op),
-                    "the frame went over its budget",
-                    format!("at most {} chunks", budget.max(1)),
-                    taken.len(),
-                )
-                .reach(Reach::Timing),
-            );
+            let expected = format!("at most {} chunks", budget.max(1));
+            return Some(Finding::new(Code::TakenBudget, Place::Op(cx.out.op), expected, taken.len()));
         }
         let key = |chunk: Chunk| (squared_distance(size, camera, chunk), chunk);
         let out_of_turn = |due: Chunk, took: Chunk| {
             let [expected, actual] = [due, took]
                 .map(|chunk| format!("{chunk}, at a distance of {:.3}", rough_distance(size, camera, chunk)));
-            let message = if due == took {
-                "a chunk was taken twice".to_owned()
-            } else {
-                format!("a chunk was taken out of turn, with the camera at {camera}")
-            };
-            Finding::new(Stage::Drain, Place::Chunk(took), message, expected, actual).reach(Reach::Timing)
+            Finding::new(Code::TakenOrder, Place::Chunk(took), expected, actual)
+                .detail(format!(", with the camera at {camera}"))
+                .values([Some(Value::Chunk(due)), None])
+                .evidence(|evidence| evidence.camera = Some(camera))
         };
         // An engine with a tolerance may take chunks in any order that its rounding could give.
         let slack = cx.slack();
@@ -78,55 +59,41 @@ impl NearestFirst {
         }
         keys.sort();
         if let Some(pair) = keys.windows(2).find(|pair| pair[0] == pair[1]) {
-            return Some(out_of_turn(pair[0].1, pair[0].1));
+            return Some(Finding::new(Code::TakenTwice, Place::Chunk(pair[0].1), "once", "twice"));
         }
         self.budget.add(256 * (taken.len() + 1));
-        match keys.last() {
-            Some(last) if self.budget.spend(queued.len()) => {
-                // Floats only rule out what is plainly further.
-                let reach = (rough_distance(size, camera, last.1) + 1.0) * (1.0 + 1e-12);
-                let near = queued
-                    .iter()
-                    .filter(|chunk| rough_distance(size, camera, **chunk) <= reach)
-                    .map(|chunk| key(*chunk));
-                if let Some(skipped) = near
-                    .filter(|other| {
-                        other < last && keys.binary_search(other).is_err() && plainly(other.1, last.1)
-                    })
-                    .min()
-                {
-                    return Some(out_of_turn(
-                        skipped.1,
-                        keys[keys.partition_point(|taken| *taken < skipped)].1,
-                    ));
-                }
-            }
-            Some(_) => cx.out.sampled("frames on which a long backlog was not searched for a nearer chunk"),
-            None => {}
+        let last = keys.last()?;
+        if !self.budget.spend(queued.len()) {
+            cx.out.sampled("frames on which a long backlog was not searched for a nearer chunk");
+            return None;
         }
-        let (rest, waiting) = (queued.len() - taken.len(), cx.stages.queue.call(|queue| queue.waiting()));
-        (rest != waiting).then(|| {
-            let left = queued.iter().find(|chunk| !taken.contains(chunk));
-            let place = left.map_or(Place::Op(cx.mirror.op), |chunk| Place::Chunk(*chunk));
-            Finding::new(
-                Stage::Drain,
-                place,
-                "the chunks that were not taken are not all still queued",
-                format!("{rest} waiting"),
-                format!("{waiting} waiting"),
-            )
-            .reach(Reach::Touched)
-        })
+        // Floats only rule out what is plainly further.
+        let reach = (rough_distance(size, camera, last.1) + 1.0) * (1.0 + 1e-12);
+        let near = queued.iter().filter(|chunk| rough_distance(size, camera, **chunk) <= reach);
+        let untaken = near.map(|chunk| key(*chunk)).filter(|other| keys.binary_search(other).is_err());
+        let skipped = untaken.filter(|other| other < last && plainly(other.1, last.1)).min()?;
+        Some(out_of_turn(skipped.1, keys[keys.partition_point(|taken| *taken < skipped)].1))
     }
 }
 
+fn judge_rest(taken: &[Chunk], cx: &mut Context<'_>) -> Called<()> {
+    let (rest, waiting) = (cx.state.queued.len() - taken.len(), cx.stages.queue.waiting()?);
+    cx.out.conclude((rest != waiting).then(|| {
+        let left = cx.state.queued.iter().find(|chunk| !taken.contains(chunk));
+        let place = left.map_or(Place::Op(cx.out.op), |chunk| Place::Chunk(*chunk));
+        Finding::new(Code::TakenRest, place, format!("{rest} waiting"), format!("{waiting} waiting"))
+    }))
+}
+
 impl Check for NearestFirst {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
-        if let Event::Taken { camera, budget, chunks } = *event
-            && !(chunks.is_empty() && cx.mirror.queued.is_empty())
-        {
-            let finding = self.judge(camera, budget, chunks, cx);
-            cx.out.judge(finding);
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
+        let Event::Taken { camera, budget, chunks } = *event else { return Ok(()) };
+        if chunks.is_empty() && cx.state.queued.is_empty() {
+            return Ok(());
+        }
+        match self.judge_order(camera, budget, chunks, cx) {
+            None => judge_rest(chunks, cx),
+            finding => cx.out.conclude(finding),
         }
     }
 }

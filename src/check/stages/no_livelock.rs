@@ -7,10 +7,10 @@
 
 use crate::{
     check::{
-        Place,
-        run::{Check, Context, Finding, Reach},
+        Code, Place,
+        run::{Check, Context, Finding},
     },
-    stage::{Event, Stage},
+    stage::{Called, Event},
 };
 
 #[derive(Default)]
@@ -22,65 +22,55 @@ pub(crate) struct NoLivelock {
 }
 
 impl Check for NoLivelock {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
-        let place = || cx.mirror.queued.first().map_or(Place::Op(cx.mirror.op), |chunk| Place::Chunk(*chunk));
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
+        let op = Place::Op(cx.out.op);
+        let next = || cx.state.queued.first().map_or(op.clone(), |chunk| Place::Chunk(*chunk));
         match *event {
-            Event::FrameBegan => self.waiting = cx.stages.queue.call(|queue| queue.waiting()),
+            Event::FrameBegan => self.waiting = cx.stages.queue.waiting()?,
             Event::Taken { budget, chunks: [], .. } if self.waiting > 0 => {
                 let message = format!(
                     "a frame with a budget of {budget} started no job, though {} were waiting",
                     self.waiting
                 );
-                self.stall = Some(Finding::new(
-                    Stage::Drain,
-                    place(),
-                    message,
+                let finding = Finding::new(
+                    Code::LivelockQueue,
+                    next(),
                     "at least one job, whatever the budget",
                     "none",
-                ));
+                );
+                self.stall = Some(finding.message(message));
             }
-            Event::Started { delay, .. } => self.jobs_due = self.jobs_due.max(cx.out.frame + delay),
-            Event::Ticked if cx.out.frame >= self.jobs_due => {
-                let late = cx.stages.jobs.call(|jobs| jobs.in_flight());
-                if late > 0 {
-                    let expected = format!("none in flight after frame {}", self.jobs_due);
-                    self.stall.get_or_insert(Finding::new(
-                        Stage::Drain,
-                        Place::Op(cx.mirror.op),
-                        "a job outstayed its delay",
-                        expected,
-                        late,
-                    ));
-                }
+            Event::Started { delay, .. } => self.jobs_due = self.jobs_due.max(cx.state.frame + delay),
+            Event::Ticked
+                if cx.state.frame >= self.jobs_due
+                    && let late @ 1.. = cx.stages.jobs.in_flight()? =>
+            {
+                let expected = format!("none in flight after frame {}", self.jobs_due);
+                self.stall.get_or_insert(Finding::new(Code::LivelockJob, op, expected, late));
             }
             Event::Uploaded { budget, upload } => {
-                if upload.bytes == 0 && upload.arrived.is_empty() && !cx.mirror.uploading.is_empty() {
+                if upload.bytes == 0 && upload.arrived.is_empty() && !cx.state.uploading.is_empty() {
                     let message = format!(
                         "a frame with a budget of {budget} uploaded nothing, though meshes were waiting"
                     );
-                    self.stall.get_or_insert(Finding::new(
-                        Stage::Pool,
-                        Place::Op(cx.mirror.op),
-                        message,
+                    let finding = Finding::new(
+                        Code::LivelockUpload,
+                        op,
                         "at least one byte, whatever the budget",
                         "none",
-                    ));
+                    );
+                    self.stall.get_or_insert(finding.message(message));
                 }
-                cx.out.judge(self.stall.take().map(|finding| finding.reach(Reach::Timing)));
+                cx.out.judge(self.stall.take());
             }
             Event::Stalled(stage) => {
-                cx.out.judge(Some(
-                    Finding::new(
-                        stage,
-                        place(),
-                        "settling did not end within the frames that its work could need",
-                        "nothing pending",
-                        "work still pending",
-                    )
-                    .reach(Reach::Touched),
-                ));
+                let finding =
+                    Finding::new(Code::LivelockSettle, next(), "nothing pending", "work still pending");
+                cx.out.judge(Some(finding.stage(stage)));
             }
             _ => {}
         }
+        Ok(())
     }
 }

@@ -11,8 +11,8 @@ use glam::DVec3;
 
 use crate::{
     check::{
-        Place,
-        common::words::outcome,
+        Code, Place, Value,
+        common::{findings::wrong_hit, words::outcome},
         run::{Check, Context, Finding},
     },
     log::{Camera, Ray},
@@ -20,7 +20,7 @@ use crate::{
         rays::{self, Triangle},
         view::{self, View},
     },
-    stage::{Candidate, Event, Hit, Stage},
+    stage::{Called, Candidate, Event, Hit},
 };
 
 /// In radians: a thousandth of a pixel on a common screen.
@@ -29,27 +29,22 @@ const MAX_ANGLE: f64 = 1e-6;
 #[derive(Default)]
 pub(crate) struct Picking {}
 
-fn judge_hit(
-    ray: &Ray,
-    candidates: &[Candidate<'_>],
-    hit: &Hit,
-    slack: f64,
-) -> Option<(&'static str, String, String)> {
+fn judge_hit(ray: &Ray, candidates: &[Candidate<'_>], hit: &Hit, slack: f64) -> Option<Finding> {
     let tolerance = rays::tolerance(hit.distance) + slack;
+    let wrong = |code: Code, expected: String, actual: String| {
+        Some(
+            Finding::new(code, Place::Ray(*ray), expected, actual)
+                .values([None, Some(Value::Hit(Some(hit.distance)))]),
+        )
+    };
     if !(0.0..=ray.max + tolerance).contains(&hit.distance) {
-        return Some((
-            "the hit lies outside the ray's length",
-            format!("0 to {}", ray.max),
-            outcome(Some(hit.distance)),
-        ));
+        return wrong(Code::PickingLength, format!("0 to {}", ray.max), outcome(Some(hit.distance)));
     }
     let along = DVec3::from(ray.dir) * hit.distance;
     if !(DVec3::from(hit.point.minus(ray.from)) - along).abs().cmple(DVec3::splat(tolerance)).all() {
-        return Some((
-            "the hit's point is not on the ray at its distance",
-            ray.from.plus(along.to_array()).to_string(),
-            hit.point.to_string(),
-        ));
+        let finding =
+            wrong(Code::PickingPoint, ray.from.plus(along.to_array()).to_string(), hit.point.to_string())?;
+        return Some(finding.message("the hit's point is not on the ray at its distance"));
     }
     let named = candidates.iter().filter(|candidate| candidate.chunk == hit.chunk);
     let triangles =
@@ -60,13 +55,13 @@ fn judge_hit(
         .collect();
     let normal = DVec3::from(hit.normal);
     if faces.is_empty() {
-        Some((
-            "the hit is on no triangle",
+        wrong(
+            Code::PickingOffSurface,
             format!("a point of the mesh of chunk {}", hit.chunk),
             hit.point.to_string(),
-        ))
+        )
     } else if !(0.99..=1.01).contains(&normal.length()) {
-        Some(("the hit's normal is not a unit vector", "length 1".to_owned(), format!("{:?}", hit.normal)))
+        wrong(Code::PickingNormalLength, "length 1".to_owned(), format!("{:?}", hit.normal))
     } else if faces.iter().all(|face| face.is_some_and(|face| face.dot(normal) < 0.0))
         && !named
             .clone()
@@ -74,26 +69,21 @@ fn judge_hit(
     {
         let [expected, actual] =
             [faces[0]?, normal].map(|normal| format!("{:.4?}", (normal + 0.0).to_array()));
-        Some(("the hit's normal points to the back of its triangle", expected, actual))
+        wrong(Code::PickingNormalSide, expected, actual)
     } else {
         None
     }
 }
 
 fn judge_cast(ray: &Ray, candidates: &[Candidate<'_>], hit: Option<Hit>, slack: f64) -> Option<Finding> {
-    let (message, expected, actual) =
-        hit.and_then(|hit| judge_hit(ray, candidates, &hit, slack)).or_else(|| {
-            let triangles: Vec<Triangle> = candidates
-                .iter()
-                .flat_map(|candidate| rays::triangles(candidate.mesh, candidate.origin, ray.from))
-                .collect();
-            let answered = hit.map(|hit| hit.distance);
-            let nearer = rays::overlooked(ray, answered, slack, |start| {
-                rays::first(start, ray.dir.into(), &triangles)
-            })?;
-            Some(("the ray passed through a triangle", outcome(Some(nearer)), outcome(answered)))
-        })?;
-    Some(Finding::new(Stage::Pick, Place::Ray(*ray), message, expected, actual))
+    hit.and_then(|hit| judge_hit(ray, candidates, &hit, slack)).or_else(|| {
+        let triangles: Vec<Triangle> =
+            candidates.iter().flat_map(|drawn| rays::triangles(drawn.mesh, drawn.origin, ray.from)).collect();
+        let answered = hit.map(|hit| hit.distance);
+        let nearer =
+            rays::overlooked(ray, answered, slack, |start| rays::first(start, ray.dir.into(), &triangles))?;
+        Some(wrong_hit(Code::PickingMissed, ray, Some(nearer), answered))
+    })
 }
 
 fn judge_unproject(camera: &Camera, pixel: [f64; 2], dir: [f64; 3], cx: &mut Context<'_>) {
@@ -106,18 +96,13 @@ fn judge_unproject(camera: &Camera, pixel: [f64; 2], dir: [f64; 3], cx: &mut Con
     cx.out.judge((angle > MAX_ANGLE + cx.declared().tolerance.angle).then(|| {
         let [expected, actual] = [pixel, view.pixel(unit)]
             .map(|[x, y]| if x.is_nan() { "no pixel".to_owned() } else { format!("pixel [{x:.3}, {y:.3}]") });
-        Finding::new(
-            Stage::Pick,
-            Place::Ray(Ray::new(camera.at, dir)),
-            "the pick's ray does not project back onto its pixel",
-            expected,
-            actual,
-        )
+        Finding::new(Code::PickingPixel, Place::Ray(Ray::new(camera.at, dir)), expected, actual)
     }));
 }
 
 impl Check for Picking {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         match *event {
             Event::Cast { ray, candidates, hit } => {
                 cx.out.judge(judge_cast(ray, candidates, hit, cx.slack()))
@@ -125,5 +110,6 @@ impl Check for Picking {
             Event::Unprojected { camera, pixel, dir } => judge_unproject(camera, pixel, dir, cx),
             _ => {}
         }
+        Ok(())
     }
 }

@@ -11,11 +11,11 @@ use std::collections::BTreeMap;
 
 use crate::{
     check::{
-        Place,
-        run::{Check, Context, Finding, Reach, ScanBudget},
+        Code, Place,
+        run::{Check, Context, Finding, ScanBudget},
     },
     space::{Chunk, cast},
-    stage::{Event, Handle, Job, Span, Stage, Upload, Usage},
+    stage::{Called, Event, Handle, Job, Span, Upload, Usage, supported},
 };
 
 struct Live {
@@ -50,43 +50,37 @@ fn describe(span: &Span) -> String {
     )
 }
 
-/// What is picked is the mesh that the pool was given, so wrong contents reach no further than `reach` says.
-fn judge_contents(handle: Handle, job: &Job, message: &str, reach: Reach, cx: &mut Context<'_>) {
-    let Ok(read) = cx.stages.pool.call(|pool| pool.read(handle)) else {
-        return cx.out.sampled("the pool cannot read meshes back");
+fn judge_contents(code: Code, handle: Handle, job: &Job, cx: &mut Context<'_>) -> Called<()> {
+    let Some(read) = supported(cx.stages.pool.read(handle))? else {
+        return cx.out.skip("the pool cannot read meshes back");
     };
     // Bytes are the quickest to compare. The digest stands in for `==` where a mesh holds NaN.
     let same_bytes = |read: &[[f32; 3]], own: &[[f32; 3]]| {
         bytemuck::cast_slice::<_, u8>(read) == bytemuck::cast_slice::<_, u8>(own)
     };
     let intact = read.indices == job.mesh.indices
-        && (same_bytes(&read.positions, &job.mesh.positions) && same_bytes(&read.normals, &job.mesh.normals)
+        && (same_bytes(&read.positions, &job.mesh.positions)
+            && same_bytes(&read.normals, &job.mesh.normals)
+            && read.attributes == job.mesh.attributes
             || read == *job.mesh
             || read.digest() == job.mesh.digest());
-    cx.out.judge((!intact).then(|| {
+    cx.out.conclude((!intact).then(|| {
         let [expected, actual] = [&*job.mesh, &read]
             .map(|mesh| format!("{} bytes with the digest {:016x}", mesh.bytes(), mesh.digest()));
-        Finding::new(Stage::Pool, Place::Chunk(job.chunk), message, expected, actual).reach(reach)
-    }));
+        Finding::new(code, Place::Chunk(job.chunk), expected, actual)
+    }))
 }
 
 impl Pool {
-    fn load(&mut self, job: &Job, handle: Handle, cx: &mut Context<'_>) -> Option<Finding> {
+    fn load(&mut self, job: &Job, handle: Handle, cx: &mut Context<'_>) -> Called<()> {
         let place = Place::Chunk(job.chunk);
-        if let Some(other) = self.live.get(&handle) {
-            return Some(
-                Finding::new(
-                    Stage::Pool,
-                    place,
-                    "a live mesh's handle was issued again",
-                    "a new handle",
-                    format!("that of chunk {}", other.job.chunk),
-                )
-                .reach(Reach::Near(Some(cx.setup.grid().cells(other.job.chunk)))),
-            );
+        if let Some(other) = self.live.get(&handle).map(|other| other.job.chunk) {
+            let finding =
+                Finding::new(Code::PoolHandle, place, "a new handle", format!("that of chunk {other}"));
+            return cx.out.conclude(Some(finding.reaching(cx.setup.grid().cells(other))));
         }
-        let spans = cx.stages.pool.call(|pool| pool.spans(handle));
-        self.opaque |= spans.is_err();
+        let spans = supported(cx.stages.pool.spans(handle))?;
+        self.opaque |= spans.is_none();
         let spans: Vec<Span> = spans.into_iter().flatten().filter(|span| span.len > 0).collect();
         if spans.is_empty() {
             cx.out.sampled("the pool does not tell where meshes lie");
@@ -101,17 +95,14 @@ impl Pool {
                     && span.offset < other.offset.saturating_add(other.len)
             };
             if let Some((other, owner)) = neighbours.into_iter().find(overlaps) {
-                let message = format!("a mesh was given room that the mesh of chunk {owner} holds");
-                finding.get_or_insert(
-                    Finding::new(
-                        Stage::Pool,
-                        place.clone(),
-                        message,
-                        format!("room clear of {}", describe(other)),
-                        describe(span),
-                    )
-                    .reach(Reach::Nothing),
-                );
+                let found = Finding::new(
+                    Code::PoolOverlap,
+                    place.clone(),
+                    format!("room clear of {}", describe(other)),
+                    describe(span),
+                )
+                .message(format!("a mesh was given room that the mesh of chunk {owner} holds"));
+                finding.get_or_insert(found.evidence(|evidence| evidence.chunk = Some(*owner)));
             }
             self.spans.insert(*span, job.chunk);
             *self.groups.entry(span.group).or_default() += 1;
@@ -122,7 +113,7 @@ impl Pool {
         self.usage_budget.add(64);
         self.live.insert(handle, Live { job: job.clone(), spans, arrived: false });
         self.changed = Some(job.chunk);
-        finding
+        cx.out.conclude(finding)
     }
 
     fn free(&mut self, handle: Handle) -> Option<Chunk> {
@@ -140,104 +131,73 @@ impl Pool {
         self.changed
     }
 
-    fn upload(&mut self, budget: u64, upload: &Upload, cx: &mut Context<'_>) {
+    fn upload(&mut self, budget: u64, upload: &Upload, cx: &mut Context<'_>) -> Called<()> {
         if upload.bytes > 0 {
-            let expected = || format!("at most {} bytes", budget.max(1));
-            cx.out.judge((upload.bytes > budget.max(1)).then(|| {
-                Finding::new(
-                    Stage::Pool,
-                    Place::Op(cx.mirror.op),
-                    "the frame went over its upload budget",
-                    expected(),
-                    upload.bytes,
-                )
-                .reach(Reach::Timing)
+            let (place, most) = (Place::Op(cx.out.op), budget.max(1));
+            cx.out.judge((upload.bytes > most).then(|| {
+                Finding::new(Code::PoolBudget, place, format!("at most {most} bytes"), upload.bytes)
             }));
         }
         for handle in &upload.arrived {
             if let Some(live) = self.live.get_mut(handle) {
                 live.arrived = true;
-                judge_contents(
-                    *handle,
-                    &live.job,
-                    "a mesh was drawn before all of it had arrived",
-                    Reach::Timing,
-                    cx,
-                );
+                judge_contents(Code::PoolEarly, *handle, &live.job, cx)?;
             }
         }
+        Ok(())
     }
 
     /// Judges the pool as a whole, if the budget is there or `forced`.
-    fn sweep(&mut self, chunk: Chunk, forced: bool, cx: &mut Context<'_>) {
+    fn sweep(&mut self, chunk: Chunk, forced: bool, cx: &mut Context<'_>) -> Called<()> {
         if !(forced || self.usage_budget.spend(self.groups.len())) {
             cx.out.sampled("changes after which the pool's usage was not added up");
-        } else if let Some(usage) = cx.stages.pool.call(|pool| pool.usage()).ok().filter(|_| !self.opaque) {
+        } else if let Some(usage) = supported(cx.stages.pool.usage())?.filter(|_| !self.opaque) {
             let right = Usage { groups: self.groups.len() as u64, bytes: self.span_bytes };
-            let message = if usage.bytes == right.bytes {
-                "the pool holds a group that no mesh is in"
-            } else {
-                "the pool's allocated bytes are not those of its live meshes"
-            };
+            let code = if usage.bytes == right.bytes { Code::PoolGroups } else { Code::PoolBytes };
             let [expected, actual] =
                 [right, usage].map(|usage| format!("bytes {}, groups {}", usage.bytes, usage.groups));
-            cx.out.judge((usage != right).then(|| {
-                Finding::new(Stage::Pool, Place::Chunk(chunk), message, expected, actual)
-                    .reach(Reach::Nothing)
-            }));
+            cx.out.judge((usage != right).then(|| Finding::new(code, Place::Chunk(chunk), expected, actual)));
         } else {
             cx.out.sampled("the pool does not tell its usage");
         }
         if !(forced || self.read_budget.spend(cast::index(self.mesh_bytes / 16))) {
-            return cx.out.sampled("changes after which older meshes were not read back");
+            return cx.out.skip("changes after which older meshes were not read back");
         }
-        for (handle, live) in self.live.iter().filter(|(_, live)| live.arrived) {
-            judge_contents(*handle, &live.job, "a drawn mesh was overwritten", Reach::Nothing, cx);
-        }
+        let mut arrived = self.live.iter().filter(|(_, live)| live.arrived);
+        arrived.try_for_each(|(handle, live)| judge_contents(Code::PoolOverwritten, *handle, &live.job, cx))
     }
 }
 
 impl Check for Pool {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         match *event {
-            Event::Pooled { job, handle } => {
-                let refused = |error| {
-                    Some(Finding::new(
-                        Stage::Pool,
-                        Place::Chunk(job.chunk),
-                        "the pool did not take a mesh",
-                        format!("room for {} bytes", job.mesh.bytes()),
-                        error,
-                    ))
-                };
-                let finding = handle.map_or_else(refused, |handle| self.load(job, handle, cx));
-                cx.out.judge(finding);
+            Event::Pooled { job, handle: Ok(handle) } => self.load(job, handle, cx),
+            Event::Pooled { job, handle: Err(error) } => {
+                let expected = format!("room for {} bytes", job.mesh.bytes());
+                cx.out.conclude(Some(Finding::new(
+                    Code::PoolRefused,
+                    Place::Chunk(job.chunk),
+                    expected,
+                    error,
+                )))
             }
             Event::Freed { handle, result } => {
-                let place = self.free(handle).map_or(Place::Op(cx.mirror.op), Place::Chunk);
-                cx.out.judge(result.err().map(|error| {
-                    Finding::new(
-                        Stage::Pool,
-                        place,
-                        "the pool did not free a live mesh",
-                        "its room given back",
-                        error,
-                    )
-                    .reach(Reach::Nothing)
-                }));
+                let place = self.free(handle).map_or(Place::Op(cx.out.op), Place::Chunk);
+                cx.out.conclude(
+                    result
+                        .err()
+                        .map(|error| Finding::new(Code::PoolFree, place, "its room given back", error)),
+                )
             }
             Event::Uploaded { budget, upload } => self.upload(budget, upload, cx),
-            Event::Refreshed(_) | Event::Ended { .. } => {
-                self.changed.take().into_iter().for_each(|chunk| self.sweep(chunk, false, cx))
+            Event::Refreshed(_) | Event::Ended { .. } if let Some(chunk) = self.changed.take() => {
+                self.sweep(chunk, false, cx)
             }
-            Event::Finished => self
-                .live
-                .values()
-                .next()
-                .map(|live| live.job.chunk)
-                .into_iter()
-                .for_each(|chunk| self.sweep(chunk, true, cx)),
-            _ => {}
+            Event::Finished if let Some(live) = self.live.values().next() => {
+                self.sweep(live.job.chunk, true, cx)
+            }
+            _ => Ok(()),
         }
     }
 }

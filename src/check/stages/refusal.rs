@@ -8,17 +8,14 @@
 
 use crate::{
     check::{
-        Place,
-        common::{
-            edits::{centre, reach_of_verdict},
-            samples::first_difference,
-        },
-        run::{Check, Context, Finding, Reach},
+        Code, Place,
+        common::{findings::wrong_verdict, samples::first_difference},
+        run::{Check, Context, Finding},
     },
     log::{self, Kind, Op, Refused},
     oracle::{refusal::BudgetModel, view::View},
     space::Region,
-    stage::{Event, Samples, Stage},
+    stage::{Called, Event, Samples, Stage},
 };
 
 #[derive(Default)]
@@ -32,7 +29,7 @@ pub(crate) struct Refusal {
 }
 
 impl Refusal {
-    fn begin(&mut self, op: &Op, cx: &mut Context<'_>) {
+    fn begin(&mut self, op: &Op, cx: &mut Context<'_>) -> Called<()> {
         self.budget.rule = cx.declared().volume;
         self.budget.slack = cx.slack();
         self.is_edit = op.edit().is_some();
@@ -47,84 +44,61 @@ impl Refusal {
             self.right.push(Refused::Because(log::Refusal::Invalid));
         }
         let refusable = op.edit().filter(|_| self.right != [Refused::No]);
-        let around = refusable.and_then(|edit| centre(edit).cell()).filter(|cell| cell.in_world());
-        self.before = around.map(|cell| cx.stages.field.samples(Region::from(cell).grown(8, 8)));
+        let around = refusable.and_then(|edit| edit.ends()[0].cell()).filter(|cell| cell.in_world());
+        self.before =
+            around.map(|cell| cx.stages.field.samples(Region::from(cell).grown(8, 8))).transpose()?;
+        Ok(())
     }
 
-    fn judge(&mut self, op: &Op, actual: Refused, cx: &mut Context<'_>) -> Option<Finding> {
-        let (stage, name) = (Stage::of(op), op.name());
+    fn judge(&mut self, op: &Op, actual: Refused, cx: &mut Context<'_>) -> Called<()> {
         if !self.right.contains(&actual) {
-            let place = op.edit().map_or(Place::Op(name), |edit| Place::Point(centre(edit)));
-            let message = format!("the `{name}` got the wrong verdict");
-            return Some(
-                Finding::new(stage, place, message, self.right[0], actual).reach(reach_of_verdict(op)),
-            );
+            let place = op.edit().map_or(Place::Op(op.name()), |edit| Place::Point(edit.ends()[0]));
+            return cx.out.conclude(Some(wrong_verdict(op, place, self.right[0], actual)));
         }
-        if let Some(before) = self.before.take().filter(|_| actual != Refused::No) {
-            let after = cx.stages.field.samples(before.region());
-            if let Some(finding) = first_difference(&before, &after, "a refused edit changed a sample") {
-                return Some(finding);
-            }
+        if let Some(before) = self.before.take().filter(|_| actual != Refused::No)
+            && let Some(finding) =
+                first_difference(Code::RefusalChanged, &before, &cx.stages.field.samples(before.region())?)
+        {
+            return cx.out.conclude(Some(finding));
         }
-        (stage == Stage::Diff && cx.declared().ops.contains(&Kind::Limits))
-            .then(|| self.judge_budget(name, cx))
-            .flatten()
-    }
-
-    fn judge_budget(&self, name: &'static str, cx: &mut Context<'_>) -> Option<Finding> {
-        let ((right, doubt), spent) = (self.budget.spent(), cx.stages.field.call(|field| field.spent()));
+        if op.stage() != Stage::Diff || !cx.declared().ops.contains(&Kind::Limits) {
+            return cx.out.conclude(None);
+        }
+        let ((right, doubt), spent) = (self.budget.spent(), cx.stages.field.spent()?);
         // An edit that should have been refused may have no volume to speak of.
         let adds_up = spent.edits == right.edits
             && ((spent.volume - right.volume).abs() <= doubt || !right.volume.is_finite());
-        (!adds_up).then(|| {
+        cx.out.conclude((!adds_up).then(|| {
             let [expected, actual] =
                 [right, spent].map(|spent| format!("edits {}, volume {:.4}", spent.edits, spent.volume));
-            Finding::new(
-                Stage::Diff,
-                Place::Op(name),
-                format!("the spent budget is wrong after the `{name}`"),
-                expected,
-                actual,
-            )
-            // A verdict that this spoils is a finding of its own.
-            .reach(Reach::Nothing)
-        })
+            Finding::new(Code::RefusalBudget, Place::Op(op.name()), expected, actual)
+                .detail(format!(" after the `{}`", op.name()))
+        }))
     }
 }
 
 impl Check for Refusal {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         match *event {
-            Event::Began(op) => self.begin(op, cx),
-            Event::Decided { op, verdict: Ok(()) } => match op {
-                Op::Limits(limits) => self.budget.limits = *limits,
-                Op::Undo => self.budget.undo(),
-                Op::Clear => self.budget.clear(),
-                _ => op.edit().iter().for_each(|edit| self.budget.spend(edit)),
-            },
+            Event::Began(op) => self.begin(op, cx)?,
+            Event::Decided { op, verdict: Ok(()) } => self.budget.accept(op),
             // The edit stands whatever the marker says, so no answer shows this.
-            Event::Covered { region, chunks: Err(reason) }
+            Event::Covered { region, chunks: &Err(reason) }
                 if self.is_edit && cx.mirror.legal_bounds().is_some() =>
             {
-                let (message, actual) =
-                    ("the bounds of an accepted edit were refused", Refused::Because(*reason));
                 cx.out.judge(Some(Finding::new(
-                    Stage::Mark,
+                    Code::RefusalCover,
                     Place::Region(region),
-                    message,
                     Refused::No,
-                    actual,
+                    Refused::Because(reason),
                 )));
             }
             // Whether the hex really is past i64 is for `hex-picking` to say.
             Event::Located { hex: None, .. } => self.right = vec![Refused::Because(log::Refusal::OutOfWorld)],
-            Event::Ended { op, answer } => {
-                if let Some(actual) = answer.refused {
-                    let finding = self.judge(op, actual, cx);
-                    cx.out.judge(finding);
-                }
-            }
+            Event::Ended { op, answer } if let Some(actual) = answer.refused => self.judge(op, actual, cx)?,
             _ => {}
         }
+        Ok(())
     }
 }

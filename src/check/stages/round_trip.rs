@@ -12,14 +12,14 @@ use rustc_hash::FxHashSet;
 
 use crate::{
     check::{
-        Place,
-        common::samples::{first_difference, hash},
-        run::{Check, Context, Finding, Reach, ScanBudget},
+        Code, Place,
+        common::samples::first_difference,
+        run::{Check, Context, Finding, ScanBudget},
     },
-    log::Op,
+    log::{FieldOp, Op},
     oracle::field::BLOCKS,
     space::{Chunk, Region},
-    stage::{Change, Event, Field, Samples, Stage, watch::Watched},
+    stage::{Called, Change, Event, Samples, calls::FieldCalls},
 };
 
 /// The newest edits keep their samples, to name the one that is wrong. Older and larger ones keep hashes.
@@ -48,7 +48,7 @@ pub(crate) struct RoundTrip {
     doing: Doing,
     history: Vec<Before>,
     /// A field that gets the bases and never an edit, and how many bases it has.
-    unedited: Option<(Watched<dyn Field>, usize)>,
+    unedited: Option<(Box<dyn FieldCalls>, usize)>,
     touched: FxHashSet<Chunk>,
     /// Blocks that must not change: across this `reopen`, and until they are loaded again.
     held: Vec<Samples>,
@@ -56,31 +56,36 @@ pub(crate) struct RoundTrip {
     budget: ScanBudget,
 }
 
-fn judge_unchanged<'a>(held: impl IntoIterator<Item = &'a Samples>, message: &str, cx: &mut Context<'_>) {
-    let mut held = held.into_iter().peekable();
-    if held.peek().is_some() {
-        let mut changed = held.filter_map(|before| {
-            let finding = first_difference(before, &cx.stages.field.samples(before.region()), message)?;
-            Some((finding, before.region()))
-        });
-        let finding = changed.next().map(|(first, region)| {
-            first.reach(Reach::Near(Some(changed.fold(region, |all, (_, more)| all.hull(&more)))))
-        });
-        cx.out.judge(finding);
+fn read_blocks(blocks: impl Iterator<Item = Chunk>, cx: &mut Context<'_>) -> Called<Vec<Samples>> {
+    BTreeSet::from_iter(blocks)
+        .into_iter()
+        .map(|block| cx.stages.field.samples(BLOCKS.cells(block)))
+        .collect()
+}
+
+/// One finding stands for all the blocks that changed, and reaches them all.
+fn judge_unchanged(code: Code, held: &[Samples], cx: &mut Context<'_>) -> Called<()> {
+    let mut first: Option<Finding> = None;
+    for before in held {
+        if let Some(finding) = first_difference(code, before, &cx.stages.field.samples(before.region())?) {
+            let first = first.get_or_insert(finding);
+            first.region = first.region.map(|region| region.hull(&before.region()));
+        }
     }
+    if held.is_empty() { Ok(()) } else { cx.out.conclude(first) }
 }
 
 impl RoundTrip {
-    fn decided(&mut self, op: &Op, cx: &mut Context<'_>) {
+    fn decided(&mut self, op: FieldOp<'_>, cx: &mut Context<'_>) {
         self.touched.extend(cx.mirror.legal_bounds().into_iter().flat_map(|bounds| BLOCKS.chunks(bounds)));
         self.budget.add(64);
         self.doing = match op {
-            Op::Undo => self.history.pop().map_or(Doing::Nothing, Doing::Undoing),
-            Op::Clear => {
+            FieldOp::Undo => self.history.pop().map_or(Doing::Nothing, Doing::Undoing),
+            FieldOp::Clear => {
                 self.history.clear();
                 Doing::Clearing
             }
-            Op::Base(_) => {
+            FieldOp::Base(_) => {
                 let (bounds, affordable) = (cx.mirror.legal_bounds(), self.budget.spend(self.history.len()));
                 let overlaps =
                     |part: &Region| bounds.is_some_and(|bounds| !part.intersection(&bounds).is_empty());
@@ -95,18 +100,18 @@ impl RoundTrip {
                     .for_each(|before| *before = Before::default());
                 Doing::Nothing
             }
-            _ if op.edit().is_some() => {
+            FieldOp::Edit(_) => {
                 self.history.push(Before::default());
                 if let Some(older) = self.history.iter_mut().nth_back(DETAILED_EDITS) {
                     older.samples = None;
                 }
                 Doing::Editing
             }
-            _ => Doing::Nothing,
+            FieldOp::Limits(_) => Doing::Nothing,
         };
     }
 
-    fn compared(&mut self, change: &Change<'_>, cx: &mut Context<'_>) {
+    fn compared(&mut self, change: &Change<'_>, cx: &mut Context<'_>) -> Called<()> {
         let region = change.after.region();
         if !self.away.is_empty() {
             BLOCKS.chunks(region).for_each(|block| _ = self.away.remove(&block));
@@ -115,89 +120,79 @@ impl RoundTrip {
             (Doing::Editing, Some(before)) => {
                 before.samples =
                     (change.before.values().len() <= DETAILED_SAMPLES).then(|| change.before.clone());
-                before.hashes.insert(region, hash(change.before));
+                before.hashes.insert(region, change.before.fingerprint());
             }
             (Doing::Undoing(before), _) => {
-                let message = "`undo` did not restore the samples from before the edit";
                 let Some(&right) = before.hashes.get(&region) else {
-                    return cx.out.sampled("an undo across a `base` is left to `field`");
+                    return cx.out.skip("an undo across a `base` is left to `field`");
                 };
-                let exact = before
-                    .samples
-                    .as_ref()
-                    .filter(|samples| samples.region() == region)
-                    .and_then(|samples| first_difference(samples, change.after, message));
-                let [expected, actual] =
-                    [right, hash(change.after)].map(|hash| format!("samples with the hash {hash:016x}"));
-                cx.out.judge(exact.or_else(|| {
-                    (expected != actual)
-                        .then(|| Finding::new(Stage::Diff, Place::Region(region), message, expected, actual))
-                }));
+                let kept = before.samples.as_ref().filter(|samples| samples.region() == region);
+                let exact =
+                    kept.and_then(|samples| first_difference(Code::RoundTripUndo, samples, change.after));
+                let [expected, actual] = [right, change.after.fingerprint()]
+                    .map(|hash| format!("samples with the hash {hash:016x}"));
+                let rough = (expected != actual)
+                    .then(|| Finding::new(Code::RoundTripUndo, Place::Region(region), expected, actual));
+                cx.out.judge(exact.or(rough));
             }
             (Doing::Clearing, _) => {
-                let (field, bases) = self.unedited.get_or_insert_with(|| (cx.engine.new_field(cx.setup), 0));
-                cx.mirror.bases[*bases..]
-                    .iter()
-                    .for_each(|(base, _)| _ = field.call(|field| field.base(base)));
+                let (field, bases) = match &mut self.unedited {
+                    Some(unedited) => unedited,
+                    none => none.insert(((cx.engine.field)(cx.setup)?, 0)),
+                };
+                cx.mirror.bases[*bases..].iter().try_for_each(|(base, _)| field.base(base).map(drop))?;
                 *bases = cx.mirror.bases.len();
-                cx.out.judge(first_difference(
-                    &field.samples(region),
-                    change.after,
-                    "`clear` did not leave the bare terrain",
-                ));
+                cx.out.judge(first_difference(Code::RoundTripClear, &field.samples(region)?, change.after));
             }
             _ => {}
         }
+        Ok(())
     }
 }
 
 impl Check for RoundTrip {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
+        let grid = cx.setup.grid();
+        let blocks_of = |chunk: &Chunk| BLOCKS.chunks(grid.cells(*chunk));
         match *event {
             Event::Began(Op::Reopen) => {
-                let reached = cx
-                    .mirror
-                    .edits
-                    .iter()
-                    .filter_map(|(_, bounds)| *bounds)
-                    .chain(cx.mirror.bases.iter().map(|(_, bounds)| *bounds));
-                let blocks: BTreeSet<Chunk> = reached.flat_map(|bounds| BLOCKS.chunks(bounds)).collect();
-                self.held =
-                    blocks.into_iter().map(|block| cx.stages.field.samples(BLOCKS.cells(block))).collect();
+                let edits = cx.mirror.edits.iter().filter_map(|(_, bounds)| *bounds);
+                let reached = edits.chain(cx.mirror.bases.iter().map(|(_, bounds)| *bounds));
+                self.held = read_blocks(reached.flat_map(|bounds| BLOCKS.chunks(bounds)), cx)?;
             }
             Event::Reopened(Ok(())) => {
-                judge_unchanged(&std::mem::take(&mut self.held), "`reopen` changed a sample", cx)
+                judge_unchanged(Code::RoundTripReopen, &std::mem::take(&mut self.held), cx)?
             }
             Event::Reopened(Err(error)) => {
                 cx.out.judge(Some(Finding::new(
-                    Stage::Diff,
+                    Code::RoundTripUnreadable,
                     Place::Op("reopen"),
-                    "the field could not load what it saved",
                     "the same field",
                     error,
                 )));
             }
-            Event::Covered { chunks: Ok(chunks), .. } if cx.mirror.op == "unload" => {
-                let leaving = chunks.iter().filter(|chunk| cx.mirror.loaded.contains(chunk));
-                let blocks = leaving.flat_map(|chunk| BLOCKS.chunks(cx.setup.grid().cells(*chunk)));
-                let blocks: BTreeSet<Chunk> = blocks.filter(|block| self.touched.contains(block)).collect();
-                self.held =
-                    blocks.into_iter().map(|block| cx.stages.field.samples(BLOCKS.cells(block))).collect();
+            Event::Covered { chunks: Ok(chunks), .. } if cx.out.op == "unload" => {
+                let leaving = chunks.iter().filter(|chunk| cx.state.loaded.contains(chunk));
+                self.held = read_blocks(
+                    leaving.flat_map(blocks_of).filter(|block| self.touched.contains(block)),
+                    cx,
+                )?;
             }
             Event::Unloaded(_) => {
-                judge_unchanged(&self.held, "`unload` changed a sample", cx);
+                judge_unchanged(Code::RoundTripUnload, &self.held, cx)?;
                 self.away.extend(
                     self.held.drain(..).map(|samples| (BLOCKS.chunk_of(samples.region().min), samples)),
                 );
             }
             Event::Loaded(chunks) if !self.away.is_empty() => {
-                let blocks = chunks.iter().flat_map(|chunk| BLOCKS.chunks(cx.setup.grid().cells(*chunk)));
-                let back: Vec<Samples> = blocks.filter_map(|block| self.away.remove(&block)).collect();
-                judge_unchanged(&back, "a sample changed between `unload` and `load`", cx);
+                let back = chunks.iter().flat_map(blocks_of).filter_map(|block| self.away.remove(&block));
+                judge_unchanged(Code::RoundTripReload, &Vec::from_iter(back), cx)?;
             }
             Event::Decided { op, verdict: Ok(()) } => self.decided(op, cx),
-            Event::Compared { change, .. } => self.compared(change, cx),
+            Event::Compared { change, .. } => self.compared(change, cx)?,
             _ => {}
         }
+        Ok(())
     }
 }

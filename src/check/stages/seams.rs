@@ -12,13 +12,14 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     check::{
-        Place,
+        Code, Place,
         common::samples::same_mesh,
+        evidence::side,
         run::{Check, Context, Finding, Mirror, Symptom},
     },
-    oracle::surface::{self, BareEdges, Border},
+    oracle::surface::{self, BareEdges, Border, Flaw},
     space::{Cell, Chunk, Position, Region},
-    stage::{Event, Mesh, Stage, Surface},
+    stage::{Called, Event, Mesh},
 };
 
 #[derive(Default)]
@@ -39,84 +40,108 @@ impl Seams {
         };
         let (below, above) = (below[axis][1], above[axis][0]);
         Some((below.edges.wrapping_add(above.edges) != 0).then(|| {
-            let finding = |stage: Stage, why: &str| {
-                let message = format!("there is a crack between this chunk and chunk {high}, {why}");
-                Finding::new(
-                    stage,
-                    Place::Chunk(low),
-                    message,
-                    "the same open edges on both sides",
-                    "different ones",
-                )
-            };
+            let crack = Finding::new(
+                Code::SeamsCrack,
+                Place::Chunk(low),
+                "the same open edges on both sides",
+                "different ones",
+            )
+            .message(format!("there is a crack between this chunk and chunk {high}, "))
+            .evidence(|evidence| (evidence.chunk, evidence.side) = (Some(high), Some(side(low, high))));
             if below.samples == above.samples {
-                finding(Stage::Mesh, "though both were meshed from the same samples there")
-            } else {
-                let (stage, why) = mirror.blame_stale(&[low, high]);
-                finding(stage, &format!("since one is stale: {why}")).symptom(Symptom::StaleMesh)
+                return crack.detail("though both were meshed from the same samples there");
             }
+            let (stage, why) = mirror.blame_stale(&[low, high]);
+            crack.stage(stage).detail(format!("since one is stale: {why}")).symptom(Symptom::StaleMesh)
         }))
     }
 
-    fn judge_open_edges(&self, chunk: Chunk, cx: &mut Context<'_>) {
-        let around = |offset: [i64; 3]| match self
-            .borders
-            .get(&Chunk([0, 1, 2].map(|axis| chunk.0[axis] + offset[axis])))?
-        {
+    fn judge_open_edges(&self, chunk: Chunk, cx: &mut Context<'_>) -> Called<()> {
+        let around = |offset: [i64; 3]| match self.borders.get(&moved(chunk, offset))? {
             Border::Open(edges) => Some(&edges[..]),
             Border::Rims(_) => None,
         };
         if around([0; 3]).is_none() {
-            return;
+            return Ok(());
         }
-        let finding =
-            surface::unmet(cx.chunk_size(), surface::tolerance(cx.declared()), around).map(|edge| {
-                let [from, to] =
-                    edge.map(|end| Position::from(cx.setup.grid().origin(chunk)).plus(end.map(f64::from)));
-                let near = Region::from(Cell(chunk.0)).grown(1, 1).cells().map(|Cell(other)| Chunk(other));
-                let stale: Vec<Chunk> = near.filter(|other| self.is_stale(*other, cx)).collect();
-                let (stage, why) = if stale.is_empty() {
-                    (Stage::Mesh, "every mesh there is of the samples as they are")
-                } else {
-                    cx.mirror.blame_stale(&stale)
-                };
-                let message = format!("there is a crack at the mesh of chunk {chunk}: {why}");
-                let finding = Finding::new(
-                    stage,
-                    Place::Point(from),
-                    message,
-                    format!("a triangle on each side of the edge to {to}"),
-                    "an open edge",
-                );
-                if stale.is_empty() { finding } else { finding.symptom(Symptom::StaleMesh) }
-            });
-        cx.out.judge(finding);
+        let Some(edge) = surface::unmet(cx.chunk_size(), surface::tolerance(cx.declared()), around) else {
+            return cx.out.conclude(None);
+        };
+        let [from, to] =
+            edge.map(|end| Position::from(cx.setup.grid().origin(chunk)).plus(end.map(f64::from)));
+        let mut stale = Vec::new();
+        for other in neighbourhood()
+            .map(|offset| moved(chunk, offset))
+            .filter(|other| self.borders.contains_key(other))
+        {
+            if !same_mesh(
+                &remesh(other, cx)?,
+                cx.state.drawn.get(&other).map_or(&Mesh::default(), |mesh| mesh),
+            ) {
+                stale.push(other);
+            }
+        }
+        let crack = Finding::new(
+            Code::SeamsCrack,
+            Place::Point(from),
+            format!("a triangle on each side of the edge to {to}"),
+            "an open edge",
+        )
+        .message(format!("there is a crack at the mesh of chunk {chunk}: "))
+        .evidence(|evidence| evidence.chunk = Some(chunk));
+        let (stage, why) = cx.mirror.blame_stale(&stale);
+        cx.out.conclude(Some(match stale.is_empty() {
+            true => crack.detail("every mesh there is of the samples as they are"),
+            false => crack.stage(stage).detail(why).symptom(Symptom::StaleMesh),
+        }))
     }
 
-    fn is_stale(&self, chunk: Chunk, cx: &mut Context<'_>) -> bool {
-        self.borders.contains_key(&chunk)
-            && !same_mesh(
-                &fresh_mesh(chunk, cx),
-                cx.mirror.drawn.get(&chunk).map_or(&Mesh::default(), |mesh| mesh),
-            )
+    /// Neighbours meet in the way that their meshes end: in the faces between them, or at open edges beside those.
+    fn judge_borders(&mut self, cx: &mut Context<'_>) -> Called<()> {
+        let remeshed = std::mem::take(&mut self.remeshed);
+        let mut seams = Vec::new();
+        for (chunk, axis) in itertools::iproduct!(&remeshed, 0..3) {
+            let mut below = *chunk;
+            below.0[axis] -= 1;
+            seams.extend([(below, axis), (*chunk, axis)]);
+        }
+        seams.sort_unstable();
+        seams.dedup();
+        for finding in seams.into_iter().filter_map(|(low, axis)| self.judge_seam(low, axis, cx.mirror)) {
+            cx.out.judge(finding);
+        }
+        let is_open = |chunk: &Chunk| matches!(self.borders.get(chunk), Some(Border::Open(_)));
+        let open = Vec::from_iter(remeshed.into_iter().filter(is_open));
+        let near = open.iter().flat_map(|chunk| neighbourhood().map(|offset| moved(*chunk, offset)));
+        BTreeSet::from_iter(near).into_iter().try_for_each(|chunk| self.judge_open_edges(chunk, cx))?;
+        open.into_iter().try_for_each(|chunk| judge_dual_edges(chunk, cx))
     }
 }
 
-fn fresh_mesh(chunk: Chunk, cx: &mut Context<'_>) -> Mesh {
-    let samples = cx.stages.field.samples(cx.setup.grid().samples(chunk, cx.stages.mesher.halo()));
-    cx.engine.new_mesher(cx.setup).call(|mesher| mesher.mesh(chunk, &samples))
+/// The offsets of a chunk and of the 26 around it.
+fn neighbourhood() -> impl Iterator<Item = [i64; 3]> {
+    Region::new([-1; 3], [1; 3]).cells().map(|Cell(offset)| offset)
+}
+
+fn moved(chunk: Chunk, offset: [i64; 3]) -> Chunk {
+    Chunk([0, 1, 2].map(|axis| chunk.0[axis] + offset[axis]))
+}
+
+fn remesh(chunk: Chunk, cx: &mut Context<'_>) -> Called<Mesh> {
+    let samples = cx.samples_of(chunk)?;
+    cx.fresh_mesh(chunk, &samples)
 }
 
 /// Each crossed edge that starts in a chunk has triangles in its dual mesh, or in a neighbour's. Where what is drawn
 /// lacks them, the mesher is asked again, since that neighbour may be stale or not loaded.
-fn judge_dual_edges(chunk: Chunk, cx: &mut Context<'_>) {
+fn judge_dual_edges(chunk: Chunk, cx: &mut Context<'_>) -> Called<()> {
     let (grid, tolerance) = (cx.setup.grid(), surface::tolerance(cx.declared()));
-    let mut bare = BareEdges::new(&cx.stages.field.samples(grid.samples(chunk, 0)));
-    let mut offsets = Vec::from_iter(Region::new([-1; 3], [1; 3]).cells().map(|Cell(offset)| offset));
+    let mut bare = BareEdges::new(&cx.stages.field.samples(grid.samples(chunk, 0))?);
+    let mut offsets = Vec::from_iter(neighbourhood());
     offsets.sort_by_key(|offset| offset.iter().filter(|axis| **axis != 0).count());
-    let at = |offset: [i64; 3]| Chunk([0, 1, 2].map(|axis| chunk.0[axis] + offset[axis]));
+    let at = |offset: [i64; 3]| moved(chunk, offset);
     for &offset in &offsets {
-        if let Some(mesh) = cx.mirror.drawn.get(&at(offset)).filter(|_| bare.any_for(offset)) {
+        if let Some(mesh) = cx.state.drawn.get(&at(offset)).filter(|_| bare.any_for(offset)) {
             bare.cover(offset, mesh, tolerance);
         }
     }
@@ -129,69 +154,49 @@ fn judge_dual_edges(chunk: Chunk, cx: &mut Context<'_>) {
             cx.out.sampled("edges that a chunk beyond the declared range may own are not judged");
             bare.excuse(offset);
         } else {
-            bare.cover(offset, &fresh_mesh(at(offset), cx), tolerance);
+            bare.cover(offset, &remesh(at(offset), cx)?, tolerance);
         }
     }
-    cx.out.judge(bare.first().map(|(cell, along)| {
-        let origin = grid.origin(chunk);
-        Finding::new(
-            Stage::Mesh,
-            Place::Cell(Cell([0, 1, 2].map(|axis| origin.0[axis] + cell[axis]))),
-            format!("in chunk {chunk}, part of the surface has no triangle"),
-            format!(
-                "a quad around the edge from there along {}, in this chunk or a neighbour",
-                ["x", "y", "z"][along]
-            ),
-            "none",
-        )
-    }));
+    cx.out.conclude(bare.first().map(|(cell, along)| {
+        let (origin, along) = (grid.origin(chunk), ["x", "y", "z"][along]);
+        let place = Place::Cell(Cell([0, 1, 2].map(|axis| origin.0[axis] + cell[axis])));
+        let expected =
+            format!("a quad around the edge from there along {along}, in this chunk or a neighbour");
+        in_chunk(chunk, Finding::new(Code::SeamsMissing, place, expected, "none"))
+    }))
+}
+
+fn in_chunk(chunk: Chunk, finding: Finding) -> Finding {
+    let message = format!("in chunk {chunk}, {}", finding.violation.message);
+    finding.message(message).evidence(|evidence| evidence.chunk = Some(chunk))
 }
 
 impl Check for Seams {
-    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         match *event {
             Event::Started { job, samples, .. } => {
-                let verdict = surface::inspect(&job.mesh, samples, cx.stages.mesher.halo(), cx.declared());
+                let verdict = (cx.inspect)(&job.mesh, samples, cx.stages.halo, cx.declared());
                 self.borders.remove(&job.chunk);
                 self.remeshed.insert(job.chunk);
                 let flaw = verdict.map(|border| self.borders.insert(job.chunk, border)).err();
-                cx.out.judge(flaw.map(|flaw| {
-                    let point = Position::from(cx.setup.grid().origin(job.chunk)).plus(flaw.at);
-                    let message = format!("in chunk {}, {}", job.chunk, flaw.message);
-                    Finding::new(
-                        Stage::Mesh,
-                        point.cell().map_or(Place::Chunk(job.chunk), Place::Cell),
-                        message,
-                        flaw.expected,
-                        flaw.actual,
+                cx.out.judge(flaw.map(|Flaw { code, at, expected, actual }| {
+                    let cell = Position::from(cx.setup.grid().origin(job.chunk)).plus(at).cell();
+                    in_chunk(
+                        job.chunk,
+                        Finding::new(
+                            code,
+                            cell.map_or(Place::Chunk(job.chunk), Place::Cell),
+                            expected,
+                            actual,
+                        ),
                     )
                 }));
             }
             Event::Unloaded(chunks) => chunks.iter().for_each(|chunk| _ = self.borders.remove(chunk)),
-            Event::Idle if cx.declared().surface == Surface::Dual => {
-                let near = |chunk: Chunk| Region::from(Cell(chunk.0)).grown(1, 1).cells();
-                let remeshed = std::mem::take(&mut self.remeshed);
-                let chunks: BTreeSet<Cell> = remeshed.iter().copied().flat_map(near).collect();
-                chunks.into_iter().for_each(|Cell(chunk)| self.judge_open_edges(Chunk(chunk), cx));
-                for chunk in remeshed.into_iter().filter(|chunk| self.borders.contains_key(chunk)) {
-                    judge_dual_edges(chunk, cx);
-                }
-            }
-            Event::Idle => {
-                let mut seams = Vec::new();
-                for (chunk, axis) in itertools::iproduct!(std::mem::take(&mut self.remeshed), 0..3) {
-                    let mut below = chunk;
-                    below.0[axis] -= 1;
-                    seams.extend([(below, axis), (chunk, axis)]);
-                }
-                seams.sort_unstable();
-                seams.dedup();
-                seams
-                    .into_iter()
-                    .filter_map(|(low, axis)| self.judge_seam(low, axis, cx.mirror))
-                    .for_each(|finding| cx.out.judge(finding));
-            }
+            Event::Idle => self.judge_borders(cx)?,
             _ => {}
         }
+        Ok(())
     }
 }

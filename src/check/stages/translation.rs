@@ -8,10 +8,13 @@
 //! the origin.
 
 use crate::{
-    check::run::{Check, LoggedOp, RerunContext, second_run},
-    log::{Number, Op},
+    check::{
+        Code,
+        run::{Check, LoggedOp, RerunContext, second_run},
+    },
+    log::{Number, Op, Operand},
     space::{Cell, Coord, Position, cast},
-    stage::Setup,
+    stage::{Called, Setup},
 };
 
 #[derive(Default)]
@@ -23,7 +26,7 @@ struct Room([(i128, i128); 3], Option<u64>);
 impl Room {
     fn keep_legal(&mut self, axis: usize, cell: Option<i64>) {
         let (lowest, highest) = (i128::from(i64::MIN + Cell::MARGIN), i128::from(i64::MAX - Cell::MARGIN));
-        // The declared range is of rough bounds, which may be a cell wider.
+        // A tile, or a place between two cells, may lie a little further than the cell that is held.
         let range = self.1.map_or(i128::MAX, |range| i128::from(range) - 2);
         let (lowest, highest) = (lowest.max(-range), highest.min(range));
         let (down, up) = cell
@@ -48,29 +51,31 @@ fn survey(setup: &Setup, steps: &[LoggedOp], range: Option<u64>) -> (Vec<bool>, 
     let mut room = Room([(i128::MIN, i128::MAX); 3], range);
     room.hold(setup.header().origin.into());
     let moves = steps.iter().map(|LoggedOp { op, bounds, .. }| {
-        match (op, *bounds) {
-            // Picks and culls start at a camera, which is held where it is set.
-            (Op::Pick(_) | Op::Cull, _) | (_, Err(_)) => return false,
-            (_, Ok(Some(bounds))) => {
+        use Operand::*;
+        let Ok(bounds) = *bounds else { return false };
+        match op.operand() {
+            Edit(_) | Base(_) | Region(_) | Sample(_) | Ray(_) | Camera(_) => {
+                let Some(bounds) = bounds else { return false };
                 [bounds.min, bounds.max].into_iter().for_each(|corner| room.hold(corner.into()))
             }
-            (Op::Leaf(leaf), _) if leaf.bounds().is_some_and(|bounds| bounds.is_valid()) => {
+            Leaf(leaf) if leaf.bounds().is_some_and(|bounds| bounds.is_valid()) => {
                 leaf.min.into_iter().chain(leaf.max).for_each(|corner| room.hold(corner))
             }
-            (Op::Overlap(bounds), _) => {
+            Box(bounds) => {
                 let sides =
                     [bounds.min, bounds.max].into_iter().flat_map(|corner| corner.0.into_iter().enumerate());
-                sides
-                    .filter(|(_, side)| !unbounded(*side))
-                    .for_each(|(axis, side)| room.keep_legal(axis, side.cell()));
+                for (axis, side) in sides.filter(|(_, side)| !unbounded(*side)) {
+                    room.keep_legal(axis, side.cell());
+                }
             }
-            (Op::Tile(tile), _) if range.is_some() => setup
-                .hexes()
-                .centre(tile.hex)
-                .into_iter()
-                .for_each(|centre| room.hold(centre.plus([0.0, tile.height, 0.0]))),
-            (Op::Tile(tile), _) if tile.height.abs() > 1e18 => room.keep_legal(1, None),
-            _ => return false,
+            Tile(tile) if range.is_some() => {
+                if let Some(centre) = setup.hexes().centre(tile.hex) {
+                    room.hold(centre.plus([0.0, tile.height, 0.0]));
+                }
+            }
+            Tile(tile) if tile.height.abs() > 1e18 => room.keep_legal(1, Option::None),
+            // A view starts at a camera, which is held where it is set.
+            View(_) | Leaf(_) | Tile(_) | Limits(_) | None => return false,
         }
         true
     });
@@ -89,7 +94,7 @@ fn moved(op: &Op, shift: [i128; 3]) -> Op {
 }
 
 impl Check for Translation {
-    fn conclude(&mut self, cx: &mut RerunContext<'_>) {
+    fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
         let (header, steps, size) = (cx.setup.header(), &cx.mirror.steps, i128::from(cx.setup.grid().size()));
         let (moves, Room(room, _)) = survey(cx.setup, steps, cx.engine.declaration().range);
         if room.contains(&(0, 0)) && room != [(0, 0); 3] {
@@ -112,7 +117,9 @@ impl Check for Translation {
                     (step.line, if *moves { moved(&step.op, shift) } else { step.op.clone() })
                 })
             };
-            second_run::compare(cx, &setup, &log, &format!("when the log is moved by {shift:?}"));
+            let codes = [Code::TranslationResult, Code::TranslationDigests];
+            second_run::compare(cx, &setup, &log, codes, &format!("when the log is moved by {shift:?}"))?;
         }
+        Ok(())
     }
 }

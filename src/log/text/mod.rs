@@ -136,19 +136,17 @@ pub(super) fn compact(text: &str) -> Option<String> {
     source.peek().ok()?.is_none().then_some(compact)
 }
 
-/// A line of the protocol, with numbers in any spelling that a log may have. The error says what is wrong.
+/// A line of the protocol, with numbers in any spelling that a log may have.
 #[cfg(feature = "replay")]
-pub(crate) fn decode<T: serde::de::DeserializeOwned>(line: &[u8]) -> Result<T, String> {
+pub(crate) fn decode<T: serde::de::DeserializeOwned>(line: &[u8]) -> Result<T, Problem> {
     // serde_json is several times quicker, and reads nearly every line.
     serde_json::from_slice(line).or_else(|strict| {
         let mut source = Source::new(line);
         let tokens = parse::tokens(&mut source, 0).ok().filter(|_| matches!(source.peek(), Ok(None)));
-        let tokens = tokens.ok_or_else(|| strict.to_string())?;
+        let tokens = tokens.ok_or_else(|| Problem::new(strict.to_string()))?;
         T::deserialize(Value::new(Node::new(source.text(), &tokens))).map_err(|problem| {
-            problem
-                .help
-                .iter()
-                .fold(problem.message.replace(" in ``", ""), |message, help| format!("{message}; {help}"))
+            let message = problem.message.replace(" in ``", "");
+            Problem::new(problem.help.iter().fold(message, |message, help| format!("{message}; {help}")))
         })
     })
 }

@@ -6,6 +6,7 @@ use glam::IVec4;
 
 use super::{Flaw, Lattice, Point, flaw, inner};
 use crate::{
+    invariant::Code,
     numeric::{fingerprint, simd::vectorized},
     space::{Each, cast},
     stage::Mesh,
@@ -65,7 +66,7 @@ fn within_cells(mesh: &Mesh, tolerance: f64) -> Result<(), Flaw> {
         if a[0].max(b[0]).max(c[0]).cmpgt(a[1].min(b[1]).min(c[1])).any() {
             let corners = corners.each(|corner| mesh.positions[cast::index(corner)]);
             return flaw(
-                "a triangle joins vertices of different cells",
+                Code::SeamsCells,
                 corners[0].map(f64::from),
                 "three vertices of one cell",
                 format!("{corners:?}"),
@@ -117,7 +118,7 @@ fn on_the_surface(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<Vec<bool>, Flaw>
         Some(vertex) => inner::off_the_surface(vertex),
         None => {
             let expected = format!("a vertex at {crossing:?} in the chunk");
-            flaw("part of the surface has no triangle", crossing, expected, "none")
+            flaw(Code::SeamsMissing, crossing, expected, "none")
         }
     }
 }
@@ -230,7 +231,7 @@ fn faces_the_air(mesh: &Mesh, inner: &[bool], lattice: &Lattice<'_>) -> Result<(
         let (low, turn) = (same[0].0, same.iter().map(|(.., turn)| turn).sum::<f32>());
         if towards_air(low, turn) < -0.5 {
             return flaw(
-                "triangles face the solid",
+                Code::SeamsInsideOut,
                 low.map(|axis| axis as f64),
                 "anticlockwise as seen from the air",
                 "clockwise",
@@ -295,7 +296,7 @@ fn open_edges(mesh: &Mesh, &Lattice { size, snap, .. }: &Lattice<'_>) -> Result<
     let [_, x, y, z] =
         excess.iter().find(|(_, excess)| **excess != 0).map_or(0, |((from, _), _)| *from).to_be_bytes();
     flaw(
-        "the mesh has a hole, or a triangle that faces the wrong way",
+        Code::SeamsHole,
         [x, y, z].map(|axis| f64::from(axis) / 2.0),
         "a triangle on each side of an edge",
         "an open edge",

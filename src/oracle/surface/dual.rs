@@ -11,6 +11,7 @@ use itertools::{Itertools, iproduct};
 
 use super::{Flaw, Lattice, flaw};
 use crate::{
+    invariant::Code,
     space::{Cell, Region, cast},
     stage::{Mesh, Samples},
 };
@@ -57,13 +58,12 @@ pub(super) fn inspect(mesh: &Mesh, lattice: &Lattice<'_>, has_halo: bool) -> Res
     {
         let holders = cells(vertex, lattice.tolerance).filter(|cell| signs.on_surface(*cell));
         if holders.clone().next().is_none() {
-            let (message, actual) =
-                ("a vertex is not on the field's surface", format!("a vertex at {vertex:?} in the chunk"));
+            let expected = "a point in a cell with both solid and air corners";
             return flaw(
-                message,
+                Code::SeamsOffSurface,
                 wide(vertex).into(),
-                "a point in a cell with both solid and air corners",
-                actual,
+                expected,
+                format!("a vertex at {vertex:?} in the chunk"),
             );
         }
         covered.extend(holders.map(<[i64; 3]>::from));
@@ -78,12 +78,7 @@ pub(super) fn inspect(mesh: &Mesh, lattice: &Lattice<'_>, has_halo: bool) -> Res
             [low, low - u, low - v, low - u - v].iter().find(|cell| !covered.contains(&cell.to_array()))
         {
             let expected = format!("a vertex in the chunk's cell {:?}", cell.to_array());
-            return flaw(
-                "part of the surface has no triangle",
-                (cell.as_dvec3() + 0.5).into(),
-                expected,
-                "none",
-            );
+            return flaw(Code::SeamsMissing, (cell.as_dvec3() + 0.5).into(), expected, "none");
         }
     }
     mesh.triangles().try_for_each(|corners| judge_triangle(corners, &signs))?;
@@ -105,9 +100,9 @@ fn judge_triangle(corners: [[f32; 3]; 3], signs: &Signs<'_>) -> Result<(), Flaw>
         || ends[0] == ends[1]
     {
         let expected = "three of the cells around an edge that the surface crosses";
-        flaw("a triangle joins the wrong cells", at, expected, format!("{corners:?}"))
+        flaw(Code::SeamsCells, at, expected, format!("{corners:?}"))
     } else if ends[0] != Some(normal.element_sum() > 0) {
-        flaw("triangles face the solid", at, "anticlockwise as seen from the air", "clockwise")
+        flaw(Code::SeamsInsideOut, at, "anticlockwise as seen from the air", "clockwise")
     } else {
         Ok(())
     }

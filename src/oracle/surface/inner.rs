@@ -7,11 +7,11 @@ use glam::{DVec3, IVec3, Vec3};
 use itertools::iproduct;
 
 use super::{Flaw, Lattice, flaw};
-use crate::{space::cast, stage::Mesh};
+use crate::{invariant::Code, space::cast, stage::Mesh};
 
 pub(super) fn off_the_surface<T>(vertex: [f64; 3]) -> Result<T, Flaw> {
     flaw(
-        "a vertex is not on the field's surface",
+        Code::SeamsOffSurface,
         vertex,
         "a point where the density crosses zero",
         format!("a vertex at {vertex:?} in the chunk"),

@@ -8,8 +8,9 @@ pub(crate) use cubes::Rims;
 pub(crate) use dual::{BareEdges, Edge, unmet};
 
 use crate::{
+    invariant::Code,
     space::{Each, cast},
-    stage::{Declaration, Mesh, Samples, Surface},
+    stage::{Declaration, Mesh, Samples},
 };
 
 /// How far a vertex may lie from its place, in cells.
@@ -19,20 +20,15 @@ const TOLERANCE: f64 = 1e-3;
 type Point = [usize; 3];
 
 pub(crate) struct Flaw {
-    pub message: &'static str,
+    pub code: Code,
     /// Where, relative to the chunk.
     pub at: [f64; 3],
     pub expected: String,
     pub actual: String,
 }
 
-fn flaw<T>(
-    message: &'static str,
-    at: [f64; 3],
-    expected: impl ToString,
-    actual: impl ToString,
-) -> Result<T, Flaw> {
-    Err(Flaw { message, at, expected: expected.to_string(), actual: actual.to_string() })
+fn flaw<T>(code: Code, at: [f64; 3], expected: impl ToString, actual: impl ToString) -> Result<T, Flaw> {
+    Err(Flaw { code, at, expected: expected.to_string(), actual: actual.to_string() })
 }
 
 /// Where a sound mesh ends.
@@ -53,7 +49,20 @@ struct Lattice<'a> {
     snap: f64,
 }
 
-impl Lattice<'_> {
+impl<'a> Lattice<'a> {
+    fn new(samples: &'a Samples, halo: u8, declared: &Declaration) -> Self {
+        let (side, halo) = (samples.extent()[0], usize::from(halo));
+        let strides = [1, side, side * side];
+        Self {
+            values: samples.values(),
+            size: side - 2 * halo - 1,
+            strides,
+            first: halo * strides.iter().sum::<usize>(),
+            tolerance: tolerance(declared),
+            snap: declared.tolerance.vertex,
+        }
+    }
+
     fn index(&self, point: Point) -> usize {
         self.first + point[0] + point[1] * self.strides[1] + point[2] * self.strides[2]
     }
@@ -71,33 +80,24 @@ impl Lattice<'_> {
     }
 }
 
-/// Judges a chunk's mesh against the samples that it was made from.
-pub(crate) fn inspect(
+/// Judges a chunk's mesh against the samples, with their halo, that it was made from.
+pub(crate) type Inspect = fn(&Mesh, &Samples, u8, &Declaration) -> Result<Border, Flaw>;
+
+pub(crate) fn marching_cubes(
     mesh: &Mesh,
     samples: &Samples,
     halo: u8,
     declared: &Declaration,
 ) -> Result<Border, Flaw> {
-    let (side, halo) = (samples.extent()[0], usize::from(halo));
-    let strides = [1, side, side * side];
-    let lattice = Lattice {
-        values: samples.values(),
-        size: side - 2 * halo - 1,
-        strides,
-        first: halo * strides.iter().sum::<usize>(),
-        tolerance: tolerance(declared),
-        snap: declared.tolerance.vertex,
-    };
-    match declared.surface {
-        Surface::MarchingCubes => {
-            well_formed(mesh, lattice.size, lattice.tolerance)?;
-            cubes::inspect(mesh, &lattice).map(Border::Rims)
-        }
-        Surface::Dual => {
-            well_formed(mesh, lattice.size, 1.0 + lattice.tolerance)?;
-            dual::inspect(mesh, &lattice, halo > 0).map(Border::Open)
-        }
-    }
+    let lattice = Lattice::new(samples, halo, declared);
+    well_formed(mesh, lattice.size, lattice.tolerance)?;
+    cubes::inspect(mesh, &lattice).map(Border::Rims)
+}
+
+pub(crate) fn dual(mesh: &Mesh, samples: &Samples, halo: u8, declared: &Declaration) -> Result<Border, Flaw> {
+    let lattice = Lattice::new(samples, halo, declared);
+    well_formed(mesh, lattice.size, 1.0 + lattice.tolerance)?;
+    dual::inspect(mesh, &lattice, halo > 0).map(Border::Open)
 }
 
 pub(crate) fn tolerance(declared: &Declaration) -> f64 {
@@ -108,27 +108,30 @@ pub(crate) fn tolerance(declared: &Declaration) -> f64 {
 fn well_formed(mesh: &Mesh, size: usize, reach: f64) -> Result<(), Flaw> {
     let (middle, vertices) = ([size as f64 / 2.0; 3], mesh.positions.len());
     if !mesh.indices.len().is_multiple_of(3) {
-        return flaw("the indices are not whole triangles", middle, "a multiple of 3", mesh.indices.len());
+        return flaw(Code::SeamsIndexCount, middle, "a multiple of 3", mesh.indices.len());
     }
     if let Some(index) = mesh.indices.iter().find(|index| cast::index(**index) >= vertices) {
-        return flaw("an index names no vertex", middle, format!("below {vertices}"), index);
+        return flaw(Code::SeamsIndex, middle, format!("below {vertices}"), index);
     }
     if mesh.normals.len() != vertices {
-        return flaw("the mesh lacks a normal for each vertex", middle, vertices, mesh.normals.len());
+        return flaw(Code::SeamsNormalCount, middle, vertices, mesh.normals.len());
+    }
+    if let Some((name, list)) = mesh.attributes.iter().find(|(_, list)| list.len() != vertices) {
+        return flaw(Code::SeamsAttributeCount, middle, format!("{vertices} of `{name}`"), list.len());
     }
     for (position, normal) in
         mesh.positions.iter().map(|position| position.each(f64::from)).zip(&mesh.normals)
     {
         if !position.iter().all(|axis| (-reach..=size as f64 + reach).contains(axis)) {
             return flaw(
-                "a vertex lies outside its chunk",
+                Code::SeamsOutside,
                 middle,
                 format!("0 to {size} on each axis"),
                 format!("{position:?}"),
             );
         }
         if !(0.99..=1.01).contains(&normal.iter().map(|axis| axis * axis).sum::<f32>()) {
-            return flaw("a normal is not a unit vector", position, "length 1", format!("{normal:?}"));
+            return flaw(Code::SeamsNormalLength, position, "length 1", format!("{normal:?}"));
         }
     }
     Ok(())

@@ -2,12 +2,11 @@
 
 use std::sync::OnceLock;
 
-use super::{
-    Snapshot, brush::Brush, budget::Budget, fixed, ground::Ground, index::ChunkIndex, tiles::Tiles, values,
-};
+use super::{Snapshot, brush::PlacedEdit, fixed, ground::Ground, index::ChunkIndex, tiles::Tiles, values};
 use crate::{
+    admit::{self, budget::Budget},
     log::{Base, Edit, Limits, Refusal},
-    pipeline::{admit, mesher::HALO},
+    pipeline::mesher::HALO,
     space::{Cell, Chunk, Grid, Region},
     stage::{Field, Probed, Samples, Setup, Spent},
 };
@@ -49,8 +48,8 @@ impl DiffLayer {
         self.admit(edit.into()).map(drop)
     }
 
-    fn admit(&self, edit: Edit) -> Result<Brush, Refusal> {
-        let brush = Brush::new(edit)?;
+    fn admit(&self, edit: Edit) -> Result<PlacedEdit, Refusal> {
+        let brush = PlacedEdit::new(edit)?;
         self.budget.allows(&edit).map(|()| brush)
     }
 
@@ -217,8 +216,8 @@ fn affected(grid: Grid, samples: Region) -> Vec<Chunk> {
     grid.chunks(samples.grown(i64::from(HALO) + 1, HALO.into())).collect()
 }
 
-fn standing(edit: Edit) -> Brush {
-    Brush::new(edit).expect("an edit that stands was legal")
+fn standing(edit: Edit) -> PlacedEdit {
+    PlacedEdit::new(edit).expect("an edit that stands was legal")
 }
 
 /// The density that `edits`, in order, make of a terrain density at one sample: what a [`DiffLayer`] without
@@ -231,7 +230,7 @@ fn standing(edit: Edit) -> Brush {
 /// assert_eq!(evaluate(&[dig, dig], Cell([1, 0, 0]), 0.5), -9.5);
 /// ```
 pub fn evaluate<'a>(edits: impl IntoIterator<Item = &'a Edit>, sample: Cell, terrain: f64) -> f64 {
-    let brushes = edits.into_iter().filter_map(|edit| Brush::new(*edit).ok());
+    let brushes = edits.into_iter().filter_map(|edit| PlacedEdit::new(*edit).ok());
     let effects =
         brushes.filter(|brush| brush.reach.contains(sample)).filter_map(|brush| brush.effect(sample));
     fixed::to_f64(effects.fold(fixed::round_terrain(terrain), |density, effect| effect.on(density)))

@@ -17,7 +17,7 @@
 //! ```
 
 pub(crate) mod brush;
-pub(crate) mod budget;
+
 mod fixed;
 mod ground;
 mod index;

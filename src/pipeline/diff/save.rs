@@ -1,6 +1,6 @@
 //! The saved form of a diff layer: a magic number, a version, postcard, and a CRC-32 of all three.
 
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 
 use super::{
     DiffLayer,
@@ -9,8 +9,8 @@ use super::{
     values::{SAMPLES, TILES},
 };
 use crate::{
-    log::Edit,
-    pipeline::admit,
+    admit,
+    log::{Edit, stored},
     space::{Chunk, Grid},
 };
 
@@ -48,7 +48,7 @@ struct Saved {
 
 impl Saved {
     fn cells(&self) -> u128 {
-        self.edits.iter().filter_map(|edit| Some(admit::edit(&edit.open()?).ok()?.volume())).sum()
+        self.edits.iter().filter_map(|edit| Some(admit::edit(&edit.edit()?).ok()?.volume())).sum()
     }
 }
 
@@ -61,8 +61,9 @@ impl Framed {
         Self(postcard::to_stdvec(value).expect("plain data encodes"))
     }
 
-    fn open<T: DeserializeOwned>(&self) -> Option<T> {
-        postcard::take_from_bytes(&self.0).ok().filter(|(_, rest)| rest.is_empty()).map(|(value, _)| value)
+    fn edit(&self) -> Option<Edit> {
+        let (index, fields) = self.0.split_first()?;
+        stored::variant(u32::from(*index), fields)
     }
 }
 
@@ -125,8 +126,8 @@ fn restore(saved: Saved) -> Option<DiffLayer> {
             |_| unreachable!("no edit stands yet"),
         );
     }
-    saved.edits.iter().try_for_each(|edit| layer.apply(edit.open::<Edit>()?).ok().map(drop))?;
-    layer.set_limits(saved.limits.open()?).ok()?;
+    saved.edits.iter().try_for_each(|edit| layer.apply(edit.edit()?).ok().map(drop))?;
+    layer.set_limits(stored::fields(&saved.limits.0)?).ok()?;
     layer.version = Some(saved.version).filter(|version| *version < 1 << 62)?;
     Some(layer)
 }

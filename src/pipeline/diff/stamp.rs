@@ -3,12 +3,12 @@
 use fearless_simd::{Simd, f64x8, prelude::*};
 
 use super::{
-    brush::{Brush, Effect},
+    brush::{PlacedEdit, SampleEffect},
     fixed,
     values::TILES,
 };
 use crate::{
-    log::{Edit, Mode},
+    log::{Effect, Form, Mode, Shape},
     numeric::simd::vectorized,
     space::{Chunk, Each, cast},
 };
@@ -25,30 +25,32 @@ pub(super) struct Row {
 /// A buffer that serves one tile after another.
 pub(super) struct Stamp {
     /// The kind of every effect.
-    pub kind: Effect<()>,
+    pub kind: SampleEffect<()>,
     /// Those that have any.
     pub rows: Vec<Row>,
 }
 
 impl Stamp {
-    pub(super) fn new(brush: &Brush) -> Self {
-        let kind = match brush.edit.mode() {
-            Some(Mode::Add) => Effect::Add(()),
-            Some(Mode::Union) => Effect::AtLeast(()),
-            Some(Mode::Subtract) => Effect::AtMost(()),
-            None => Effect::Set(()),
+    pub(super) fn new(brush: &PlacedEdit) -> Self {
+        let kind = match brush.form {
+            Form::Brush(brush) => match brush.effect.mode {
+                Mode::Add => SampleEffect::Add(()),
+                Mode::Union => SampleEffect::AtLeast(()),
+                Mode::Subtract => SampleEffect::AtMost(()),
+            },
+            Form::Block(_) => SampleEffect::Set(()),
         };
         Self { kind, rows: Vec::new() }
     }
 
-    pub(super) fn cut(&mut self, brush: &Brush, tile: Chunk) {
+    pub(super) fn cut(&mut self, brush: &PlacedEdit, tile: Chunk) {
         self.rows.clear();
-        self.rows.reserve(if let Edit::Block(_) = brush.edit { 1 } else { 64 });
+        self.rows.reserve(if let Form::Block(_) = brush.form { 1 } else { 64 });
         vectorized!(simd => self.push_rows(simd, brush, tile));
     }
 
     #[inline(always)]
-    fn push_rows<S: Simd>(&mut self, simd: S, brush: &Brush, tile: Chunk) {
+    fn push_rows<S: Simd>(&mut self, simd: S, brush: &PlacedEdit, tile: Chunk) {
         let cells = TILES.cells(tile);
         let reached = cells.intersection(&brush.reach);
         if reached.is_empty() {
@@ -74,31 +76,36 @@ impl Stamp {
     }
 }
 
-/// [`Brush::formula`], operation for operation, on the lanes in `wanted`.
+/// [`PlacedEdit::formula`], operation for operation, on the lanes in `wanted`.
 #[inline(always)]
-fn formula<S: Simd>(brush: &Brush, point @ [x, y, z]: [f64x8<S>; 3], wanted: u64) -> Option<(u64, f64x8<S>)> {
+fn formula<S: Simd>(
+    brush: &PlacedEdit,
+    point @ [x, y, z]: [f64x8<S>; 3],
+    wanted: u64,
+) -> Option<(u64, f64x8<S>)> {
     let zero = f64x8::splat(x.simd, 0.0);
-    let (distance, mode, strength, falloff) = match brush.edit {
-        Edit::Block(block) => return Some((wanted, zero + if block.solid { 8.0 } else { -8.0 })),
-        Edit::Sphere(sphere) if sphere.mode == Mode::Add => {
-            (length(point), Mode::Add, sphere.strength, sphere.radius)
+    let (shape, Effect { mode, strength, mut falloff }) = match brush.form {
+        Form::Block(block) => return Some((wanted, zero + if block.solid { 8.0 } else { -8.0 })),
+        Form::Brush(brush) => (brush.shape, brush.effect),
+    };
+    let distance = match shape {
+        Shape::Sphere { radius } if mode == Mode::Add => {
+            falloff = radius;
+            length(point)
         }
-        Edit::Sphere(sphere) => (length(point) - sphere.radius, sphere.mode, sphere.strength, sphere.falloff),
-        Edit::Box(cuboid) => {
-            let [x, y, z] = [x.abs() - cuboid.half[0], y.abs() - cuboid.half[1], z.abs() - cuboid.half[2]];
-            let distance = length([x.max(zero), y.max(zero), z.max(zero)]) + x.max(y).max(z).min(zero);
-            (distance, cuboid.mode, cuboid.strength, cuboid.falloff)
+        Shape::Sphere { radius } => length(point) - radius,
+        Shape::Box { half } => {
+            let [x, y, z] = [x.abs() - half[0], y.abs() - half[1], z.abs() - half[2]];
+            length([x.max(zero), y.max(zero), z.max(zero)]) + x.max(y).max(z).min(zero)
         }
-        Edit::Capsule(capsule) => {
+        Shape::Capsule { radius, .. } => {
             let (axis, squared) = (brush.axis, brush.axis.length_squared());
             let along = if squared > 0.0 {
                 ((x * axis.x + y * axis.y + z * axis.z) / squared).max(zero).min(1.0)
             } else {
                 zero
             };
-            let distance =
-                length([x - along * axis.x, y - along * axis.y, z - along * axis.z]) - capsule.radius;
-            (distance, capsule.mode, capsule.strength, capsule.falloff)
+            length([x - along * axis.x, y - along * axis.y, z - along * axis.z]) - radius
         }
     };
     let reached = distance.simd_lt(falloff).to_bitmask() & wanted;
@@ -133,7 +140,7 @@ fn round<S: Simd>(values: f64x8<S>) -> [i32; 8] {
 mod tests {
     use super::*;
     use crate::{
-        log::{Block, Capsule, Cuboid, Sphere},
+        log::{Block, Capsule, Cuboid, Edit, Sphere},
         numeric::simd::at_every_width,
     };
 
@@ -160,7 +167,7 @@ mod tests {
             }
         }
         for edit in edits {
-            let brush = Brush::new(edit).unwrap();
+            let brush = PlacedEdit::new(edit).unwrap();
             let mut stamp = Stamp::new(&brush);
             for tile in TILES.chunks(brush.reach) {
                 let reached =

@@ -6,7 +6,7 @@ use std::{array, sync::Arc};
 use rustc_hash::FxHashMap;
 
 use super::{
-    brush::Brush,
+    brush::PlacedEdit,
     ground::Ground,
     stamp::Stamp,
     values::{SAMPLES, TILES, Values},
@@ -47,7 +47,7 @@ impl Tile {
     }
 
     /// Returns the bytes that its history gained.
-    fn stamp(&mut self, edit: usize, brush: &Brush, stamp: &Stamp) -> usize {
+    fn stamp(&mut self, edit: usize, brush: &PlacedEdit, stamp: &Stamp) -> usize {
         let (density, mut overwritten) = (Arc::make_mut(&mut self.density), Vec::new());
         if brush.adds() {
             add(density, stamp, 1);
@@ -97,7 +97,7 @@ impl Tiles {
     }
 
     /// Applies edit number `edit`, the newest.
-    pub(super) fn stamp(&mut self, edit: usize, brush: &Brush) {
+    pub(super) fn stamp(&mut self, edit: usize, brush: &PlacedEdit) {
         let mut stamp = Stamp::new(brush);
         for key in TILES.chunks(brush.reach) {
             stamp.cut(brush, key);
@@ -109,7 +109,7 @@ impl Tiles {
     }
 
     /// Takes back edit number `edit`, the newest.
-    pub(super) fn unstamp(&mut self, edit: usize, brush: &Brush) {
+    pub(super) fn unstamp(&mut self, edit: usize, brush: &PlacedEdit) {
         let mut stamp = Stamp::new(brush);
         for key in TILES.chunks(brush.reach) {
             let Some(tile) = self.tiles.get_mut(&key) else { continue };
@@ -133,7 +133,7 @@ impl Tiles {
         &mut self,
         region: Region,
         terrain: impl Fn(Cell) -> i64,
-        brush: impl Fn(usize) -> Brush,
+        brush: impl Fn(usize) -> PlacedEdit,
     ) {
         for key in TILES.chunks(region) {
             let (base, steps) =

@@ -3,8 +3,9 @@
 use glam::{DVec2, DVec3};
 
 use crate::{
+    admit,
     log::{Camera, Depth, Ray, Refusal},
-    pipeline::{admit, geometry::unit},
+    pipeline::geometry::unit,
     space::Position,
     stage::Frustum,
 };

@@ -1,4 +1,6 @@
-//! The mesh pool as a stage: positions, normals and 32-bit indices.
+//! The mesh pool as a stage: positions, normals, attributes and 32-bit indices.
+
+use rustc_hash::FxHashMap;
 
 use super::{Attribute, AttributeId, Indices, Layout, MeshPool, PoolSize};
 use crate::{
@@ -10,13 +12,20 @@ use crate::{
 const POSITION: AttributeId = AttributeId(0);
 const NORMAL: AttributeId = AttributeId(1);
 const VECTOR: Layout = Layout::new(12, 4).unwrap();
+/// All of a mesh's named attributes share one buffer.
+const NAMED: AttributeId = AttributeId(2);
+const NUMBER: Layout = Layout::new(4, 4).unwrap();
 /// Small chunks still share a group between many meshes.
 const MIN_BUFFER: usize = 1 << 16;
 const STAGING: usize = 1 << 18;
 
 /// A [`MeshPool`] whose groups hold any mesh that [`MarchingCubes`] can make for one chunk size. Another mesher
 /// may make larger ones, as by sharing no vertices, and later groups are then as large as those need.
-pub struct TerrainPool(MeshPool);
+pub struct TerrainPool {
+    pool: MeshPool,
+    /// The names of the attributes of the meshes that have any.
+    names: FxHashMap<Handle, Vec<String>>,
+}
 
 impl TerrainPool {
     /// An empty pool for chunks of that size.
@@ -24,17 +33,22 @@ impl TerrainPool {
         let (vertices, indices) = MarchingCubes::largest(grid);
         let buffer = (vertices * VECTOR.stride).max(indices * size_of::<u32>()).max(MIN_BUFFER);
         let mut pool = MeshPool::new(PoolSize::new(buffer, STAGING));
-        for id in [POSITION, NORMAL] {
-            pool.register(id, VECTOR).expect("a new pool has no attributes");
+        for (id, layout) in [(POSITION, VECTOR), (NORMAL, VECTOR), (NAMED, NUMBER)] {
+            pool.register(id, layout).expect("a new pool has no attributes");
         }
-        Self(pool)
+        Self { pool, names: FxHashMap::default() }
+    }
+
+    fn attributes(&self, mesh: Handle) -> impl Iterator<Item = (&String, Span)> {
+        let names = (2..).zip(self.names.get(&mesh).into_iter().flatten());
+        names.filter_map(move |(slot, name)| Some((name, self.pool.attribute(mesh, slot, NAMED).ok()?)))
     }
 
     fn arrays(&self, mesh: Handle) -> Result<[Span; 3], PoolError> {
         Ok([
-            self.0.attribute(mesh, 0, POSITION)?,
-            self.0.attribute(mesh, 1, NORMAL)?,
-            self.0.indices(mesh)?.0,
+            self.pool.attribute(mesh, 0, POSITION)?,
+            self.pool.attribute(mesh, 1, NORMAL)?,
+            self.pool.indices(mesh)?.0,
         ])
     }
 }
@@ -48,51 +62,67 @@ pub(crate) fn to_arrays(mesh: &Mesh) -> [&[u8]; 3] {
     ]
 }
 
+fn whole<T: bytemuck::Pod>(bytes: &[u8]) -> Vec<T> {
+    let bytes = &bytes[..bytes.len() - bytes.len() % size_of::<T>()];
+    bytemuck::try_cast_slice(bytes).map_or_else(|_| bytemuck::pod_collect_to_vec(bytes), <[T]>::to_vec)
+}
+
 pub(crate) fn from_arrays([positions, normals, indices]: [&[u8]; 3]) -> Mesh {
-    fn whole<T: bytemuck::Pod>(bytes: &[u8]) -> Vec<T> {
-        let bytes = &bytes[..bytes.len() - bytes.len() % size_of::<T>()];
-        bytemuck::try_cast_slice(bytes).map_or_else(|_| bytemuck::pod_collect_to_vec(bytes), <[T]>::to_vec)
-    }
-    Mesh { positions: whole(positions), normals: whole(normals), indices: whole(indices) }
+    Mesh::new(whole(positions), whole(normals), whole(indices))
 }
 
 impl Pool for TerrainPool {
     fn load(&mut self, mesh: &Mesh) -> Result<Handle, PoolError> {
         let [positions, normals, indices] = to_arrays(mesh);
-        self.0.widen(positions.len().max(normals.len()).max(indices.len()));
-        self.0.load(
-            &[Attribute::new(POSITION, VECTOR, positions), Attribute::new(NORMAL, VECTOR, normals)],
-            Indices::U32(&mesh.indices),
-        )
+        let lists = || mesh.attributes.values().map(|list| bytemuck::cast_slice(list));
+        self.pool
+            .widen(positions.len().max(normals.len()).max(indices.len()).max(lists().map(<[u8]>::len).sum()));
+        let mut arrays =
+            vec![Attribute::new(POSITION, VECTOR, positions), Attribute::new(NORMAL, VECTOR, normals)];
+        arrays.extend(lists().map(|list| Attribute::new(NAMED, NUMBER, list)));
+        let handle = self.pool.load(&arrays, Indices::U32(&mesh.indices))?;
+        if !mesh.attributes.is_empty() {
+            self.names.insert(handle, mesh.attributes.keys().cloned().collect());
+        }
+        Ok(handle)
     }
 
     /// The frame's budget is the only limit, so staging is filled as often as that takes.
     fn upload(&mut self, budget: u64) -> Upload {
         let mut upload = Upload::default();
         loop {
-            upload.arrived.extend(self.0.flush(budget - upload.bytes).arrived);
-            upload.bytes += self.0.staging().len() as u64;
-            if upload.bytes >= budget || self.0.staging().len() < STAGING {
+            upload.arrived.extend(self.pool.flush(budget - upload.bytes).arrived);
+            upload.bytes += self.pool.staging().len() as u64;
+            if upload.bytes >= budget || self.pool.staging().len() < STAGING {
                 return upload;
             }
         }
     }
 
     fn free(&mut self, handle: Handle) -> Result<(), PoolError> {
-        self.0.free(handle)
+        self.names.remove(&handle);
+        self.pool.free(handle)
     }
 
     fn spans(&mut self, handle: Handle) -> Optional<Vec<Span>> {
-        Ok(self.arrays(handle).map(Vec::from).unwrap_or_default())
+        Ok(self
+            .arrays(handle)
+            .into_iter()
+            .flatten()
+            .chain(self.attributes(handle).map(|(_, span)| span))
+            .collect())
     }
 
     fn read(&mut self, handle: Handle) -> Optional<Mesh> {
-        let read = |spans: [Span; 3]| from_arrays(spans.map(|span| self.0.bytes(span).unwrap_or_default()));
-        Ok(self.arrays(handle).map(read).unwrap_or_default())
+        let bytes = |span: Span| self.pool.bytes(span).unwrap_or_default();
+        let mut mesh = self.arrays(handle).map(|spans| from_arrays(spans.map(bytes))).unwrap_or_default();
+        mesh.attributes
+            .extend(self.attributes(handle).map(|(name, span)| (name.clone(), whole(bytes(span)))));
+        Ok(mesh)
     }
 
     fn usage(&mut self) -> Optional<Usage> {
-        Ok(self.0.usage())
+        Ok(self.pool.usage())
     }
 }
 

@@ -2,18 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{LimitError, World};
+use super::{Stop, World, or_reference};
 use crate::{
-    log::{Op, Refusal},
-    pipeline::{admit, diff::TILES},
+    admit,
+    log::FieldOp,
+    pipeline::diff::TILES,
     space::{Chunk, Grid, Region, cast},
-    stage::{Change, Counts, Event, Observer, Samples},
+    stage::{Called, Change, Channels, Counts, Event, Observer, Samples, calls::MarkerCalls, supported},
 };
 
 /// A change with more cells than this is compared in parts, so that its samples are never all dense at once.
 const WHOLE_CELLS: u128 = 48 * 48 * 48;
-
-type Dirtied = Result<BTreeSet<Chunk>, Refusal>;
 
 /// Part of a change, and its samples from before.
 struct Part {
@@ -22,69 +21,77 @@ struct Part {
     held: Region,
     /// One value alone if all are equal, as in most parts of a large region.
     before: Vec<f32>,
+    channels: Channels,
 }
 
 impl World {
     /// Runs an edit, `base`, `undo` or `clear`.
-    pub(super) fn change(&mut self, op: &Op, see: Observer<'_>) -> Result<Dirtied, LimitError> {
-        let edit = op.edit();
+    pub(super) fn change(&mut self, op: FieldOp<'_>, see: Observer<'_>) -> Result<BTreeSet<Chunk>, Stop> {
+        let is_edit = matches!(op, FieldOp::Edit(_));
         let bounds = match op {
-            Op::Base(base) => admit::base(base).ok(),
-            Op::Undo => self.standing.pop().flatten(),
-            _ => edit.and_then(|edit| admit::edit(&edit).ok()),
-        };
-        let bounds = bounds.filter(|bounds| !self.is_sure_refusal(op, *bounds));
-        let parts = match (op, bounds) {
-            (Op::Clear, _) => {
-                let all = std::mem::take(&mut self.standing);
-                self.split(all.into_iter().flatten())
-                    .map(|cells| {
-                        self.hold_small(cells, cells, cells.grown(self.halo.into(), self.halo.into()))
-                    })
-                    .collect()
-            }
-            (_, Some(bounds)) => {
-                if *op != Op::Undo {
-                    self.reserve_samples(bounds, edit.is_none())?;
+            FieldOp::Edit(edit) => match admit::edit(&edit) {
+                Ok(bounds) if !self.is_sure_refusal(&edit, bounds)? => {
+                    Some(self.reserve_samples(bounds, false).map(|()| bounds)?)
                 }
-                self.hold_around(bounds)
-            }
-            _ => Vec::new(),
+                _ => None,
+            },
+            FieldOp::Base(base) => admit::base(base)
+                .ok()
+                .map(|bounds| self.reserve_samples(bounds, true).map(|()| bounds))
+                .transpose()?,
+            FieldOp::Undo => self.active.pop().flatten(),
+            FieldOp::Clear | FieldOp::Limits(_) => None,
         };
-        let verdict = self.stages.field.decide(op);
-        see(&Event::Decided { op, verdict }, &mut self.stages);
-        if let Err(reason) = verdict {
-            self.stats.refused += u64::from(edit.is_some());
-            return Ok(Err(reason));
-        }
+        let parts = match bounds {
+            Some(bounds) => self.hold_around(bounds)?,
+            None if matches!(op, FieldOp::Clear) => self.hold_all_edited()?,
+            None => Vec::new(),
+        };
+        self.decide(op, see)?;
         for tile in bounds.into_iter().flat_map(|bounds| TILES.chunks(bounds)) {
-            *self.touched.entry(tile).or_default() += u64::from(edit.is_some());
+            *self.touched.entry(tile).or_default() += u64::from(is_edit);
         }
-
-        let (mut dirty, counts) = self.compare(parts, see);
-        if edit.is_some() {
-            self.standing.push(bounds);
+        let (mut dirty, counts) = self.compare(parts, see)?;
+        if is_edit {
+            self.active.push(bounds);
             self.stats.applied += 1;
             self.stats.counts += counts;
             self.stats.last_edit = counts;
             if let Some(bounds) = bounds.filter(|_| self.setup.header().autoload) {
-                let mut chunks = self.cover(bounds, true, see)?.unwrap_or_default();
-                self.keep_within(bounds, &mut chunks);
-                dirty.extend(self.load(&chunks, see));
+                // The edit stands whatever the marker says.
+                let chunks = match self.cover_exactly(bounds, true, see) {
+                    Err(Stop::Refused(_)) => Vec::new(),
+                    chunks => chunks?,
+                };
+                dirty.extend(self.set_loaded(&chunks, see)?);
             }
         }
-        self.push(&dirty, see);
-        Ok(Ok(dirty))
+        self.push(dirty, see)
     }
 
-    fn hold_around(&mut self, bounds: Region) -> Vec<Part> {
-        let halo = i64::from(self.halo);
+    pub(super) fn decide(&mut self, op: FieldOp<'_>, see: Observer<'_>) -> Result<(), Stop> {
+        self.field_bytes = None;
+        let verdict = self.stages.field.decide(op)?;
+        see(&Event::Decided { op, verdict }, &mut self.stages)?;
+        self.stats.refused += u64::from(verdict.is_err() && matches!(op, FieldOp::Edit(_)));
+        Ok(verdict?)
+    }
+
+    fn hold_around(&mut self, bounds: Region) -> Called<Vec<Part>> {
+        let halo = i64::from(self.stages.halo);
         let around = bounds.grown(halo, halo);
         if around.volume() <= WHOLE_CELLS {
-            return vec![self.hold(bounds, around, around)];
+            return Ok(vec![self.hold(bounds, around, around)?]);
         }
         self.split([bounds])
             .map(|cells| self.hold_small(bounds, cells, cells.grown(halo, halo).intersection(&around)))
+            .collect()
+    }
+
+    fn hold_all_edited(&mut self) -> Called<Vec<Part>> {
+        let (all, halo) = (std::mem::take(&mut self.active), i64::from(self.stages.halo));
+        self.split(all.into_iter().flatten())
+            .map(|cells| self.hold_small(cells, cells, cells.grown(halo, halo)))
             .collect()
     }
 
@@ -101,10 +108,8 @@ impl World {
                 .map(|corner| [0, 1, 2].map(|axis| corner.0[axis] + sign * phase[axis]));
             Region::new(min, max)
         };
-        let mut blocks = BTreeMap::new();
-        for around in
-            all.into_iter().map(|bounds| moved(bounds.grown(self.halo.into(), self.halo.into()), -1))
-        {
+        let (mut blocks, halo) = (BTreeMap::new(), i64::from(self.stages.halo));
+        for around in all.into_iter().map(|bounds| moved(bounds.grown(halo, halo), -1)) {
             for block in grid.chunks(around) {
                 let cells = moved(grid.cells(block).intersection(&around), 1);
                 blocks.entry(block).and_modify(|all: &mut Region| *all = all.hull(&cells)).or_insert(cells);
@@ -114,117 +119,109 @@ impl World {
     }
 
     /// Reads the corners of the cells in `reach`.
-    fn hold(&mut self, region: Region, cells: Region, reach: Region) -> Part {
+    fn hold(&mut self, region: Region, cells: Region, reach: Region) -> Called<Part> {
         let held = reach.grown(0, 1);
-        Part { region, cells, held, before: self.stages.field.samples(held).into_values() }
+        let (before, channels) = self.stages.field.samples(held)?.into_lists();
+        Ok(Part { region, cells, held, before, channels })
     }
 
     /// For a part that waits among many.
-    fn hold_small(&mut self, region: Region, cells: Region, reach: Region) -> Part {
-        let mut part = self.hold(region, cells, reach);
+    fn hold_small(&mut self, region: Region, cells: Region, reach: Region) -> Called<Part> {
+        let mut part = self.hold(region, cells, reach)?;
         if part.before.iter().all(|value| *value == part.before[0]) {
             part.before = vec![part.before[0]];
         }
-        part
+        Ok(part)
+    }
+
+    /// Makes a call of the marker, or of the reference's if it lacks that.
+    fn ask_marker<T>(&mut self, call: impl Fn(&mut dyn MarkerCalls) -> Called<T>) -> Called<T> {
+        let reference =
+            || call(&mut *((self.engine.stand_ins)(self.engine.declaration()).marker)(&self.setup)?);
+        or_reference(call(&mut *self.stages.marker), &mut self.stats, reference)
     }
 
     /// The loaded chunks that the marker names.
-    fn compare(&mut self, parts: Vec<Part>, see: Observer<'_>) -> (BTreeSet<Chunk>, Counts) {
+    fn compare(&mut self, parts: Vec<Part>, see: Observer<'_>) -> Called<(BTreeSet<Chunk>, Counts)> {
         let (mut dirty, mut counts) = (BTreeSet::new(), Counts::default());
-        for Part { region, cells, held, mut before } in parts {
+        for Part { region, cells, held, mut before, channels } in parts {
             before.resize(cast::index(held.volume()), before[0]);
-            let before = Samples::new(held, before).expect("it was just filled");
-            let after = self.stages.field.samples(held);
+            let before = Samples::new(held, before).and_then(|before| before.with_channels(channels));
+            let (before, after) = (&before.expect("it was just filled"), &self.stages.field.samples(held)?);
             let queued: Vec<Chunk> =
                 self.setup.grid().chunks(cells).filter(|chunk| self.queued.contains_key(chunk)).collect();
-            let change =
-                Change { region, cells, before: &before, after: &after, halo: self.halo, queued: &queued };
-            let marked = self.stages.marker.call(|marker| marker.compare(&change));
-            see(&Event::Compared { change: &change, marked: &marked }, &mut self.stages);
+            let change = Change { region, cells, before, after, halo: self.stages.halo, queued: &queued };
+            let marked = self.ask_marker(|marker| marker.compare(&change))?;
+            see(&Event::Compared { change: &change, marked: &marked }, &mut self.stages)?;
             counts += marked.counts.unwrap_or_default();
             dirty.extend(marked.chunks.into_iter().filter(|chunk| self.loaded.contains(chunk)));
         }
-        (dirty, counts)
+        Ok((dirty, counts))
     }
 
-    /// Runs `mark`, `load` or `unload`.
-    pub(super) fn region(
-        &mut self,
-        op: &Op,
-        region: Region,
-        see: Observer<'_>,
-    ) -> Result<Dirtied, LimitError> {
-        let mut chunks = match self.cover(region, matches!(op, Op::Load(_)), see)? {
-            Ok(chunks) => chunks,
-            Err(reason) => return Ok(Err(reason)),
-        };
-        if !matches!(op, Op::Mark(_)) {
-            self.keep_within(region, &mut chunks);
-        }
-        if let Op::Load(_) = op {
-            self.load(&chunks, see);
-        }
-        chunks.retain(|chunk| self.loaded.contains(chunk));
-        let mut chunks = BTreeSet::from_iter(chunks);
-        if let Op::Unload(_) = op {
-            self.unload(&Vec::from_iter(std::mem::take(&mut chunks)), see);
-        }
-        self.push(&chunks, see);
-        Ok(Ok(chunks))
+    pub(super) fn mark(&mut self, region: Region, see: Observer<'_>) -> Result<BTreeSet<Chunk>, Stop> {
+        let chunks = self.cover(region, false, see)?;
+        self.push(chunks.into_iter().filter(|chunk| self.loaded.contains(chunk)).collect(), see)
     }
 
-    fn cover(
-        &mut self,
-        region: Region,
-        loads: bool,
-        see: Observer<'_>,
-    ) -> Result<Result<Vec<Chunk>, Refusal>, LimitError> {
-        if admit::region(region).is_ok() {
-            self.reserve_chunks(region, loads)?;
-        }
-        let chunks = self.stages.marker.call(|marker| marker.cover(region));
-        see(&Event::Covered { region, chunks: &chunks }, &mut self.stages);
-        Ok(chunks)
+    pub(super) fn load(&mut self, region: Region, see: Observer<'_>) -> Result<BTreeSet<Chunk>, Stop> {
+        let chunks = self.cover_exactly(region, true, see)?;
+        self.set_loaded(&chunks, see)?;
+        self.push(BTreeSet::from_iter(chunks), see)
     }
 
-    /// A marker may name a superset, which does no harm in marking. The loaded set has to be exact.
-    fn keep_within(&self, region: Region, chunks: &mut Vec<Chunk>) {
-        let legal = admit::region(region).is_ok();
-        chunks.retain(|chunk| legal && !self.setup.grid().cells(*chunk).intersection(&region).is_empty());
-    }
-
-    /// Returns those that were not loaded before.
-    fn load(&mut self, chunks: &[Chunk], see: Observer<'_>) -> Vec<Chunk> {
-        let new: Vec<Chunk> = chunks.iter().copied().filter(|chunk| self.loaded.insert(*chunk)).collect();
-        see(&Event::Loaded(&new), &mut self.stages);
-        new
-    }
-
-    fn unload(&mut self, chunks: &[Chunk], see: Observer<'_>) {
-        self.stages.field.call(|field| field.unload(chunks));
-        self.stages.queue.call(|queue| queue.remove(chunks));
-        self.stages.jobs.call(|jobs| jobs.cancel(chunks));
-        see(&Event::Unloaded(chunks), &mut self.stages);
+    pub(super) fn unload(&mut self, region: Region, see: Observer<'_>) -> Result<(), Stop> {
+        let chunks = BTreeSet::from_iter(self.cover_exactly(region, false, see)?);
+        let chunks = &Vec::from_iter(chunks.into_iter().filter(|chunk| self.loaded.contains(chunk)));
+        self.field_bytes = None;
+        supported(self.stages.field.unload(chunks))?;
+        self.stages.queue.remove(chunks)?;
+        self.stages.jobs.cancel(chunks)?;
+        see(&Event::Unloaded(chunks), &mut self.stages)?;
         for chunk in chunks {
             self.loaded.remove(chunk);
             self.queued.remove(chunk);
-            self.undraw(*chunk, see);
+            self.undraw(*chunk, see)?;
         }
-        self.scene.refresh(&mut self.stages, see);
+        Ok(self.scene.refresh(&mut self.stages, see)?)
     }
 
-    fn push(&mut self, chunks: &BTreeSet<Chunk>, see: Observer<'_>) {
-        if chunks.is_empty() {
-            return;
+    fn cover(&mut self, region: Region, loads: bool, see: Observer<'_>) -> Result<Vec<Chunk>, Stop> {
+        if admit::region(region).is_ok() {
+            self.reserve_chunks(region, loads)?;
         }
-        let chunks = Vec::from_iter(chunks.iter().copied());
+        let chunks = self.ask_marker(|marker| marker.cover(region))?;
+        see(&Event::Covered { region, chunks: &chunks }, &mut self.stages)?;
+        Ok(chunks?)
+    }
+
+    /// A marker may name a superset, which does no harm in marking. The loaded set has to be exact.
+    fn cover_exactly(&mut self, region: Region, loads: bool, see: Observer<'_>) -> Result<Vec<Chunk>, Stop> {
+        let (mut chunks, legal) = (self.cover(region, loads, see)?, admit::region(region).is_ok());
+        chunks.retain(|chunk| legal && !self.setup.grid().cells(*chunk).intersection(&region).is_empty());
+        Ok(chunks)
+    }
+
+    /// Returns those that were not loaded before.
+    fn set_loaded(&mut self, chunks: &[Chunk], see: Observer<'_>) -> Called<Vec<Chunk>> {
+        let new: Vec<Chunk> = chunks.iter().copied().filter(|chunk| self.loaded.insert(*chunk)).collect();
+        see(&Event::Loaded(&new), &mut self.stages).map(|()| new)
+    }
+
+    /// Queues the chunks, and gives them back.
+    fn push(&mut self, dirty: BTreeSet<Chunk>, see: Observer<'_>) -> Result<BTreeSet<Chunk>, Stop> {
+        if dirty.is_empty() {
+            return Ok(dirty);
+        }
+        let chunks = Vec::from_iter(dirty.iter().copied());
         let before = self.queued.len();
         for chunk in &chunks {
             self.queued.entry(*chunk).or_insert(self.stats.frames);
         }
         // Charged now, so that the operation at fault is refused, and before its meshes are made.
         self.meter.charge(self.queued.len() - before, self.job_cost());
-        self.stages.queue.call(|queue| queue.push(&chunks));
-        see(&Event::Pushed(&chunks), &mut self.stages);
+        self.stages.queue.push(&chunks)?;
+        see(&Event::Pushed(&chunks), &mut self.stages)?;
+        Ok(dirty)
     }
 }

@@ -7,7 +7,7 @@ use crate::{
     log::Terrain,
     numeric::{Hasher, fingerprint::of_values},
     pipeline::diff::TILES,
-    stage::{Digests, Mesh},
+    stage::{Called, Digests, Mesh, raise},
 };
 
 /// The digests of tiles and meshes by their fingerprints, which are much quicker to take. It serves the runs of one
@@ -56,10 +56,10 @@ impl World {
     /// The digests of the field and of what is drawn now. Each is a sum of hashes, so no order can show in
     /// it.
     pub fn digests(&mut self) -> Digests {
-        self.digests_with(&mut DigestCache::new(false))
+        self.digests_with(&mut DigestCache::new(false)).unwrap_or_else(raise)
     }
 
-    pub(crate) fn digests_with(&mut self, memo: &mut DigestCache) -> Digests {
+    pub(crate) fn digests_with(&mut self, memo: &mut DigestCache) -> Called<Digests> {
         let header = self.setup.header();
         let terrain = match header.terrain {
             Terrain::Empty => Hasher::default().int(0),
@@ -67,17 +67,25 @@ impl World {
             Terrain::Hills => Hasher::default().int(2).reals([header.height]).int(header.seed),
             Terrain::Caves => Hasher::default().int(3).reals([header.height]).int(header.seed),
         };
-        let (mut field, mut bare) = (terrain.finish(), self.engine.new_field(&self.setup));
+        let (mut field, mut bare) = (terrain.finish(), (self.engine.field)(&self.setup)?);
         let mut tiles = Vec::from_iter(self.touched.keys());
         tiles.sort_unstable();
         for cells in tiles.into_iter().map(|tile| TILES.cells(*tile)) {
-            let (now, offset) = (self.stages.field.samples(cells), cells.min.minus(header.origin));
-            field = field.wrapping_add(memo.of_tile(offset, now.values(), bare.samples(cells).values()));
+            let (now, before) = (self.stages.field.samples(cells)?, bare.samples(cells)?);
+            field = field.wrapping_add(memo.of_tile(
+                cells.min.minus(header.origin),
+                now.values(),
+                before.values(),
+            ));
+            for (cell, name, [_, value]) in now.channel_changes(&before) {
+                let start = Hasher::default().ints(cell.minus(header.origin)).bytes(name.as_bytes());
+                field = field.wrapping_add(start.singles(&[value]).finish());
+            }
         }
         let meshes = self.scene.candidates().map(|drawn| {
             Hasher::default().ints(drawn.origin.minus(header.origin)).int(memo.of_mesh(drawn.mesh)).finish()
         });
-        Digests { field, mesh: meshes.fold(0, u64::wrapping_add) }
+        Ok(Digests { field, mesh: meshes.fold(0, u64::wrapping_add) })
     }
 }
 
@@ -101,7 +109,7 @@ mod tests {
             let mut world = World::new(&Engine::reference(), Setup::default());
             [edit, &Op::Settle].into_iter().for_each(|op| drop(world.apply(op).unwrap()));
             let digests = world.digests();
-            assert_eq!(world.digests_with(&mut memo), digests, "{edit:?}");
+            assert_eq!(world.digests_with(&mut memo).unwrap(), digests, "{edit:?}");
             seen.extend([digests.field, digests.mesh]);
         }
         assert_eq!(seen.len(), 2 * edits.len());

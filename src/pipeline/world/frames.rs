@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{LimitError, Wait, World, meter::cost};
+use super::{LimitError, Stop, Wait, World, meter::cost};
 use crate::{
     log::{Frame, MAX_DELAY},
     space::Chunk,
-    stage::{Event, Handle, Job, Observer, Stage},
+    stage::{Called, Event, Handle, Job, Observer, Stage, supported},
 };
 
 /// Meshes between the mesher and the screen.
@@ -43,39 +43,42 @@ pub(super) struct Progress {
 }
 
 impl World {
-    pub(super) fn frame(&mut self, frame: &Frame, see: Observer<'_>) -> Result<Progress, LimitError> {
+    pub(super) fn frame(&mut self, frame: &Frame, see: Observer<'_>) -> Result<Progress, Stop> {
         if frame.delay > MAX_DELAY {
-            return Err(LimitError::Delay(frame.delay));
+            return Err(LimitError::Delay(frame.delay).into());
         }
         self.meter.charge(1, cost::FRAME);
-        see(&Event::FrameBegan, &mut self.stages);
+        see(&Event::FrameBegan, &mut self.stages)?;
         let taken = self.start_jobs(frame, see)?;
         self.stats.frames += 1;
-        self.deliver(see);
-        let uploaded = self.upload(frame.upload, see);
-        self.scene.refresh(&mut self.stages, see);
-        if self.pending() == [false; 3] {
-            see(&Event::Idle, &mut self.stages);
+        self.deliver(see)?;
+        let uploaded = self.upload(frame.upload, see)?;
+        self.scene.refresh(&mut self.stages, see)?;
+        if self.pending()? == [false; 3] {
+            see(&Event::Idle, &mut self.stages)?;
         }
         Ok(Progress { taken, uploaded })
     }
 
     /// Whether the queue, the jobs and the pool have work.
-    fn pending(&mut self) -> [bool; 3] {
-        let waiting = self.stages.queue.call(|queue| queue.waiting());
-        [waiting > 0, self.stages.jobs.call(|jobs| jobs.in_flight()) > 0, !self.uploads.jobs.is_empty()]
+    fn pending(&mut self) -> Called<[bool; 3]> {
+        Ok([
+            self.stages.queue.waiting()? > 0,
+            self.stages.jobs.in_flight()? > 0,
+            !self.uploads.jobs.is_empty(),
+        ])
     }
 
     /// Ends after a number of frames that is bounded by the work pending, whatever the stages do.
-    pub(super) fn settle(&mut self, see: Observer<'_>) -> Result<(), LimitError> {
+    pub(super) fn settle(&mut self, see: Observer<'_>) -> Result<(), Stop> {
         let queue_due = self.stats.frames + self.queued.len() as u64;
-        if self.pending() == [false; 3] {
-            see(&Event::Idle, &mut self.stages);
+        if self.pending()? == [false; 3] {
+            see(&Event::Idle, &mut self.stages)?;
             return Ok(());
         }
         loop {
             let Progress { taken, uploaded } = self.frame(&Frame::default(), see)?;
-            let stalled = match self.pending() {
+            let stalled = match self.pending()? {
                 [false, false, false] => return Ok(()),
                 [true, ..] if taken == 0 || self.stats.frames >= queue_due => Stage::Drain,
                 [_, true, _] if self.stats.frames > self.jobs_due => Stage::Drain,
@@ -83,15 +86,15 @@ impl World {
                 _ => continue,
             };
             self.stats.stalls += 1;
-            see(&Event::Stalled(stalled), &mut self.stages);
+            see(&Event::Stalled(stalled), &mut self.stages)?;
             return Ok(());
         }
     }
 
-    fn start_jobs(&mut self, frame: &Frame, see: Observer<'_>) -> Result<usize, LimitError> {
+    fn start_jobs(&mut self, frame: &Frame, see: Observer<'_>) -> Result<usize, Stop> {
         let camera = self.camera.at;
-        let chunks = self.stages.queue.call(|queue| queue.take(camera, frame.chunks));
-        see(&Event::Taken { camera, budget: frame.chunks, chunks: &chunks }, &mut self.stages);
+        let chunks = self.stages.queue.take(camera, frame.chunks)?;
+        see(&Event::Taken { camera, budget: frame.chunks, chunks: &chunks }, &mut self.stages)?;
         let mut jobs = Vec::new();
         for &chunk in &chunks {
             if let Some(frames) = self.queued.remove(&chunk).map(|since| self.stats.frames - since)
@@ -102,11 +105,12 @@ impl World {
             if !self.loaded.contains(&chunk) {
                 continue;
             }
-            let samples = self.stages.field.samples(self.setup.grid().samples(chunk, self.halo));
-            let mut mesh = self.stages.mesher.call(|mesher| mesher.mesh(chunk, &samples));
+            let samples = self.stages.field.samples(self.setup.grid().samples(chunk, self.stages.halo))?;
+            let mut mesh = self.stages.mesher.mesh(chunk, &samples)?;
             trim(&mut mesh.positions);
             trim(&mut mesh.normals);
             trim(&mut mesh.indices);
+            mesh.attributes.values_mut().for_each(trim);
             self.uploads.in_jobs += mesh.bytes();
             self.reserve(0)?;
             self.meter.charge(mesh.indices.len(), cost::INDEX);
@@ -114,26 +118,26 @@ impl World {
             let job = Job::new(self.stats.jobs, chunk, Arc::new(mesh));
             self.stats.jobs += 1;
             self.jobs_due = self.jobs_due.max(self.stats.frames + frame.delay + 1);
-            see(&Event::Started { job: &job, samples: &samples, delay: frame.delay }, &mut self.stages);
+            see(&Event::Started { job: &job, samples: &samples, delay: frame.delay }, &mut self.stages)?;
             jobs.push(job);
         }
         if !jobs.is_empty() {
-            self.stages.jobs.call(|board| board.start(jobs, frame.delay));
+            self.stages.jobs.start(jobs, frame.delay)?;
         }
         Ok(chunks.len())
     }
 
-    fn deliver(&mut self, see: Observer<'_>) {
-        for job in self.stages.jobs.call(|jobs| jobs.tick()) {
-            see(&Event::Delivered(&job), &mut self.stages);
+    fn deliver(&mut self, see: Observer<'_>) -> Called<()> {
+        for job in self.stages.jobs.tick()? {
+            see(&Event::Delivered(&job), &mut self.stages)?;
             self.uploads.in_jobs = self.uploads.in_jobs.saturating_sub(job.mesh.bytes());
             if job.mesh.is_empty() {
-                self.undraw(job.chunk, see);
+                self.undraw(job.chunk, see)?;
                 continue;
             }
-            self.abandon_upload(job.chunk, see);
-            let handle = self.stages.pool.call(|pool| pool.load(&job.mesh));
-            see(&Event::Pooled { job: &job, handle }, &mut self.stages);
+            self.abandon_upload(job.chunk, see)?;
+            let handle = self.stages.pool.load(&job.mesh)?;
+            see(&Event::Pooled { job: &job, handle }, &mut self.stages)?;
             if let Ok(handle) = handle {
                 self.uploads.take(handle);
                 self.uploads.in_pool += job.mesh.bytes();
@@ -144,48 +148,47 @@ impl World {
             }
         }
         // Dropped jobs are never delivered, so their bytes are written off when none is left.
-        if self.stages.jobs.call(|jobs| jobs.in_flight()) == 0 {
+        if self.stages.jobs.in_flight()? == 0 {
             self.uploads.in_jobs = 0;
         }
-        see(&Event::Ticked, &mut self.stages);
+        see(&Event::Ticked, &mut self.stages)
     }
 
-    fn upload(&mut self, budget: u64, see: Observer<'_>) -> u64 {
-        let upload = self.stages.pool.call(|pool| pool.upload(budget));
-        see(&Event::Uploaded { budget, upload: &upload }, &mut self.stages);
+    fn upload(&mut self, budget: u64, see: Observer<'_>) -> Called<u64> {
+        let upload = self.stages.pool.upload(budget)?;
+        see(&Event::Uploaded { budget, upload: &upload }, &mut self.stages)?;
         for &handle in &upload.arrived {
             let Some(job) = self.uploads.take(handle) else { continue };
-            see(&Event::Drawn { chunk: job.chunk, mesh: Some(&job.mesh) }, &mut self.stages);
+            see(&Event::Drawn { chunk: job.chunk, mesh: Some(&job.mesh) }, &mut self.stages)?;
             let replaced = self.scene.draw(job.chunk, job.mesh, handle);
-            self.free(replaced, see);
+            self.free(replaced, see)?;
         }
         self.uploads.allowance = if self.uploads.jobs.is_empty() {
             0
         } else {
             self.uploads.allowance.saturating_sub(upload.bytes)
         };
-        upload.bytes
+        Ok(upload.bytes)
     }
 
     /// Drops a chunk's drawn mesh, and any that is on its way through the pool.
-    pub(super) fn undraw(&mut self, chunk: Chunk, see: Observer<'_>) {
-        self.abandon_upload(chunk, see);
-        see(&Event::Drawn { chunk, mesh: None }, &mut self.stages);
+    pub(super) fn undraw(&mut self, chunk: Chunk, see: Observer<'_>) -> Called<()> {
+        self.abandon_upload(chunk, see)?;
+        see(&Event::Drawn { chunk, mesh: None }, &mut self.stages)?;
         let removed = self.scene.undraw(chunk);
-        self.free(removed, see);
+        self.free(removed, see)
     }
 
-    fn abandon_upload(&mut self, chunk: Chunk, see: Observer<'_>) {
+    fn abandon_upload(&mut self, chunk: Chunk, see: Observer<'_>) -> Called<()> {
         let handle = self.uploads.by_chunk.get(&chunk).copied();
         handle.and_then(|handle| self.uploads.take(handle));
-        self.free(handle, see);
+        self.free(handle, see)
     }
 
-    fn free(&mut self, handle: Option<Handle>, see: Observer<'_>) {
-        if let Some(handle) = handle {
-            let result = self.stages.pool.call(|pool| pool.free(handle));
-            see(&Event::Freed { handle, result }, &mut self.stages);
-        }
+    fn free(&mut self, handle: Option<Handle>, see: Observer<'_>) -> Called<()> {
+        let Some(handle) = handle else { return Ok(()) };
+        let result = supported(self.stages.pool.free(handle))?.unwrap_or(Ok(()));
+        see(&Event::Freed { handle, result }, &mut self.stages)
     }
 }
 

@@ -1,12 +1,13 @@
 //! Limits that stop a legal log before it exhausts the machine. They count, and never read a clock or the
 //! allocator, so a log meets them at the same line everywhere.
 
-use super::{LimitError, World, meter::cost};
+use super::{LimitError, Stop, World, meter::cost};
 use crate::{
-    log::{Limits, Op},
-    pipeline::diff::{TILES, budget},
+    admit::budget,
+    log::{Edit, Limits},
+    pipeline::diff::TILES,
     space::{Chunk, Region, cast},
-    stage::VolumeRule,
+    stage::{Called, VolumeRule, supported},
 };
 
 const LARGE_EDIT: u128 = 64 * 64 * 64;
@@ -20,32 +21,42 @@ const MESH_COPIES: u128 = 3;
 
 impl World {
     /// Counts so many bytes that its caller holds, from now on.
-    #[cfg(feature = "replay")]
-    pub(crate) fn set_external_bytes(&mut self, bytes: u64) -> Result<(), LimitError> {
-        // The field is asked only now and then, since it may be in another process.
+    pub(crate) fn set_external_bytes(&mut self, bytes: u64) -> Called<Result<(), LimitError>> {
         let grew = bytes >> 20 > self.external_bytes >> 20;
         self.external_bytes = bytes;
-        if grew { self.reserve(0) } else { Ok(()) }
+        if grew { self.room_for(0) } else { Ok(Ok(())) }
+    }
+
+    /// The field is asked only after a change, since it may be in another process.
+    fn field_bytes(&mut self) -> Called<u128> {
+        if self.field_bytes.is_none() {
+            self.field_bytes = Some(supported(self.stages.field.memory())?.unwrap_or(0));
+        }
+        Ok(self.field_bytes.unwrap_or(0).into())
     }
 
     /// Fails if what is held, and `more` bytes, pass the limit.
-    pub(super) fn reserve(&mut self, more: u128) -> Result<(), LimitError> {
-        let field = u128::from(self.stages.field.call(|field| field.memory()));
+    pub(super) fn reserve(&mut self, more: u128) -> Result<(), Stop> {
+        Ok(self.room_for(more)??)
+    }
+
+    fn room_for(&mut self, more: u128) -> Called<Result<(), LimitError>> {
+        let field = self.field_bytes()?;
         let meshes = MESH_COPIES * u128::from(self.scene.bytes() + self.uploads.bytes());
-        let lists = LOADED_CHUNK_BYTES * self.loaded.len() as u128 + size_of_val(&self.standing[..]) as u128;
+        let lists = LOADED_CHUNK_BYTES * self.loaded.len() as u128 + size_of_val(&self.active[..]) as u128;
         let (needed, most) =
             (field + meshes + lists + u128::from(self.external_bytes) + more, self.engine.allowance.memory);
-        if needed <= u128::from(most) { Ok(()) } else { Err(LimitError::Memory(most)) }
+        Ok(if needed <= u128::from(most) { Ok(()) } else { Err(LimitError::Memory(most)) })
     }
 
     /// A thin region touches many chunks for its cells, and each is meshed whole.
     pub(super) fn job_cost(&self) -> u64 {
-        (cast::index(self.setup.grid().samples(Chunk::default(), self.halo).volume()) as u64)
+        (cast::index(self.setup.grid().samples(Chunk::default(), self.stages.halo).volume()) as u64)
             .max(cost::SMALLEST_JOB)
     }
 
     /// For listing the chunks of a legal region, and perhaps loading them.
-    pub(super) fn reserve_chunks(&mut self, region: Region, loads: bool) -> Result<(), LimitError> {
+    pub(super) fn reserve_chunks(&mut self, region: Region, loads: bool) -> Result<(), Stop> {
         let count = self.setup.grid().count(region);
         self.reserve(count * LISTED_CHUNK_BYTES)?;
         self.meter.charge(cast::index(count), cost::LISTED);
@@ -56,24 +67,22 @@ impl World {
         let new =
             self.setup.grid().chunks(region).filter(|chunk| !self.loaded.contains(chunk)).count() as u128;
         self.reserve(count * LISTED_CHUNK_BYTES + new * LOADED_CHUNK_BYTES)?;
-        self.meter.afford(new * u128::from(self.job_cost()))
+        Ok(self.meter.afford(new * u128::from(self.job_cost()))?)
     }
 
     /// Whether it is a large edit that the player's limits plainly refuse. Nothing need be read or paid for then.
-    pub(super) fn is_sure_refusal(&mut self, op: &Op, bounds: Region) -> bool {
-        let Some(edit) =
-            op.edit().filter(|_| bounds.volume() > LARGE_EDIT && self.limits != Limits::default())
-        else {
-            return false;
-        };
+    pub(super) fn is_sure_refusal(&mut self, edit: &Edit, bounds: Region) -> Called<bool> {
+        if bounds.volume() <= LARGE_EDIT || self.limits == Limits::default() {
+            return Ok(false);
+        }
         let knows_volumes = self.engine.declaration().volume == VolumeRule::Reference;
         let limits = if knows_volumes { self.limits } else { self.limits.volume(0.0) };
-        budget::plainly_refuses(limits, self.stages.field.call(|field| field.spent()), &edit)
+        Ok(budget::plainly_refuses(limits, self.stages.field.spent()?, edit))
     }
 
     /// For the samples of a legal edit, or of a `base`, which lays the edits there on it again. Their `undo` or `clear`
     /// is paid for with them.
-    pub(super) fn reserve_samples(&mut self, bounds: Region, is_base: bool) -> Result<(), LimitError> {
+    pub(super) fn reserve_samples(&mut self, bounds: Region, is_base: bool) -> Result<(), Stop> {
         let (mut new, mut stamps) = (0, 0);
         for tile in TILES.chunks(bounds) {
             let edits = self.touched.get(&tile);
@@ -82,17 +91,17 @@ impl World {
         self.reserve(new * TILE_BYTES + self.setup.grid().count(bounds) * LISTED_CHUNK_BYTES)?;
         self.meter.charge(cast::index(TILES.count(bounds)), cost::EDITED_TILE);
         self.meter.charge(if is_base { cast::index(stamps) } else { 0 }, cost::STAMP);
-        self.meter.afford(0)
+        Ok(self.meter.afford(0)?)
     }
 
     /// For applying every edit again. It is charged half the limit at most, so a long log can still be reopened.
-    pub(super) fn reserve_reopening(&mut self) -> Result<(), LimitError> {
-        let stamps: u128 = self.standing.iter().flatten().map(|bounds| TILES.count(*bounds)).sum();
+    pub(super) fn reserve_reopening(&mut self) -> Result<(), Stop> {
+        let stamps: u128 = self.active.iter().flatten().map(|bounds| TILES.count(*bounds)).sum();
         let work = (stamps + self.touched.len() as u128) * u128::from(cost::STAMP);
         self.meter.charge(1, u64::try_from(work).unwrap_or(u64::MAX).min(self.engine.allowance.work / 2));
         self.meter.afford(0)?;
         // The old field stands until the new one is whole.
-        let field = self.stages.field.call(|field| field.memory());
-        self.reserve(field.into())
+        let field = self.field_bytes()?;
+        self.reserve(field)
     }
 }

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{LimitError, World, error::MAX_HEX_STEPS, meter::cost, queries::miss};
+use super::{LimitError, Stop, World, meter::cost, or_reference, queries::miss};
 use crate::{
-    log::{Answer, Ray, Refusal, Tile},
+    log::{Answer, Ray, Tile},
     pipeline::{
         geometry::{Stretch, normalized, point},
         pick::{HexWalk, Tiling},
     },
     space::{Aabb, Hex},
-    stage::{Column, Event, Observer, watch::or_reference},
+    stage::{Column, Event, MAX_HEX_STEPS, Observer},
 };
 
 /// What `tile` lines have set.
@@ -27,12 +27,7 @@ impl World {
     pub(super) fn fix_tile(&mut self, tile: &Tile) {
         // A hex without an exact centre lies far outside the world, where no walk goes.
         let Some(centre) = self.setup.hexes().centre(tile.hex) else { return };
-        let column = Column {
-            hex: tile.hex,
-            top: centre.plus([0.0, tile.height, 0.0]),
-            slope: tile.slope,
-            plant: tile.plant,
-        };
+        let column = Column::of_tile(tile, centre);
         let [dx, dz] = self.setup.hexes().spacing();
         if tile.plant.is_some_and(|plant| plant.radius > dx.min(dz) / 2.0) {
             self.tiles.wide.insert(tile.hex);
@@ -72,15 +67,9 @@ impl World {
     }
 
     /// Walks ever further, until a hit lies within what was walked or the walk is over.
-    pub(super) fn hex_ray(
-        &mut self,
-        ray: &Ray,
-        see: Observer<'_>,
-    ) -> Result<Result<Answer, Refusal>, LimitError> {
-        let Some(ray) = &normalized(ray) else { return Ok(Ok(miss())) };
-        if let Err(reason) = self.locate(ray.from, see) {
-            return Ok(Err(reason));
-        }
+    pub(super) fn hex_ray(&mut self, ray: &Ray, see: Observer<'_>) -> Result<Answer, Stop> {
+        let Some(ray) = &normalized(ray) else { return Ok(miss()) };
+        self.locate(ray.from, see)?;
         let (hexes, walking) = (self.setup.hexes(), &ray.max(self.reach(ray)));
         // No right walk is longer than this, so a wrong one cannot go on for ever.
         let [dx, dz] = hexes.spacing();
@@ -88,14 +77,11 @@ impl World {
         let mut known = BTreeMap::new();
         let mut limit = 16;
         let hit = loop {
-            let own_walk =
-                || HexWalk::new(&hexes, walking).take(limit).map(|passage| passage.crossing).collect();
-            let crossings: Vec<_> = or_reference(
-                "picker.walk",
-                self.stages.picker.call(|picker| picker.walk(walking, limit)),
-                own_walk,
-            );
-            see(&Event::Walked { ray: walking, limit, crossings: &crossings }, &mut self.stages);
+            let reference =
+                || Ok(HexWalk::new(&hexes, walking).take(limit).map(|passage| passage.crossing).collect());
+            let crossings =
+                or_reference(self.stages.picker.walk(walking, limit), &mut self.stats, reference)?;
+            see(&Event::Walked { ray: walking, limit, crossings: &crossings }, &mut self.stages)?;
 
             self.meter.charge(crossings.len() + self.tiles.wide.len(), cost::HEX);
             self.meter.afford(0)?;
@@ -107,24 +93,22 @@ impl World {
                 self.meter.afford(0)?;
             }
             let columns: Vec<Column> = known.values().flatten().copied().collect();
-            let own_cast = || Tiling::new(&self.setup).cast(ray, &columns);
-            let hit = self.stages.picker.call(|picker| picker.cast_tiles(ray, &columns));
-            let hit = or_reference("picker.cast_tiles", hit, own_cast);
-
+            let reference = || Ok(Tiling::new(&self.setup).cast(ray, &columns));
+            let hit = or_reference(self.stages.picker.cast_tiles(ray, &columns), &mut self.stats, reference)?;
             let walked = crossings.last().map_or(0.0, |last| last.exit);
             if crossings.len() < limit
                 || limit as f64 > longest
                 || hit.is_some_and(|hit| hit.distance <= walked)
             {
-                see(&Event::CastTiles { ray, walked: &crossings, columns: &columns, hit }, &mut self.stages);
+                see(&Event::CastTiles { ray, walked: &crossings, columns: &columns, hit }, &mut self.stages)?;
                 break hit;
             }
             limit *= 4;
             if limit > MAX_HEX_STEPS {
-                return Err(LimitError::HexSteps);
+                return Err(LimitError::HexSteps.into());
             }
         };
-        Ok(Ok(hit.map_or_else(miss, |hit| Answer {
+        Ok(hit.map_or_else(miss, |hit| Answer {
             hit: Some(true),
             distance: Some(hit.distance + 0.0),
             point: Some(point(ray, hit.distance)),
@@ -132,6 +116,6 @@ impl World {
             part: Some(hit.part),
             label: Some(self.tiles.tiles.get(&hit.hex).map(|(_, label)| label.clone()).unwrap_or_default()),
             ..Answer::default()
-        })))
+        }))
     }
 }

@@ -2,10 +2,7 @@
 
 use super::LimitError;
 #[cfg(feature = "replay")]
-use crate::{
-    log::Op,
-    pipeline::{admit, diff::TILES},
-};
+use crate::{admit, log::Op, pipeline::diff::TILES};
 
 /// Each operation earns back one part in so many of the limit.
 const EARNED_SHARE: u64 = 1000;

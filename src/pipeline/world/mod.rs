@@ -2,7 +2,7 @@
 
 mod changes;
 mod digest;
-mod error;
+
 mod frames;
 mod guard;
 mod hexes;
@@ -10,23 +10,26 @@ mod meter;
 mod queries;
 mod scene;
 mod stats;
+mod stop;
 
 use std::collections::BTreeSet;
 
 #[cfg(feature = "replay")]
 pub(crate) use digest::DigestCache;
-pub use error::LimitError;
+
 #[cfg(feature = "replay")]
 pub(crate) use meter::Forecast;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use stats::{Stats, Wait};
 
-use self::{frames::Uploads, hexes::FixedTiles, meter::Meter, scene::Scene};
-use super::admit;
+use self::{frames::Uploads, hexes::FixedTiles, meter::Meter, scene::Scene, stop::Stop};
 use crate::{
-    log::{Answer, Camera, Dirty, Limits, Op, Refusal, Refused},
+    admit,
+    log::{Answer, Camera, Dirty, FieldOp, Limits, Op, Refused},
     space::{Chunk, Region},
-    stage::{Engine, Event, Mesh, Observer, Setup, Stages, Whole},
+    stage::{
+        Called, Cause, Engine, Event, LimitError, Mesh, Observer, Setup, Stages, Whole, raise, supported,
+    },
 };
 
 /// Runs operations through an [`Engine`]'s stages. It owns the loaded set, the camera and the frame loop.
@@ -45,18 +48,18 @@ pub struct World {
     engine: Engine,
     setup: Setup,
     stages: Stages,
-    halo: u8,
     camera: Camera,
     limits: Limits,
     loaded: FxHashSet<Chunk>,
     /// The frame at which each queued chunk was pushed.
     queued: FxHashMap<Chunk, u64>,
-    /// The bounds of the edits that stand. `None` for one that the field should have refused.
-    standing: Vec<Option<Region>>,
+    /// The bounds of the active edits. `None` for one that the field should have refused.
+    active: Vec<Option<Region>>,
     /// The tiles of samples that any edit or `base` has reached, and how many edits have.
     touched: FxHashMap<Chunk, u64>,
     meter: Meter,
-    /// The bytes that the caller holds.
+    /// The bytes that the field holds, unless it has changed since it was asked, and those that the caller does.
+    field_bytes: Option<u64>,
     external_bytes: u64,
     /// The frame by which every job started so far has finished.
     jobs_due: u64,
@@ -69,18 +72,21 @@ pub struct World {
 impl World {
     /// A world with nothing loaded, and the camera at its origin.
     pub fn new(engine: &Engine, setup: Setup) -> Self {
-        let mut stages = engine.stages(&setup);
-        Self {
+        Self::start(engine, setup).unwrap_or_else(raise)
+    }
+
+    pub(crate) fn start(engine: &Engine, setup: Setup) -> Called<Self> {
+        Ok(Self {
             engine: engine.clone(),
-            halo: stages.mesher.halo(),
-            stages,
+            stages: engine.stages(&setup)?,
             camera: Camera::new(setup.header().origin),
             limits: Limits::default(),
             loaded: FxHashSet::default(),
             queued: FxHashMap::default(),
-            standing: Vec::new(),
+            active: Vec::new(),
             touched: FxHashMap::default(),
             meter: Meter::new(engine.allowance.work),
+            field_bytes: None,
             external_bytes: 0,
             jobs_due: 0,
             uploads: Uploads::default(),
@@ -88,12 +94,12 @@ impl World {
             tiles: FixedTiles::default(),
             stats: Stats::default(),
             setup,
-        }
+        })
     }
 
     /// Runs one operation. `world`, `expect`, `saw` and `note` do nothing here, and answer nothing.
     pub fn apply(&mut self, op: &Op) -> Result<Answer, LimitError> {
-        self.observe(op, &mut |_, _| {})
+        self.observe(op, &mut |_, _| Ok(())).unwrap_or_else(raise)
     }
 
     /// What has happened so far.
@@ -107,23 +113,33 @@ impl World {
     }
 
     /// As [`apply`](Self::apply), lending each event to `see`.
-    pub(crate) fn observe(&mut self, op: &Op, see: Observer<'_>) -> Result<Answer, LimitError> {
-        see(&Event::Began(op), &mut self.stages);
+    pub(crate) fn observe(&mut self, op: &Op, see: Observer<'_>) -> Called<Result<Answer, LimitError>> {
+        see(&Event::Began(op), &mut self.stages)?;
         self.meter.earn();
-        let answer = self.dispatch(op, see)?;
-        self.meter.afford(0)?;
-        see(&Event::Ended { op, answer: &answer }, &mut self.stages);
-        Ok(answer)
+        let mut answer = match self.dispatch(op, see) {
+            Ok(answer) => Answer { refused: op.can_answer("refused").then_some(Refused::No), ..answer },
+            Err(Stop::Refused(reason)) => reason.into(),
+            Err(Stop::Limit(limit)) => return Ok(Err(limit)),
+            Err(Stop::Failed(failure)) => return Err(failure),
+        };
+        if op.can_answer("dirty") {
+            answer.dirty.get_or_insert(Dirty::Chunks(Vec::new()));
+        }
+        if let Err(limit) = self.meter.afford(0) {
+            return Ok(Err(limit));
+        }
+        see(&Event::Ended { op, answer: &answer }, &mut self.stages)?;
+        Ok(Ok(answer))
     }
 
-    #[cfg(feature = "replay")]
     pub(crate) fn stages(&mut self) -> &mut Stages {
         &mut self.stages
     }
 
-    fn dispatch(&mut self, op: &Op, see: Observer<'_>) -> Result<Answer, LimitError> {
-        let plain = |verdict: Result<(), Refusal>| verdict.map(|()| Answer::default());
-        let verdict = match op {
+    fn dispatch(&mut self, op: &Op, see: Observer<'_>) -> Result<Answer, Stop> {
+        let dirtied =
+            |chunks: BTreeSet<Chunk>| Answer::default().dirty(Dirty::Chunks(Vec::from_iter(chunks)));
+        match op {
             Op::Sphere(_)
             | Op::Box(_)
             | Op::Capsule(_)
@@ -131,47 +147,52 @@ impl World {
             | Op::Base(_)
             | Op::Undo
             | Op::Clear => {
-                return self.change(op, see).map(dirtied);
+                return self.change(op.field_op().expect("the field decides these"), see).map(dirtied);
             }
-            Op::Mark(region) | Op::Load(region) | Op::Unload(region) => {
-                return self.region(op, *region, see).map(dirtied);
-            }
+            Op::Mark(region) => return self.mark(*region, see).map(dirtied),
+            Op::Load(region) => return self.load(*region, see).map(dirtied),
+            Op::Unload(region) => self.unload(*region, see)?,
             Op::Limits(limits) => {
-                let verdict = self.stages.field.decide(op).map(|()| self.limits = *limits);
-                see(&Event::Decided { op, verdict }, &mut self.stages);
-                plain(verdict)
+                self.limits = self.decide(FieldOp::Limits(limits), see).map(|()| *limits)?
             }
-            Op::Camera(camera) => plain(admit::camera(camera).map(|()| self.camera = *camera)),
-            Op::Tile(tile) => plain(admit::tile(tile).map(|()| self.fix_tile(tile))),
+            Op::Camera(camera) => self.camera = admit::camera(camera).map(|()| *camera)?,
+            Op::Tile(tile) => admit::tile(tile).map(|()| self.fix_tile(tile))?,
             Op::Leaf(leaf) => {
                 self.scene.place(&leaf.key, leaf.bounds());
-                self.scene.refresh(&mut self.stages, see);
-                plain(Ok(()))
+                self.scene.refresh(&mut self.stages, see)?;
             }
-            Op::Probe(probe) => self.probe(probe.cell, see),
-            Op::Ray(ray) => admit::ray(ray).and_then(|()| self.ray(ray, see)),
-            Op::HexRay(ray) => {
-                admit::ray(ray).map_or_else(|reason| Ok(Err(reason)), |()| self.hex_ray(ray, see))?
-            }
-            Op::Pick(pick) => self.pick(pick, see)?,
-            Op::Overlap(bounds) => admit::overlap(bounds).map(|()| self.overlap(bounds, see)),
-            Op::Cull => self.cull(see),
-            Op::Frame(frame) => return self.frame(frame, see).map(|_| Answer::default()),
-            Op::Settle => return self.settle(see).map(|()| Answer::default()),
+            Op::Probe(probe) => return self.probe(probe.cell, see),
+            Op::Ray(ray) => return self.ray(admit::ray(ray).map(|()| ray)?, see),
+            Op::HexRay(ray) => return self.hex_ray(admit::ray(ray).map(|()| ray)?, see),
+            Op::Pick(pick) => return self.pick(pick, see),
+            Op::Overlap(bounds) => return self.overlap(bounds, see),
+            Op::Cull => return self.cull(see),
+            Op::Frame(frame) => _ = self.frame(frame, see)?,
+            Op::Settle => self.settle(see)?,
             Op::Reopen => {
                 self.reserve_reopening()?;
-                let result = self.stages.field.call(|field| field.reopen());
-                see(&Event::Reopened(&result), &mut self.stages);
-                return Ok(Answer::default());
+                self.field_bytes = None;
+                let result = self.stages.field.reopen()?;
+                see(&Event::Reopened(&result), &mut self.stages)?;
             }
             Op::Custom(custom) => {
-                let taken = self.stages.field.call(|field| field.custom(custom)).is_ok();
-                see(&Event::Customized { taken }, &mut self.stages);
-                return Ok(Answer::default());
+                let taken = supported(self.stages.field.custom(custom))?.is_some();
+                see(&Event::Customized { taken }, &mut self.stages)?;
             }
-            Op::World(_) | Op::Expect(_) | Op::Saw(_) | Op::Note(_) => return Ok(Answer::default()),
-        };
-        Ok(verdict.map_or_else(Answer::from, |answer| Answer { refused: Some(Refused::No), ..answer }))
+            Op::World(_) | Op::Expect(_) | Op::Saw(_) | Op::Note(_) => {}
+        }
+        Ok(Answer::default())
+    }
+}
+
+/// Has the reference answer a call that a stage lacks, and keeps the call's name for the report.
+fn or_reference<T>(answer: Called<T>, stats: &mut Stats, reference: impl FnOnce() -> Called<T>) -> Called<T> {
+    match answer {
+        Err(failure) if matches!(failure.cause, Cause::Unsupported) => {
+            stats.stood_in.insert(failure.call);
+            reference()
+        }
+        answer => answer,
     }
 }
 
@@ -179,14 +200,5 @@ impl World {
 impl Whole for World {
     fn apply(&mut self, op: &Op) -> Answer {
         World::apply(self, op).unwrap_or_default()
-    }
-}
-
-fn dirtied(verdict: Result<BTreeSet<Chunk>, Refusal>) -> Answer {
-    let refused = Some(Refused::from(&verdict));
-    Answer {
-        refused,
-        dirty: Some(Dirty::Chunks(verdict.into_iter().flatten().collect())),
-        ..Answer::default()
     }
 }

@@ -11,7 +11,7 @@ use crate::{
     log::Key,
     pipeline::pick::surface_at,
     space::{Aabb, Chunk, Grid, Position, Region},
-    stage::{Candidate, Event, Handle, LeafId, Mesh, Observer, Owner, Stages},
+    stage::{Called, Candidate, Event, Handle, LeafId, Mesh, Observer, Owner, Stages},
 };
 
 const KEPT_TOPS: usize = 4096;
@@ -92,9 +92,9 @@ impl Scene {
     }
 
     /// Tells the tree of every box that changed, valid or not.
-    pub(super) fn refresh(&mut self, stages: &mut Stages, see: Observer<'_>) {
+    pub(super) fn refresh(&mut self, stages: &mut Stages, see: Observer<'_>) -> Called<()> {
         if self.stale.is_empty() {
-            return;
+            return Ok(());
         }
         let mut changes = Vec::new();
         for (owner, bounds) in std::mem::take(&mut self.stale) {
@@ -114,11 +114,9 @@ impl Scene {
             changes.iter().filter(|(.., bounds)| bounds.is_none()).map(|(id, ..)| *id).collect();
         let put: Vec<(LeafId, Aabb)> =
             changes.iter().filter_map(|(id, _, bounds)| Some((*id, (*bounds)?))).collect();
-        stages.tree.call(|tree| {
-            tree.remove(&removed);
-            tree.put(&put);
-        });
-        see(&Event::Refreshed(&changes), stages);
+        stages.tree.remove(&removed)?;
+        stages.tree.put(&put)?;
+        see(&Event::Refreshed(&changes), stages)
     }
 
     /// In no order.

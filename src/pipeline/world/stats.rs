@@ -1,5 +1,7 @@
 //! What a world counts.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use crate::{space::Chunk, stage::Counts};
@@ -24,6 +26,8 @@ pub struct Stats {
     pub longest_wait: Option<Wait>,
     /// Settles that were given up because a stage made no progress.
     pub stalls: u64,
+    /// The calls that a stage lacks, and that the reference answered in its place.
+    pub(crate) stood_in: BTreeSet<&'static str>,
 }
 
 /// How long a chunk waited for its job.

@@ -102,8 +102,8 @@ pub(crate) fn page(
         match replay
             .run_records(&report.log, log, &mut |line, event, stages| timeline.record(line, event, stages))
         {
-            Ok(_) | Err(Error::Limit { .. }) => Ok(timeline.finish()),
-            Err(error) => Err(error),
+            Err(error) if !error.is_limit() => Err(error),
+            _ => Ok(timeline.finish()),
         }
     };
     let engine = make.map_or_else(Engine::reference, |make| make());

@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use crate::{
-    check::{Place, Violation},
-    log::{Answer, Camera, Op, Part, Ray, clipped, printable},
-    pipeline::{admit, geometry::normalized, pick::Projection},
+    admit,
+    check::{Evidence, Place, Value, Violation},
+    log::{self, Answer, Brush, Camera, Form, Op, Operand, Part, Ray, clipped, printable},
+    pipeline::{geometry::normalized, pick::Projection},
     space::{Aabb, Cell, Position, Region, cast},
     stage::{Column, Samples, Setup},
 };
@@ -14,8 +15,8 @@ use crate::{
 const SLICE_REACH: i64 = 12;
 
 /// The box of a region's cells.
-fn cells(region: Region) -> String {
-    Aabb::new(region.min, Position::from(region.max).plus([1; 3])).to_string()
+fn cells(region: Region) -> Aabb {
+    Aabb::new(region.min, Position::from(region.max).plus([1; 3]))
 }
 
 #[derive(Serialize)]
@@ -70,32 +71,67 @@ impl Shape {
         Some(Shape::Ray { from: ray.from.to_string(), dir: ray.dir, max: ray.max.min(1e30) })
     }
 
+    fn at(place: &Place) -> Option<Self> {
+        match place {
+            Place::Chunk(chunk) => Some(Shape::Chunk { chunk: chunk.to_string() }),
+            Place::Cell(cell) => Some(Shape::Point { at: cell.to_string() }),
+            Place::Point(point) => Some(Shape::Point { at: point.to_string() }),
+            Place::Region(region) => Some(Shape::Box { bounds: cells(*region).to_string() }),
+            Place::Node(bounds) => Some(Shape::Box { bounds: bounds.to_string() }),
+            Place::Ray(ray) => Shape::ray(ray),
+            Place::Source(_) | Place::Op(_) => None,
+        }
+    }
+
     /// What an operation works on, if that has a place.
     pub(super) fn of(op: &Op) -> Option<Self> {
-        let capsule = |at: Position, to: Position, radius: f64| {
-            radius.is_finite().then(|| Shape::Capsule { at: at.to_string(), to: to.to_string(), radius })
-        };
-        match op {
-            Op::Sphere(edit) => capsule(edit.at, edit.at, edit.radius),
-            Op::Capsule(edit) => capsule(edit.at, edit.to, edit.radius),
-            Op::Box(edit) => Some(Shape::Box {
-                bounds: Aabb::new(edit.at.plus(edit.half.map(|half| -half)), edit.at.plus(edit.half))
-                    .to_string(),
-            }),
-            Op::Block(edit) => {
-                Some(Shape::Box { bounds: Aabb::new(edit.cell, edit.cell).grown(0.5).to_string() })
+        let boxed = |bounds: Aabb| Shape::Box { bounds: bounds.to_string() };
+        match op.operand() {
+            Operand::Edit(edit) => match edit.form() {
+                Form::Brush(brush @ Brush { at, shape, .. }) => match shape {
+                    log::Shape::Box { half } => {
+                        Some(boxed(Aabb::new(at.plus(half.map(|half| -half)), at.plus(half))))
+                    }
+                    log::Shape::Sphere { radius } | log::Shape::Capsule { radius, .. } => {
+                        let [at, to] = brush.ends().map(|end| end.to_string());
+                        radius.is_finite().then_some(Shape::Capsule { at, to, radius })
+                    }
+                },
+                Form::Block(block) => Some(boxed(Aabb::new(block.cell, block.cell).grown(0.5))),
+            },
+            Operand::Base(base) => admit::base(base).ok().map(|bounds| boxed(cells(bounds.grown(-1, -2)))),
+            Operand::Region(region) => Some(boxed(cells(region))),
+            Operand::Leaf(leaf) => leaf.bounds().map(boxed),
+            Operand::Box(bounds) => Some(boxed(*bounds)),
+            Operand::Sample(cell) => Some(Shape::Point { at: cell.to_string() }),
+            Operand::Camera(camera) => Some(Shape::Point { at: camera.at.to_string() }),
+            Operand::Limits(_) | Operand::Ray(_) | Operand::View(_) | Operand::Tile(_) | Operand::None => {
+                None
             }
-            Op::Base(base) => {
-                admit::base(base).ok().map(|bounds| Shape::Box { bounds: cells(bounds.grown(-1, -2)) })
-            }
-            Op::Mark(region) | Op::Load(region) | Op::Unload(region) => {
-                Some(Shape::Box { bounds: cells(*region) })
-            }
-            Op::Leaf(leaf) => leaf.bounds().map(|bounds| Shape::Box { bounds: bounds.to_string() }),
-            Op::Overlap(bounds) => Some(Shape::Box { bounds: bounds.to_string() }),
-            Op::Probe(probe) => Some(Shape::Point { at: probe.cell.to_string() }),
-            Op::Camera(camera) => Some(Shape::Point { at: camera.at.to_string() }),
-            _ => None,
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum ShownValue {
+    Hit {
+        distance: Option<f64>,
+    },
+    Hex {
+        hex: String,
+    },
+    #[serde(untagged)]
+    Shape(Shape),
+}
+
+impl ShownValue {
+    fn new(value: Value) -> Self {
+        match value {
+            Value::Hit(distance) => Self::Hit { distance },
+            Value::Hex(hex) => Self::Hex { hex: hex.to_string() },
+            Value::Box(bounds) => Self::Shape(Shape::Box { bounds: bounds.to_string() }),
+            Value::Chunk(chunk) => Self::Shape(Shape::Chunk { chunk: chunk.to_string() }),
         }
     }
 }
@@ -111,21 +147,23 @@ pub(super) struct Fault {
     shape: Option<Shape>,
     expected: String,
     actual: String,
+    /// The expected and the actual.
+    values: [Option<ShownValue>; 2],
+    related: Vec<(&'static str, Shape)>,
+    moved_by: Option<String>,
     more: Vec<String>,
     holds_when: &'static str,
 }
 
 impl Fault {
     pub(super) fn new(found: &Violation) -> Self {
-        let shape = match &found.place {
-            Place::Chunk(chunk) => Some(Shape::Chunk { chunk: chunk.to_string() }),
-            Place::Cell(cell) => Some(Shape::Point { at: cell.to_string() }),
-            Place::Point(point) => Some(Shape::Point { at: point.to_string() }),
-            Place::Region(region) => Some(Shape::Box { bounds: cells(*region) }),
-            Place::Node(bounds) => Some(Shape::Box { bounds: bounds.to_string() }),
-            Place::Ray(ray) => Shape::ray(ray),
-            Place::Source(_) | Place::Op(_) => None,
-        };
+        let Evidence { expected, actual, chunk, sample, camera, moved_by, .. } = found.evidence;
+        let related = [
+            ("chunk", chunk.map(Place::Chunk)),
+            ("sample", sample.map(Place::Cell)),
+            ("camera", camera.map(Place::Point)),
+        ];
+        let related = related.into_iter().filter_map(|(noun, place)| Some((noun, Shape::at(&place?)?)));
         let echoes = found.echoes.iter().map(|echo| {
             format!("Then {} ×{} from line {}: {}", echo.invariant, echo.count, echo.line, echo.message)
         });
@@ -136,7 +174,10 @@ impl Fault {
             frame: found.frame,
             message: printable(&found.message),
             place: printable(&found.place.to_string()),
-            shape,
+            shape: Shape::at(&found.place),
+            values: [expected, actual].map(|value| value.map(ShownValue::new)),
+            related: related.collect(),
+            moved_by: moved_by.map(|by| format!("{by:?}")),
             expected: printable(&found.expected),
             actual: printable(&found.actual),
             more: echoes.chain(found.stderr.iter().cloned()).map(|text| printable(&text)).collect(),
@@ -220,10 +261,7 @@ impl Slice {
 
     /// The samples through the middle of an edit or a `base` that can be accepted.
     pub(super) fn through(op: &Op) -> Option<Region> {
-        let bounds = match op {
-            Op::Base(base) => admit::base(base).ok()?,
-            _ => admit::edit(&op.edit()?).ok()?,
-        };
+        let bounds = admit::bounds(op).filter(|_| op.field_op().is_some())?;
         let half = bounds.extent().map(|side| cast::saturate(side.cast_signed()) / 2);
         Some(Self::around(
             Cell([0, 1, 2].map(|axis| bounds.min.0[axis] + half[axis])),

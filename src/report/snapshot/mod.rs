@@ -10,14 +10,14 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::{
-    results::{ResultKind, ResultLog, Source, StepResults, Sum},
+    results::{ResultLog, Source, StepResults, Sum},
     text,
 };
 use crate::{
     log::{Reader, clipped, printable},
     numeric::Hasher,
     replay::{Answered, Error, Gap, GapKind, Replay, Report},
-    stage::{Counts, Stage},
+    stage::{Counts, Stage, results::ResultKind},
 };
 
 /// A snapshot's first line.
@@ -41,10 +41,17 @@ struct Taken {
 }
 
 impl Taken {
-    /// Whether a stored text has the same results. One from the first release does not say that its log is cut.
+    /// Whether a stored text has the same results. One from the first release does not say that its log is cut, and may
+    /// name a waiver as `CHECK:TEXT`.
     fn matches(&self, stored: &str) -> bool {
-        let is_result = |row: &&str| !row.starts_with("cut ");
-        self.text == stored || self.text.lines().filter(is_result).eq(stored.lines())
+        let without_text = |row: &str| match (row.split_once(':'), row.rsplit_once(" from line ")) {
+            (Some((check, _)), Some((_, line))) if row.starts_with("waived ") => {
+                format!("{check} from line {line}")
+            }
+            _ => row.to_owned(),
+        };
+        let stored = Vec::from_iter(stored.lines().map(without_text));
+        self.text.lines().eq(&stored) || self.text.lines().filter(|row| !row.starts_with("cut ")).eq(&stored)
     }
 
     /// What was left unchecked, and is no part of the text.
@@ -66,7 +73,7 @@ impl Taken {
 
 fn take(replay: &Replay, log: Reader<'_>) -> Result<Taken, Error> {
     let mut results = ResultLog::new(if replay.is_whole() { Source::Answers } else { Source::Stages });
-    let report = replay.run_reader(log, &mut |line, event, _| results.record(line, event))?;
+    let report = replay.run_reader(log, &mut |line, event| results.record(line, event), None)?;
     results.flush();
 
     // What a whole engine draws before it has settled may differ from run to run.
@@ -107,13 +114,13 @@ fn stages(steps: &[StepResults]) -> Vec<String> {
         steps.iter().flat_map(|step| step.results.iter().map(move |result| (step, result)))
     {
         if *what != ResultKind::OnRay {
-            let (digest, counts) = by_stage.entry(what.stage()).or_default();
+            let (digest, counts) = by_stage.entry(what.describe().0).or_default();
             *digest = digest.ints([step.ordinal - first.ordinal, step.frame - first.frame, *hash]);
             *counts.entry(*what).or_default() += count;
         }
     }
     let rows = by_stage.into_iter().map(|(stage, (digest, counts))| {
-        let counts = counts.iter().map(|(what, count)| format!("{} {count}", what.words())).join(", ");
+        let counts = counts.iter().map(|(what, count)| format!("{} {count}", what.describe().1)).join(", ");
         row(&lines, op, stage, &format!("{:016x}  {counts}", digest.finish()))
     });
     rows.collect()
@@ -149,10 +156,11 @@ fn totals(report: &Report, whole: bool) -> Vec<String> {
             format!("{} by the {} stage at line {}", found.invariant, found.stage, found.line),
         );
     }
-    report
-        .waived
-        .iter()
-        .for_each(|waived| total("waived", format!("{} from line {}", waived.name, waived.first.line)));
+    for waived in &report.waived {
+        // The check alone, so that narrowing a waiver changes no snapshot.
+        let check = waived.name.split(['.', '[']).next().unwrap_or_default();
+        total("waived", format!("{check} from line {}", waived.first.line));
+    }
     for gap in report.gaps.iter().filter(|gap| has_row(gap, report)) {
         total(gap.kind.name(), format!("at line {}", gap.line));
     }

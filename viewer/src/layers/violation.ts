@@ -1,6 +1,6 @@
-// A violation's place, and whatever its words name: the hits, boxes, chunks and hexes that it expected and found.
+// A violation's place, and its evidence: the hits, boxes, chunks and hexes that it expected and found.
 
-import type { Fault, Shape } from "../data";
+import type { Fault, Shape, Value } from "../data";
 import { COLOUR } from "../dom";
 import { type Box, highest, lowest, middle, minus, moved, type Place, place, plus } from "../place";
 import type { Sketch } from "../sketch";
@@ -18,18 +18,19 @@ interface Mark {
   colour: string;
 }
 
-const LIST = String.raw`\[[^\]]*\]`;
 /** Marks further apart than this are not framed together. */
 const TOGETHER = 150;
 
-const SIDES = [
-  ["expected", COLOUR.good],
-  ["actual", COLOUR.bad],
-] as const;
+/** Each side's name, its colour, and its value. */
+function sides({ values }: Fault): ["expected" | "actual", string, Value | null][] {
+  return [
+    ["expected", COLOUR.good, values[0]],
+    ["actual", COLOUR.bad, values[1]],
+  ];
+}
 
-/** How far the run whose places a violation names was moved from the log, if it was. */
 function shift(fault: Fault): Place | null {
-  return place(new RegExp(`moved by (${LIST}).*: in that run`).exec(fault.message)?.[1] ?? "");
+  return fault.moved_by === null ? null : place(fault.moved_by);
 }
 
 function marks(fault: Fault, { data, state, reference }: Moment): Mark[] {
@@ -41,9 +42,8 @@ function marks(fault: Fault, { data, state, reference }: Moment): Mark[] {
   };
   const { shape } = fault;
   const ray = shape?.kind === "ray" ? shape : state.step.ray;
-  for (const [side, colour] of SIDES) {
-    const distance = /^(?:a hit at|distance) (-?[\d.]+)/.exec(fault[side])?.[1];
-    const at = ray && distance !== undefined ? along(ray, Number(distance)) : null;
+  for (const [side, colour, value] of sides(fault)) {
+    const at = ray && value?.kind === "hit" && value.distance !== null ? along(ray, value.distance) : null;
     if (at) found.push({ shape: null, bounds: [at, at], text: `${side}: ${fault[side]}`, colour });
   }
   if (shape?.kind === "chunk" && !shift(fault)) {
@@ -52,7 +52,9 @@ function marks(fault: Fault, { data, state, reference }: Moment): Mark[] {
     );
     add(shape, `${fault.place}: ${own}${right && right !== own ? `; on the reference, ${right}` : ""}`, COLOUR.bad);
   } else if (shape?.kind === "ray") {
-    if (fault.actual === "a miss" || found.length === 0) add(shape, `actual: ${fault.actual}`.slice(0, 60), COLOUR.bad);
+    const actual = fault.values[1];
+    if ((actual?.kind === "hit" && actual.distance === null) || found.length === 0)
+      add(shape, `actual: ${fault.actual}`.slice(0, 60), COLOUR.bad);
   } else if (shape) {
     add(shape, fault.place.length > 48 ? (fault.place.split(" ")[0] ?? "") : fault.place, COLOUR.bad);
   } else if (state.step.tool) {
@@ -62,12 +64,13 @@ function marks(fault: Fault, { data, state, reference }: Moment): Mark[] {
       COLOUR.bad,
     );
   }
-  const bounds = new RegExp(`^a box around (${LIST} to ${LIST})`).exec(fault.expected)?.[1];
-  if (bounds) add({ kind: "box", bounds }, "expected: a box around this", COLOUR.good);
-  const chunk = new RegExp(`^(${LIST})(?:, at a distance| next)`).exec(fault.expected)?.[1];
-  if (chunk) add({ kind: "chunk", chunk }, `expected: chunk ${chunk}`, COLOUR.good);
-  for (const [text, noun, list = ""] of fault.message.matchAll(new RegExp(`(chunk|sample|camera at) (${LIST})`, "g"))) {
-    add(noun === "chunk" ? { kind: "chunk", chunk: list } : { kind: "point", at: list }, text, COLOUR.lit);
+  for (const [side, colour, value] of sides(fault)) {
+    if (value?.kind === "box") add(value, `${side}: a box around this`, colour);
+    if (value?.kind === "chunk") add(value, `${side}: chunk ${value.chunk}`, colour);
+  }
+  for (const [noun, other] of fault.related) {
+    const where = other.kind === "chunk" ? other.chunk : other.kind === "point" ? other.at : "";
+    add(other, `${noun} ${where}`, COLOUR.lit);
   }
   return found;
 }
@@ -121,8 +124,9 @@ function drawMarks(sketch: Sketch, fault: Fault, moment: Moment, now: boolean): 
         : ([middle(bounds)[0], bounds[1][1], middle(bounds)[2]] as Place);
     sketch.label(sketch.at(corner).clampLength(0, TOGETHER), text, colour);
   }
-  for (const [side, colour] of SIDES) {
-    const [hex, level] = [new RegExp(`^hex ${LIST}`).exec(shift(fault) ? "" : fault[side])?.[0], all[0]?.bounds[0]];
+  for (const [side, colour, value] of sides(fault)) {
+    const hex = value?.kind === "hex" && !shift(fault) ? value.hex : null;
+    const level = all[0]?.bounds[0];
     const centre = hex && level && drawHex(sketch, { colour, width: 3, over: true }, hex, world, level);
     if (centre) sketch.label(centre, `${side}: ${fault[side]}`, colour);
   }

@@ -20,7 +20,7 @@ use crate::{
         run::{Check, Context, RerunContext},
     },
     space::Chunk,
-    stage::Event,
+    stage::{Called, Event},
 };
 
 const MAX_QUEUED: usize = 512;
@@ -33,30 +33,34 @@ pub(crate) struct OrderIndependence {
 }
 
 impl Check for OrderIndependence {
-    fn observe(&mut self, event: &Event<'_>, _: &mut Context<'_>) {
+    fn observe(&mut self, event: &Event<'_>, _: &mut Context<'_>) -> Called<()> {
         if let Event::Loaded(chunks) = event {
             let room = MAX_QUEUED - self.chunks.len();
             self.chunks.extend(chunks.iter().take(room));
             self.more_chunks |= chunks.len() > room;
         }
+        Ok(())
     }
 
-    fn conclude(&mut self, cx: &mut RerunContext<'_>) {
+    fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
         let undone = orders::undone(&cx.mirror.steps);
         undone.iter().for_each(|_| cx.out.sampled("edits that are later undone keep their place"));
         let stretches = orders::stretches(&cx.mirror.steps, &undone);
-        let agree = fields::judge(&stretches, cx);
-        if cx.mirror.stalled {
+        let end = cx.out.line;
+        let agree = fields::judge(&stretches, cx)?;
+        cx.out.line = end;
+        if cx.mirror.state.stalled {
             cx.out.sampled("the world never settled, so its meshes were not compared");
         } else if !self.chunks.is_empty() {
             if agree {
-                worlds::judge_edit_order(&stretches, cx);
+                worlds::judge_edit_order(&stretches, cx)?;
             }
-            worlds::judge_schedule(cx);
-            worlds::judge_insertion_order(&self.chunks, cx);
+            worlds::judge_schedule(cx)?;
+            worlds::judge_insertion_order(&self.chunks, cx)?;
             if self.more_chunks {
                 cx.out.sampled("the queue's order was compared on the first 512 chunks loaded");
             }
         }
+        Ok(())
     }
 }

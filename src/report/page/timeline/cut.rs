@@ -1,8 +1,8 @@
 //! Making a step of what has changed since the last.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
-use super::{PageStep, Timeline};
+use super::{Changes, PageStep, Timeline};
 use crate::{
     log::printable,
     report::page::{
@@ -10,35 +10,45 @@ use crate::{
         view_model::{Frustum, Slice, Tile},
     },
     space::{Aabb, Chunk, cast},
-    stage::{Mesh, Node, Owner, Samples, Stages},
+    stage::{Called, Node, Owner, Samples, Stages, supported},
 };
 
 const MAX_CHUNKS: usize = 200_000;
 
 impl Timeline<'_> {
-    /// Keeps the step that is running. After a crash there are no `stages` to ask.
-    pub(super) fn cut(&mut self, part: Option<u64>, mut stages: Option<&mut Stages>) {
+    /// Keeps the step that is running, with what the stages show now.
+    pub(super) fn keep_step(&mut self, part: Option<u64>, stages: &mut Stages) -> Called<()> {
+        let region = self.slice_region(self.since.before.as_ref().map(Samples::region));
+        let after = region.map(|region| stages.field.samples(region)).transpose()?;
+        let nodes = if self.since.tree || self.is_opening() { supported(stages.tree.nodes())? } else { None };
+        self.cut(part, after, nodes);
+        Ok(())
+    }
+
+    /// After a crash there are no stages to give samples and nodes.
+    pub(super) fn cut(&mut self, part: Option<u64>, after: Option<Samples>, nodes: Option<Vec<Node>>) {
         let PageStep { line, ordinal, op, frame, .. } = self.now;
         let mut step =
             std::mem::replace(&mut self.now, PageStep { line, ordinal, op, frame, ..PageStep::default() });
-        self.kept_frames.extend((self.parts > 0).then_some(frame));
-        (step.part, step.chunks) = (part, self.changed_chunks());
-        step.frustum = self.camera.take().and_then(|camera| Frustum::new(&camera));
-        step.fixed = self.fixed.drain(..).map(|column| Tile::new(&column)).collect();
-        let before = self.before.take();
-        if let Some((region, stages)) =
-            self.slice_region(before.as_ref().map(Samples::region)).zip(stages.as_mut())
-        {
-            step.slice = Some(Slice::new(before, &stages.field.samples(region)));
+        let Changes { chunks, tree, camera, fixed, before } = std::mem::take(&mut self.since);
+        if self.parts > 0 {
+            self.kept_frames.insert(frame);
         }
-        if std::mem::take(&mut self.tree_changed) || self.is_opening() {
-            let nodes = stages.and_then(|stages| stages.tree.call(|tree| tree.nodes()).ok());
+        step.part = part;
+        step.chunks = self.rows(chunks);
+        step.frustum = camera.and_then(|camera| Frustum::new(&camera));
+        step.fixed = fixed.iter().map(Tile::new).collect();
+        step.slice = after.map(|after| Slice::new(before, &after));
+        if tree || self.is_opening() {
             (step.nodes, step.objects) = (Some(self.nodes(nodes)), Some(self.objects()));
         }
         self.track.steps.push(step);
     }
 
-    fn changed_chunks(&mut self) -> Vec<(usize, u8, Option<usize>, Option<usize>)> {
+    fn rows(
+        &mut self,
+        chunks: impl IntoIterator<Item = Chunk>,
+    ) -> Vec<(usize, u8, Option<usize>, Option<usize>)> {
         let (grid, distance) = (self.setup.grid(), self.plan.distance(self.now.ordinal));
         let need = |chunk: Chunk| -> Need {
             let cells = self
@@ -47,25 +57,34 @@ impl Timeline<'_> {
                 .map(|cell| grid.origin(chunk).minus(cell).map(|axis| cast::saturate(axis).unsigned_abs()));
             (distance, cells.into_iter().flatten().max().unwrap_or(0))
         };
-        let mut rows = Vec::new();
-        for chunk in std::mem::take(&mut self.changed) {
-            let Some(state) = self.chunks.get_mut(&chunk) else { continue };
+        let (state, mut rows) = (&self.state, Vec::new());
+        let uploading = BTreeMap::from_iter(state.uploading.values().map(|job| (job.chunk, job)));
+        for chunk in chunks {
             if self.shared.chunks.texts.len() >= MAX_CHUNKS && !self.shared.chunks.has(&chunk) && distance > 0
             {
                 self.notes.insert("The world has too many chunks, and some are left out.");
                 continue;
             }
-            let id = |mesh: &Option<Arc<Mesh>>| {
-                mesh.as_ref()
-                    .filter(|mesh| !mesh.is_empty())
-                    .map(|mesh| self.shared.meshes.id(mesh, need(chunk)))
-            };
-            state.shown = [&state.drawn, &state.coming].map(id);
-            rows.push((self.shared.chunks.id(chunk), state.flags, state.shown[0], state.shown[1]));
+            let (in_flight, uploading) =
+                (state.in_flight.get(&chunk).map(|(job, _)| job), uploading.get(&chunk).copied());
+            let meshes = [state.drawn.get(&chunk), in_flight.or(uploading).map(|job| &job.mesh)];
+            let shown = meshes.map(|mesh| {
+                mesh.filter(|mesh| !mesh.is_empty()).map(|mesh| self.shared.meshes.id(mesh, need(chunk)))
+            });
+            // From the lowest bit, as `viewer/src/data.ts` reads them.
+            let flags = [
+                state.loaded.contains(&chunk),
+                state.queued.contains(&chunk),
+                in_flight.is_some(),
+                uploading.is_some(),
+            ];
+            let flags = flags.iter().rfold(0, |flags, flag| flags << 1 | u8::from(*flag));
+            self.shown.insert(chunk, shown);
+            rows.push((self.shared.chunks.id(chunk), flags, shown[0], shown[1]));
         }
         if self.is_opening() {
-            for (chunk, state) in &self.chunks {
-                state.shown.into_iter().flatten().for_each(|id| self.shared.meshes.want(id, need(*chunk)));
+            for (chunk, shown) in &self.shown {
+                shown.iter().flatten().for_each(|id| self.shared.meshes.want(*id, need(*chunk)));
             }
         }
         rows
@@ -93,9 +112,10 @@ impl Timeline<'_> {
                     order.into_iter().take(most).map(|(node, depth)| (nodes[node].bounds, depth)).collect(),
                 )
             }
-            None => {
-                (self.leaves.len(), self.leaves.values().take(most).map(|(_, bounds)| (*bounds, 0)).collect())
-            }
+            None => (
+                self.state.leaves.len(),
+                self.state.leaves.values().take(most).map(|(_, bounds)| (*bounds, 0)).collect(),
+            ),
         };
         self.notes.extend(
             (total > most)
@@ -105,8 +125,12 @@ impl Timeline<'_> {
     }
 
     fn objects(&mut self) -> Vec<(usize, String)> {
-        let objects =
-            self.leaves.values().filter(|(owner, _)| matches!(owner, Owner::Key(_))).take(self.most_shapes());
+        let objects = self
+            .state
+            .leaves
+            .values()
+            .filter(|(owner, _)| matches!(owner, Owner::Key(_)))
+            .take(self.most_shapes());
         let name = |owner: &Owner| printable(&owner.to_string()).chars().take(40).collect();
         objects.map(|(owner, bounds)| (self.shared.boxes.id(*bounds), name(owner))).collect()
     }

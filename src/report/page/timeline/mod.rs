@@ -1,12 +1,8 @@
 //! A replay as the steps that a page shows, each with what changed since the one before.
 
 mod cut;
-mod follow;
 
-use std::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
-    sync::Arc,
-};
+use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -18,9 +14,9 @@ use super::{
     view_model::{Frustum, Shape, ShownAnswer, Slice, Tile},
 };
 use crate::{
-    log::{Camera, Op},
-    space::{Aabb, Cell, Chunk, Region},
-    stage::{Column, Event, Handle, LeafId, Mesh, Owner, Samples, Setup, Stages},
+    log::{Answer, Camera, Op, Operand},
+    space::{Cell, Chunk, Region},
+    stage::{Called, Column, Event, Job, Samples, Setup, Stages, WorldState, supported},
 };
 
 /// A settle keeps this many of its frames, and after those ever fewer.
@@ -53,22 +49,12 @@ pub(super) struct PageStep {
     walk: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(super) struct Track {
     pub steps: Vec<PageStep>,
     charts: Charts,
     #[serde(skip)]
     pub notes: Vec<String>,
-}
-
-#[derive(Default)]
-struct ChunkState {
-    flags: u8,
-    newest_job: u64,
-    drawn: Option<Arc<Mesh>>,
-    coming: Option<Arc<Mesh>>,
-    /// The ids of those two, as of the last step.
-    shown: [Option<usize>; 2],
 }
 
 pub(super) struct Timeline<'a> {
@@ -81,48 +67,42 @@ pub(super) struct Timeline<'a> {
     open: bool,
     parts: u64,
     kept_frames: BTreeSet<u64>,
-    chunks: FxHashMap<Chunk, ChunkState>,
-    changed: BTreeSet<Chunk>,
+    state: WorldState,
+    since: Changes,
+    /// The ids of the mesh that each chunk shows and of the one on its way, as of the last step.
+    shown: FxHashMap<Chunk, [Option<usize>; 2]>,
     /// Taken from the queue, and not yet in flight.
     to_mesh: VecDeque<Chunk>,
-    in_flight: BTreeSet<Chunk>,
-    queued: usize,
-    pooled: FxHashMap<Handle, u64>,
-    pool_bytes: u64,
-    leaves: BTreeMap<LeafId, (Owner, Aabb)>,
-    tree_changed: bool,
+    notes: BTreeSet<&'static str>,
+}
+
+/// What has changed since the last step.
+#[derive(Default)]
+struct Changes {
+    chunks: BTreeSet<Chunk>,
+    tree: bool,
     camera: Option<Camera>,
     fixed: Vec<Column>,
+    /// The samples that an edit is shown on.
     before: Option<Samples>,
-    notes: BTreeSet<&'static str>,
 }
 
 impl<'a> Timeline<'a> {
     pub(super) fn new(setup: &'a Setup, plan: &'a Plan, shared: &'a mut SharedTables) -> Self {
-        let (now, kept_frames, chunks, changed, in_flight, pooled, leaves, fixed, notes) = Default::default();
-        let track = Track { steps: Vec::new(), charts: Charts::new(), notes: Vec::new() };
         Self {
             setup,
             plan,
             shared,
-            track,
-            now,
+            track: Track::default(),
+            now: PageStep::default(),
             open: false,
             parts: 0,
-            kept_frames,
-            chunks,
-            changed,
+            kept_frames: BTreeSet::new(),
+            state: WorldState::default(),
+            since: Changes::default(),
+            shown: FxHashMap::default(),
             to_mesh: VecDeque::new(),
-            in_flight,
-            queued: 0,
-            pooled,
-            pool_bytes: 0,
-            leaves,
-            tree_changed: false,
-            camera: None,
-            fixed,
-            before: None,
-            notes,
+            notes: BTreeSet::new(),
         }
     }
 
@@ -131,7 +111,7 @@ impl<'a> Timeline<'a> {
             // A crash has no place of its own.
             let chunk = self.to_mesh.front().map(|chunk| Shape::Chunk { chunk: chunk.to_string() });
             self.now.tool = self.now.tool.take().or(chunk);
-            self.cut(None, None);
+            self.cut(None, None, None);
         }
         let (frames, kept) = (self.now.frame, self.kept_frames.len() as u64);
         let operations = BTreeSet::from_iter(self.track.steps.iter().map(|step| step.ordinal)).len() as u64;
@@ -151,14 +131,18 @@ impl<'a> Timeline<'a> {
             && self.plan.opening.1.is_none_or(|frame| frame == self.now.frame)
     }
 
-    fn begin(&mut self, line: u64, op: &Op, stages: &mut Stages) {
+    fn begin(&mut self, line: u64, op: &Op, stages: &mut Stages) -> Called<()> {
         let (ordinal, frame) = (self.now.ordinal + 1, self.now.frame);
-        (self.now, self.open, self.parts) =
-            (PageStep { line, ordinal, op: op.name(), frame, ..PageStep::default() }, true, 0);
+        self.now = PageStep { line, ordinal, op: op.name(), frame, ..PageStep::default() };
+        (self.open, self.parts) = (true, 0);
         if self.plan.keeps(ordinal) {
             self.now.tool = Shape::of(op);
-            self.before = self.slice_region(Slice::through(op)).map(|region| stages.field.samples(region));
+            self.since.before = self
+                .slice_region(Slice::through(op))
+                .map(|region| stages.field.samples(region))
+                .transpose()?;
         }
+        Ok(())
     }
 
     /// Where the page opens, the violation's cell is cut through, in place of the edit.
@@ -172,9 +156,10 @@ impl<'a> Timeline<'a> {
             .or(edited)
     }
 
-    fn end_frame(&mut self, stages: &mut Stages) {
-        let bytes = stages.pool.call(|pool| pool.usage()).map_or(self.pool_bytes, |usage| usage.bytes);
-        self.track.charts.end_frame(bytes);
+    fn end_frame(&mut self, stages: &mut Stages) -> Called<()> {
+        let usage = supported(stages.pool.usage())?;
+        self.track.charts.end_frame(usage.map(|usage| usage.bytes));
+        Ok(())
     }
 
     /// Adds an answer or a claim to the step of the operation that has just ended, if that was kept.
@@ -185,54 +170,67 @@ impl<'a> Timeline<'a> {
         }
     }
 
-    pub(super) fn record(&mut self, line: u64, event: &Event<'_>, stages: &mut Stages) {
+    fn ended(&mut self, op: &Op, answer: &Answer, stages: &mut Stages) -> Called<()> {
+        match op.operand() {
+            _ if answer.refusal().is_some() => {}
+            Operand::Camera(camera) => self.since.camera = Some(*camera),
+            Operand::View(_) if self.track.steps.iter().all(|step| step.frustum.is_none()) => {
+                self.since.camera.get_or_insert(Camera::new(self.setup.header().origin));
+            }
+            Operand::Tile(tile) => self
+                .since
+                .fixed
+                .extend(self.setup.hexes().centre(tile.hex).map(|centre| Column::of_tile(tile, centre))),
+            Operand::Edit(_)
+            | Operand::Base(_)
+            | Operand::Limits(_)
+            | Operand::Region(_)
+            | Operand::Sample(_) => {}
+            Operand::Ray(_) | Operand::View(_) | Operand::Leaf(_) | Operand::Box(_) | Operand::None => {}
+        }
+        if self.parts > 0 {
+            self.end_frame(stages)?;
+        }
+        self.open = false;
+        if !self.plan.keeps(self.now.ordinal) {
+            return Ok(());
+        }
+        self.now.said.extend(ShownAnswer::new("answer", answer));
+        self.keep_step(None, stages)
+    }
+
+    fn begin_frame(&mut self, stages: &mut Stages) -> Called<()> {
+        if self.parts > 0 {
+            self.end_frame(stages)?;
+            let near = self.plan.opening.1.is_some_and(|frame| frame.abs_diff(self.now.frame) <= 2);
+            let regular =
+                self.parts <= DENSE_FRAMES || self.parts.is_multiple_of(1 << (self.parts.ilog2() - 2));
+            if self.plan.keeps(self.now.ordinal) && (near || (regular && self.track.steps.len() < MAX_STEPS))
+            {
+                self.keep_step(Some(self.parts), stages)?;
+            }
+        }
+        self.parts += 1;
+        self.now.frame += 1;
+        self.track.charts.backlog = self.state.queued.len();
+        Ok(())
+    }
+
+    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    pub(super) fn record(&mut self, line: u64, event: &Event<'_>, stages: &mut Stages) -> Called<()> {
         let kept = self.plan.keeps(self.now.ordinal);
+        self.track.charts.follow(event);
         match *event {
             Event::Began(op @ (Op::Expect(claim) | Op::Saw(claim))) => {
                 self.hear(ShownAnswer::new(op.name(), claim), false)
             }
-            Event::Began(op) if !op.is_remark() => self.begin(line, op, stages),
+            Event::Began(op) if !op.is_remark() => self.begin(line, op, stages)?,
             Event::Answered { answer, right, .. } => self.hear(
                 ShownAnswer::new("answer", answer).into_iter().chain(ShownAnswer::new("reference", right)),
                 true,
             ),
-            Event::Ended { op, answer } if !op.is_remark() => {
-                match op {
-                    _ if answer.refusal().is_some() => {}
-                    Op::Camera(camera) => self.camera = Some(*camera),
-                    Op::Pick(_) | Op::Cull if self.track.steps.iter().all(|step| step.frustum.is_none()) => {
-                        self.camera.get_or_insert(Camera::new(self.setup.header().origin));
-                    }
-                    Op::Tile(tile) => {
-                        self.fixed.extend(self.setup.hexes().centre(tile.hex).map(|centre| Column {
-                            hex: tile.hex,
-                            top: centre.plus([0.0, tile.height, 0.0]),
-                            slope: tile.slope,
-                            plant: tile.plant,
-                        }))
-                    }
-                    _ => {}
-                }
-                (self.parts > 0).then(|| self.end_frame(stages));
-                self.open = false;
-                if kept {
-                    self.now.said.extend(ShownAnswer::new("answer", answer));
-                    self.cut(None, Some(stages));
-                }
-            }
-            Event::FrameBegan => {
-                if self.parts > 0 {
-                    self.end_frame(stages);
-                    let near = self.plan.opening.1.is_some_and(|frame| frame.abs_diff(self.now.frame) <= 2);
-                    let regular = self.parts <= DENSE_FRAMES
-                        || self.parts.is_multiple_of(1 << (self.parts.ilog2() - 2));
-                    if kept && (near || (regular && self.track.steps.len() < MAX_STEPS)) {
-                        self.cut(Some(self.parts), Some(stages));
-                    }
-                }
-                (self.parts, self.now.frame, self.track.charts.backlog) =
-                    (self.parts + 1, self.now.frame + 1, self.queued);
-            }
+            Event::Ended { op, answer } if !op.is_remark() => self.ended(op, answer, stages)?,
+            Event::FrameBegan => self.begin_frame(stages)?,
             Event::Cast { ray, .. } if kept => self.now.ray = Shape::ray(ray),
             Event::CastTiles { ray, walked, columns, hit } if kept => {
                 let (most, picked) = (self.most_shapes(), hit.map(|hit| hit.hex));
@@ -244,8 +242,23 @@ impl<'a> Timeline<'a> {
                     (Shape::ray(ray), columns.map(|(_, column)| Tile::new(column)).collect());
                 self.now.walk = walked.iter().take(most).map(|crossing| crossing.hex.to_string()).collect();
             }
-            _ => self.follow(event),
+            Event::Loaded(chunks) | Event::Unloaded(chunks) | Event::Pushed(chunks) => {
+                self.since.chunks.extend(chunks)
+            }
+            Event::Taken { chunks, .. } => {
+                self.to_mesh = chunks.iter().copied().collect();
+                self.since.chunks.extend(chunks);
+            }
+            Event::Started { .. } => _ = self.to_mesh.pop_front(),
+            Event::Delivered(&Job { chunk, .. }) | Event::Drawn { chunk, .. } => {
+                _ = self.since.chunks.insert(chunk)
+            }
+            Event::Idle => self.since.chunks.extend(self.state.in_flight.keys()),
+            Event::Refreshed(_) => self.since.tree = true,
+            _ => {}
         }
+        self.state.follow(event);
+        Ok(())
     }
 
     fn most_shapes(&self) -> usize {

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use glam::DVec3;
 
 use crate::{
-    log::{Edit, Limits, Refusal},
+    log::{Brush, Edit, Form, Limits, Refusal, Shape},
     space::cast,
     stage::Spent,
 };
@@ -63,23 +63,23 @@ pub(crate) fn plainly_refuses(limits: Limits, spent: Spent, edit: &Edit) -> bool
 }
 
 fn radius(edit: &Edit) -> f64 {
-    match edit {
-        Edit::Sphere(sphere) => sphere.radius,
-        Edit::Box(cuboid) => DVec3::from(cuboid.half).max_element(),
-        Edit::Capsule(capsule) => capsule.radius,
-        Edit::Block(_) => 0.0,
+    match edit.form() {
+        Form::Brush(brush) => DVec3::from(brush.half()).max_element(),
+        Form::Block(_) => 0.0,
     }
 }
 
 fn volume(edit: &Edit) -> i128 {
     let capsule = |radius: f64, length: f64| PI * radius * radius * (4.0 / 3.0 * radius + length);
-    let volume = match edit {
-        Edit::Sphere(sphere) => capsule(sphere.radius, 0.0),
-        Edit::Box(cuboid) => 8.0 * (DVec3::from(cuboid.half) + cuboid.falloff).element_product(),
-        Edit::Capsule(edit) => {
-            capsule(edit.radius + edit.falloff, DVec3::from(edit.to.minus(edit.at)).length())
-        }
-        Edit::Block(_) => 1.0,
+    let volume = match edit.form() {
+        Form::Brush(Brush { at, shape, effect }) => match shape {
+            Shape::Sphere { radius } => capsule(radius, 0.0),
+            Shape::Box { half } => 8.0 * (DVec3::from(half) + effect.falloff).element_product(),
+            Shape::Capsule { to, radius } => {
+                capsule(radius + effect.falloff, DVec3::from(to.minus(at)).length())
+            }
+        },
+        Form::Block(_) => 1.0,
     };
     cast::round(volume * UNIT)
 }

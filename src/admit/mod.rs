@@ -1,7 +1,11 @@
-//! The refusals that depend on an operation alone: `invalid`, `too_large` and `out_of_world`.
+//! Which operations are accepted: their bounds, their numbers, the player's budget, and what an engine declares.
+
+pub(crate) mod budget;
+#[cfg(feature = "replay")]
+mod scope;
 
 use crate::{
-    log::{Base, Block, Camera, Capsule, Cuboid, Edit, Limits, Mode, Ray, Refusal, Sphere, Tile},
+    log::{Base, Brush, Camera, Edit, Form, Limits, Mode, Op, Operand, Ray, Refusal, Shape, Tile},
     space::{Aabb, Cell, Coord, Position, Region, cast},
 };
 
@@ -26,63 +30,98 @@ fn direction(dir: [f64; 3]) -> bool {
     finite(&dir) && dir != [0.0; 3]
 }
 
-pub(crate) fn region(region: Region) -> Result<(), Refusal> {
-    if region.is_empty() {
-        Ok(())
-    } else {
-        bounded(region.min.0.map(i128::from), region.max.0.map(i128::from)).map(drop)
+/// A box of cells that may be too large, or lie beyond i64.
+#[derive(Clone, Copy)]
+struct Span {
+    min: [i128; 3],
+    max: [i128; 3],
+}
+
+impl Span {
+    /// A region's cells, and `margin` more on every side.
+    fn around(Region { min, max }: Region, margin: i128) -> Self {
+        Self {
+            min: min.0.map(|axis| i128::from(axis) - margin),
+            max: max.0.map(|axis| i128::from(axis) + margin),
+        }
+    }
+
+    fn volume(&self) -> u128 {
+        (0..3).map(|axis| (self.max[axis] - self.min[axis] + 1).unsigned_abs()).fold(1, u128::saturating_mul)
+    }
+
+    fn legal(self) -> Result<Region, Refusal> {
+        let region = Region::new(self.min.map(cast::saturate), self.max.map(cast::saturate));
+        if self.volume() > Region::MAX_CELLS {
+            Err(Refusal::TooLarge)
+        } else if region.min.in_world() && region.max.in_world() {
+            Ok(region)
+        } else {
+            Err(Refusal::OutOfWorld)
+        }
     }
 }
 
-fn bounded(min: [i128; 3], max: [i128; 3]) -> Result<Region, Refusal> {
-    let volume = (0..3).map(|axis| (max[axis] - min[axis] + 1).unsigned_abs()).fold(1, u128::saturating_mul);
-    let region = Region::new(min.map(cast::saturate), max.map(cast::saturate));
-    if volume > Region::MAX_CELLS {
-        Err(Refusal::TooLarge)
-    } else if region.min.in_world() && region.max.in_world() {
-        Ok(region)
-    } else {
-        Err(Refusal::OutOfWorld)
-    }
+/// The cells that an operation changes or names, or the reason that its own numbers give to refuse it.
+fn span(op: &Op) -> Result<Option<Span>, Refusal> {
+    let verdict = match op.operand() {
+        Operand::Edit(edit) => return edit_span(&edit).map(Some),
+        Operand::Base(base) => return base_span(base).map(Some),
+        Operand::Region(region) => return Ok((!region.is_empty()).then(|| Span::around(region, 0))),
+        Operand::Limits(new) => limits(new),
+        Operand::Sample(cell) => sample(cell),
+        Operand::Ray(new) => ray(new),
+        Operand::Camera(new) => camera(new),
+        Operand::View(pixel) => require(pixel.is_none_or(|pixel| finite(&pixel))),
+        Operand::Box(bounds) => overlap(bounds),
+        Operand::Tile(new) => tile(new),
+        Operand::Leaf(_) | Operand::None => Ok(()),
+    };
+    verdict.map(|()| None)
+}
+
+/// The bounds of an edit, a `base` or a region, if it is legal.
+pub(crate) fn bounds(op: &Op) -> Option<Region> {
+    span(op).ok()??.legal().ok()
+}
+
+pub(crate) fn region(region: Region) -> Result<(), Refusal> {
+    if region.is_empty() { Ok(()) } else { Span::around(region, 0).legal().map(drop) }
 }
 
 /// An edit's bounds. The samples that it can change lie one cell inside them.
 pub(crate) fn edit(edit: &Edit) -> Result<Region, Refusal> {
-    let (ends, sizes, strength, falloff) = match *edit {
-        Edit::Block(Block { cell, .. }) => {
-            return bounded(cell.0.map(|axis| i128::from(axis) - 1), cell.0.map(|axis| i128::from(axis) + 1));
-        }
-        Edit::Sphere(Sphere { at, radius, strength, falloff, .. }) => {
-            ([at, at], [radius; 3], strength, falloff)
-        }
-        Edit::Box(Cuboid { at, half, strength, falloff, .. }) => ([at, at], half, strength, falloff),
-        Edit::Capsule(Capsule { at, to, radius, strength, falloff, .. }) => {
-            ([at, to], [radius; 3], strength, falloff)
-        }
-    };
-    require(
-        ends.iter().all(|end| end.is_finite())
-            && positive(&sizes)
-            && positive(&[falloff])
-            && strength.abs() <= MAX_STRENGTH,
-    )?;
-    let falloff = if matches!(edit, Edit::Sphere(Sphere { mode: Mode::Add, .. })) { 0.0 } else { falloff };
+    edit_span(edit)?.legal()
+}
 
+fn edit_span(edit: &Edit) -> Result<Span, Refusal> {
+    match edit.form() {
+        Form::Brush(brush) => brush_span(&brush),
+        Form::Block(block) => Ok(Span::around(block.cell.into(), 1)),
+    }
+}
+
+fn brush_span(brush: &Brush) -> Result<Span, Refusal> {
+    let (ends, half, effect) = (brush.ends(), brush.half(), brush.effect);
+    require(ends.iter().all(|end| end.is_finite()) && positive(&half))?;
+    require(positive(&[effect.falloff]) && effect.strength.abs() <= MAX_STRENGTH)?;
+    let fades_inside = matches!(brush.shape, Shape::Sphere { .. }) && effect.mode == Mode::Add;
+    let falloff = if fades_inside { 0.0 } else { effect.falloff };
     let (mut min, mut max) = ([0; 3], [0; 3]);
     for axis in 0..3 {
         let [a, b] = ends.map(|end| end.0[axis]);
-        let (low, high) = span(a.min(b), a.max(b)).ok_or(Refusal::TooLarge)?;
+        let (low, high) = fixed_ends(a.min(b), a.max(b)).ok_or(Refusal::TooLarge)?;
         let fixed = |size: f64| Coord::from(size).fixed().ok_or(Refusal::TooLarge);
-        let reach = fixed(sizes[axis])? + fixed(falloff)?;
+        let reach = fixed(half[axis])? + fixed(falloff)?;
         min[axis] = (low - reach + SNAP).div_euclid(ONE) - 1;
         max[axis] = (high + reach - SNAP + ONE - 1).div_euclid(ONE) + 1;
     }
-    bounded(min, max)
+    Ok(Span { min, max })
 }
 
 /// Two ends in fixed point, or `None` if they are too far apart for that. Ends too far out to be exact are
 /// moved to where they are still outside the world, since their distance still decides the reason.
-fn span(low: Coord, high: Coord) -> Option<(i128, i128)> {
+fn fixed_ends(low: Coord, high: Coord) -> Option<(i128, i128)> {
     if let (Some(low), Some(high)) = (low.fixed(), high.fixed()) {
         return Some((low, high));
     }
@@ -97,11 +136,17 @@ fn span(low: Coord, high: Coord) -> Option<(i128, i128)> {
 
 /// The bounds of a `base`: its samples, and one cell on every side.
 pub(crate) fn base(base: &Base) -> Result<Region, Refusal> {
+    let bounds = base_span(base)?.legal()?;
+    require(bounds.grown(-1, -1).volume() == base.density.len() as u128).map(|()| bounds)
+}
+
+fn base_span(base: &Base) -> Result<Span, Refusal> {
     require(base.size.iter().all(|size| *size > 0) && finite(&base.density))?;
     let min = base.min.0.map(i128::from);
-    let bounds =
-        bounded(min.map(|axis| axis - 1), [0, 1, 2].map(|axis| min[axis] + i128::from(base.size[axis])))?;
-    require(bounds.grown(-1, -1).volume() == base.density.len() as u128).map(|()| bounds)
+    Ok(Span {
+        min: min.map(|axis| axis - 1),
+        max: [0, 1, 2].map(|axis| min[axis] + i128::from(base.size[axis])),
+    })
 }
 
 pub(crate) fn limits(limits: &Limits) -> Result<(), Refusal> {

@@ -1,0 +1,83 @@
+//! Whether an operation lies within what an engine declares.
+
+use super::{Span, span};
+use crate::{
+    log::{Header, Kind, Op, Operand, Refusal},
+    space::{Aabb, HexGrid},
+    stage::Declaration,
+};
+
+const BAD_NUMBERS: &str = "bad numbers: NaN, infinity, a size that is not above zero, or an inverted box";
+
+/// A value as a log spells it.
+fn spelt(value: impl serde::Serialize) -> String {
+    serde_json::to_string(&value).unwrap_or_default()
+}
+
+/// Whether it has a box or a region that is accepted, and stands for nothing.
+fn has_void_box(op: &Op) -> bool {
+    use Operand::*;
+    match op.operand() {
+        Region(region) => region.is_empty(),
+        Box(bounds) => !bounds.is_valid(),
+        Leaf(leaf) => {
+            leaf.min.or(leaf.max).is_some_and(|min| !Aabb::new(min, leaf.max.unwrap_or(min)).is_valid())
+        }
+        Edit(_) | Base(_) | Limits(_) | Sample(_) | Ray(_) | Camera(_) | View(_) | Tile(_) | None => false,
+    }
+}
+
+impl Declaration {
+    /// What a world needs that is not declared, if anything.
+    pub(crate) fn lacks_world(&self, world: &Header) -> Option<String> {
+        if !self.chunks.contains(&world.chunk) {
+            Some(format!("chunks of {} cells", world.chunk))
+        } else if !self.terrains.contains(&world.terrain) {
+            Some(format!("the terrain {}", spelt(world.terrain)))
+        } else {
+            self.range
+                .filter(|range| world.origin.0.iter().any(|axis| axis.unsigned_abs() > *range))
+                .map(beyond)
+        }
+    }
+
+    /// What an operation needs that is not declared, if anything.
+    pub(crate) fn lacks(&self, op: &Op, hexes: &HexGrid) -> Option<String> {
+        let kind = Kind::of(op).filter(|kind| *kind != Kind::Settle)?;
+        if !self.ops.contains(&kind) {
+            return Some(format!("the operation `{}`", op.name()));
+        }
+        if let Some(mode) = op.edit().and_then(|edit| edit.mode()).filter(|mode| !self.modes.contains(mode)) {
+            return Some(format!("the mode {}", spelt(mode)));
+        }
+        let span = match span(op) {
+            Err(Refusal::Invalid) if !self.bad_numbers => return Some(BAD_NUMBERS.to_owned()),
+            _ if !self.bad_numbers && has_void_box(op) => return Some(BAD_NUMBERS.to_owned()),
+            Err(Refusal::TooLarge) => Some(Span { min: [i64::MIN.into(); 3], max: [i64::MAX.into(); 3] }),
+            span => span.unwrap_or_default(),
+        };
+        if let Some(most) =
+            self.region.filter(|most| span.is_some_and(|span| span.volume() > u128::from(*most)))
+        {
+            return Some(format!("a region of more than {most} cells"));
+        }
+        self.range.filter(|range| leaves(op, span, *range, hexes)).map(beyond)
+    }
+}
+
+fn beyond(range: u64) -> String {
+    format!("a place more than {range} cells from zero")
+}
+
+/// NaN and the infinities are bad numbers, and no places.
+fn leaves(op: &Op, span: Option<Span>, range: u64, hexes: &HexGrid) -> bool {
+    let mut places: Vec<_> =
+        op.clone().numbers().iter().filter_map(|number| Some(number.place()?.1)).collect();
+    if let Op::Tile(tile) = op {
+        let Some(centre) = hexes.centre(tile.hex) else { return true };
+        places.extend(centre.plus([0.0, tile.height, 0.0]).0);
+    }
+    let cells = places.iter().filter(|place| place.is_finite()).map(|place| place.cell().map(i128::from));
+    let corners = span.into_iter().flat_map(|span| [span.min, span.max]).flatten().map(Some);
+    cells.chain(corners).any(|cell| cell.is_none_or(|cell| cell.unsigned_abs() > u128::from(range)))
+}

@@ -1,0 +1,108 @@
+//! An operation's fields by what they describe, for code that treats several operations alike.
+
+use super::{Answer, Base, Camera, Edit, Leaf, Limits, Op, Ray, Tile};
+use crate::space::{Aabb, Cell, Region};
+
+/// What an operation works on.
+#[derive(Clone, Copy)]
+pub(crate) enum Operand<'a> {
+    Edit(Edit),
+    Base(&'a Base),
+    Limits(&'a Limits),
+    Region(Region),
+    Sample(Cell),
+    Ray(&'a Ray),
+    Camera(&'a Camera),
+    /// The camera's view, or one pixel of it.
+    View(Option<[f64; 2]>),
+    Leaf(&'a Leaf),
+    Box(&'a Aabb),
+    Tile(&'a Tile),
+    /// It has no place, and no number that can be refused.
+    None,
+}
+
+/// An operation that a field accepts or refuses.
+#[derive(Clone, Copy)]
+pub(crate) enum FieldOp<'a> {
+    Edit(Edit),
+    Base(&'a Base),
+    Limits(&'a Limits),
+    Undo,
+    Clear,
+}
+
+impl FieldOp<'_> {
+    /// Keeps a stack with one item for each active edit, and gives the item that an `undo` takes off it.
+    pub(crate) fn track<T>(self, active: &mut Vec<T>, item: impl FnOnce(Edit) -> T) -> Option<T> {
+        match self {
+            FieldOp::Edit(edit) => active.push(item(edit)),
+            FieldOp::Undo => return active.pop(),
+            FieldOp::Clear => active.clear(),
+            FieldOp::Base(_) | FieldOp::Limits(_) => {}
+        }
+        None
+    }
+}
+
+impl Op {
+    pub(crate) fn operand(&self) -> Operand<'_> {
+        use Op::*;
+        match self {
+            Sphere(edit) => Operand::Edit((*edit).into()),
+            Box(edit) => Operand::Edit((*edit).into()),
+            Capsule(edit) => Operand::Edit((*edit).into()),
+            Block(edit) => Operand::Edit((*edit).into()),
+            Base(base) => Operand::Base(base),
+            Limits(limits) => Operand::Limits(limits),
+            Mark(region) | Load(region) | Unload(region) => Operand::Region(*region),
+            Probe(probe) => Operand::Sample(probe.cell),
+            Ray(ray) | HexRay(ray) => Operand::Ray(ray),
+            Camera(camera) => Operand::Camera(camera),
+            Pick(pick) => Operand::View(Some(pick.pixel)),
+            Cull => Operand::View(None),
+            Leaf(leaf) => Operand::Leaf(leaf),
+            Overlap(bounds) => Operand::Box(bounds),
+            Tile(tile) => Operand::Tile(tile),
+            World(_) | Undo | Clear | Reopen | Frame(_) | Settle | Custom(_) => Operand::None,
+            Expect(_) | Saw(_) | Note(_) => Operand::None,
+        }
+    }
+
+    /// The edit that it is, if it is one.
+    pub fn edit(&self) -> Option<Edit> {
+        if let Operand::Edit(edit) = self.operand() { Some(edit) } else { None }
+    }
+
+    pub(crate) fn field_op(&self) -> Option<FieldOp<'_>> {
+        use Op::*;
+        match self {
+            Sphere(_) | Box(_) | Capsule(_) | Block(_) => self.edit().map(FieldOp::Edit),
+            Base(base) => Some(FieldOp::Base(base)),
+            Limits(limits) => Some(FieldOp::Limits(limits)),
+            Undo => Some(FieldOp::Undo),
+            Clear => Some(FieldOp::Clear),
+            World(_) | Reopen | Mark(_) | Load(_) | Unload(_) | Camera(_) | Frame(_) | Settle | Probe(_)
+            | Ray(_) | HexRay(_) | Pick(_) | Leaf(_) | Overlap(_) | Cull | Tile(_) | Expect(_) | Saw(_)
+            | Custom(_) | Note(_) => None,
+        }
+    }
+
+    /// Roughly the memory that it takes.
+    pub(crate) fn bytes(&self) -> usize {
+        use Op::*;
+        let on_heap = match self {
+            World(header) => header.meta.as_str().len(),
+            Base(base) => size_of_val(&base.density[..]),
+            Leaf(leaf) => leaf.key.bytes(),
+            Tile(tile) => tile.label.len(),
+            Expect(answer) | Saw(answer) => size_of::<Answer>() + answer.list_bytes(),
+            Custom(custom) => custom.name.len() + custom.data.as_str().len(),
+            Note(note) => note.text.len(),
+            Sphere(_) | Box(_) | Capsule(_) | Block(_) | Limits(_) | Undo | Clear | Reopen | Mark(_)
+            | Load(_) | Unload(_) | Camera(_) | Frame(_) | Settle | Probe(_) | Ray(_) | HexRay(_)
+            | Pick(_) | Overlap(_) | Cull => 0,
+        };
+        size_of::<Op>() + on_heap
+    }
+}

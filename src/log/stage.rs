@@ -1,0 +1,14 @@
+//! The parts of the pipeline.
+
+super::named! {
+    /// The part of the pipeline that a violation blames.
+    pub enum Stage "stage" {
+        Diff "diff" "the field";
+        Mark "mark" "the marker";
+        Drain "drain" "the queue and the jobs";
+        Mesh "mesh" "the mesher";
+        Pool "pool" "the pool";
+        Bvh "bvh" "the tree";
+        Pick "pick" "the picker";
+    }
+}

@@ -1,0 +1,192 @@
+//! The table of every stage's calls, and the fallible form in which the driver and the checks make them.
+
+use std::sync::Arc;
+
+use super::{
+    failure::{Called, Cause, Failure, guarded},
+    *,
+};
+use crate::{
+    log::{Answer, Base, Camera, Custom, Edit, FieldOp, Limits, Op, Ray, Refusal},
+    space::{Aabb, Cell, Chunk, Hex, Position, Region},
+};
+
+/// Hands the table to a macro. A stage has its name in the protocol, its trait, the fallible form of that, and the
+/// part of the pipeline that it is blamed as. A call has its name, the form of its reply, and its method.
+///
+/// The reply of a `tell` has no value, and that of an `ask` has one. With `try_` it may be a refusal. An `own`
+/// call's arguments or reply take another shape on the wire. Engines are written against the names of calls and of
+/// arguments: add to them, and never change one.
+macro_rules! stage_calls {
+    ($then:ident) => {
+        $then! {
+            field Field FieldCalls Diff {
+                "field.apply" try_tell apply(edit: &Edit) -> Result<(), Refusal>;
+                "field.read" ask read(region: Region) -> Vec<f32>;
+                "field.channels" ask channels(region: Region) -> Channels;
+                "field.probe" ask probe(cell: Cell) -> Probed;
+                "field.base" try_tell base(base: &Base) -> Result<(), Refusal>;
+                "field.limit" try_tell limit(limits: &Limits) -> Result<(), Refusal>;
+                "field.spent" ask spent() -> Spent;
+                "field.undo" tell undo() -> ();
+                "field.clear" tell clear() -> ();
+                "field.reopen" try_tell reopen() -> Result<(), String>;
+                "field.custom" tell custom(custom: &Custom) -> ();
+                "field.unload" tell unload(chunks: &[Chunk]) -> ();
+                "field.memory" ask memory() -> u64;
+            }
+            marker Marker MarkerCalls Mark {
+                "marker.cover" try_ask cover(region: Region) -> Result<Vec<Chunk>, Refusal>;
+                "marker.compare" own compare(change: &Change<'_>) -> Marked;
+            }
+            queue Queue QueueCalls Drain {
+                "queue.push" tell push(chunks: &[Chunk]) -> ();
+                "queue.remove" tell remove(chunks: &[Chunk]) -> ();
+                "queue.take" ask take(camera: Position, budget: u64) -> Vec<Chunk>;
+                "queue.waiting" ask waiting() -> usize;
+            }
+            jobs Jobs JobsCalls Drain {
+                "jobs.start" own start(jobs: Vec<Job>, delay: u64) -> ();
+                "jobs.cancel" tell cancel(chunks: &[Chunk]) -> ();
+                "jobs.tick" own tick() -> Vec<Job>;
+                "jobs.in_flight" own in_flight() -> usize;
+            }
+            mesher Mesher MesherCalls Mesh {
+                "mesher.halo" ask halo() -> u8;
+                "mesher.mesh" ask mesh(chunk: Chunk, samples: &Samples) -> Mesh;
+            }
+            pool Pool PoolCalls Pool {
+                "pool.load" try_ask load(mesh: &Mesh) -> Result<Handle, PoolError>;
+                "pool.upload" ask upload(budget: u64) -> Upload;
+                "pool.free" try_tell free(handle: Handle) -> Result<(), PoolError>;
+                "pool.spans" ask spans(handle: Handle) -> Vec<Span>;
+                "pool.read" ask read(handle: Handle) -> Mesh;
+                "pool.usage" ask usage() -> Usage;
+            }
+            tree Tree TreeCalls Bvh {
+                "tree.put" own put(leaves: &[(LeafId, Aabb)]) -> ();
+                "tree.remove" tell remove(leaves: &[LeafId]) -> ();
+                "tree.overlap" ask overlap(bounds: &Aabb) -> Vec<LeafId>;
+                "tree.cull" ask cull(frustum: &Frustum) -> Vec<LeafId>;
+                "tree.along" ask along(ray: &Ray) -> Vec<LeafId>;
+                "tree.nodes" ask nodes() -> Vec<Node>;
+                "tree.bounds" ask bounds() -> TreeBounds;
+            }
+            picker Picker PickerCalls Pick {
+                "picker.cast" own cast(ray: &Ray, candidates: &[Candidate<'_>]) -> Option<Hit>;
+                "picker.unproject" own unproject(camera: &Camera, pixel: [f64; 2]) -> [f64; 3];
+                "picker.hex_at" ask hex_at(point: Position) -> Option<Hex>;
+                "picker.walk" ask walk(ray: &Ray, limit: usize) -> Vec<Crossing>;
+                "picker.cast_tiles" ask cast_tiles(ray: &Ray, columns: &[Column]) -> Option<TileHit>;
+            }
+        }
+    };
+}
+pub(crate) use stage_calls;
+
+pub(crate) type Factory<T> = Arc<dyn Fn(&Setup) -> Called<Box<T>> + Send + Sync>;
+
+pub(crate) trait Calls {
+    /// The failure of a call whose answer nothing can go on from. `problem` completes "it ...".
+    fn reject(&self, stage: Stage, call: &'static str, problem: &str) -> Box<Failure>;
+}
+
+/// A stage in this process.
+struct Local<T>(T);
+
+impl<T> Calls for Local<T> {
+    fn reject(&self, stage: Stage, call: &'static str, problem: &str) -> Box<Failure> {
+        Cause::Panic { message: format!("`{call}` {problem}"), location: None }.of(stage, call)
+    }
+}
+
+/// What a method gives for a call that answers `T`: that, or an `Optional` one.
+trait Returned<T> {
+    fn optional(self) -> Optional<T>;
+}
+
+impl<T> Returned<T> for T {
+    fn optional(self) -> Optional<T> {
+        Ok(self)
+    }
+}
+
+impl<T> Returned<T> for Optional<T> {
+    fn optional(self) -> Optional<T> {
+        self
+    }
+}
+
+macro_rules! fallible {
+    ($($role:ident $trait:ident $calls:ident $stage:ident {
+        $($name:literal $form:ident $method:ident($($arg:ident: $type:ty),*) -> $answer:ty;)*
+    })*) => {$(
+        pub(crate) trait $calls: Calls {
+            $(fn $method(&mut self, $($arg: $type),*) -> Called<$answer>;)*
+        }
+
+        impl<T: $trait> $calls for Local<T> {$(
+            fn $method(&mut self, $($arg: $type),*) -> Called<$answer> {
+                let answer = guarded(Stage::$stage, $name, || self.0.$method($($arg),*))?;
+                Returned::<$answer>::optional(answer).map_err(|_| Cause::Unsupported.of(Stage::$stage, $name))
+            }
+        )*}
+
+        impl dyn $calls {
+            pub(crate) fn local<T: $trait + 'static>(make: impl Fn(&Setup) -> T + Send + Sync + 'static) -> Factory<Self> {
+                Arc::new(move |setup| Ok(Box::new(Local(guarded(Stage::$stage, "new", || make(setup))?))))
+            }
+        }
+    )*};
+}
+stage_calls!(fallible);
+
+/// An engine that cannot be taken apart. It takes a log's operations and answers them, with no stage to be seen.
+pub trait Whole {
+    /// Runs any operation but `world`, `expect`, `saw` and `note`. A `settle` returns only when no work is pending.
+    /// The answer holds the fields that the engine knows, which may be none. Without `refused`, it has accepted.
+    fn apply(&mut self, op: &Op) -> Answer;
+}
+
+/// A failure is blamed on the stage that the operation is for.
+pub(crate) trait WholeCalls {
+    fn apply(&mut self, op: &Op) -> Called<Answer>;
+}
+
+impl<T: Whole> WholeCalls for Local<T> {
+    fn apply(&mut self, op: &Op) -> Called<Answer> {
+        guarded(op.stage(), "whole.apply", || self.0.apply(op))
+    }
+}
+
+impl dyn WholeCalls {
+    pub(super) fn local<T: Whole + 'static>(
+        make: impl Fn(&Setup) -> T + Send + Sync + 'static,
+    ) -> Factory<Self> {
+        Arc::new(move |setup| Ok(Box::new(Local(guarded(Stage::Diff, "new", || make(setup))?))))
+    }
+}
+
+impl dyn FieldCalls {
+    pub(crate) fn decide(&mut self, op: FieldOp<'_>) -> Called<Result<(), Refusal>> {
+        match op {
+            FieldOp::Edit(edit) => self.apply(&edit),
+            FieldOp::Base(base) => self.base(base),
+            FieldOp::Limits(limits) => self.limit(limits),
+            FieldOp::Undo => self.undo().map(Ok),
+            FieldOp::Clear => self.clear().map(Ok),
+        }
+    }
+
+    pub(crate) fn samples(&mut self, region: Region) -> Called<Samples> {
+        let values = self.read(region)?;
+        let count = values.len();
+        let Some(samples) = Samples::new(region, values) else {
+            let problem = format!("gave {count} values for {} samples", region.volume());
+            return Err(self.reject(Stage::Diff, "field.read", &problem));
+        };
+        let Some(channels) = supported(self.channels(region))? else { return Ok(samples) };
+        let problem = "gave a channel that lacks one value for each sample";
+        samples.with_channels(channels).ok_or_else(|| self.reject(Stage::Diff, "field.channels", problem))
+    }
+}
