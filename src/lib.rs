@@ -13,6 +13,11 @@
 //! | replay a log under the checks | [`replay`], [`check`], [`report`], [`fault`] | `replay` |
 //! | find failing logs, and reduce them | [`generate`], [`campaign`], [`shrink`] | `replay` |
 
+// A new operation must be given its meaning everywhere. Matches over other enums may say that they differ.
+#![deny(clippy::wildcard_enum_match_arm)]
+// A smaller build leaves out the callers of some private code. The default build shows what nothing uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, unused_macros))]
+
 #[cfg(feature = "pipeline")]
 mod admit;
 #[cfg(feature = "replay")]
@@ -49,6 +54,12 @@ pub mod shrink;
 pub mod space;
 #[cfg(feature = "pipeline")]
 pub mod stage;
+
+pub use log::{Kind, Op};
+#[cfg(feature = "pipeline")]
+pub use stage::{Declaration, Engine};
+#[cfg(feature = "replay")]
+pub use {campaign::Campaign, replay::Replay};
 
 #[cfg(all(doctest, feature = "replay"))]
 #[doc = include_str!("../docs/library.md")]

@@ -1,7 +1,6 @@
 //! Which operations are accepted: their bounds, their numbers, the player's budget, and what an engine declares.
 
 pub(crate) mod budget;
-#[cfg(feature = "replay")]
 mod scope;
 
 use crate::{

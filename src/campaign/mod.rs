@@ -21,6 +21,7 @@ pub use summary::{Finding, Stop, Summary, Waived};
 use crate::{
     check::Invariant,
     generate::Generator,
+    log::setters,
     numeric::Random,
     shrink::{Shrinker, Shrunk},
     stage::Engine,
@@ -98,6 +99,23 @@ pub enum Progress<'a> {
     Stuck(u64),
 }
 
+setters!(Campaign {
+    /// Its logs are kept within what the engine declares.
+    generator: Generator,
+    /// Each run's own comes from it. Two campaigns with different seeds share no runs.
+    seed: u64,
+    /// It ends after this many, over all shards.
+    runs: u64,
+    /// It starts no run after this long.
+    time: Duration,
+    /// It uses this many threads, not one for each core.
+    jobs: NonZeroUsize,
+    /// It makes only this part of the runs.
+    shard: Shard,
+    /// It then goes on past the first failure.
+    keep_going: bool,
+});
+
 impl Campaign {
     /// Tests the engines that `make` gives. It is called once for their declaration, and then for each replay,
     /// since an engine may keep state.
@@ -119,51 +137,8 @@ impl Campaign {
     }
 
     /// See [`Shrinker::confirm_on`].
-    #[cfg(feature = "cli")]
     pub(crate) fn confirm_on(self, make: impl Fn() -> Engine + Send + Sync + 'static) -> Self {
         Self { shrinker: self.shrinker.confirm_on(make), ..self }
-    }
-
-    /// Takes its logs from this generator, kept within what the engine declares.
-    #[must_use]
-    pub fn generator(self, generator: Generator) -> Self {
-        Self { generator, ..self }
-    }
-
-    /// The seed from which each run's own comes. Two campaigns with different seeds share no runs.
-    #[must_use]
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// Ends after this many runs, over all shards.
-    #[must_use]
-    pub fn runs(self, runs: u64) -> Self {
-        Self { runs: Some(runs), ..self }
-    }
-
-    /// Starts no run after this long.
-    #[must_use]
-    pub fn time(self, time: Duration) -> Self {
-        Self { time: Some(time), ..self }
-    }
-
-    /// Uses this many threads, not one for each core.
-    #[must_use]
-    pub fn jobs(self, jobs: NonZeroUsize) -> Self {
-        Self { jobs: Some(jobs), ..self }
-    }
-
-    /// Makes only this part of the runs.
-    #[must_use]
-    pub fn shard(self, shard: Shard) -> Self {
-        Self { shard, ..self }
-    }
-
-    /// Whether to go on past the first failure.
-    #[must_use]
-    pub fn keep_going(self, keep_going: bool) -> Self {
-        Self { keep_going, ..self }
     }
 
     /// Runs it.

@@ -3,6 +3,7 @@
 mod common;
 mod engine;
 mod evidence;
+mod prelude;
 mod run;
 mod stages;
 mod violation;

@@ -35,7 +35,7 @@ use crate::{
     check::{Code, Invariant},
     fault::Fault,
     generate::Profile,
-    log::{is_obeyed, printable},
+    log::{is_obeyed, printable, setters},
     numeric::simd,
     replay::Verdict,
     stage::{Engine, MakeEngine},
@@ -86,24 +86,19 @@ pub struct Cli {
     own_args: usize,
 }
 
+setters!(Cli {
+    /// The engine then runs in a second copy of this program, behind the protocol. That is slower, and contains
+    /// aborts, hangs and runaway memory.
+    isolated: bool,
+    /// So many first arguments are passed over, since the program has read them itself. They are repeated wherever
+    /// it is named or started again.
+    own_args: usize,
+});
+
 impl Cli {
     /// For the engines that `make` gives. It is called for each log.
     pub fn new(make: impl Fn() -> Engine + Send + Sync + 'static) -> Self {
         Self { engine: Some(Arc::new(make)), ..Self::default() }
-    }
-
-    /// Whether the engine runs in a second copy of this program, behind the protocol. That is slower, and contains
-    /// aborts, hangs and runaway memory.
-    #[must_use]
-    pub fn isolated(self, isolated: bool) -> Self {
-        Self { isolated, ..self }
-    }
-
-    /// Passes over the first `count` arguments, which the program has read itself. They are repeated wherever it
-    /// is named or started again.
-    #[must_use]
-    pub fn own_args(self, count: usize) -> Self {
-        Self { own_args: count, ..self }
     }
 
     /// Runs the command that the process's arguments give.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::Seed;
 use crate::{
     log::Ray,
     pipeline::{
@@ -13,27 +12,11 @@ use crate::{
     stage::{Engine, Frustum, LeafId, Node, Optional, Tree},
 };
 
-pub(super) const SEEDS: &[Seed] = &[
-    ("bvh-no-refit", "a changed leaf refits its parent, but no ancestor above", |engine| {
-        install(engine, Bug::NoRefit)
-    }),
-    ("bvh-leaf-not-grown", "a leaf keeps its first box when its mesh grows", |engine| {
-        install(engine, Bug::LeafNotGrown)
-    }),
-    ("bvh-stale-leaf", "removal forgets the key, but leaves its leaf in the tree", |engine| {
-        install(engine, Bug::StaleLeaf)
-    }),
-    ("bvh-shared-plane-mask", "siblings share one mask of the planes that they lie outside", |engine| {
-        install(engine, Bug::SharedPlaneMask)
-    }),
-];
-
-#[derive(Clone, Copy, PartialEq)]
-enum Bug {
-    NoRefit,
-    LeafNotGrown,
-    StaleLeaf,
-    SharedPlaneMask,
+bugs! {
+    NoRefit "bvh-no-refit" "a changed leaf refits its parent, but no ancestor above";
+    LeafNotGrown "bvh-leaf-not-grown" "a leaf keeps its first box when its mesh grows";
+    StaleLeaf "bvh-stale-leaf" "removal forgets the key, but leaves its leaf in the tree";
+    SharedPlaneMask "bvh-shared-plane-mask" "siblings share one mask of the planes that they lie outside";
 }
 
 fn install(engine: Engine, bug: Bug) -> Engine {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::Seed;
 use crate::{
     admit::{self, budget::Budget},
     log::{Base, Edit, Limits, Refusal, Shape},
@@ -11,39 +10,19 @@ use crate::{
     stage::{Engine, Field, Probed, Setup, Spent},
 };
 
-pub(super) const SEEDS: &[Seed] = &[
-    ("diff-float-sum", "contributions are summed in f32", |engine| install(engine, Bug::FloatSum)),
-    ("diff-saturating-sum", "sums saturate at the ends of 16.16 fixed point", |engine| {
-        install(engine, Bug::SaturatingSum)
-    }),
-    ("diff-centre-chunk-only", "an edit is stored only in the chunk of its centre", |engine| {
-        install(engine, Bug::CentreChunkOnly)
-    }),
-    ("diff-capsule-no-falloff", "a capsule's bounds leave out its falloff", |engine| {
-        install(engine, Bug::CapsuleNoFalloff)
-    }),
-    ("diff-refusal-spends", "an edit that the limits refuse still spends budget", |engine| {
-        install(engine, Bug::RefusalSpends)
-    }),
-    ("diff-box-wrong-radius", "the radius limit sees only a box's half extent along x", |engine| {
-        install(engine, Bug::BoxWrongRadius)
-    }),
-    ("diff-undo-region", "undo restores the terrain in the edit's whole region", |engine| {
-        install(engine, Bug::UndoRegion)
-    }),
-    ("diff-unload-loses-edits", "a chunk's edits are dropped with it", |engine| {
-        install(engine, Bug::UnloadLosesEdits)
-    }),
-    ("diff-positions-f32", "a brush's position passes through f32", |engine| {
-        install(engine, Bug::PositionsF32)
-    }),
-    ("diff-clear-keeps-cache", "clear does not invalidate the cached snapshots", |engine| {
-        install(engine, Bug::ClearKeepsCache)
-    }),
-    ("diff-noise-ignores-origin", "hills and caves are measured from zero, not from the origin", |engine| {
-        engine.with_field(noise_from_zero)
-    }),
-];
+bugs! {
+    FloatSum "diff-float-sum" "contributions are summed in f32";
+    SaturatingSum "diff-saturating-sum" "sums saturate at the ends of 16.16 fixed point";
+    CentreChunkOnly "diff-centre-chunk-only" "an edit is stored only in the chunk of its centre";
+    CapsuleNoFalloff "diff-capsule-no-falloff" "a capsule's bounds leave out its falloff";
+    RefusalSpends "diff-refusal-spends" "an edit that the limits refuse still spends budget";
+    BoxWrongRadius "diff-box-wrong-radius" "the radius limit sees only a box's half extent along x";
+    UndoRegion "diff-undo-region" "undo restores the terrain in the edit's whole region";
+    UnloadLosesEdits "diff-unload-loses-edits" "a chunk's edits are dropped with it";
+    PositionsF32 "diff-positions-f32" "a brush's position passes through f32";
+    ClearKeepsCache "diff-clear-keeps-cache" "clear does not invalidate the cached snapshots";
+    NoiseIgnoresOrigin "diff-noise-ignores-origin" "hills and caves are measured from zero, not from the origin";
+}
 
 fn noise_from_zero(setup: &Setup) -> DiffLayer {
     let header = setup.header().clone();
@@ -51,32 +30,18 @@ fn noise_from_zero(setup: &Setup) -> DiffLayer {
     DiffLayer::new(&Setup::new(header.origin([0, level, 0])).expect("any origin is possible"))
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Bug {
-    FloatSum,
-    SaturatingSum,
-    CentreChunkOnly,
-    CapsuleNoFalloff,
-    RefusalSpends,
-    BoxWrongRadius,
-    UndoRegion,
-    UnloadLosesEdits,
-    PositionsF32,
-    ClearKeepsCache,
-}
-
 fn install(engine: Engine, bug: Bug) -> Engine {
-    engine.with_field(move |setup| {
-        let (edits, lists, cache) = Default::default();
-        BrushLists {
-            bug,
-            grid: setup.grid(),
-            terrain: DiffLayer::new(setup),
-            budget: Budget::default(),
-            edits,
-            lists,
-            cache,
-        }
+    if bug == Bug::NoiseIgnoresOrigin {
+        return engine.with_field(noise_from_zero);
+    }
+    engine.with_field(move |setup| BrushLists {
+        bug,
+        grid: setup.grid(),
+        terrain: DiffLayer::new(setup),
+        budget: Budget::default(),
+        edits: Vec::new(),
+        lists: BTreeMap::new(),
+        cache: BTreeMap::new(),
     })
 }
 

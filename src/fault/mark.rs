@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::Seed;
 use crate::{
     log::Refusal,
     pipeline::mark::ExactMarker,
@@ -10,41 +9,15 @@ use crate::{
     stage::{Change, Engine, Marked, Marker, Samples},
 };
 
-pub(super) const SEEDS: &[Seed] = &[
-    ("mark-extent-overflow", "a region's extent is worked out in i64, and wraps", |engine| {
-        install(engine, Bug::ExtentOverflow)
-    }),
-    ("mark-chunk-32-bits", "chunk coordinates are cut to 32 bits", |engine| {
-        install(engine, Bug::Chunk32Bits)
-    }),
-    ("mark-truncating-division", "cells below zero are divided towards zero", |engine| {
-        install(engine, Bug::TruncatingDivision)
-    }),
-    ("mark-skips-neighbour", "a sample on a border dirties only its own chunk", |engine| {
-        install(engine, Bug::SkipsNeighbour)
-    }),
-    ("mark-skips-diagonal", "neighbours across a face are dirtied, but not diagonal ones", |engine| {
-        install(engine, Bug::SkipsDiagonal)
-    }),
-    ("mark-skips-halo", "the samples that only normals read are left out", |engine| {
-        install(engine, Bug::SkipsHalo)
-    }),
-    ("mark-sign-only", "only a change of sign counts as a change", |engine| install(engine, Bug::SignOnly)),
-    ("mark-counts-queued", "the changed count includes chunks that were only queued", |engine| {
-        install(engine, Bug::CountsQueued)
-    }),
-];
-
-#[derive(Clone, Copy)]
-enum Bug {
-    ExtentOverflow,
-    Chunk32Bits,
-    TruncatingDivision,
-    SkipsNeighbour,
-    SkipsDiagonal,
-    SkipsHalo,
-    SignOnly,
-    CountsQueued,
+bugs! {
+    ExtentOverflow "mark-extent-overflow" "a region's extent is worked out in i64, and wraps";
+    Chunk32Bits "mark-chunk-32-bits" "chunk coordinates are cut to 32 bits";
+    TruncatingDivision "mark-truncating-division" "cells below zero are divided towards zero";
+    SkipsNeighbour "mark-skips-neighbour" "a sample on a border dirties only its own chunk";
+    SkipsDiagonal "mark-skips-diagonal" "neighbours across a face are dirtied, but not diagonal ones";
+    SkipsHalo "mark-skips-halo" "the samples that only normals read are left out";
+    SignOnly "mark-sign-only" "only a change of sign counts as a change";
+    CountsQueued "mark-counts-queued" "the changed count includes chunks that were only queued";
 }
 
 fn install(engine: Engine, bug: Bug) -> Engine {

@@ -2,36 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::Seed;
 use crate::{
     pipeline::mesher::MarchingCubes,
     space::{Chunk, Grid, cast},
     stage::{Engine, Mesh, Mesher, Samples},
 };
 
-pub(super) const SEEDS: &[Seed] = &[
-    ("mesh-keeps-emptied", "a chunk that has become empty keeps its mesh", |engine| {
-        install(engine, Bug::KeepsEmptied)
-    }),
-    ("mesh-zero-solid-face", "zero counts as solid on the face shared with the next chunk", |engine| {
-        install(engine, Bug::ZeroSolidFace)
-    }),
-    ("mesh-16-bit-indices", "indices wrap at 16 bits", |engine| install(engine, Bug::Indices16Bits)),
-    ("mesh-inside-out", "triangles are wound the wrong way round", |engine| install(engine, Bug::InsideOut)),
-    (
-        "mesh-scratch-overflow",
-        "vertices go through a scratch array with room for four flat sheets",
-        |engine| install(engine, Bug::ScratchOverflow),
-    ),
-];
-
-#[derive(Clone, Copy)]
-enum Bug {
-    KeepsEmptied,
-    ZeroSolidFace,
-    Indices16Bits,
-    InsideOut,
-    ScratchOverflow,
+bugs! {
+    KeepsEmptied "mesh-keeps-emptied" "a chunk that has become empty keeps its mesh";
+    ZeroSolidFace "mesh-zero-solid-face" "zero counts as solid on the face shared with the next chunk";
+    Indices16Bits "mesh-16-bit-indices" "indices wrap at 16 bits";
+    InsideOut "mesh-inside-out" "triangles are wound the wrong way round";
+    ScratchOverflow "mesh-scratch-overflow" "vertices go through a scratch array with room for four flat sheets";
 }
 
 fn install(engine: Engine, bug: Bug) -> Engine {

@@ -1,13 +1,24 @@
 //! Seeded faults: plausible wrong stages that prove the checks can fail. Each is silent until its trigger,
 //! and knows nothing of the checks.
 
+/// The bugs of one file, each a variant of its `Bug` with a name and what goes wrong. Its `install` swaps one in.
+macro_rules! bugs {
+    ($($variant:ident $name:literal $summary:literal;)*) => {
+        #[derive(Clone, Copy, PartialEq)]
+        enum Bug { $($variant,)* }
+
+        pub(super) const SEEDS: &[super::Seed] = &[$(($name, $summary, |engine| install(engine, Bug::$variant))),*];
+    };
+}
+
 mod bvh;
 mod diff;
-mod drain;
+mod jobs;
 mod mark;
 mod mesh;
 mod pick;
 mod pool;
+mod queue;
 
 use std::{fmt, str::FromStr};
 
@@ -45,7 +56,8 @@ impl Fault {
         let stages = [
             (Stage::Diff, diff::SEEDS),
             (Stage::Mark, mark::SEEDS),
-            (Stage::Drain, drain::SEEDS),
+            (Stage::Drain, queue::SEEDS),
+            (Stage::Drain, jobs::SEEDS),
             (Stage::Mesh, mesh::SEEDS),
             (Stage::Pool, pool::SEEDS),
             (Stage::Bvh, bvh::SEEDS),

@@ -2,7 +2,6 @@
 
 use glam::DVec3;
 
-use super::Seed;
 use crate::{
     log::{Camera, Ray},
     pipeline::pick::{ExactPicker, Projection, measures},
@@ -10,35 +9,15 @@ use crate::{
     stage::{Candidate, Column, Crossing, Engine, Hit, Optional, Picker, TileHit},
 };
 
-pub(super) const SEEDS: &[Seed] = &[
-    ("pick-box-face-miss", "a ray that lies in a face of a mesh's box misses it", |engine| {
-        install(engine, Bug::BoxFaceMiss)
-    }),
-    ("pick-first-box", "the first box with a hit is taken for the nearest", |engine| {
-        install(engine, Bug::FirstBox)
-    }),
-    ("pick-no-w-divide", "an unprojected point is not divided by w", |engine| install(engine, Bug::NoDivide)),
-    ("pick-normal-inward", "a hit's normal points into the solid", |engine| {
-        install(engine, Bug::NormalInward)
-    }),
-    ("hex-naive-rounding", "q and r are rounded separately", |engine| install(engine, Bug::NaiveRounding)),
-    ("hex-q-then-r", "q is rounded first, and r within that column", |engine| install(engine, Bug::QThenR)),
-    ("hex-edge-walk-loops", "a walk along an edge crosses it back and forth for ever", |engine| {
-        install(engine, Bug::EdgeWalkLoops)
-    }),
-    ("hex-ignores-slope", "tiles are picked as if level", |engine| install(engine, Bug::IgnoresSlope)),
-];
-
-#[derive(Clone, Copy, PartialEq)]
-enum Bug {
-    BoxFaceMiss,
-    FirstBox,
-    NoDivide,
-    NormalInward,
-    NaiveRounding,
-    QThenR,
-    EdgeWalkLoops,
-    IgnoresSlope,
+bugs! {
+    BoxFaceMiss "pick-box-face-miss" "a ray that lies in a face of a mesh's box misses it";
+    FirstBox "pick-first-box" "the first box with a hit is taken for the nearest";
+    NoDivide "pick-no-w-divide" "an unprojected point is not divided by w";
+    NormalInward "pick-normal-inward" "a hit's normal points into the solid";
+    NaiveRounding "hex-naive-rounding" "q and r are rounded separately";
+    QThenR "hex-q-then-r" "q is rounded first, and r within that column";
+    EdgeWalkLoops "hex-edge-walk-loops" "a walk along an edge crosses it back and forth for ever";
+    IgnoresSlope "hex-ignores-slope" "tiles are picked as if level";
 }
 
 fn install(engine: Engine, bug: Bug) -> Engine {

@@ -2,37 +2,20 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use super::Seed;
 use crate::{
     pipeline::pool::{from_arrays, to_arrays},
     space::cast,
     stage::{Engine, Handle, Mesh, Optional, Pool, PoolError, Span, Upload, Usage},
 };
 
-pub(super) const SEEDS: &[Seed] = &[
-    ("pool-leaks-old-mesh", "the room of a mesh that was drawn is never given back", |engine| {
-        install(engine, Bug::LeaksOldMesh)
-    }),
-    ("pool-draws-early", "a mesh is drawn as soon as its upload begins", |engine| {
-        install(engine, Bug::DrawsEarly)
-    }),
-    ("pool-leaks-group", "a load that fails for size leaves its new group behind", |engine| {
-        install(engine, Bug::LeaksGroup)
-    }),
-    ("pool-free-overlaps", "a freed span is rounded up into its neighbour", |engine| {
-        install(engine, Bug::FreeOverlaps)
-    }),
-];
+bugs! {
+    LeaksOldMesh "pool-leaks-old-mesh" "the room of a mesh that was drawn is never given back";
+    DrawsEarly "pool-draws-early" "a mesh is drawn as soon as its upload begins";
+    LeaksGroup "pool-leaks-group" "a load that fails for size leaves its new group behind";
+    FreeOverlaps "pool-free-overlaps" "a freed span is rounded up into its neighbour";
+}
 
 const GROUP_BYTES: usize = 32 << 10;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Bug {
-    LeaksOldMesh,
-    DrawsEarly,
-    LeaksGroup,
-    FreeOverlaps,
-}
 
 fn install(engine: Engine, bug: Bug) -> Engine {
     engine.with_pool(move |_| FreeLists {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     check::Invariant,
     generate::{Generator, Kind, Mutator},
-    log::Reader,
+    log::{Reader, setters},
     replay::{Error, ErrorKind, Replay},
     report,
     shrink::Shrinker,
@@ -20,6 +20,13 @@ pub struct Fuzzer {
     shrinks: bool,
 }
 
+setters!(Fuzzer {
+    /// Only these run.
+    checks: &[Invariant],
+    /// By default a failure is shrunk before it is shown.
+    shrinks: bool,
+});
+
 impl Fuzzer {
     /// Tests the engines that `make` gives, under all checks.
     pub fn new(make: impl Fn() -> Engine + Send + Sync + 'static) -> Self {
@@ -31,18 +38,6 @@ impl Fuzzer {
     #[must_use]
     pub fn only(self, kinds: &[Kind]) -> Self {
         Self { generator: self.generator.only(kinds), ..self }
-    }
-
-    /// Runs only these checks.
-    #[must_use]
-    pub fn checks(self, checks: &[Invariant]) -> Self {
-        Self { checks: checks.to_vec(), ..self }
-    }
-
-    /// Whether a failure is shrunk before it is shown, as it is by default.
-    #[must_use]
-    pub fn shrinks(self, shrinks: bool) -> Self {
-        Self { shrinks, ..self }
     }
 
     /// The mutator of its inputs.

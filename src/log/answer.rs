@@ -195,7 +195,6 @@ macro_rules! answer {
             )*
 
             /// This claim without the fields that `answer` lacks, unless that leaves none.
-            #[cfg(feature = "replay")]
             pub(crate) fn known_to(&self, answer: &Answer) -> Option<Answer> {
                 let known = Self { $($field: answer.$field.as_ref().and(self.$field.clone()),)* };
                 let any = known.fields().any(|field| field != "within");
@@ -265,20 +264,10 @@ answer! {
 
 impl Answer {
     /// Its `refused`, unless that is absent or "no".
-    #[cfg(feature = "replay")]
     pub(crate) fn refusal(&self) -> Option<Refused> {
         self.refused.filter(|refused| *refused != Refused::No)
     }
-}
 
-impl From<Refusal> for Answer {
-    fn from(reason: Refusal) -> Self {
-        Self { refused: Some(Refused::Because(reason)), ..Self::default() }
-    }
-}
-
-#[cfg(feature = "replay")]
-impl Answer {
     /// The part of its memory that a short line can make large.
     pub(crate) fn list_bytes(&self) -> usize {
         let dirty = if let Some(Dirty::Chunks(chunks)) = &self.dirty { size_of_val(&chunks[..]) } else { 0 };
@@ -286,5 +275,11 @@ impl Answer {
             + self.label.as_deref().map_or(0, str::len)
             + self.chunks.as_deref().map_or(0, size_of_val)
             + self.keys.iter().flatten().map(Key::bytes).sum::<usize>()
+    }
+}
+
+impl From<Refusal> for Answer {
+    fn from(reason: Refusal) -> Self {
+        Self::default().refused(Refused::Because(reason))
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Json, setters};
+use super::{Json, constructor, setters};
 
 /// The budgets of one frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,12 +37,7 @@ pub struct Custom {
     pub data: Json,
 }
 
-impl Custom {
-    /// An operation with that name and data.
-    pub fn new(name: &str, data: Json) -> Self {
-        Self { name: name.to_owned(), data }
-    }
-}
+constructor!(Custom { name: &str, data: Json });
 
 /// A comment.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,9 +48,4 @@ pub struct Note {
     pub text: String,
 }
 
-impl Note {
-    /// A comment that says `text`.
-    pub fn new(text: &str) -> Self {
-        Self { text: text.to_owned() }
-    }
-}
+constructor!(Note { text: &str });

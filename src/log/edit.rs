@@ -2,23 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{real, setters};
+use super::{constructor, defaults, real, setters};
 use crate::space::{Cell, Position};
 
-fn radius() -> f64 {
-    3.0
-}
-
-fn half() -> [f64; 3] {
-    [5.0; 3]
-}
-
-fn strength() -> f64 {
-    -10.0
-}
-
-fn falloff() -> f64 {
-    2.0
+defaults! {
+    radius: f64 = 3.0;
+    half: [f64; 3] = [5.0; 3];
+    strength: f64 = -10.0;
+    falloff: f64 = 2.0;
 }
 
 /// How a brush combines with the density that is there.
@@ -56,13 +47,7 @@ pub struct Sphere {
     pub mode: Mode,
 }
 
-impl Sphere {
-    /// The default sphere, which digs.
-    pub fn new(at: impl Into<Position>) -> Self {
-        Self { at: at.into(), radius: radius(), strength: strength(), falloff: falloff(), mode: Mode::Add }
-    }
-}
-
+constructor!(Sphere { at: impl Into<Position>; radius: radius(), strength: strength(), falloff: falloff(), mode: Mode::Add });
 setters!(Sphere { radius: f64, strength: f64, falloff: f64, mode: Mode });
 
 /// A box brush: the log's `box`.
@@ -86,13 +71,7 @@ pub struct Cuboid {
     pub mode: Mode,
 }
 
-impl Cuboid {
-    /// The default box, which digs.
-    pub fn new(at: impl Into<Position>) -> Self {
-        Self { at: at.into(), half: half(), strength: strength(), falloff: falloff(), mode: Mode::Add }
-    }
-}
-
+constructor!(Cuboid { at: impl Into<Position>; half: half(), strength: strength(), falloff: falloff(), mode: Mode::Add });
 setters!(Cuboid { half: [f64; 3], strength: f64, falloff: f64, mode: Mode });
 
 /// A brush around a line segment.
@@ -118,20 +97,10 @@ pub struct Capsule {
     pub mode: Mode,
 }
 
-impl Capsule {
-    /// The default capsule, which digs.
-    pub fn new(at: impl Into<Position>, to: impl Into<Position>) -> Self {
-        Self {
-            at: at.into(),
-            to: to.into(),
-            radius: radius(),
-            strength: strength(),
-            falloff: falloff(),
-            mode: Mode::Add,
-        }
-    }
-}
-
+constructor!(Capsule {
+    at: impl Into<Position>, to: impl Into<Position>;
+    radius: radius(), strength: strength(), falloff: falloff(), mode: Mode::Add
+});
 setters!(Capsule { radius: f64, strength: f64, falloff: f64, mode: Mode });
 
 /// Sets one sample to 8 or -8.
@@ -145,12 +114,7 @@ pub struct Block {
     pub solid: bool,
 }
 
-impl Block {
-    /// Places or removes a block.
-    pub fn new(cell: impl Into<Cell>, solid: bool) -> Self {
-        Self { cell: cell.into(), solid }
-    }
-}
+constructor!(Block { cell: impl Into<Cell>, solid: bool });
 
 /// Any operation that counts against the limits and can be undone.
 // A variant's place here is its tag in saved diff layers: add new ones at the end.
@@ -193,12 +157,7 @@ pub struct Base {
     pub density: Vec<f64>,
 }
 
-impl Base {
-    /// A box of samples.
-    pub fn new(min: impl Into<Cell>, size: [i64; 3], density: Vec<f64>) -> Self {
-        Self { min: min.into(), size, density }
-    }
-}
+constructor!(Base { min: impl Into<Cell>, size: [i64; 3], density: Vec<f64> });
 
 /// The player's budget. Zero is unlimited.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -161,7 +161,6 @@ pub(crate) fn suggest(name: &str, known: &[&str]) -> String {
 }
 
 /// At most `width` bytes of a text, and dots if it had more.
-#[cfg(feature = "replay")]
 pub(crate) fn clipped(text: &str, width: usize) -> String {
     let dots = if text.len() > width { "..." } else { "" };
     format!("{}{dots}", &text[..text.floor_char_boundary(width)])

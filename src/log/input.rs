@@ -8,7 +8,6 @@ pub(super) type Input<'a> = Box<dyn BufRead + 'a>;
 
 /// Of the gzip around a log, whose checksum comes last.
 #[derive(Clone, Copy, Default, PartialEq)]
-#[cfg_attr(not(feature = "replay"), allow(dead_code))]
 pub(super) enum Packing {
     #[default]
     None,

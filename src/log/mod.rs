@@ -16,6 +16,7 @@
 mod answer;
 mod binary;
 mod brush;
+mod builders;
 mod control;
 mod decoded;
 mod edit;
@@ -25,7 +26,6 @@ mod input;
 #[cfg(feature = "luanti")]
 pub(crate) mod luanti;
 mod named;
-#[cfg(feature = "replay")]
 mod numbers;
 mod op;
 mod operand;
@@ -45,14 +45,13 @@ mod writer;
 
 pub use answer::{Answer, Dirty, Part, Refusal, Refused};
 pub(crate) use brush::{Brush, Effect, Form, Shape};
+pub(crate) use builders::{constructor, defaults, setters};
 pub use control::{Custom, Frame, Note};
 pub use edit::{Base, Block, Capsule, Cuboid, Edit, Limits, Mode, Sphere};
 pub use error::ReadError;
-#[cfg(feature = "replay")]
 pub(crate) use error::{Problem, clipped, is_obeyed, printable};
 pub use named::UnknownName;
 pub(crate) use named::{by_name, named};
-#[cfg(feature = "replay")]
 pub(crate) use numbers::Number;
 pub(crate) use op::Class;
 pub use op::{Kind, Op};
@@ -60,17 +59,14 @@ pub(crate) use operand::{FieldOp, Operand};
 pub use query::{Camera, Depth, Leaf, Pick, Plant, Probe, Ray, Target, Tile};
 pub use reader::{Reader, Record};
 pub use recorder::Recorder;
-#[cfg(feature = "replay")]
 pub(crate) use sequence::Sequence;
 use stage::Stage;
-#[cfg(feature = "replay")]
 pub(crate) use text::decode;
 pub use value::{Json, Key};
 pub use world::{Header, Terrain};
 pub use writer::{Encoding, Writer};
 
 /// The world of a log that has been read.
-#[cfg(feature = "cli")]
 pub(crate) fn world_of(log: &[Record]) -> Header {
     let world =
         log.iter().find_map(|record| if let Op::World(world) = &record.op { Some(&**world) } else { None });
@@ -78,7 +74,6 @@ pub(crate) fn world_of(log: &[Record]) -> Header {
 }
 
 /// An operation as a terse line, wherever it may stand.
-#[cfg(feature = "cli")]
 pub(crate) fn line_of(op: &Op) -> String {
     String::from_utf8_lossy(&text::line(op, true).unwrap_or_default()).into_owned()
 }
@@ -94,18 +89,3 @@ pub(crate) const MAX_DELAY: u64 = 65_535;
 
 /// In one operation of a text log, where each takes more memory than text. A binary record has room for as many.
 const MAX_VALUES: usize = 1 << 22;
-
-/// Chainable setters, because a `#[non_exhaustive]` struct cannot be built with `..` outside the crate.
-macro_rules! setters {
-    ($type:ty { $($field:ident: $kind:ty),* $(,)? }) => {
-        impl $type {$(
-            #[doc = concat!("Sets `", stringify!($field), "`.")]
-            #[must_use]
-            pub fn $field(mut self, $field: $kind) -> Self {
-                self.$field = $field.into();
-                self
-            }
-        )*}
-    };
-}
-pub(crate) use setters;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Key, real, setters};
+use super::{Key, constructor, defaults, real, setters};
 use crate::space::{Aabb, Cell, Hex, Position};
 
 /// Asks for one sample.
@@ -14,12 +14,7 @@ pub struct Probe {
     pub cell: Cell,
 }
 
-impl Probe {
-    /// Asks for `cell`.
-    pub fn new(cell: impl Into<Cell>) -> Self {
-        Self { cell: cell.into() }
-    }
-}
+constructor!(Probe { cell: impl Into<Cell> });
 
 /// A ray of limited length.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,13 +31,7 @@ pub struct Ray {
     pub max: f64,
 }
 
-impl Ray {
-    /// A ray 1,000 cells long.
-    pub fn new(from: impl Into<Position>, dir: [f64; 3]) -> Self {
-        Self { from: from.into(), dir, max: far() }
-    }
-}
-
+constructor!(Ray { from: impl Into<Position>, dir: [f64; 3]; max: far() });
 setters!(Ray { max: f64 });
 
 /// What a projection maps the near and far planes to.
@@ -89,46 +78,19 @@ pub struct Camera {
     pub depth: Depth,
 }
 
-fn look() -> [f64; 3] {
-    [0.0, 0.0, -1.0]
+defaults! {
+    look: [f64; 3] = [0.0, 0.0, -1.0];
+    up: [f64; 3] = [0.0, 1.0, 0.0];
+    fov: f64 = 60.0;
+    size: [f64; 2] = [1280.0, 720.0];
+    near: f64 = 0.1;
+    far: f64 = 1000.0;
 }
 
-fn up() -> [f64; 3] {
-    [0.0, 1.0, 0.0]
-}
-
-fn fov() -> f64 {
-    60.0
-}
-
-fn size() -> [f64; 2] {
-    [1280.0, 720.0]
-}
-
-fn near() -> f64 {
-    0.1
-}
-
-fn far() -> f64 {
-    1000.0
-}
-
-impl Camera {
-    /// The default camera, looking along -z.
-    pub fn new(at: impl Into<Position>) -> Self {
-        Self {
-            at: at.into(),
-            look: look(),
-            up: up(),
-            fov: fov(),
-            size: size(),
-            near: near(),
-            far: far(),
-            depth: Depth::ZeroToOne,
-        }
-    }
-}
-
+constructor!(Camera {
+    at: impl Into<Position>;
+    look: look(), up: up(), fov: fov(), size: size(), near: near(), far: far(), depth: Depth::ZeroToOne
+});
 setters!(Camera {
     look: [f64; 3],
     up: [f64; 3],
@@ -164,13 +126,7 @@ pub struct Pick {
     pub target: Target,
 }
 
-impl Pick {
-    /// Picks the terrain at `pixel`.
-    pub fn new(pixel: [f64; 2]) -> Self {
-        Self { pixel, target: Target::Terrain }
-    }
-}
-
+constructor!(Pick { pixel: [f64; 2]; target: Target::Terrain });
 setters!(Pick { target: Target });
 
 /// Puts, moves or removes an object's box in the tree.
@@ -211,12 +167,7 @@ pub struct Plant {
     pub height: f64,
 }
 
-impl Plant {
-    /// A plant of that size.
-    pub fn new(radius: f64, height: f64) -> Self {
-        Self { radius, height }
-    }
-}
+constructor!(Plant { radius: f64, height: f64 });
 
 /// Fixes one hex tile, whatever the terrain does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -238,11 +189,5 @@ pub struct Tile {
     pub plant: Option<Plant>,
 }
 
-impl Tile {
-    /// A level, bare tile.
-    pub fn new(hex: impl Into<Hex>, height: f64) -> Self {
-        Self { hex: hex.into(), height, slope: [0.0; 2], label: String::new(), plant: None }
-    }
-}
-
+constructor!(Tile { hex: impl Into<Hex>, height: f64; slope: [0.0; 2], label: String::new(), plant: None });
 setters!(Tile { slope: [f64; 2], label: &str, plant: Plant });

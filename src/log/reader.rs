@@ -102,7 +102,6 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether that record is an `expect`, as far as it can be read. The log then claims more than was replayed.
-    #[cfg(feature = "replay")]
     pub(crate) fn cut_an_expect(&self) -> bool {
         matches!(self.cut_off, Some((_, Lost::Expect)))
     }
@@ -113,7 +112,6 @@ impl<'a> Reader<'a> {
     }
 
     /// What to tell the user of either, or of a log that was left before its checksum.
-    #[cfg(feature = "replay")]
     pub(crate) fn warning(&self) -> Option<String> {
         if let Some(cut) = self.cut_off() {
             let kind = if self.cut_an_expect() { ", though it is an `expect`" } else { "" };

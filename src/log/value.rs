@@ -18,6 +18,12 @@ pub enum Key {
     Name(String),
 }
 
+impl Key {
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Key>() + if let Key::Name(name) = self { name.len() } else { 0 }
+    }
+}
+
 impl From<i64> for Key {
     fn from(number: i64) -> Self {
         Self::Number(number.into())
@@ -142,12 +148,5 @@ impl<'de> Deserialize<'de> for Json {
         } else {
             checked(Json::new(&String::deserialize(deserializer)?))
         }
-    }
-}
-
-#[cfg(feature = "replay")]
-impl Key {
-    pub(crate) fn bytes(&self) -> usize {
-        size_of::<Key>() + if let Key::Name(name) = self { name.len() } else { 0 }
     }
 }

@@ -76,7 +76,6 @@ impl<W: Write> Writer<W> {
         self.out.write_all(&bytes)
     }
 
-    #[cfg(feature = "replay")]
     pub(crate) fn output(&self) -> &W {
         &self.out
     }

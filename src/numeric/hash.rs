@@ -29,13 +29,11 @@ impl Hasher {
     }
 
     /// Both zeros hash alike, and so do all NaNs.
-    #[cfg(feature = "replay")]
     pub(crate) fn singles(self, values: &[f32]) -> Self {
         // What fits one small block hashes the same in it, and one sample need not clear a large one.
         if values.len() <= 32 { self.in_blocks::<32>(values) } else { self.in_blocks::<256>(values) }
     }
 
-    #[cfg(feature = "replay")]
     fn in_blocks<const N: usize>(self, values: &[f32]) -> Self {
         let mut block = [[0; 4]; N];
         values.chunks(block.len()).fold(self, |hasher, values| {

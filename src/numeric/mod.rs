@@ -1,6 +1,5 @@
 //! Vector instructions, hashes and random numbers, which give the same bits on every machine.
 
-#[cfg_attr(not(feature = "replay"), allow(dead_code))]
 pub(crate) mod fingerprint;
 mod hash;
 #[cfg(feature = "replay")]

@@ -51,7 +51,6 @@ pub(crate) fn widths() -> Vec<(&'static str, Level)> {
 }
 
 /// Has the whole process use one of the [`widths`]. It is too late once a kernel has run.
-#[cfg(feature = "cli")]
 pub(crate) fn choose(level: Level) {
     CHOSEN.get_or_init(|| level);
 }

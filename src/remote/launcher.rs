@@ -2,6 +2,8 @@
 
 use std::{ffi::OsString, process::Command, time::Duration};
 
+use crate::log::setters;
+
 /// How to start an engine, and what it may use.
 #[derive(Clone, Debug)]
 pub struct Launcher {
@@ -13,6 +15,13 @@ pub struct Launcher {
     pub(super) timeout: Duration,
     pub(super) memory: u64,
 }
+
+setters!(Launcher {
+    /// A call that takes longer is a hang.
+    timeout: Duration,
+    /// More resident bytes, its children's included, are runaway memory. Only Linux tells them.
+    memory: u64,
+});
 
 impl Launcher {
     /// A program and its arguments. A call may take 10 seconds, and the engine 2 GiB.
@@ -42,18 +51,6 @@ impl Launcher {
             verbatim: Some(format!("\"{command}\"")),
             ..Self::program("cmd", ["/D", "/V:OFF", "/S", "/C"])
         };
-    }
-
-    /// A call that takes longer is a hang.
-    #[must_use]
-    pub fn timeout(self, timeout: Duration) -> Self {
-        Self { timeout, ..self }
-    }
-
-    /// More resident bytes than this, its children's included, are runaway memory. Only Linux tells them.
-    #[must_use]
-    pub fn memory(self, bytes: u64) -> Self {
-        Self { memory: bytes, ..self }
     }
 
     pub(super) fn command(&self) -> Command {

@@ -29,7 +29,7 @@ use self::{
 };
 use crate::{
     check::{CheckSet, Invariant, Rule, Unable},
-    log::{Op, Reader, Record, Sequence},
+    log::{Op, Reader, Record, Sequence, setters},
     pipeline::{DigestCache, Forecast},
     reference::surface,
     stage::{Called, Engine, Event, Setup, Stages, Watcher},
@@ -77,28 +77,19 @@ pub(crate) fn passive(
     }
 }
 
-impl Replay {
-    /// Replays on these stages.
-    #[must_use]
-    pub fn engine(self, engine: Engine) -> Self {
-        Self { engine, ..self }
-    }
+setters!(Replay {
+    /// Logs are replayed on its stages.
+    engine: Engine,
+    /// Only these run. A crash is reported whatever they are.
+    checks: &[Invariant],
+    /// The log is taken to end with this line.
+    until: u64,
+});
 
+impl Replay {
     /// Replays on the plain reference instead, within the same limits.
     pub(crate) fn on_reference(self) -> Self {
         Self { engine: Engine { allowance: self.engine.allowance, ..Engine::reference() }, ..self }
-    }
-
-    /// Runs only these checks. A crash is reported whatever they are.
-    #[must_use]
-    pub fn checks(self, checks: &[Invariant]) -> Self {
-        Self { checks: checks.to_vec(), ..self }
-    }
-
-    /// Takes the log to end with this line.
-    #[must_use]
-    pub fn until(self, line: u64) -> Self {
-        Self { until: line, ..self }
     }
 
     /// Ends each replay with the operation that gives its first violation, or that is running when `stop` is set.

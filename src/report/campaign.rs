@@ -65,7 +65,6 @@ pub fn reproducer(shrunk: &Shrunk, name: &str) -> String {
 }
 
 /// One line on how far shrinking has come.
-#[cfg(feature = "cli")]
 pub(crate) fn shrinking(best: &Shrunk) -> String {
     let Violation { code, stage, .. } = &best.violation;
     let (ops, replays) = (count(best.log.len() as u64, "operation"), count(best.replays, "replay"));
@@ -203,7 +202,6 @@ struct Found<'a, F> {
 }
 
 /// The summary as one JSON object, with the fields of `settings`, and of one of `filed` in each finding.
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) fn campaign_json_with(
     summary: &Summary,
     settings: impl Serialize,

@@ -39,7 +39,6 @@ impl<'a> Destination<'a> {
     }
 
     /// For a page or an XML file. With its name forgotten, as in `--html logs/*`, it would take a log's.
-    #[cfg(feature = "cli")]
     pub(crate) fn for_report<'b>(
         path: &'a Path,
         inputs: impl IntoIterator<Item = &'b Path>,
@@ -96,7 +95,6 @@ impl<'a> Destination<'a> {
     }
 
     /// For content that takes long to make.
-    #[cfg(feature = "cli")]
     pub(crate) fn fill<T>(&self, fill: impl FnOnce(&File) -> Result<T, String>) -> Result<T, String> {
         if self.is_stream() {
             return fill(&File::options().write(true).open(self.0).map_err(|error| self.failed(error))?);

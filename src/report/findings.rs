@@ -15,7 +15,6 @@ use crate::{campaign::Finding, log::Op, shrink::Shrunk};
 pub(crate) struct Kept {
     pub path: PathBuf,
     /// The folder of the logs that must be replayed before it, if it needs any.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub earlier: Option<PathBuf>,
     pub written: Result<(), String>,
 }

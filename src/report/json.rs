@@ -75,7 +75,6 @@ pub fn json(report: &Report) -> String {
 }
 
 /// What stands before the first answer, and what after the last.
-#[cfg(feature = "cli")]
 pub(crate) fn json_around_answers(report: &Report) -> [String; 2] {
     // No string can hold this, since its quotes would be escaped.
     const OPENING: &str = ",\"answers\":[";

@@ -1,7 +1,6 @@
 //! A [`Report`](crate::replay::Report), a snapshot, a shrunk log and a campaign's summary, for people and for programs.
 
 mod campaign;
-#[cfg(feature = "cli")]
 pub(crate) mod diff;
 pub(crate) mod files;
 pub(crate) mod findings;
@@ -16,12 +15,9 @@ pub(crate) mod snapshot;
 mod text;
 
 pub use campaign::{campaign, log, reproducer};
-#[cfg(feature = "cli")]
 pub(crate) use campaign::{campaign_json_with, shrinking, standing};
 pub use json::json;
-#[cfg(feature = "cli")]
 pub(crate) use json::{json_around_answers, to_json};
 pub use snapshot::snapshot;
 pub use text::{brief, text};
-#[cfg(feature = "cli")]
 pub(crate) use text::{count, unchecked, unjudged};

@@ -38,7 +38,6 @@ pub(super) enum Source {
     /// A whole engine's answers.
     Answers,
     /// The answers of the reference beside it, in the fields that it knows.
-    #[cfg(feature = "cli")]
     Beside,
 }
 

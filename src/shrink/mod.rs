@@ -102,7 +102,6 @@ impl Shrinker {
     }
 
     /// Confirms each result on these engines, which are the same but in a process of their own.
-    #[cfg(feature = "cli")]
     pub(crate) fn confirm_on(self, make: impl Fn() -> Engine + Send + Sync + 'static) -> Self {
         Self { isolated: Some(Arc::new(make)), ..self }
     }

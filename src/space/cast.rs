@@ -1,6 +1,5 @@
 //! The crate's only narrowing conversions. Each saturates, so none can wrap.
 #![allow(clippy::cast_possible_truncation)]
-#![cfg_attr(not(feature = "replay"), allow(dead_code))]
 
 /// Drops the fraction. NaN becomes 0.
 #[inline(always)]

@@ -105,7 +105,6 @@ impl Region {
     }
 
     /// Where each of its [`rows`](Self::rows) starts among the cells of a region that holds it.
-    #[cfg(feature = "pipeline")]
     #[inline]
     pub(crate) fn starts_in(&self, outer: &Region) -> impl Iterator<Item = usize> + use<> {
         let side = |region: &Region, axis: usize| {

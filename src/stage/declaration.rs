@@ -115,7 +115,6 @@ impl Declaration {
     }
 
     /// Why no engine can be so, if none can.
-    #[cfg_attr(not(feature = "replay"), allow(dead_code))]
     pub(crate) fn problem(&self) -> Option<&'static str> {
         let (Tolerance { density, distance, vertex, angle }, TreeBounds { height, slack }) =
             (self.tolerance, self.tree);

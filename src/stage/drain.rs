@@ -5,9 +5,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Mesh, Stage, failure::lacking};
-use crate::space::{Chunk, Position};
+use crate::{
+    log::constructor,
+    space::{Chunk, Position},
+};
 
 /// The set of chunks that wait for a mesh job.
+#[expect(unused_variables, reason = "in the methods that a stage may lack")]
 pub trait Queue {
     /// Adds chunks. One that is there already stays once.
     fn push(&mut self, chunks: &[Chunk]);
@@ -15,7 +19,6 @@ pub trait Queue {
     /// Drops chunks, if they are there. A queue that cannot leaves `unload` out of its
     /// [`Declaration`](super::Declaration).
     fn remove(&mut self, chunks: &[Chunk]) {
-        let _ = chunks;
         lacking(Stage::Drain, "unload")
     }
 
@@ -41,12 +44,7 @@ pub struct Job {
     pub mesh: Arc<Mesh>,
 }
 
-impl Job {
-    /// The job with that serial number.
-    pub fn new(serial: u64, chunk: Chunk, mesh: Arc<Mesh>) -> Self {
-        Self { serial, chunk, mesh }
-    }
-}
+constructor!(Job { serial: u64, chunk: Chunk, mesh: Arc<Mesh> });
 
 /// Holds jobs until they finish, and decides which results still count.
 pub trait Jobs {

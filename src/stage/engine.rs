@@ -192,7 +192,6 @@ impl Engine {
         self
     }
 
-    #[cfg(feature = "replay")]
     pub(crate) fn in_new_process(self) -> Self {
         if let Some(host) = &self.host {
             host.restart();
@@ -201,7 +200,6 @@ impl Engine {
     }
 
     /// Whether the user's code does that work, as a stage or within a whole engine.
-    #[cfg(feature = "replay")]
     pub(crate) fn owns(&self, role: Role) -> bool {
         self.own.contains(&role) || self.whole.is_some()
     }

@@ -2,10 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{
-    Called, Candidate, Change, Column, Crossing, Handle, Hit, Job, LeafId, Marked, Mesh, PoolError, Probed,
-    Samples, Stage, Stages, TileHit, Upload,
-};
+use super::*;
 use crate::{
     log::{Answer, Camera, FieldOp, Key, Op, Ray, Refusal},
     space::{Aabb, Cell, Chunk, Hex, Position, Region},
@@ -36,80 +33,51 @@ pub(crate) enum Event<'a> {
     /// An operation is about to run.
     Began(&'a Op),
     /// It has run.
-    Ended {
-        op: &'a Op,
-        answer: &'a Answer,
-    },
+    Ended { op: &'a Op, answer: &'a Answer },
     /// A whole engine has run it too, and gave `answer` where the reference gave `right`. `settled` says that
     /// nothing has changed since a `settle`.
-    Answered {
-        op: &'a Op,
-        answer: &'a Answer,
-        right: &'a Answer,
-        settled: bool,
-    },
+    Answered { op: &'a Op, answer: &'a Answer, right: &'a Answer, settled: bool },
     /// The log is over, and its implied settle has run.
     Finished,
 
-    Decided {
-        op: FieldOp<'a>,
-        verdict: Result<(), Refusal>,
-    },
+    /// The field has accepted or refused an operation.
+    Decided { op: FieldOp<'a>, verdict: Result<(), Refusal> },
+    /// It has saved itself and gone on from the bytes, or says why not.
     Reopened(&'a Result<(), String>),
-    /// The field was offered a `custom`.
-    Customized {
-        taken: bool,
-    },
-    Probed {
-        sample: Cell,
-        probed: Probed,
-    },
-    /// The samples before and after an accepted operation, and what the marker made of them.
-    Compared {
-        change: &'a Change<'a>,
-        marked: &'a Marked,
-    },
-    Covered {
-        region: Region,
-        chunks: &'a Result<Vec<Chunk>, Refusal>,
-    },
+    /// It was offered a `custom`.
+    Customized { taken: bool },
+    /// It was asked for one sample.
+    Probed { sample: Cell, probed: Probed },
 
+    /// The samples before and after an accepted operation, and what the marker made of them.
+    Compared { change: &'a Change<'a>, marked: &'a Marked },
+    /// The marker was asked for a region's chunks.
+    Covered { region: Region, chunks: &'a Result<Vec<Chunk>, Refusal> },
     /// Chunks that were not loaded are now.
     Loaded(&'a [Chunk]),
     /// The field, the queue and the jobs have been told.
     Unloaded(&'a [Chunk]),
+    /// The queue was given these.
     Pushed(&'a [Chunk]),
 
+    /// What follows, up to `Refreshed`, is one frame in its order.
     FrameBegan,
-    Taken {
-        camera: Position,
-        budget: u64,
-        chunks: &'a [Chunk],
-    },
-    Started {
-        job: &'a Job,
-        samples: &'a Samples,
-        delay: u64,
-    },
-    Ticked,
+    /// The queue gave these.
+    Taken { camera: Position, budget: u64, chunks: &'a [Chunk] },
+    /// The mesher has made a job's mesh of these samples.
+    Started { job: &'a Job, samples: &'a Samples, delay: u64 },
+    /// A job has finished, and still counts.
     Delivered(&'a Job),
-    Pooled {
-        job: &'a Job,
-        handle: Result<Handle, PoolError>,
-    },
-    Freed {
-        handle: Handle,
-        result: Result<(), PoolError>,
-    },
-    Uploaded {
-        budget: u64,
-        upload: &'a Upload,
-    },
+    /// The pool was given its mesh.
+    Pooled { job: &'a Job, handle: Result<Handle, PoolError> },
+    /// The pool was told to free a mesh that was replaced or dropped.
+    Freed { handle: Handle, result: Result<(), PoolError> },
+    /// All of the frame's jobs have been delivered.
+    Ticked,
+    /// The pool has done the frame's uploading.
+    Uploaded { budget: u64, upload: &'a Upload },
     /// A chunk shows this mesh now, or nothing.
-    Drawn {
-        chunk: Chunk,
-        mesh: Option<&'a Arc<Mesh>>,
-    },
+    Drawn { chunk: Chunk, mesh: Option<&'a Arc<Mesh>> },
     /// The tree was given these boxes, and `None` for each removal.
     Refreshed(&'a [(LeafId, Owner, Option<Aabb>)]),
     /// By the stages' own account, no work is pending. Follows such a frame, and every settle that ends.
@@ -117,43 +85,21 @@ pub(crate) enum Event<'a> {
     /// Settling was given up, because this stage was past its bound.
     Stalled(Stage),
 
-    Overlapped {
-        bounds: &'a Aabb,
-        leaves: &'a [LeafId],
-    },
-    /// `leaves` is `None` if the tree lacks the query.
-    Culled {
-        camera: &'a Camera,
-        leaves: Option<&'a [LeafId]>,
-    },
-    Crossed {
-        ray: &'a Ray,
-        leaves: Option<&'a [LeafId]>,
-    },
-    Cast {
-        ray: &'a Ray,
-        candidates: &'a [Candidate<'a>],
-        hit: Option<Hit>,
-    },
-    Unprojected {
-        camera: &'a Camera,
-        pixel: [f64; 2],
-        dir: [f64; 3],
-    },
-    Located {
-        point: Position,
-        hex: Option<Hex>,
-    },
-    Walked {
-        ray: &'a Ray,
-        limit: usize,
-        crossings: &'a [Crossing],
-    },
+    /// The tree has answered a box query.
+    Overlapped { bounds: &'a Aabb, leaves: &'a [LeafId] },
+    /// A frustum query. `leaves` is `None` if the tree lacks that.
+    Culled { camera: &'a Camera, leaves: Option<&'a [LeafId]> },
+    /// A ray query, likewise.
+    Crossed { ray: &'a Ray, leaves: Option<&'a [LeafId]> },
+
+    /// The picker has cast a ray at these meshes.
+    Cast { ray: &'a Ray, candidates: &'a [Candidate<'a>], hit: Option<Hit> },
+    /// It has given the direction through a pixel.
+    Unprojected { camera: &'a Camera, pixel: [f64; 2], dir: [f64; 3] },
+    /// It has given the hex of a point.
+    Located { point: Position, hex: Option<Hex> },
+    /// It has given the hexes under a ray.
+    Walked { ray: &'a Ray, limit: usize, crossings: &'a [Crossing] },
     /// `columns` are the tiles of the `walked` hexes, those of their neighbours, and any with a wide plant.
-    CastTiles {
-        ray: &'a Ray,
-        walked: &'a [Crossing],
-        columns: &'a [Column],
-        hit: Option<TileHit>,
-    },
+    CastTiles { ray: &'a Ray, walked: &'a [Crossing], columns: &'a [Column], hit: Option<TileHit> },
 }

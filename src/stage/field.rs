@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Channels, Optional, Stage, Unsupported, failure::lacking};
 use crate::{
-    log::{Base, Custom, Edit, Limits, Refusal, real},
+    log::{Base, Custom, Edit, Limits, Refusal, constructor, real},
     space::{Cell, Chunk, Region},
 };
 
@@ -21,12 +21,7 @@ pub struct Probed {
     pub offset: f64,
 }
 
-impl Probed {
-    /// Takes the fields in their order.
-    pub fn new(density: f64, offset: f64) -> Self {
-        Self { density, offset }
-    }
-}
+constructor!(Probed { density: f64, offset: f64 });
 
 /// What the edits that stand have used of the limits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,17 +35,13 @@ pub struct Spent {
     pub volume: f64,
 }
 
-impl Spent {
-    /// Takes the fields in their order.
-    pub fn new(edits: u64, volume: f64) -> Self {
-        Self { edits, volume }
-    }
-}
+constructor!(Spent { edits: u64, volume: f64 });
 
 /// Holds the terrain and the edits, and decides which edits to accept.
 ///
 /// Only `apply` and `read` are required. With any other method goes an operation, which a field that lacks the
 /// method leaves out of its [`Declaration`](super::Declaration).
+#[expect(unused_variables, reason = "in the methods that a stage may lack")]
 pub trait Field {
     /// Applies an edit, which may hold NaN or be of any size, or refuses it and changes nothing.
     fn apply(&mut self, edit: &Edit) -> Result<(), Refusal>;
@@ -60,25 +51,21 @@ pub trait Field {
 
     /// What else the samples of a region hold, such as light. Marking, the mesher and the digests take it in.
     fn channels(&mut self, region: Region) -> Optional<Channels> {
-        let _ = region;
         Err(Unsupported)
     }
 
     /// One sample.
     fn probe(&mut self, sample: Cell) -> Probed {
-        let _ = sample;
         lacking(Stage::Diff, "probe")
     }
 
     /// Replaces samples of the terrain, under the edits.
     fn base(&mut self, base: &Base) -> Result<(), Refusal> {
-        let _ = base;
         lacking(Stage::Diff, "base")
     }
 
     /// Sets the budget for later edits.
     fn limit(&mut self, limits: &Limits) -> Result<(), Refusal> {
-        let _ = limits;
         lacking(Stage::Diff, "limits")
     }
 
@@ -104,14 +91,11 @@ pub trait Field {
 
     /// Takes an operation of the engine's own. It may change what later edits do, but no sample by itself.
     fn custom(&mut self, custom: &Custom) -> Optional<()> {
-        let _ = custom;
         Err(Unsupported)
     }
 
     /// Hears that chunks were unloaded. Their edits must stay.
-    fn unload(&mut self, chunks: &[Chunk]) {
-        let _ = chunks;
-    }
+    fn unload(&mut self, chunks: &[Chunk]) {}
 
     /// Roughly how many bytes it holds, so that a replay can stop before memory runs out.
     fn memory(&mut self) -> u64 {

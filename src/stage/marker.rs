@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Samples;
 use crate::{
-    log::Refusal,
+    log::{Refusal, constructor},
     space::{Chunk, Region},
 };
 
@@ -82,12 +82,7 @@ pub struct Marked {
     pub counts: Option<Counts>,
 }
 
-impl Marked {
-    /// Takes the fields in their order.
-    pub fn new(chunks: Vec<Chunk>, counts: Option<Counts>) -> Self {
-        Self { chunks, counts }
-    }
-}
+constructor!(Marked { chunks: Vec<Chunk>, counts: Option<Counts> });
 
 /// Turns regions and changed samples into chunks.
 pub trait Marker {

@@ -99,7 +99,6 @@ impl Mesh {
 }
 
 /// Hashes that are quicker than the digest, and that nothing stores.
-#[cfg_attr(not(feature = "replay"), allow(dead_code))]
 impl Mesh {
     /// Of the triangles with their normals and attributes, whatever the order of vertices and triangles.
     pub(crate) fn fingerprint(&self) -> u64 {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Mesh, Optional, Unsupported};
 use crate::{
-    log::{Camera, Part, Plant, Ray, Tile, real},
+    log::{Camera, Part, Plant, Ray, Tile, constructor, real},
     space::{Aabb, Cell, Chunk, Hex, Position},
 };
 
@@ -46,12 +46,7 @@ pub struct Hit {
     pub chunk: Chunk,
 }
 
-impl Hit {
-    /// Takes the fields in their order.
-    pub fn new(distance: f64, point: Position, normal: [f64; 3], chunk: Chunk) -> Self {
-        Self { distance, point, normal, chunk }
-    }
-}
+constructor!(Hit { distance: f64, point: Position, normal: [f64; 3], chunk: Chunk });
 
 /// A hex tile: a column without a bottom.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,39 +104,31 @@ pub struct TileHit {
     pub part: Part,
 }
 
-impl TileHit {
-    /// Takes the fields in their order.
-    pub fn new(distance: f64, hex: Hex, part: Part) -> Self {
-        Self { distance, hex, part }
-    }
-}
+constructor!(TileHit { distance: f64, hex: Hex, part: Part });
 
 /// Answers rays. Each is valid, and its direction has length 1. Of tied hits, any may be given.
+#[expect(unused_variables, reason = "in the methods that a stage may lack")]
 pub trait Picker {
     /// The nearest triangle of the candidates on a ray, either face.
     fn cast(&mut self, ray: &Ray, candidates: &[Candidate<'_>]) -> Option<Hit>;
 
     /// The direction, of any length, from a valid camera's eye through a point of its screen.
     fn unproject(&mut self, camera: &Camera, pixel: [f64; 2]) -> Optional<[f64; 3]> {
-        let _ = (camera, pixel);
         Err(Unsupported)
     }
 
     /// The hex that holds a point, or `None` past i64.
     fn hex_at(&mut self, point: Position) -> Optional<Option<Hex>> {
-        let _ = point;
         Err(Unsupported)
     }
 
     /// The hexes under a ray, in order from its start to its end, but no more than `limit`.
     fn walk(&mut self, ray: &Ray, limit: usize) -> Optional<Vec<Crossing>> {
-        let _ = (ray, limit);
         Err(Unsupported)
     }
 
     /// The nearest part of some tiles on a ray. They are in ascending order of hex.
     fn cast_tiles(&mut self, ray: &Ray, columns: &[Column]) -> Optional<Option<TileHit>> {
-        let _ = (ray, columns);
         Err(Unsupported)
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Mesh, Optional, Unsupported};
+use crate::log::constructor;
 
 /// A pool's name for a mesh in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -62,12 +63,7 @@ pub struct Upload {
     pub arrived: Vec<Handle>,
 }
 
-impl Upload {
-    /// Takes the fields in their order.
-    pub fn new(bytes: u64, arrived: Vec<Handle>) -> Self {
-        Self { bytes, arrived }
-    }
-}
+constructor!(Upload { bytes: u64, arrived: Vec<Handle> });
 
 /// What a pool holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,14 +76,10 @@ pub struct Usage {
     pub bytes: u64,
 }
 
-impl Usage {
-    /// Takes the fields in their order.
-    pub fn new(groups: u64, bytes: u64) -> Self {
-        Self { groups, bytes }
-    }
-}
+constructor!(Usage { groups: u64, bytes: u64 });
 
 /// Allocates room for meshes, and uploads them within a budget.
+#[expect(unused_variables, reason = "in the methods that a stage may lack")]
 pub trait Pool {
     /// Finds room for a mesh that is not empty, and queues its upload.
     fn load(&mut self, mesh: &Mesh) -> Result<Handle, PoolError>;
@@ -98,19 +90,16 @@ pub trait Pool {
     /// Gives back a mesh's room, whether or not it has arrived. A pool that cannot leaves out
     /// [`usage`](Self::usage) too.
     fn free(&mut self, handle: Handle) -> Result<(), PoolError> {
-        let _ = handle;
         Ok(())
     }
 
     /// Where a mesh lies.
     fn spans(&mut self, handle: Handle) -> Optional<Vec<Span>> {
-        let _ = handle;
         Err(Unsupported)
     }
 
     /// A mesh as the buffers hold it now.
     fn read(&mut self, handle: Handle) -> Optional<Mesh> {
-        let _ = handle;
         Err(Unsupported)
     }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Optional, Unsupported};
 use crate::{
-    log::{Ray, real, setters},
+    log::{Ray, constructor, real, setters},
     space::{Aabb, Position},
 };
 
@@ -44,12 +44,7 @@ pub struct Node {
     pub leaves: Vec<LeafId>,
 }
 
-impl Node {
-    /// Takes the fields in their order.
-    pub fn new(bounds: Aabb, children: Vec<usize>, leaves: Vec<LeafId>) -> Self {
-        Self { bounds, children, leaves }
-    }
-}
+constructor!(Node { bounds: Aabb, children: Vec<usize>, leaves: Vec<LeafId> });
 
 /// What a tree promises of its shape. The default promises nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -65,6 +60,7 @@ pub struct TreeBounds {
 setters!(TreeBounds { height: f64, slack: f64 });
 
 /// Finds boxes. Every query may answer a superset of live leaves, in any order.
+#[expect(unused_variables, reason = "in the methods that a stage may lack")]
 pub trait Tree {
     /// Inserts or moves leaves. A box that is inverted, NaN or infinite removes its leaf.
     fn put(&mut self, leaves: &[(LeafId, Aabb)]);
@@ -77,13 +73,11 @@ pub trait Tree {
 
     /// The leaves whose boxes reach into a frustum.
     fn cull(&mut self, frustum: &Frustum) -> Optional<Vec<LeafId>> {
-        let _ = frustum;
         Err(Unsupported)
     }
 
     /// The leaves whose boxes a ray touches. Its direction has length 1.
     fn along(&mut self, ray: &Ray) -> Optional<Vec<LeafId>> {
-        let _ = ray;
         Err(Unsupported)
     }
 

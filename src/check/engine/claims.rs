@@ -6,16 +6,13 @@ use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use crate::{
-    check::{Place, run::Context},
-    log::{Answer, Dirty, Part, Ray, Refused, clipped},
+    check::prelude::*,
     oracle::{
         exact,
         hexes::HexModel,
         rays,
         tiles::{PARTS, TileModel},
     },
-    space::{Cell, Chunk, Hex, Region},
-    stage::{Column, Stage},
 };
 
 /// The operation that claims refer to.

@@ -2,17 +2,7 @@
 
 use glam::DVec3;
 
-use crate::{
-    check::{
-        Code,
-        common::{
-            findings,
-            words::{AFTER_CUSTOM, UNANSWERED, UNSETTLED},
-        },
-        run::{Context, Finding, Symptom},
-    },
-    log::{Answer, Ray},
-};
+use crate::check::prelude::*;
 
 /// A cell's diagonal: how far apart two right meshes of one field can lie.
 const OTHER_MESHER: f64 = 1.75;
@@ -36,6 +26,6 @@ pub(super) fn distance(ray: &Ray, answer: &Answer) -> Option<Option<f64>> {
     if answer.hit == Some(false) { Some(None) } else { answer.distance.or(to_point).map(Some) }
 }
 
-pub(super) fn wrong_hit(code: Code, ray: &Ray, right: Option<f64>, actual: Option<f64>) -> Finding {
-    findings::wrong_hit(code, ray, right, actual).symptom(Symptom::Downstream)
+pub(super) fn other_hit(code: Code, ray: &Ray, right: Option<f64>, actual: Option<f64>) -> Finding {
+    wrong_hit(code, ray, right, actual).symptom(Symptom::Downstream)
 }

@@ -4,17 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::comparing::{comparable, slack};
-use crate::{
-    check::{
-        Code, Place,
-        common::words::place,
-        run::{Check, Context, Finding, ScanBudget, Symptom},
-    },
-    log::Op,
-    oracle::view::View,
-    space::Aabb,
-    stage::{Called, Event, Owner},
-};
+use crate::{check::prelude::*, oracle::view::View};
 
 #[derive(Default)]
 pub(crate) struct Culling {

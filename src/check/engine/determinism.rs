@@ -1,15 +1,7 @@
 //! `determinism`, of a whole engine: the same answer to every operation in a second run, but for the order of lists
 //! and for what it draws before it has settled.
 
-use crate::{
-    check::{
-        Code,
-        common::words::place,
-        run::{Check, Context, Finding, LoggedOp, RerunContext, Symptom},
-    },
-    log::{Answer, Class, Dirty, clipped},
-    stage::{Called, Event},
-};
+use crate::check::prelude::*;
 
 #[derive(Default)]
 pub(crate) struct Determinism {

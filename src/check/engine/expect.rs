@@ -11,15 +11,7 @@
 use std::borrow::Cow;
 
 use super::claims::{Allowed, Larger, Subject, mismatch};
-use crate::{
-    check::{
-        Code, Seen, Value,
-        common::words::{UNANSWERED, UNSETTLED, place},
-        run::{Check, Context, Finding, Symptom},
-    },
-    log::{Answer, Class, Dirty, Op, Ray, Refused},
-    stage::{Called, Column, Event, Role, Stage},
-};
+use crate::check::{Seen, prelude::*};
 
 #[derive(Default)]
 pub(crate) struct Expect {

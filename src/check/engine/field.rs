@@ -7,24 +7,17 @@
 //! `diff-positions-f32`.
 
 use crate::{
-    check::{
-        Code, Place,
-        common::words::{AFTER_CUSTOM, UNANSWERED},
-        run::{Check, Context, Finding, Symptom},
-    },
-    log::{Answer, Op},
+    check::prelude::*,
     oracle::{
         density::{self, Interval},
         field::{FieldModel, Ground},
     },
-    space::{Cell, Region},
-    stage::{self, Called, Event, calls::FieldCalls},
 };
 
 #[derive(Default)]
 pub(crate) struct Field {
     model: FieldModel,
-    bare: Option<Box<dyn FieldCalls>>,
+    bare: Option<Box<dyn calls::FieldCalls>>,
 }
 
 fn wrong(code: Code, sample: Cell, right: Interval, actual: f64) -> Finding {
@@ -86,7 +79,7 @@ impl Check for Field {
             {
                 return cx.out.skip(AFTER_CUSTOM);
             }
-            Event::Compared { change: &stage::Change { after: samples, .. }, .. }
+            Event::Compared { change: &Change { after: samples, .. }, .. }
             | Event::Started { samples, .. }
                 if !cx.mirror.customized =>
             {

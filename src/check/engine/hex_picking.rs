@@ -3,19 +3,14 @@
 
 use glam::DVec3;
 
-use super::comparing::{comparable, distance, wrong_hit};
+use super::comparing::{comparable, distance, other_hit};
 use crate::{
-    check::{
-        Code,
-        run::{Check, Context},
-    },
-    log::Ray,
+    check::prelude::*,
     oracle::{
         hexes::HexModel,
         rays,
         tiles::{PARTS, TileModel},
     },
-    stage::{Called, Event},
 };
 
 #[derive(Default)]
@@ -58,13 +53,13 @@ impl Check for HexPicking {
                 });
                 let reach = 0.0..=ray.max + rays::tolerance(ray.max) + slack;
                 cx.out.judge(if answered.is_some_and(|distance| !reach.contains(&distance)) {
-                    Some(wrong_hit(Code::HexLength, &ray, right.distance, answered))
+                    Some(other_hit(Code::HexLength, &ray, right.distance, answered))
                 } else if astray {
-                    Some(wrong_hit(Code::HexPart, &ray, right.distance, answered))
+                    Some(other_hit(Code::HexPart, &ray, right.distance, answered))
                 } else {
                     let nearer =
                         rays::overlooked(&ray, answered, slack, |start| tile_model.first(start, dir));
-                    nearer.map(|nearer| wrong_hit(Code::HexMissed, &ray, Some(nearer), answered))
+                    nearer.map(|nearer| other_hit(Code::HexMissed, &ray, Some(nearer), answered))
                 });
             }
             _ => {}

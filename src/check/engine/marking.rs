@@ -4,14 +4,7 @@ use super::{
     claims::{Larger, compare_dirty},
     comparing::comparable,
 };
-use crate::{
-    check::{
-        Code,
-        common::words::place,
-        run::{Check, Context, Finding, Symptom},
-    },
-    stage::{Called, Event},
-};
+use crate::check::prelude::*;
 
 #[derive(Default)]
 pub(crate) struct Marking;

@@ -3,24 +3,13 @@
 
 mod claims;
 mod comparing;
-mod culling;
-mod determinism;
-mod expect;
-mod field;
-mod hex_picking;
-mod marking;
-mod no_crash;
-mod order_independence;
-mod picking;
-mod refusal;
-
-pub(super) use culling::Culling;
-pub(super) use determinism::Determinism;
-pub(super) use expect::Expect;
-pub(super) use field::Field;
-pub(super) use hex_picking::HexPicking;
-pub(super) use marking::Marking;
-pub(super) use no_crash::NoCrash;
-pub(super) use order_independence::OrderIndependence;
-pub(super) use picking::Picking;
-pub(super) use refusal::Refusal;
+pub(super) mod culling;
+pub(super) mod determinism;
+pub(super) mod expect;
+pub(super) mod field;
+pub(super) mod hex_picking;
+pub(super) mod marking;
+pub(super) mod no_crash;
+pub(super) mod order_independence;
+pub(super) mod picking;
+pub(super) mod refusal;

@@ -5,10 +5,7 @@
 //!
 //! Catches `mesh-scratch-overflow`.
 
-use crate::{
-    check::run::{Check, Context},
-    stage::{Called, Event},
-};
+use crate::check::prelude::*;
 
 #[derive(Default)]
 pub(crate) struct NoCrash {}

@@ -2,16 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::{
-    check::{
-        Code, Place,
-        common::orders::{self, Stretch},
-        run::{Check, Finding, RerunContext},
-    },
-    log::{Op, Probe},
-    space::{Cell, Region},
-    stage::Called,
-};
+use crate::check::prelude::*;
 
 /// Probes go to the middles of this many edits of a stretch.
 const PROBED_EDITS: usize = 8;

@@ -2,20 +2,14 @@
 
 use glam::{DVec2, DVec3};
 
-use super::comparing::{comparable, distance, slack, wrong_hit};
+use super::comparing::{comparable, distance, other_hit, slack};
 use crate::{
-    check::{
-        Code, Place,
-        run::{Check, Context, Finding},
-    },
-    log::{Answer, Ray},
+    check::prelude::*,
     oracle::{
         exact,
         hexes::HexModel,
         rays::{self, Triangle},
     },
-    space::{Aabb, Cell, Chunk, Position, Region},
-    stage::{Called, Event},
 };
 
 /// A sample this near zero may have either sign in an engine that rounds otherwise.
@@ -88,7 +82,7 @@ impl Check for Picking {
                     return Ok(());
                 }
                 let (answered, slack) = (answered.flatten(), slack(cx));
-                let wrong = |code: Code| Some(wrong_hit(code, &ray, right.distance, answered));
+                let wrong = |code: Code| Some(other_hit(code, &ray, right.distance, answered));
                 let finding = match answered {
                     Some(distance)
                         if !(0.0..=ray.max + rays::tolerance(ray.max) + slack).contains(&distance) =>
@@ -105,7 +99,7 @@ impl Check for Picking {
                         rays::first(start, ray.dir.into(), &triangles)
                     })
                     .map(|nearer| {
-                        wrong_hit(Code::PickingMissed, &ray, Some(nearer), answered)
+                        other_hit(Code::PickingMissed, &ray, Some(nearer), answered)
                             .message("the ray passed through the surface")
                     }),
                 };

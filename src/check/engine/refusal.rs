@@ -1,14 +1,7 @@
 //! `refusal`, of a whole engine: it refuses what the reference does, and for the same reason if it gives one.
 
 use super::claims::same_verdict;
-use crate::{
-    check::{
-        common::{findings::wrong_verdict, words::place},
-        run::{Check, Context},
-    },
-    log::Answer,
-    stage::{Called, Event},
-};
+use crate::check::prelude::*;
 
 #[derive(Default)]
 pub(crate) struct Refusal;

@@ -27,28 +27,28 @@ pub(crate) fn check(invariant: Invariant, engine: &Engine, setup: &Setup) -> Cho
 
 fn of_stages(invariant: Invariant, declared: &Declaration) -> Choice {
     match invariant {
-        Invariant::Field => new::<engine::Field>(),
-        Invariant::OrderIndependence => new::<stages::OrderIndependence>(),
-        Invariant::Refusal => new::<stages::Refusal>(),
-        Invariant::RoundTrip => new::<stages::RoundTrip>(),
-        Invariant::Marking => new::<stages::Marking>(),
-        Invariant::NoLivelock => new::<stages::NoLivelock>(),
-        Invariant::NearestFirst => new::<stages::NearestFirst>(),
-        Invariant::Freshness => new::<stages::Freshness>(),
-        Invariant::Seams => new::<stages::Seams>(),
-        Invariant::Pool => new::<stages::Pool>(),
-        Invariant::BvhEnclosure => new::<stages::BvhEnclosure>(),
-        Invariant::Culling => new::<stages::Culling>(),
-        Invariant::Picking => new::<stages::Picking>(),
-        Invariant::HexPicking => new::<stages::HexPicking>(),
-        Invariant::ExtremeRegions => new::<stages::ExtremeRegions>(),
+        Invariant::Field => new::<engine::field::Field>(),
+        Invariant::OrderIndependence => new::<stages::order_independence::OrderIndependence>(),
+        Invariant::Refusal => new::<stages::refusal::Refusal>(),
+        Invariant::RoundTrip => new::<stages::round_trip::RoundTrip>(),
+        Invariant::Marking => new::<stages::marking::Marking>(),
+        Invariant::NoLivelock => new::<stages::no_livelock::NoLivelock>(),
+        Invariant::NearestFirst => new::<stages::nearest_first::NearestFirst>(),
+        Invariant::Freshness => new::<stages::freshness::Freshness>(),
+        Invariant::Seams => new::<stages::seams::Seams>(),
+        Invariant::Pool => new::<stages::pool::Pool>(),
+        Invariant::BvhEnclosure => new::<stages::bvh_enclosure::BvhEnclosure>(),
+        Invariant::Culling => new::<stages::culling::Culling>(),
+        Invariant::Picking => new::<stages::picking::Picking>(),
+        Invariant::HexPicking => new::<stages::hex_picking::HexPicking>(),
+        Invariant::ExtremeRegions => new::<stages::extreme_regions::ExtremeRegions>(),
         Invariant::Translation if declared.tolerance != Tolerance::default() => {
             Err("the engine declares a tolerance, so its rounding may depend on the place")
         }
-        Invariant::Translation => new::<stages::Translation>(),
-        Invariant::Determinism => new::<stages::Determinism>(),
-        Invariant::NoCrash => new::<engine::NoCrash>(),
-        Invariant::Expect => new::<engine::Expect>(),
+        Invariant::Translation => new::<stages::translation::Translation>(),
+        Invariant::Determinism => new::<stages::determinism::Determinism>(),
+        Invariant::NoCrash => new::<engine::no_crash::NoCrash>(),
+        Invariant::Expect => new::<engine::expect::Expect>(),
     }
 }
 
@@ -60,22 +60,22 @@ fn of_whole(invariant: Invariant, declared: &Declaration, setup: &Setup) -> Choi
         Terrain::Hills | Terrain::Caves => Err("the noise of this terrain is the engine's own"),
     };
     match invariant {
-        Invariant::Field => by_the_field(new::<engine::Field>()),
+        Invariant::Field => by_the_field(new::<engine::field::Field>()),
         Invariant::OrderIndependence if declared.ops.contains(&Kind::Probe) => {
-            new::<engine::OrderIndependence>()
+            new::<engine::order_independence::OrderIndependence>()
         }
         Invariant::OrderIndependence => Err("the engine is whole, and has no `probe`"),
-        Invariant::Refusal => new::<engine::Refusal>(),
+        Invariant::Refusal => new::<engine::refusal::Refusal>(),
         Invariant::Marking if declared.tolerance.density > 0.0 => {
             Err("the engine's densities are coarser, so it may see fewer changes")
         }
-        Invariant::Marking => by_the_field(new::<engine::Marking>()),
-        Invariant::Culling => by_the_field(new::<engine::Culling>()),
-        Invariant::Picking => by_the_field(new::<engine::Picking>()),
-        Invariant::HexPicking => by_the_field(new::<engine::HexPicking>()),
-        Invariant::Determinism => new::<engine::Determinism>(),
-        Invariant::NoCrash => new::<engine::NoCrash>(),
-        Invariant::Expect => new::<engine::Expect>(),
+        Invariant::Marking => by_the_field(new::<engine::marking::Marking>()),
+        Invariant::Culling => by_the_field(new::<engine::culling::Culling>()),
+        Invariant::Picking => by_the_field(new::<engine::picking::Picking>()),
+        Invariant::HexPicking => by_the_field(new::<engine::hex_picking::HexPicking>()),
+        Invariant::Determinism => new::<engine::determinism::Determinism>(),
+        Invariant::NoCrash => new::<engine::no_crash::NoCrash>(),
+        Invariant::Expect => new::<engine::expect::Expect>(),
         Invariant::RoundTrip
         | Invariant::NoLivelock
         | Invariant::NearestFirst

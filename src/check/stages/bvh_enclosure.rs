@@ -11,14 +11,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::{
-    check::{
-        Code, Place, Value,
-        run::{Check, Context, Finding, ScanBudget, Symptom},
-    },
-    space::{Aabb, Position},
-    stage::{Called, Event, LeafId, Node, Owner, TreeBounds, supported},
-};
+use crate::check::prelude::*;
 
 #[derive(Default)]
 pub(crate) struct BvhEnclosure {

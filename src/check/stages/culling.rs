@@ -8,14 +8,8 @@
 
 use super::bvh_enclosure::of_query;
 use crate::{
-    check::{
-        Code, Place,
-        run::{Check, Context, Finding, ScanBudget},
-    },
-    log::Ray,
+    check::prelude::*,
     oracle::{rays, view::View},
-    space::Aabb,
-    stage::{Called, Event, LeafId},
 };
 
 #[derive(Default)]

@@ -4,13 +4,7 @@
 //!
 //! Catches `drain-state-left-over`.
 
-use crate::{
-    check::{
-        Code,
-        run::{Check, RerunContext, second_run},
-    },
-    stage::Called,
-};
+use crate::check::{prelude::*, run::second_run};
 
 #[derive(Default)]
 pub(crate) struct Determinism {}

@@ -7,15 +7,8 @@
 //! Catches `mark-extent-overflow` and `mark-chunk-32-bits`.
 
 use crate::{
-    check::{
-        Code, Place,
-        common::words::list,
-        run::{Check, Context, Finding},
-    },
-    log::{Refusal, Refused},
+    check::prelude::*,
     oracle::{marking, refusal},
-    space::{Chunk, Region},
-    stage::{Called, Event, Stage},
 };
 
 #[derive(Default)]

@@ -10,15 +10,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::{
-    check::{
-        Code, Place,
-        common::samples::{first_difference, same_mesh},
-        run::{Check, Context, Finding, Symptom},
-    },
-    space::Chunk,
-    stage::{Called, Event, Job, Mesh, Samples, Stage},
-};
+use crate::check::prelude::*;
 
 /// How far a loaded chunk's newest work has come, which tells whom to blame for a stale mesh.
 #[derive(Clone, Copy, Default)]

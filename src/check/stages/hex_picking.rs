@@ -12,15 +12,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::{
-    check::{
-        Code, Place, Value,
-        common::findings::wrong_hit,
-        run::{Check, Context, Finding, ScanBudget},
-    },
-    log::{Op, Ray, Refused},
+    check::prelude::*,
     oracle::{exact, hexes::HexModel, rays, tiles::TileModel},
-    space::{Cell, Chunk, Hex, Position, Region},
-    stage::{Called, Column, Crossing, Event, TileHit},
 };
 
 #[derive(Default)]

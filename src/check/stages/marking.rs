@@ -9,15 +9,8 @@
 //! `mark-truncating-division` and `mark-counts-queued`.
 
 use crate::{
-    check::{
-        Code, Place,
-        common::{samples::same_mesh, words::list},
-        evidence,
-        run::{Check, Context, Finding},
-    },
+    check::{evidence, prelude::*},
     oracle::{marking, refusal},
-    space::{Cell, Chunk, Grid},
-    stage::{Called, Change, Counts, Event, Marked, Mesh, Samples},
 };
 
 #[derive(Default)]

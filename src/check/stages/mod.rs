@@ -1,36 +1,19 @@
 //! The checks that need a stage's calls. Each judges a stage against the input that it really got, so the blame falls
 //! on that stage.
 
-mod bvh_enclosure;
-mod culling;
-mod determinism;
-mod extreme_regions;
-mod freshness;
-mod hex_picking;
-mod marking;
-mod nearest_first;
-mod no_livelock;
-mod order_independence;
-mod picking;
-mod pool;
-mod refusal;
-mod round_trip;
-mod seams;
-mod translation;
-
-pub(super) use bvh_enclosure::BvhEnclosure;
-pub(super) use culling::Culling;
-pub(super) use determinism::Determinism;
-pub(super) use extreme_regions::ExtremeRegions;
-pub(super) use freshness::Freshness;
-pub(super) use hex_picking::HexPicking;
-pub(super) use marking::Marking;
-pub(super) use nearest_first::NearestFirst;
-pub(super) use no_livelock::NoLivelock;
-pub(super) use order_independence::OrderIndependence;
-pub(super) use picking::Picking;
-pub(super) use pool::Pool;
-pub(super) use refusal::Refusal;
-pub(super) use round_trip::RoundTrip;
-pub(super) use seams::Seams;
-pub(super) use translation::Translation;
+pub(super) mod bvh_enclosure;
+pub(super) mod culling;
+pub(super) mod determinism;
+pub(super) mod extreme_regions;
+pub(super) mod freshness;
+pub(super) mod hex_picking;
+pub(super) mod marking;
+pub(super) mod nearest_first;
+pub(super) mod no_livelock;
+pub(super) mod order_independence;
+pub(super) mod picking;
+pub(super) mod pool;
+pub(super) mod refusal;
+pub(super) mod round_trip;
+pub(super) mod seams;
+pub(super) mod translation;

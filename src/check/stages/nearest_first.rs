@@ -7,13 +7,8 @@
 //! Catches `drain-drops-remainder`, `drain-insertion-ties` and `drain-cached-priorities`.
 
 use crate::{
-    check::{
-        Code, Place, Value,
-        run::{Check, Context, Finding, ScanBudget},
-    },
+    check::prelude::*,
     oracle::exact::{rough_distance, squared_distance},
-    space::{Chunk, Position},
-    stage::{Called, Event},
 };
 
 #[derive(Default)]

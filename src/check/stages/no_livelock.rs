@@ -5,13 +5,7 @@
 //!
 //! Catches `drain-budget-first`.
 
-use crate::{
-    check::{
-        Code, Place,
-        run::{Check, Context, Finding},
-    },
-    stage::{Called, Event},
-};
+use crate::check::prelude::*;
 
 #[derive(Default)]
 pub(crate) struct NoLivelock {

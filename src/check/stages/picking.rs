@@ -10,17 +10,11 @@
 use glam::DVec3;
 
 use crate::{
-    check::{
-        Code, Place, Value,
-        common::{findings::wrong_hit, words::outcome},
-        run::{Check, Context, Finding},
-    },
-    log::{Camera, Ray},
+    check::prelude::*,
     oracle::{
         rays::{self, Triangle},
         view::{self, View},
     },
-    stage::{Called, Candidate, Event, Hit},
 };
 
 /// In radians: a thousandth of a pixel on a common screen.

@@ -9,14 +9,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{
-    check::{
-        Code, Place,
-        run::{Check, Context, Finding, ScanBudget},
-    },
-    space::{Chunk, cast},
-    stage::{Called, Event, Handle, Job, Span, Upload, Usage, supported},
-};
+use crate::check::prelude::*;
 
 struct Live {
     job: Job,

@@ -7,15 +7,8 @@
 //! Catches `diff-refusal-spends` and `diff-box-wrong-radius`.
 
 use crate::{
-    check::{
-        Code, Place,
-        common::{findings::wrong_verdict, samples::first_difference},
-        run::{Check, Context, Finding},
-    },
-    log::{self, Kind, Op, Refused},
+    check::prelude::*,
     oracle::{refusal::BudgetModel, view::View},
-    space::Region,
-    stage::{Called, Event, Samples, Stage},
 };
 
 #[derive(Default)]
@@ -41,7 +34,7 @@ impl Refusal {
         if let Op::Pick(pick) = op
             && (View::new(&cx.mirror.camera).is_none() || pick.pixel.iter().any(|axis| axis.abs() > 1e200))
         {
-            self.right.push(Refused::Because(log::Refusal::Invalid));
+            self.right.push(Refused::Because(crate::log::Refusal::Invalid));
         }
         let refusable = op.edit().filter(|_| self.right != [Refused::No]);
         let around = refusable.and_then(|edit| edit.ends()[0].cell()).filter(|cell| cell.in_world());
@@ -95,7 +88,9 @@ impl Check for Refusal {
                 )));
             }
             // Whether the hex really is past i64 is for `hex-picking` to say.
-            Event::Located { hex: None, .. } => self.right = vec![Refused::Because(log::Refusal::OutOfWorld)],
+            Event::Located { hex: None, .. } => {
+                self.right = vec![Refused::Because(crate::log::Refusal::OutOfWorld)]
+            }
             Event::Ended { op, answer } if let Some(actual) = answer.refused => self.judge(op, actual, cx)?,
             _ => {}
         }

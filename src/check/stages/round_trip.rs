@@ -10,17 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
-use crate::{
-    check::{
-        Code, Place,
-        common::samples::first_difference,
-        run::{Check, Context, Finding, ScanBudget},
-    },
-    log::{FieldOp, Op},
-    oracle::field::BLOCKS,
-    space::{Chunk, Region},
-    stage::{Called, Change, Event, Samples, calls::FieldCalls},
-};
+use crate::{check::prelude::*, oracle::field::BLOCKS};
 
 /// The newest edits keep their samples, to name the one that is wrong. Older and larger ones keep hashes.
 const DETAILED_EDITS: usize = 64;
@@ -48,7 +38,7 @@ pub(crate) struct RoundTrip {
     doing: Doing,
     history: Vec<Before>,
     /// A field that gets the bases and never an edit, and how many bases it has.
-    unedited: Option<(Box<dyn FieldCalls>, usize)>,
+    unedited: Option<(Box<dyn calls::FieldCalls>, usize)>,
     touched: FxHashSet<Chunk>,
     /// Blocks that must not change: across this `reopen`, and until they are loaded again.
     held: Vec<Samples>,

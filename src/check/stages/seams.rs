@@ -11,15 +11,8 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    check::{
-        Code, Place,
-        common::samples::same_mesh,
-        evidence::side,
-        run::{Check, Context, Finding, Mirror, Symptom},
-    },
+    check::{evidence::side, prelude::*},
     oracle::surface::{self, BareEdges, Border, Flaw},
-    space::{Cell, Chunk, Position, Region},
-    stage::{Called, Event, Mesh},
 };
 
 #[derive(Default)]

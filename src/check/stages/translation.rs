@@ -7,15 +7,7 @@
 //! Catches `diff-positions-f32`, `mark-chunk-32-bits` and `drain-float-distance`, in logs that never leave
 //! the origin.
 
-use crate::{
-    check::{
-        Code,
-        run::{Check, LoggedOp, RerunContext, second_run},
-    },
-    log::{Number, Op, Operand},
-    space::{Cell, Coord, Position, cast},
-    stage::{Called, Setup},
-};
+use crate::check::{prelude::*, run::second_run};
 
 #[derive(Default)]
 pub(crate) struct Translation {}

@@ -137,7 +137,6 @@ pub(super) fn compact(text: &str) -> Option<String> {
 }
 
 /// A line of the protocol, with numbers in any spelling that a log may have.
-#[cfg(feature = "replay")]
 pub(crate) fn decode<T: serde::de::DeserializeOwned>(line: &[u8]) -> Result<T, Problem> {
     // serde_json is several times quicker, and reads nearly every line.
     serde_json::from_slice(line).or_else(|strict| {

@@ -6,5 +6,4 @@ mod nearest;
 
 pub use dirty::{DirtySet, Drained};
 pub use jobs::JobBoard;
-#[cfg(feature = "replay")]
 pub(crate) use nearest::distance;

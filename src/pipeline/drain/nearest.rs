@@ -11,7 +11,6 @@ use slotmap::{DefaultKey as Slot, SlotMap};
 use crate::space::{Chunk, Coord, Each, Grid, Position};
 
 /// The exact squared distance from a point to a chunk's centre, in units of 2^-104. Floats would tie far out.
-#[cfg(feature = "replay")]
 pub(crate) fn distance(grid: Grid, point: Position, chunk: Chunk) -> U256 {
     Span::of(chunk).distance(grid, point)
 }

@@ -23,7 +23,6 @@ mod walk;
 pub use camera::Projection;
 pub use meshes::{cast, surface_at};
 pub use tiles::Tiling;
-#[cfg(feature = "replay")]
 pub(crate) use walk::measures;
 pub use walk::{HexWalk, Passage};
 

@@ -27,5 +27,4 @@ mod terrain;
 pub use data::{Attribute, AttributeId, CopyCommand, Flush, INDEX_BUFFER, Indices, Layout, PoolSize};
 pub use meshes::MeshPool;
 pub use terrain::TerrainPool;
-#[cfg(feature = "replay")]
 pub(crate) use terrain::{from_arrays, to_arrays};

@@ -1,7 +1,6 @@
 //! The count of work: what each thing costs, and how operations earn it back.
 
 use super::LimitError;
-#[cfg(feature = "replay")]
 use crate::{admit, log::Op, pipeline::diff::TILES};
 
 /// Each operation earns back one part in so many of the limit.
@@ -49,13 +48,11 @@ impl Meter {
 }
 
 /// The least work that a series of operations can be charged, known without running them.
-#[cfg(feature = "replay")]
 pub(crate) struct Forecast {
     meter: Meter,
     limited: bool,
 }
 
-#[cfg(feature = "replay")]
 impl Forecast {
     pub(crate) fn new(most: u64) -> Self {
         Self { meter: Meter::new(most), limited: false }

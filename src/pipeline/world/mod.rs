@@ -14,10 +14,8 @@ mod stop;
 
 use std::collections::BTreeSet;
 
-#[cfg(feature = "replay")]
 pub(crate) use digest::DigestCache;
 
-#[cfg(feature = "replay")]
 pub(crate) use meter::Forecast;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use stats::{Stats, Wait};

@@ -39,30 +39,28 @@ impl World {
     }
 }
 
-/// A place or a tool.
+/// A place, a tool or a violation's value. A sphere is a capsule whose ends are the same.
 #[derive(Clone, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(super) enum Shape {
-    Point {
-        at: String,
-    },
-    Chunk {
-        chunk: String,
-    },
-    Box {
-        bounds: String,
-    },
-    /// A sphere is one whose ends are the same.
-    Capsule {
-        at: String,
-        to: String,
-        radius: f64,
-    },
-    Ray {
-        from: String,
-        dir: [f64; 3],
-        max: f64,
-    },
+    Point { at: String },
+    Chunk { chunk: String },
+    Box { bounds: String },
+    Capsule { at: String, to: String, radius: f64 },
+    Ray { from: String, dir: [f64; 3], max: f64 },
+    Hit { distance: Option<f64> },
+    Hex { hex: String },
+}
+
+impl From<Value> for Shape {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Hit(distance) => Self::Hit { distance },
+            Value::Hex(hex) => Self::Hex { hex: hex.to_string() },
+            Value::Box(bounds) => Self::Box { bounds: bounds.to_string() },
+            Value::Chunk(chunk) => Self::Chunk { chunk: chunk.to_string() },
+        }
+    }
 }
 
 impl Shape {
@@ -113,30 +111,6 @@ impl Shape {
 }
 
 #[derive(Serialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-enum ShownValue {
-    Hit {
-        distance: Option<f64>,
-    },
-    Hex {
-        hex: String,
-    },
-    #[serde(untagged)]
-    Shape(Shape),
-}
-
-impl ShownValue {
-    fn new(value: Value) -> Self {
-        match value {
-            Value::Hit(distance) => Self::Hit { distance },
-            Value::Hex(hex) => Self::Hex { hex: hex.to_string() },
-            Value::Box(bounds) => Self::Shape(Shape::Box { bounds: bounds.to_string() }),
-            Value::Chunk(chunk) => Self::Shape(Shape::Chunk { chunk: chunk.to_string() }),
-        }
-    }
-}
-
-#[derive(Serialize)]
 pub(super) struct Fault {
     invariant: &'static str,
     stage: String,
@@ -148,7 +122,7 @@ pub(super) struct Fault {
     expected: String,
     actual: String,
     /// The expected and the actual.
-    values: [Option<ShownValue>; 2],
+    values: [Option<Shape>; 2],
     related: Vec<(&'static str, Shape)>,
     moved_by: Option<String>,
     more: Vec<String>,
@@ -175,7 +149,7 @@ impl Fault {
             message: printable(&found.message),
             place: printable(&found.place.to_string()),
             shape: Shape::at(&found.place),
-            values: [expected, actual].map(|value| value.map(ShownValue::new)),
+            values: [expected, actual].map(|value| value.map(Shape::from)),
             related: related.collect(),
             moved_by: moved_by.map(|by| format!("{by:?}")),
             expected: printable(&found.expected),

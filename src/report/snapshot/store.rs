@@ -30,7 +30,6 @@ pub(crate) enum Mode {
     Pending,
     Update,
     /// Those files become the snapshots, and nothing is compared.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     Accept,
 }
 
@@ -274,7 +273,6 @@ impl Store<'_> {
         Some(accepted.map(|()| Outcome::Written("accepted")))
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn accept_all(&self, each: &mut dyn FnMut(Case)) {
         for name in self.names(".snap.new") {
             if let Some(outcome) = self.accept(&name) {

@@ -2,24 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::{
-    check::{
-        Code, Place,
-        common::{
-            orders::{self, Stretch},
-            samples::first_unequal,
-        },
-        run::{Finding, RerunContext},
-    },
-    log::Op,
-    oracle::field::BLOCKS,
-    space::Chunk,
-    stage::{Called, Samples, calls::FieldCalls, supported},
-};
+use crate::{check::prelude::*, oracle::field::BLOCKS};
 
 /// A field that is part of the way through the log in one choice of orders.
 struct Run {
-    field: Box<dyn FieldCalls>,
+    field: Box<dyn calls::FieldCalls>,
     places: Vec<usize>,
     done: usize,
 }

@@ -14,14 +14,7 @@ mod worlds;
 
 use std::collections::BTreeSet;
 
-use crate::{
-    check::{
-        common::orders,
-        run::{Check, Context, RerunContext},
-    },
-    space::Chunk,
-    stage::{Called, Event},
-};
+use crate::check::prelude::*;
 
 const MAX_QUEUED: usize = 512;
 

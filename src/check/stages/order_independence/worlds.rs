@@ -2,17 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{
-    check::{
-        Code, Place, Value,
-        common::orders::{self, Stretch},
-        run::{CheckedRun, Finding, RerunContext, Symptom},
-    },
-    log::{Camera, Class, Frame, Op},
-    numeric::Random,
-    space::{Chunk, Position},
-    stage::{Called, Stage},
-};
+use crate::{check::prelude::*, numeric::Random};
 
 fn changes_the_world(op: &Op) -> bool {
     !op.is_query() && op.class() != Class::Object

@@ -1,0 +1,13 @@
+//! What the check of any invariant may use, besides the oracles.
+
+pub(super) use super::{
+    Code, Place, Value,
+    common::{
+        findings::*,
+        orders::{self, Stretch},
+        samples::*,
+        words::*,
+    },
+    run::{Check, CheckedRun, Context, Finding, LoggedOp, Mirror, RerunContext, ScanBudget, Symptom},
+};
+pub(super) use crate::{log::*, space::*, stage::*};
