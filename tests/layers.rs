@@ -24,7 +24,7 @@ const MAY_USE: &[(&str, &str)] = &[
     ("fault", "space numeric log stage admit pipeline reference"),
     ("remote", "space numeric log stage"),
     ("generate", "space numeric log stage admit"),
-    ("shrink", "space numeric log stage check replay generate"),
+    ("shrink", "space numeric log stage pipeline check replay generate"),
     ("campaign", "space numeric log stage check replay generate shrink"),
     (
         "report",

@@ -8,7 +8,7 @@ const MAX_EARLIER: usize = 1024;
 
 /// The violation of the log of `seed`, in a new process that has served the logs of `earlier` first.
 fn fails_after(campaign: &Campaign, earlier: &[u64], seed: u64) -> Option<Violation> {
-    let replay = campaign.shrinker.replay(false, campaign.shrinker.selected()).in_new_process();
+    let replay = campaign.shrinker.replay(false, &campaign.shrinker.checks).in_new_process();
     let run = |seed: &u64| {
         replay.begin_log(*seed);
         replay.run_ops("generated", campaign.generator.log(*seed)).ok()

@@ -42,14 +42,14 @@ use crate::{
 /// ```
 #[derive(Clone, Default)]
 pub struct Campaign {
-    shrinker: Shrinker,
-    generator: Generator,
-    seed: u64,
-    runs: Option<u64>,
-    time: Option<Duration>,
-    jobs: Option<NonZeroUsize>,
-    shard: Shard,
-    keep_going: bool,
+    pub(crate) shrinker: Shrinker,
+    pub(crate) generator: Generator,
+    pub(crate) seed: u64,
+    pub(crate) runs: Option<u64>,
+    pub(crate) time: Option<Duration>,
+    pub(crate) jobs: Option<NonZeroUsize>,
+    pub(crate) shard: Shard,
+    pub(crate) keep_going: bool,
 }
 
 /// One of several equal parts of a campaign's runs.
@@ -136,11 +136,6 @@ impl Campaign {
         Self { shrinker: self.shrinker.stop_on(flag), ..self }
     }
 
-    /// See [`Shrinker::confirm_on`].
-    pub(crate) fn confirm_on(self, make: impl Fn() -> Engine + Send + Sync + 'static) -> Self {
-        Self { shrinker: self.shrinker.confirm_on(make), ..self }
-    }
-
     /// Runs it.
     pub fn run(&self) -> Summary {
         self.run_watched(&mut |_| {})
@@ -149,7 +144,7 @@ impl Campaign {
     /// As [`run`](Self::run), telling `watch` how it goes, on the caller's thread.
     pub fn run_watched(&self, watch: &mut dyn FnMut(Progress<'_>)) -> Summary {
         // If the maker panics, it will again in the first run, which says so.
-        let made = panic::catch_unwind(AssertUnwindSafe(|| self.shrinker.declaration()));
+        let made = panic::catch_unwind(AssertUnwindSafe(|| (self.shrinker.engine)().declaration().clone()));
         let declared = made.unwrap_or_default();
         let generator = self.generator.clone().within(&declared);
         workers::run(&Self { generator, ..self.clone() }, &declared, watch)

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The totals of a campaign.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
     /// Logs that were tried.
@@ -80,7 +80,7 @@ pub struct Finding {
 }
 
 /// Why a campaign ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stop {
     /// It made all its runs.
@@ -90,6 +90,7 @@ pub enum Stop {
     /// A run failed.
     Failure,
     /// It was told to stop, or is still going on.
+    #[default]
     Interrupted,
     /// Something that is no stage panicked on the log of this seed: redig itself, or the maker of engines.
     Panicked(u64),
@@ -99,27 +100,14 @@ pub enum Stop {
 
 impl Summary {
     pub(super) fn new(campaign: &Campaign, declared: &Declaration) -> Self {
+        let waivers = declared.waivers.iter().cloned();
         Self {
-            runs: 0,
-            limited: 0,
-            unfinished: 0,
-            ops: 0,
-            checks: campaign.shrinker.selected().iter().map(|check| (*check, 0)).collect(),
+            checks: campaign.shrinker.checks.iter().map(|check| (*check, 0)).collect(),
             situations: Situation::ALL.iter().map(|situation| (*situation, 0)).collect(),
-            findings: Vec::new(),
-            waived: declared
-                .waivers
-                .iter()
-                .cloned()
-                .map(|Waiver { name, reason }| Waived { name, reason, runs: 0 })
-                .collect(),
-            skipped: BTreeMap::new(),
-            sampled: BTreeMap::new(),
-            stood_in: BTreeSet::new(),
+            waived: waivers.map(|Waiver { name, reason }| Waived { name, reason, runs: 0 }).collect(),
             tolerance: declared.tolerance,
-            stop: Stop::Interrupted,
-            error: None,
             endless: campaign.runs.is_none() && campaign.time.is_none(),
+            ..Self::default()
         }
     }
 

@@ -1,41 +1,32 @@
 //! The counting of a campaign's runs, and the shrinking of each new kind of failure.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::{Campaign, Finding, Progress, Situation, Stop, Summary, earlier, slots::Slots};
 use crate::{
-    check::{Invariant, Tally, Violation},
+    check::{Tally, Violation},
     log::Op,
-    replay::Error,
+    replay::{Error, Report},
     shrink::{End, Shrunk},
 };
 
-pub(super) enum Ending {
-    Passed,
-    Limited,
-    /// It could not go on after a finding that is waived.
-    Unfinished,
-    /// With the seeds of the logs that its process had served, if it passes in a new one.
-    Failed(Box<Violation>, Vec<u64>),
-    Panicked,
-    Unable(Error),
-}
-
-impl Ending {
-    pub(super) fn ends(&self, campaign: &Campaign) -> bool {
-        matches!(self, Ending::Panicked | Ending::Unable(_))
-            || (matches!(self, Ending::Failed(..)) && !campaign.keep_going)
-    }
-}
-
 /// What one run gave.
 pub(super) struct Outcome {
-    pub ending: Ending,
-    pub ops: u64,
-    pub checks: BTreeMap<Invariant, Tally>,
-    pub stood_in: BTreeSet<&'static str>,
-    pub waived: Vec<String>,
+    /// `None` if something outside the stages panicked.
+    pub result: Option<Result<Report, Error>>,
+    /// The seeds of the logs that its process had served, if it passes in a new one.
+    pub earlier: Vec<u64>,
     pub reached: Vec<Situation>,
+}
+
+impl Outcome {
+    pub(super) fn ends(&self, campaign: &Campaign) -> bool {
+        match &self.result {
+            Some(Ok(report)) => !report.violations.is_empty() && !campaign.keep_going,
+            Some(Err(error)) => !error.is_limit(),
+            None => true,
+        }
+    }
 }
 
 pub(super) struct Totals<'a> {
@@ -48,14 +39,36 @@ pub(super) struct Totals<'a> {
 impl Totals<'_> {
     /// Says if the campaign ends with this run.
     pub(super) fn count(&mut self, nth: u64, outcome: Outcome) -> Option<Stop> {
-        let Outcome { ending, ops, checks, stood_in, waived, reached } = outcome;
         let (run, seed) = self.campaign.nth(nth)?;
+        let stop = outcome.ends(self.campaign).then_some(Stop::Failure);
+        self.summary.runs += 1;
+        for situation in outcome.reached {
+            *self.summary.situations.entry(situation).or_default() += 1;
+        }
+        match outcome.result {
+            None => return Some(Stop::Panicked(seed)),
+            Some(Err(error)) if error.is_limit() => self.summary.limited += 1,
+            Some(Err(error)) => {
+                self.summary.error = Some(error);
+                return Some(Stop::Error);
+            }
+            Some(Ok(report)) => {
+                self.add(&report);
+                match report.violations.first() {
+                    Some(violation) => self.file(run, seed, violation.clone(), &outcome.earlier),
+                    None => self.summary.unfinished += u64::from(!report.passed()),
+                }
+            }
+        }
+        stop
+    }
+
+    fn add(&mut self, report: &Report) {
         let summary = &mut self.summary;
-        summary.runs += 1;
-        summary.ops += ops;
-        summary.stood_in.extend(stood_in);
-        for (check, Tally { skipped, sampled, .. }) in checks {
-            for how in sampled.into_keys() {
+        summary.ops += report.ops;
+        summary.stood_in.extend(&report.stood_in);
+        for (&check, Tally { skipped, sampled, .. }) in &report.checks {
+            for how in sampled.keys() {
                 *summary.sampled.entry(check).or_default().entry(how).or_default() += 1;
             }
             let runs = summary.checks.entry(check).or_default();
@@ -70,24 +83,8 @@ impl Totals<'_> {
             }
         }
         for waiver in &mut summary.waived {
-            waiver.runs += u64::from(waived.contains(&waiver.name));
+            waiver.runs += u64::from(report.waived.iter().any(|waived| waived.name == waiver.name));
         }
-        for situation in reached {
-            *summary.situations.entry(situation).or_default() += 1;
-        }
-        let stop = ending.ends(self.campaign).then_some(Stop::Failure);
-        match ending {
-            Ending::Passed => {}
-            Ending::Limited => summary.limited += 1,
-            Ending::Unfinished => summary.unfinished += 1,
-            Ending::Failed(violation, earlier) => self.file(run, seed, *violation, &earlier),
-            Ending::Panicked => return Some(Stop::Panicked(seed)),
-            Ending::Unable(error) => {
-                summary.error = Some(error);
-                return Some(Stop::Error);
-            }
-        }
-        stop
     }
 
     /// Counts the runs that wait behind a gap, until one ends the campaign.

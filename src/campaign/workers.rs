@@ -1,7 +1,7 @@
 //! The threads of a campaign, and the ordering of their results.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     num::NonZeroUsize,
     panic::{self, AssertUnwindSafe},
     sync::{
@@ -16,10 +16,10 @@ use super::{
     Campaign, Progress, Stop, Summary,
     coverage::CoverageTracker,
     slots::Slots,
-    totals::{Ending, Outcome, Totals},
+    totals::{Outcome, Totals},
 };
 use crate::{
-    replay::{Confirmed, Error, Replay, Report, confirmed},
+    replay::{Error, Replay, Report, confirmed},
     stage::Declaration,
 };
 
@@ -33,38 +33,20 @@ fn replay(campaign: &Campaign, seed: u64) -> Outcome {
     let mut coverage = CoverageTracker::default();
     let run = |replay: &Replay| {
         coverage = CoverageTracker::default();
-        replay.run_watched("generated", campaign.generator.log(seed), &mut |event| coverage.observe(event))
+        let log = campaign.generator.log(seed);
+        let report = replay.run_watched("generated", log, &mut |event| coverage.observe(event))?;
+        // Thousands of reports may wait to be counted.
+        Ok(Report { answers: Vec::new(), ..report })
     };
     // Once stopped, a second replay could show nothing.
     let failed = |result: &Result<Report, Error>| {
         result.as_ref().is_ok_and(|report| !report.violations.is_empty()) && !shrinker.stopped()
     };
     let result = panic::catch_unwind(AssertUnwindSafe(|| {
-        confirmed(|| shrinker.replay(false, shrinker.selected()), seed, run, failed)
+        confirmed(|| shrinker.replay(false, &shrinker.checks), seed, run, failed)
     }));
-    let mut outcome = Outcome {
-        ending: Ending::Panicked,
-        ops: 0,
-        checks: BTreeMap::new(),
-        stood_in: BTreeSet::new(),
-        waived: Vec::new(),
-        reached: coverage.reached(),
-    };
-    let Ok(Confirmed { result, earlier_logs }) = result else { return outcome };
-    outcome.ending = match result {
-        Ok(report) => {
-            let otherwise = if report.passed() { Ending::Passed } else { Ending::Unfinished };
-            outcome.ops = report.ops;
-            outcome.checks = report.checks;
-            outcome.stood_in = report.stood_in;
-            outcome.waived.extend(report.waived.into_iter().map(|waived| waived.name));
-            let first = report.violations.into_iter().next();
-            first.map_or(otherwise, |violation| Ending::Failed(violation.into(), earlier_logs))
-        }
-        Err(error) if error.is_limit() => Ending::Limited,
-        Err(error) => Ending::Unable(error),
-    };
-    outcome
+    let (result, earlier) = result.ok().unzip();
+    Outcome { result, earlier: earlier.unwrap_or_default(), reached: coverage.reached() }
 }
 
 /// Which of the shard's runs are still to be started.
@@ -94,11 +76,11 @@ fn work(campaign: &Campaign, runs: &RunQueue, results: &SyncSender<(u64, Outcome
         let Some((_, seed)) = campaign.nth(nth).filter(|_| nth < runs.end.load(Relaxed)) else { return };
         let outcome = replay(campaign, seed);
         drop(slot);
-        if outcome.ending.ends(campaign) {
+        if outcome.ends(campaign) {
             runs.end.fetch_min(nth + 1, Relaxed);
         }
         // A run that was cut short has not passed, though it may have failed.
-        let void = stopped() && matches!(outcome.ending, Ending::Passed | Ending::Unfinished);
+        let void = stopped() && matches!(&outcome.result, Some(Ok(report)) if report.violations.is_empty());
         if void || results.send((nth, outcome)).is_err() {
             return;
         }

@@ -10,7 +10,7 @@ use crate::{
     campaign::Shard,
     fault::Fault,
     generate::{Generator, Profile},
-    stage::Allowance,
+    stage::{Allowance, Waiver},
 };
 
 macro_rules! examples {
@@ -175,7 +175,7 @@ pub(super) struct CheckArgs {
     pub fault: Option<Fault>,
     /// Look past a known finding. NAME is a check, a code, or CODE[KEY=VALUE,...]; see `redig list codes`
     #[arg(long, value_name = "NAME=REASON", value_parser = waiver)]
-    pub waive: Vec<(String, String)>,
+    pub waive: Vec<Waiver>,
     #[command(flatten)]
     pub limits: LimitArgs,
     #[command(flatten)]

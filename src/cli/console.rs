@@ -5,7 +5,6 @@ use std::{
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
-        mpsc::{self, RecvTimeoutError},
     },
     thread,
     time::{Duration, Instant},
@@ -36,102 +35,66 @@ pub(super) fn stop_flag() -> Arc<AtomicBool> {
     flag
 }
 
-/// One line that is redrawn on a terminal. Elsewhere it is printed ever more rarely, so that a CI job shows life.
-pub(super) struct Ticker {
-    bar: Option<ProgressBar>,
-    began: Instant,
+/// One line of progress. A terminal has it redrawn, once the work has taken long enough to be wondered about.
+pub(super) struct StatusLine {
+    bar: ProgressBar,
+    /// When `show` next has something to do.
     due: Duration,
 }
 
-impl Ticker {
-    pub(super) fn new() -> Self {
-        let style = ProgressStyle::with_template("{wide_msg}").expect("the template is right");
-        let bar = io::stderr().is_terminal().then(|| ProgressBar::no_length().with_style(style));
-        let due = if bar.is_some() { Duration::ZERO } else { Duration::from_secs(5) };
-        Self { bar, began: Instant::now(), due }
+impl StatusLine {
+    pub(super) fn new(what: &str) -> Self {
+        let style = ProgressStyle::with_template("{elapsed}: {wide_msg}").expect("the template is right");
+        let bar = ProgressBar::hidden().with_style(style).with_message(printable(what));
+        if !io::stderr().is_terminal() {
+            return Self { bar, due: Duration::from_secs(5) };
+        }
+        let delayed = bar.clone();
+        thread::spawn(move || {
+            thread::sleep(Duration::from_millis(500));
+            delayed.set_draw_target(ProgressDrawTarget::stderr());
+            delayed.enable_steady_tick(Duration::from_millis(100));
+        });
+        Self { bar, due: Duration::ZERO }
+    }
+
+    pub(super) fn during<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
     }
 
     pub(super) fn seconds(&self) -> f64 {
-        self.began.elapsed().as_secs_f64()
+        self.bar.elapsed().as_secs_f64()
     }
 
+    /// Without a terminal it is printed ever more rarely, so that a CI job shows life.
     pub(super) fn show(&mut self, line: impl FnOnce() -> String) {
-        let elapsed = self.began.elapsed();
-        if elapsed < self.due {
-            return;
-        }
-        let line = format!("{} s: {}", elapsed.as_secs(), line());
-        match &self.bar {
-            Some(bar) => bar.set_message(line),
-            None => tell(line),
-        }
-        let pause = if self.bar.is_some() {
-            Duration::from_millis(100)
-        } else {
-            elapsed.min(Duration::from_secs(300))
-        };
-        self.due = elapsed + pause;
-    }
-
-    /// Runs what prints, with the line out of its way.
-    pub(super) fn aside<R>(&self, print: impl FnOnce() -> R) -> R {
-        match &self.bar {
-            Some(bar) => bar.suspend(print),
-            None => print(),
+        let elapsed = self.bar.elapsed();
+        if elapsed >= self.due && io::stderr().is_terminal() {
+            self.bar.set_message(line());
+            self.due = elapsed + Duration::from_millis(100);
+        } else if elapsed >= self.due {
+            tell(format_args!("{} s: {}", elapsed.as_secs(), line()));
+            self.due = elapsed + elapsed.min(Duration::from_secs(300));
         }
     }
-}
 
-impl Drop for Ticker {
-    fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
-    }
-}
-
-/// The progress of a replay: on a terminal only, and only once it has taken long enough to be wondered about.
-pub(super) struct Spinner(ProgressBar);
-
-impl Spinner {
-    pub(super) fn during<R>(what: &str, work: impl FnOnce(&Spinner) -> R) -> R {
-        let style = ProgressStyle::with_template("{elapsed}: {wide_msg}").expect("the template is right");
-        let spinner = Self(ProgressBar::hidden().with_style(style).with_message(printable(what)));
-        if !io::stderr().is_terminal() {
-            return work(&spinner);
-        }
-        let (bar, (running, ended)) = (&spinner.0, mpsc::channel::<()>());
-        thread::scope(|scope| {
-            scope.spawn(move || {
-                let goes_on = |millis| {
-                    ended.recv_timeout(Duration::from_millis(millis)) == Err(RecvTimeoutError::Timeout)
-                };
-                if goes_on(500) {
-                    bar.set_draw_target(ProgressDrawTarget::stderr());
-                    bar.tick();
-                    while goes_on(100) {
-                        bar.tick();
-                    }
-                    bar.finish_and_clear();
-                }
-            });
-            let _running = running;
-            work(&spinner)
-        })
-    }
-
-    /// Follows a replay of the log of that name.
-    #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
+    /// Follows a replay of the log of that name, on a terminal only.
     pub(super) fn follow(&self, name: &str, line: u64, event: &Event<'_>) {
-        match event {
-            Event::Began(_) if line % 256 == 1 => self.0.set_message(format!("{name}, line {line}")),
-            Event::Finished => {
-                self.0.set_message(format!("{name}, replayed; checking other orders and places"))
-            }
-            _ => {}
+        if matches!(event, Event::Began(_)) && line % 256 == 1 {
+            self.bar.set_message(format!("{name}, line {line}"));
+        } else if let Event::Finished = event {
+            self.bar.set_message(format!("{name}, replayed; checking other orders and places"));
         }
     }
 
     /// Runs what prints, with the line out of its way.
     pub(super) fn aside<R>(&self, print: impl FnOnce() -> R) -> R {
-        self.0.suspend(print)
+        self.bar.suspend(print)
+    }
+}
+
+impl Drop for StatusLine {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
     }
 }

@@ -5,12 +5,14 @@ use std::{
     path::Path,
 };
 
+use anyhow::{Context, Result, ensure};
+
 use super::args::{LimitArgs, ReadArgs};
 use crate::{
-    log::{Encoding, Op, ReadError, Reader, Record, Writer, printable},
+    log::{Encoding, Op, ReadError, Reader, Record, Writer},
     pipeline::LimitError,
-    replay::Gap,
-    report::{files::Destination, folders::shown},
+    replay::{Error, Gap},
+    report::{files::Destination, shown},
 };
 
 pub(super) fn open(path: &Path, how: &ReadArgs) -> Result<Reader<'static>, ReadError> {
@@ -28,19 +30,18 @@ pub(super) struct Log {
 }
 
 /// Reads up to a line. Such commands make copies, so the log may take a quarter of the memory.
-pub(super) fn read(path: &Path, how: &ReadArgs, limits: &LimitArgs, until: u64) -> Result<Log, String> {
-    let mut reader = open(path, how).map_err(|error| error.to_string())?;
-    let (name, most, mut records, mut bytes) =
-        (reader.name().to_owned(), limits.allowance().memory, Vec::new(), 0);
+pub(super) fn read(path: &Path, how: &ReadArgs, limits: &LimitArgs, until: u64) -> Result<Log> {
+    let mut reader = open(path, how)?;
+    let name = reader.name().to_owned();
+    let most = limits.allowance().memory;
+    let (mut records, mut bytes) = (Vec::new(), 0);
     while let Some(record) = reader.next() {
         if record.as_ref().map_or_else(|error| error.line().unwrap_or(0), |record| record.line) > until {
             return Ok(Log { name, records, gap: Some(Gap::until(until)), warning: reader.warning() });
         }
-        let record = record.map_err(|error| error.to_string())?;
+        let record = record?;
         bytes += record.op.bytes() as u64;
-        if bytes > most / 4 {
-            return Err(format!("{}:{}: {}", printable(&name), record.line, LimitError::Memory(most)));
-        }
+        ensure!(bytes <= most / 4, Error::at(&name, record.line, LimitError::Memory(most).into()));
         records.push(record);
     }
     Ok(Log { name, records, gap: Gap::at_the_end(&reader, until), warning: reader.warning() })
@@ -54,10 +55,10 @@ pub(super) struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub(super) fn new(path: &'a Path, input: Option<&Path>) -> Result<Self, String> {
+    pub(super) fn new(path: &'a Path, inputs: &[&Path]) -> Result<Self> {
         let encoding = Encoding::of_name(path)
-            .ok_or_else(|| format!("{}: the output's name must end in .jsonl or .redig", shown(path)))?;
-        Ok(Self { place: Destination::new(path, input)?, encoding, terse: false })
+            .with_context(|| format!("{}: the output's name must end in .jsonl or .redig", shown(path)))?;
+        Ok(Self { place: Destination::new(path, inputs)?, encoding, terse: false })
     }
 
     /// For a log that people will read.
@@ -65,23 +66,23 @@ impl<'a> Target<'a> {
         Self { terse: true, ..self }
     }
 
-    pub(super) fn write(&self, ops: impl IntoIterator<Item = Result<Op, String>>) -> Result<(), String> {
-        self.fill(|write| ops.into_iter().try_for_each(|op| write(op?)))
+    pub(super) fn write(&self, ops: impl IntoIterator<Item = Op>) -> Result<()> {
+        self.fill(|write| ops.into_iter().try_for_each(write))
     }
 
     /// `fill` is given what writes one operation.
     pub(super) fn fill<T>(
         &self,
-        fill: impl FnOnce(&mut dyn FnMut(Op) -> Result<(), String>) -> Result<T, String>,
-    ) -> Result<T, String> {
+        fill: impl FnOnce(&mut dyn FnMut(Op) -> Result<()>) -> Result<T>,
+    ) -> Result<T> {
         let failed = |error| self.place.failed(error);
         self.place.fill(|file| {
             let mut writer = Writer::new(BufWriter::new(file), self.encoding).map_err(failed)?;
             if self.terse {
                 writer = writer.terse();
             }
-            let filled = fill(&mut |op| writer.write(&op).map_err(failed))?;
-            writer.finish().map(|_| filled).map_err(failed)
+            let filled = fill(&mut |op| Ok(writer.write(&op).map_err(failed)?))?;
+            Ok(writer.finish().map(|_| filled).map_err(failed)?)
         })
     }
 }

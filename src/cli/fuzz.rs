@@ -6,59 +6,30 @@ use std::{
     sync::atomic::Ordering,
 };
 
+use anyhow::{Result, bail};
 use serde::Serialize;
 
-use super::{
-    Cli, MakeEngine, Output, Status,
-    args::FuzzArgs,
-    console::{self, Ticker},
-    error, tell, warn,
-};
+use super::{Cli, Output, Status, args::FuzzArgs, console::StatusLine, error, tell, warn};
 use crate::{
     campaign::{Campaign, Finding, Progress, Stop},
     report::{
         self, count,
         files::{Destination, make_folder},
         findings::{Folder, Kept},
-        folders::shown,
+        object, shown,
     },
 };
 
 const DEFAULT_FOLDER: &str = "findings";
 
-/// What the JSON summary says of how the campaign was set up.
-#[derive(Serialize)]
-struct Settings {
-    seed: u64,
-    profile: &'static str,
-    shard: String,
-    fault: Option<&'static str>,
-    engine: Option<String>,
-}
-
-/// What it says of where a finding went.
-#[derive(Serialize)]
-struct Filed {
-    file: Option<String>,
-    /// The folder of the logs that must come before it.
-    earlier: Option<String>,
-    replay: Option<String>,
-}
-
-fn campaign(cli: &Cli, args: &FuzzArgs, seed: u64, make: Option<MakeEngine>) -> Campaign {
-    let mut campaign = Campaign::default().generator(args.logs.generator()).checks(&args.check.checks.0);
-    campaign = campaign.seed(seed).shard(args.shard).keep_going(args.keep_going);
-    campaign = args.runs.into_iter().fold(campaign, Campaign::runs);
-    campaign = args.time.into_iter().fold(campaign, Campaign::time);
-    campaign = args.jobs.into_iter().fold(campaign, Campaign::jobs);
-    if let Some(isolated) = cli.in_own_process(&args.check, make.as_ref()) {
-        campaign = campaign.confirm_on(move || isolated());
-    }
-    make.into_iter().fold(campaign, |campaign, make| campaign.engine(move || make()))
-}
-
-/// Prints a finding, unless only JSON is wanted.
-fn announce(cli: &Cli, args: &FuzzArgs, finding: &Finding, kept: &Kept, out: &mut Output) -> Filed {
+/// Prints a finding, unless only JSON is wanted, and gives what that says of where it went.
+fn announce(
+    cli: &Cli,
+    args: &FuzzArgs,
+    finding: &Finding,
+    kept: &Kept,
+    out: &mut Output,
+) -> impl Serialize + use<> {
     let paths = Vec::from_iter(kept.earlier.iter().chain([&kept.path]).map(PathBuf::as_path));
     let replay = kept.written.is_ok().then(|| cli.replay_command(&args.check, &paths, false));
     if !args.json {
@@ -73,81 +44,74 @@ fn announce(cli: &Cli, args: &FuzzArgs, finding: &Finding, kept: &Kept, out: &mu
         }
     }
     let named = |path: &PathBuf| replay.is_some().then(|| path.display().to_string());
-    Filed { file: named(&kept.path), earlier: kept.earlier.as_ref().and_then(named), replay }
+    object! { file: named(&kept.path), earlier: kept.earlier.as_ref().and_then(named), replay: replay }
 }
 
-pub(super) fn run(cli: &Cli, args: &FuzzArgs, out: &mut Output) -> Result<Status, String> {
-    let (make, whole_log) =
-        (cli.checked_engine(&args.check)?, |seed: u64| cli.gen_command(&args.check.engine, &args.logs, seed));
+pub(super) fn run(cli: &Cli, args: &FuzzArgs, out: &mut Output) -> Result<Status> {
+    let shrinker = cli.shrinker(&args.check)?;
+    let whole_log = |seed: u64| cli.gen_command(&args.check.engine, &args.logs, seed);
     let folder = args.out.as_deref().unwrap_or(Path::new(DEFAULT_FOLDER));
     // The default folder is made only for a finding.
     if args.out.is_some() {
         make_folder(folder)?;
-        Destination::new(&folder.join("finding.jsonl"), None)?;
+        Destination::new(&folder.join("finding.jsonl"), &[])?;
     }
-    let (seed, stop) =
-        (args.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32), console::stop_flag());
-    let endless = args.runs.is_none() && args.time.is_none();
+    let FuzzArgs { runs, time, jobs, shard, keep_going, .. } = *args;
+    let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32);
+    let generator = args.logs.generator();
+    let campaign = Campaign { shrinker, generator, seed, runs, time, jobs, shard, keep_going };
+    let endless = runs.is_none() && time.is_none();
     tell(format_args!("fuzzing with --seed {seed}{}", if endless { "; Ctrl-C stops it" } else { "" }));
 
-    let (mut ticker, mut filed, mut status) = (Ticker::new(), Vec::new(), Status::Held);
+    let mut line = StatusLine::new("fuzzing");
     let mut findings = Folder::new(folder);
-    let summary =
-        campaign(cli, args, seed, make).stop_on(stop.clone()).run_watched(&mut |progress| match progress {
-            Progress::Counted(summary) => {
-                let rate = summary.runs as f64 / ticker.seconds();
-                ticker.show(|| {
-                    format!(
-                        "{} at {rate:.0} a second, {}",
-                        count(summary.runs, "log"),
-                        report::standing(summary)
-                    )
-                });
+    let mut filed = Vec::new();
+    let mut status = Status::Held;
+    let summary = campaign.run_watched(&mut |progress| match progress {
+        Progress::Counted(summary) => {
+            let (logs, rate) = (count(summary.runs, "log"), summary.runs as f64 / line.seconds());
+            line.show(|| format!("{logs} at {rate:.0} a second, {}", report::standing(summary)));
+        }
+        Progress::Failed(seed) => {
+            line.aside(|| tell(format_args!("shrinking a failure, whose whole log is: {}", whole_log(seed))))
+        }
+        Progress::Shrinking(best) => {
+            findings.keep_whole(best);
+            line.show(|| report::shrinking(best));
+        }
+        Progress::Stuck(seed) => line.aside(|| {
+            warn(format_args!("a log has been running for a minute. To see it: {}", whole_log(seed)))
+        }),
+        Progress::Found(finding) => line.aside(|| {
+            let kept = findings.keep(finding);
+            filed.push(announce(cli, args, finding, &kept, out));
+            if let Err(problem) = kept.written {
+                status = error(format_args!("{problem}. To get the log: {}", whole_log(finding.seed)));
             }
-            Progress::Failed(seed) => ticker
-                .aside(|| tell(format_args!("shrinking a failure, whose whole log is: {}", whole_log(seed)))),
-            Progress::Shrinking(best) => {
-                findings.keep_whole(best);
-                ticker.show(|| report::shrinking(best));
-            }
-            Progress::Stuck(seed) => ticker.aside(|| {
-                warn(format_args!("a log has been running for a minute. To see it: {}", whole_log(seed)))
-            }),
-            Progress::Found(finding) => ticker.aside(|| {
-                let kept = findings.keep(finding);
-                filed.push(announce(cli, args, finding, &kept, out));
-                if let Err(problem) = kept.written {
-                    status = error(format_args!("{problem}. To get the log: {}", whole_log(finding.seed)));
-                }
-                stop.fetch_or(out.closed, Ordering::Relaxed);
-            }),
-        });
-    let seconds = ticker.seconds();
-    drop(ticker);
+            campaign.shrinker.stop.fetch_or(out.closed, Ordering::Relaxed);
+        }),
+    });
+    let seconds = line.seconds();
+    drop(line);
     tell(format_args!("{} in {seconds:.1} s", count(summary.runs, "log")));
 
-    let fault = args.check.fault.map(|fault| fault.name());
-    let settings = Settings {
-        seed,
-        profile: args.logs.profile.name(),
-        shard: args.shard.to_string(),
-        fault,
-        engine: args.check.engine.engine.clone(),
+    let settings = object! {
+        seed: seed,
+        profile: args.logs.profile,
+        shard: shard.to_string(),
+        fault: args.check.fault.map(|fault| fault.name()),
+        engine: &args.check.engine.engine,
     };
-    out.print(&if args.json {
-        report::campaign_json_with(&summary, settings, &filed) + "\n"
-    } else {
-        report::campaign(&summary)
-    });
-    match summary.stop {
-        Stop::Panicked(seed) => Err(format!(
-            "redig itself panicked, which is a bug. Please report the log of: {}",
-            whole_log(seed)
-        )),
-        _ => match (&summary.error, summary.shortfall().filter(|_| summary.findings.is_empty())) {
-            (Some(error), _) => Err(error.to_string()),
-            (_, Some(why)) => Err(format!("the campaign is incomplete: {why}")),
-            _ => Ok(status.max(summary.verdict().into())),
-        },
+    match args.json {
+        true => out.print(&(report::campaign_json(&summary, settings, &filed) + "\n")),
+        false => out.print(&report::campaign(&summary)),
+    }
+    match (summary.stop, &summary.error, summary.shortfall()) {
+        (Stop::Panicked(seed), ..) => {
+            bail!("redig itself panicked, which is a bug. Please report the log of: {}", whole_log(seed))
+        }
+        (_, Some(error), _) => bail!("{error}"),
+        (.., Some(why)) if summary.findings.is_empty() => bail!("the campaign is incomplete: {why}"),
+        _ => Ok(status.max(summary.verdict().into())),
     }
 }

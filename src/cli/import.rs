@@ -1,19 +1,20 @@
 //! `redig import`.
 
+use anyhow::Result;
+
 use super::{Output, Status, args::ImportArgs};
 
 #[cfg(feature = "luanti")]
-pub(super) fn run(args: &ImportArgs, out: &mut Output) -> Result<Status, String> {
+pub(super) fn run(args: &ImportArgs, out: &mut Output) -> Result<Status> {
     use super::{args::Foreign, files::Target};
     use crate::{
         log::luanti::{MIRRORED, Rollback},
-        report::{count, folders::shown},
+        report::{count, shown},
     };
 
-    let (Foreign::Luanti, name) = (args.format, shown(&args.input));
-    let rollback = Rollback::open(&args.input).map_err(|problem| format!("{name}: {problem}"))?;
-    let imported =
-        Target::new(&args.output, Some(&args.input))?.fill(|write| rollback.import(&name, write))?;
+    let Foreign::Luanti = args.format;
+    let rollback = Rollback::open(&args.input)?;
+    let imported = Target::new(&args.output, &[&args.input])?.fill(|write| rollback.import(write))?;
     let (blocks, bases) = (count(imported.blocks, "block edit"), count(imported.bases, "node"));
     out.print(&format!("{}: {blocks}, on {bases} that stood before\n", shown(&args.output)));
     let inferred = count(imported.inferred, "more block edit");
@@ -22,6 +23,6 @@ pub(super) fn run(args: &ImportArgs, out: &mut Output) -> Result<Status, String>
 }
 
 #[cfg(not(feature = "luanti"))]
-pub(super) fn run(_: &ImportArgs, _: &mut Output) -> Result<Status, String> {
-    Err("this program was built without SQLite: build redig with its `luanti` feature".to_owned())
+pub(super) fn run(_: &ImportArgs, _: &mut Output) -> Result<Status> {
+    anyhow::bail!("this program was built without SQLite: build redig with its `luanti` feature")
 }

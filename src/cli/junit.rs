@@ -2,23 +2,25 @@
 
 use std::{ffi::OsString, fs, path::Path};
 
+use anyhow::{Result, bail};
+
 use super::Status;
 use crate::{
     replay::{Report, Verdict},
     report::{
-        self,
         files::Destination,
         junit::{Ending, TestCase, junit},
+        {self},
     },
 };
 
 /// Runs a command that gives test cases, and writes them to `path`. However it ends, no earlier results stay there.
-pub(super) fn with_cases<'a>(
+pub(super) fn with_cases(
     path: Option<&Path>,
-    inputs: impl IntoIterator<Item = &'a Path>,
+    inputs: &[&Path],
     suite: &str,
-    command: impl FnOnce(&mut dyn FnMut(TestCase)) -> Result<Status, String>,
-) -> Result<Status, String> {
+    command: impl FnOnce(&mut dyn FnMut(TestCase)) -> Result<Status>,
+) -> Result<Status> {
     let Some(path) = path else { return command(&mut drop) };
     let file = Destination::for_report(path, inputs)?;
     let error = |problem: &str| TestCase::new("redig".to_owned(), Ending::Error, problem);
@@ -27,8 +29,11 @@ pub(super) fn with_cases<'a>(
     }
     let mut cases = Vec::new();
     let ended = command(&mut |case| cases.push(case));
-    cases.extend(ended.as_ref().err().map(|problem| error(problem)));
-    file.write(&junit(suite, &cases)).and(ended)
+    if let Err(problem) = &ended {
+        cases.push(error(&format!("{problem:#}")));
+    }
+    file.write(&junit(suite, &cases))?;
+    ended
 }
 
 /// For arguments that cannot be parsed: replaces the results of an earlier run in a file that they name.
@@ -40,13 +45,13 @@ pub(super) fn void_earlier_results(args: &[OsString], problem: &str) {
         after.chain(joined).filter(|path| path.is_file() && fs::read_to_string(path).is_ok_and(is_own))
     {
         // The usage error is the one to report.
-        let _ = with_cases(Some(path), None, "redig.usage", |_| Err(problem.to_owned()));
+        let _ = with_cases(Some(path), &[], "redig.usage", |_| bail!("{problem}"));
     }
 }
 
 /// A file in a folder that was not replayed.
 pub(super) fn passed_over(path: &Path) -> TestCase {
-    TestCase::new(report::folders::shown(path), Ending::Skipped, "it cannot be read as a log")
+    TestCase::new(report::shown(path), Ending::Skipped, "it cannot be read as a log")
 }
 
 pub(super) fn of_replay(name: String, report: &Report) -> TestCase {
@@ -61,8 +66,8 @@ pub(super) fn of_replay(name: String, report: &Report) -> TestCase {
         _ => (Ending::Passed, String::new()),
     };
     let details = match report.verdict() {
-        Verdict::Pass => report::unjudged(report).join("\n"),
-        _ => report::text(report),
+        Verdict::Pass => report::unjudged(report),
+        Verdict::Fail | Verdict::Incomplete => report::text(report),
     };
     TestCase { name, ending, message, details }
 }

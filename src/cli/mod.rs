@@ -119,7 +119,9 @@ impl Cli {
                 return ExitCode::from(Status::BadInput as u8);
             }
         };
-        args.simd.into_iter().for_each(simd::choose);
+        if let Some(level) = args.simd {
+            simd::choose(level);
+        }
         let ended = match args.command {
             Command::Replay(args) => replay::run(self, &args, &mut out),
             Command::Gen(args) => generate::run(self, &args, &mut out),
@@ -195,7 +197,7 @@ fn tell(message: impl Display) {
 }
 
 fn error(message: impl Display) -> Status {
-    tell(format_args!("error: {message}"));
+    tell(format_args!("error: {message:#}"));
     Status::BadInput
 }
 

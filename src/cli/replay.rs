@@ -7,95 +7,94 @@ use std::{
     thread,
 };
 
+use anyhow::{Context, Result, ensure};
+
 use super::{
-    Cli, MakeEngine, Output, Status, args::ReplayArgs, console::Spinner, error, files, junit, spool::Spool,
-    subject::replay_on, warn,
+    Cli, MakeEngine, Output, Status, args::ReplayArgs, console::StatusLine, error, files, junit,
+    spool::Spool, subject::flag, warn,
 };
 use crate::{
     replay::{Answered, Replay, Report, Verdict, confirmed, passive},
     report::{
-        self,
+        self, FileError,
         files::Destination,
-        folders::{Listing, passed_over, shown},
+        folders::{Listing, passed_over},
         junit::{Ending, TestCase},
         page::{NO_PAGE, page, shows_a_pass},
+        shown,
     },
-    stage::Engine,
+    space::cast,
+    stage::Event,
 };
-
-type Page = Result<String, String>;
 
 /// A report, with its answers apart if they are for JSON, and the page if one is wanted.
 struct Done {
     report: Report,
     answers: Option<Spool>,
-    page: Option<Page>,
+    page: Option<Result<String>>,
 }
 
 /// A log, or why an argument gives none.
 struct Item<'a> {
     number: u64,
     name: String,
-    path: &'a Result<PathBuf, String>,
+    path: &'a Result<PathBuf, FileError>,
 }
 
-fn streamed(replay: &Replay, path: &Path, args: &ReplayArgs, spinner: &Spinner) -> Result<Done, String> {
-    let name = shown(path);
-    let log = files::open(path, &args.read).map_err(|error| error.to_string())?;
-    let mut answers = args.json.then(|| Spool::new(args.check.limits.allowance().memory));
-    let keep = &mut |answered: &Answered| answers.iter_mut().for_each(|spool| spool.push(answered));
-    let report = replay.run_reader(log, &mut |line, event| spinner.follow(&name, line, event), Some(keep));
-    Ok(Done { report: report.map_err(|error| error.to_string())?, answers, page: None })
+/// What each log is replayed with.
+struct Replayer<'a> {
+    cli: &'a Cli,
+    args: &'a ReplayArgs,
+    make: MakeEngine,
+    progress: StatusLine,
 }
 
-/// One of `items`, in a process of the engine that may have served the others.
-fn among(
-    items: &[Item<'_>],
-    item: &Item<'_>,
-    args: &ReplayArgs,
-    make: Option<&MakeEngine>,
-    spinner: &Spinner,
-) -> Result<Done, String> {
-    let path = item.path.as_ref().map_err(String::clone)?;
-    let replay = || {
-        let replay = replay_on(make, &args.check.checks.0).until(args.until.unwrap_or(u64::MAX));
+impl Replayer<'_> {
+    fn replay(&self) -> Replay {
+        self.args.check.replay(&self.make).until(self.args.until.unwrap_or(u64::MAX))
+    }
+
+    fn streamed(&self, replay: &Replay, path: &Path) -> Result<Done> {
+        let name = shown(path);
+        let log = files::open(path, &self.args.read)?;
+        let mut answers = self.args.json.then(|| Spool::new(self.args.check.limits.allowance().memory));
+        let keep = &mut |answered: &Answered| {
+            if let Some(spool) = &mut answers {
+                spool.push(answered)
+            }
+        };
+        let watch = &mut |line, event: &Event<'_>| self.progress.follow(&name, line, event);
+        Ok(Done { report: replay.run_reader(log, watch, Some(keep))?, answers, page: None })
+    }
+
+    /// One of `items`, in a process of the engine that may have served the others.
+    fn among(&self, items: &[Item<'_>], item: &Item<'_>) -> Result<Done> {
+        let path = item.path.clone()?;
         // What can be read only once cannot be confirmed afterwards.
-        if path != "-" && path.is_file() { replay } else { replay.in_new_process() }
-    };
-    let severity =
-        |done: &Result<Done, String>| done.as_ref().map(|done| done.report.verdict()).unwrap_or_default();
-    let (result, earlier_logs) =
-        confirmed(replay, item.number, |replay| streamed(replay, path, args, spinner), severity)
-            .named(|at| items[at].name.clone());
-    let mut done = result?;
-    done.report.earlier_logs = earlier_logs;
-    Ok(done)
-}
+        let is_stream = path.as_path() == "-" || !path.is_file();
+        let replay = || if is_stream { self.replay().in_new_process() } else { self.replay() };
+        let severity =
+            |done: &Result<Done>| done.as_ref().map(|done| done.report.verdict()).unwrap_or_default();
+        let (done, earlier) = confirmed(replay, item.number, |replay| self.streamed(replay, &path), severity);
+        let mut done = done?;
+        done.report.earlier_logs.extend(earlier.into_iter().map(|at| items[cast::index(at)].name.clone()));
+        Ok(done)
+    }
 
-fn with_page(
-    cli: &Cli,
-    item: &Item<'_>,
-    args: &ReplayArgs,
-    make: Option<&MakeEngine>,
-    spinner: &Spinner,
-) -> Result<Done, String> {
-    let path = item.path.as_ref().map_err(String::clone)?;
-    let log = files::read(path, &args.read, &args.check.limits, args.until.unwrap_or(u64::MAX))?;
-    let command = cli.replay_command(&args.check, &[path], false)
-        + &args.until.map(|line| format!(" --until {line}")).unwrap_or_default()
-        + if args.read.salvage { " --salvage" } else { "" };
-    let mut report = replay_on(make, &args.check.checks.0)
-        .run_records(
-            &log.name,
-            &log.records,
-            &mut passive(|line, event| spinner.follow(&item.name, line, event)),
-        )
-        .map_err(|error| error.to_string())?;
-    report.warnings.extend(log.warning);
-    report.end_with(log.gap);
-    let page = page(&log.records, &report, make.map(|make| &**make as &dyn Fn() -> Engine), &command);
-    let page = page.map_err(|error| format!("the page could not be made: {error}"));
-    Ok(Done { report, answers: None, page: Some(page) })
+    fn with_page(&self, item: &Item<'_>) -> Result<Done> {
+        let ReplayArgs { check, read, until, .. } = self.args;
+        let path = item.path.clone()?;
+        let log = files::read(&path, read, &check.limits, until.unwrap_or(u64::MAX))?;
+        let command = self.cli.replay_command(check, &[&path], false)
+            + &flag("until", *until)
+            + if read.salvage { " --salvage" } else { "" };
+        let watch = &mut passive(|line, event| self.progress.follow(&item.name, line, event));
+        let mut report = self.replay().run_records(&log.name, &log.records, watch)?;
+        report.warnings.extend(log.warning);
+        report.end_with(log.gap);
+        let page = page(&log.records, &report, (self.make)(), &command).context("the page could not be made");
+        Ok(Done { report, answers: None, page: Some(page) })
+    }
 }
 
 /// Works on so many items at once, and hands on the results in order.
@@ -125,20 +124,16 @@ fn in_order<T: Sync, R: Send>(
     });
 }
 
-pub(super) fn run(cli: &Cli, args: &ReplayArgs, out: &mut Output) -> Result<Status, String> {
+pub(super) fn run(cli: &Cli, args: &ReplayArgs, out: &mut Output) -> Result<Status> {
     let [html, xml] =
         [&args.html, &args.junit].map(|path| path.as_ref().and_then(|path| path::absolute(path).ok()));
-    if html.is_some() && html == xml {
-        return Err("--html and --junit name one file".to_owned());
-    }
+    ensure!(html.is_none() || html != xml, "--html and --junit name one file");
     let listings = Vec::from_iter(args.logs.iter().map(|argument| Listing::new(argument)));
-    let inputs = || listings.iter().flat_map(|listing| listing.logs.iter().flatten()).map(PathBuf::as_path);
-    junit::with_cases(args.junit.as_deref(), inputs(), "redig.replay", |add_case| {
+    let inputs = Vec::from_iter(listings.iter().flat_map(Listing::paths));
+    junit::with_cases(args.junit.as_deref(), &inputs, "redig.replay", |add_case| {
         let count: usize = listings.iter().map(|listing| listing.logs.len()).sum();
-        if args.html.is_some() && count > 1 {
-            return Err(format!("--html shows one log, and there are {count}"));
-        }
-        let html = args.html.as_deref().map(|path| Destination::for_report(path, inputs())).transpose()?;
+        ensure!(args.html.is_none() || count <= 1, "--html shows one log, and there are {count}");
+        let html = args.html.as_deref().map(|path| Destination::for_report(path, &inputs)).transpose()?;
         // An earlier pass must not be taken for this replay's. The page of a failure is evidence, and stays.
         let passes =
             |path: &PathBuf| path.is_file() && fs::read_to_string(path).is_ok_and(|page| shows_a_pass(&page));
@@ -157,37 +152,33 @@ fn replay_all(
     html: Option<&Destination<'_>>,
     out: &mut Output,
     add_case: &mut dyn FnMut(TestCase),
-) -> Result<Status, String> {
+) -> Result<Status> {
     let make = cli.checked_engine(&args.check)?;
     let mut items = Vec::new();
     for (argument, listing) in args.logs.iter().zip(listings) {
         for path in &listing.logs {
-            items.push(Item {
-                number: items.len() as u64,
-                name: shown(path.as_ref().unwrap_or(argument)),
-                path,
-            });
+            let name = shown(path.as_ref().unwrap_or(argument));
+            items.push(Item { number: items.len() as u64, name, path });
         }
     }
     let (mut status, mut verdicts) = (Status::Held, Vec::new());
-    let mut take = |item: &Item<'_>, done: Result<Done, String>| {
+    let mut take = |item: &Item<'_>, done: Result<Done>| {
         if args.junit.is_some() {
             add_case(match &done {
                 Ok(done) => junit::of_replay(item.name.clone(), &done.report),
-                Err(problem) => TestCase::new(item.name.clone(), Ending::Error, problem),
+                Err(problem) => TestCase::new(item.name.clone(), Ending::Error, &format!("{problem:#}")),
             });
         }
         let verdict = done.and_then(|done| show(done, args.json, items.len() == 1, html, out));
         verdicts.push(verdict.as_ref().ok().copied());
         status = status.max(verdict.map_or_else(error, Status::from));
     };
-    Spinner::during("replaying", |spinner| {
-        let work = |item: &Item<'_>| match html {
-            Some(_) => with_page(cli, item, args, make.as_ref(), spinner),
-            None => among(&items, item, args, make.as_ref(), spinner),
-        };
-        in_order(&items, args.jobs.get(), work, |item, done| spinner.aside(|| take(item, done)))
-    });
+    let replayer = Replayer { cli, args, make, progress: StatusLine::new("replaying") };
+    let work = |item: &Item<'_>| {
+        if html.is_some() { replayer.with_page(item) } else { replayer.among(&items, item) }
+    };
+    in_order(&items, args.jobs.get(), work, |item, done| replayer.progress.aside(|| take(item, done)));
+    drop(replayer);
     let others = || listings.iter().flat_map(|listing| &listing.others);
     others().for_each(|path| add_case(junit::passed_over(path)));
     match passed_over(others()) {
@@ -215,7 +206,7 @@ fn show(
     alone: bool,
     html: Option<&Destination<'_>>,
     out: &mut Output,
-) -> Result<Verdict, String> {
+) -> Result<Verdict> {
     if !out.closed {
         report.warnings.iter().for_each(warn);
     }

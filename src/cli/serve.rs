@@ -1,6 +1,8 @@
 //! `redig serve`.
 
-use std::{io, sync::Arc};
+use std::io;
+
+use anyhow::{Result, bail};
 
 use super::{Cli, Output, Status, args::ServeArgs};
 use crate::{
@@ -12,8 +14,8 @@ use crate::{
 /// Tighter than a whole engine is held to when it says nothing, since these are the reference's own meshes.
 const WHOLE_TOLERANCE: f64 = 0.001;
 
-pub(super) fn run(cli: &Cli, args: &ServeArgs, out: &mut Output) -> Result<Status, String> {
-    let make = cli.faulty(args.fault)?.unwrap_or(Arc::new(Engine::reference));
+pub(super) fn run(cli: &Cli, args: &ServeArgs, out: &mut Output) -> Result<Status> {
+    let make = cli.faulty(args.fault)?;
     let served = || {
         let mut engine = make();
         if args.whole && engine.whole.is_none() {
@@ -30,9 +32,7 @@ pub(super) fn run(cli: &Cli, args: &ServeArgs, out: &mut Output) -> Result<Statu
         engine
     };
     match remote::serve(served, io::stdin().lock(), io::stdout()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            return Err(format!("cannot serve: {error}"));
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => bail!("cannot serve: {error}"),
         ended => out.check(ended),
     }
     Ok(Status::Held)

@@ -2,41 +2,38 @@
 
 use std::{sync::mpsc, thread, time::Duration};
 
+use anyhow::{Result, anyhow};
+
 use super::{
     Cli, Output, Status,
     args::ShrinkArgs,
-    console::{self, Ticker},
+    console::StatusLine,
     files::{self, Target},
     warn,
 };
 use crate::{
     log::{Op, printable},
     replay,
-    report::{self, count, folders::shown},
-    shrink::{Error, Shrinker},
+    report::{self, count, shown},
+    shrink::Error,
     space::cast,
 };
 
 const SAVE_PAUSE: Duration = Duration::from_millis(50);
 
-pub(super) fn run(cli: &Cli, args: &ShrinkArgs, out: &mut Output) -> Result<Status, String> {
-    let target = Target::new(&args.output, Some(&args.log))?.terse();
+pub(super) fn run(cli: &Cli, args: &ShrinkArgs, out: &mut Output) -> Result<Status> {
+    let target = Target::new(&args.output, &[&args.log])?.terse();
     let files::Log { name, records, gap, warning } =
         files::read(&args.log, &args.read, &args.check.limits, u64::MAX)?;
-    warning.into_iter().for_each(warn);
+    if let Some(warning) = warning {
+        warn(warning);
+    }
     let (lines, log): (Vec<u64>, Vec<_>) = records.into_iter().map(|record| (record.line, record.op)).unzip();
 
-    let mut shrinker = Shrinker::default().checks(&args.check.checks.0).stop_on(console::stop_flag());
-    let make = cli.checked_engine(&args.check)?;
-    if let Some(make) = make.clone() {
-        shrinker = shrinker.engine(move || make());
-    }
-    if let Some(isolated) = cli.in_own_process(&args.check, make.as_ref()) {
-        shrinker = shrinker.confirm_on(move || isolated());
-    }
-    let save = |log: Vec<Op>| target.write(log.into_iter().map(Ok));
-    let mut ticker = Ticker::new();
-    ticker.show(|| format!("replaying {}", count(lines.len() as u64, "operation")));
+    let shrinker = cli.shrinker(&args.check)?;
+    let from = count(lines.len() as u64, "operation");
+    let save = |log: Vec<Op>| target.write(log);
+    let mut progress = StatusLine::new(&format!("replaying {from}"));
     let shrunk = thread::scope(|scope| {
         // A thread of its own keeps the file up to date, so that even a kill during a slow replay loses nothing.
         let (sender, bests) = mpsc::channel();
@@ -49,7 +46,7 @@ pub(super) fn run(cli: &Cli, args: &ShrinkArgs, out: &mut Output) -> Result<Stat
         });
         let mut is_first = true;
         shrinker.shrink_watched(&name, log, &mut |best| {
-            ticker.show(|| report::shrinking(best));
+            progress.show(|| report::shrinking(best));
             // The very next replay may abort.
             if std::mem::take(&mut is_first) {
                 let _ = save(best.log.clone());
@@ -58,35 +55,24 @@ pub(super) fn run(cli: &Cli, args: &ShrinkArgs, out: &mut Output) -> Result<Stat
             }
         })
     });
-    drop(ticker);
-    let shrunk = shrunk.map_err(|error| match error {
-        Error::Replay(replay::Error::At { line, kind, .. }) => {
-            replay::Error::at(&name, lines.get(cast::index(line - 1)).copied().unwrap_or(line), kind)
-                .to_string()
+    drop(progress);
+    let shrunk = shrunk.map_err(|error| match (error, gap.filter(|gap| gap.incomplete)) {
+        (Error::Replay(replay::Error::At { line, kind, .. }), _) => {
+            replay::Error::at(&name, lines.get(cast::index(line - 1)).copied().unwrap_or(line), kind).into()
         }
-        Error::Passes if let Some(gap) = gap.filter(|gap| gap.incomplete) => {
-            format!("{}: {}", shown(&args.log), Error::Incomplete(gap.message))
+        (Error::Passes, Some(gap)) => anyhow!("{}: {}", shown(&args.log), Error::Incomplete(gap.message)),
+        (error @ Error::Passes, _) if (shrinker.engine)().own.is_empty() => {
+            let help = "if it fails only with a `--fault` or an `--engine`, give that here too";
+            anyhow!("{}: {error}; {help}", shown(&args.log))
         }
-        Error::Passes if make.is_none_or(|make| make().own.is_empty()) => {
-            format!(
-                "{}: {error}; if it fails only with a `--fault` or an `--engine`, give that here too",
-                shown(&args.log)
-            )
-        }
-        _ => format!("{}: {error}", shown(&args.log)),
+        (error, _) => anyhow!("{}: {error}", shown(&args.log)),
     })?;
     let written = save(shrunk.log.clone());
-    let (from, to) = (count(lines.len() as u64, "operation"), shrunk.log.len());
-    out.print(&format!(
-        "{}: shrunk from {from} to {to}, in {}\n",
-        printable(&name),
-        count(shrunk.replays, "replay")
-    ));
+    let (to, replays) = (shrunk.log.len(), count(shrunk.replays, "replay"));
+    out.print(&format!("{}: shrunk from {from} to {to}, in {replays}\n", printable(&name)));
     out.print(&report::reproducer(&shrunk, &shown(&args.output)));
     written?;
-    out.print(&format!(
-        "\nTo replay it: {}\n",
-        cli.replay_command(&args.check, &[&args.output], shrunk.on_reference)
-    ));
+    let command = cli.replay_command(&args.check, &[&args.output], shrunk.on_reference);
+    out.print(&format!("\nTo replay it: {command}\n"));
     Ok(Status::Violated)
 }

@@ -1,23 +1,19 @@
 //! `redig snapshot`.
 
-use std::{
-    io,
-    path::{Path, PathBuf},
-};
+use std::{io, path::Path};
 
 use anstream::{AutoStream, ColorChoice};
+use anyhow::Result;
 use itertools::Itertools;
 
-use super::{
-    Cli, Output, Status, args::SnapshotArgs, console::Spinner, error, junit, subject::replay_on, warn,
-};
+use super::{Cli, Output, Status, args::SnapshotArgs, console::StatusLine, error, junit, warn};
 use crate::{
     check::Invariant,
     report::{
-        self,
         folders::{Listing, passed_over},
         junit::{Ending, TestCase},
         snapshot::store::{Case, Mode, Outcome, Store},
+        {self},
     },
 };
 
@@ -26,7 +22,7 @@ fn kind(case: &Case) -> &'static str {
         Outcome::Error(_) => "could not be compared",
         _ if case.is_incomplete() => "incomplete",
         Outcome::Same => "as stored",
-        Outcome::Changed { .. } => "changed",
+        Outcome::Changed(..) => "changed",
         Outcome::Missing => "missing",
         Outcome::Orphaned(_) => "orphaned",
         Outcome::Written(_) => "brought up to date",
@@ -35,11 +31,11 @@ fn kind(case: &Case) -> &'static str {
 
 /// A snapshot that is as stored passes only if its replay does. An open bug is skipped, as a known failure is.
 fn test_case(case: &Case) -> TestCase {
-    let [message, rows] = case.text(false);
-    let ending = match case.outcome {
-        Outcome::Error(_) => Ending::Error,
-        _ if case.differs() => Ending::Failure,
-        _ => Ending::Passed,
+    let message = case.headline();
+    let ending = match (&case.outcome, case.differs()) {
+        (Outcome::Error(_), _) => Ending::Error,
+        (_, true) => Ending::Failure,
+        (_, false) => Ending::Passed,
     };
     match case.report.as_ref().map(|report| junit::of_replay(case.name.clone(), report)) {
         Some(replay) if ending == Ending::Passed && replay.ending == Ending::Failure => TestCase {
@@ -49,17 +45,17 @@ fn test_case(case: &Case) -> TestCase {
         },
         Some(replay) if ending == Ending::Passed => replay,
         replay => {
-            let details =
-                format!("{message}\n{rows}{}", replay.map(|replay| replay.details).unwrap_or_default());
+            let details = replay.map(|replay| replay.details).unwrap_or_default();
+            let details = format!("{message}\n{}{details}", case.changes(false));
             TestCase { name: case.name.clone(), ending, message, details }
         }
     }
 }
 
-pub(super) fn run(cli: &Cli, args: &SnapshotArgs, out: &mut Output) -> Result<Status, String> {
+pub(super) fn run(cli: &Cli, args: &SnapshotArgs, out: &mut Output) -> Result<Status> {
     let arguments = args.logs.iter().map(|argument| (&**argument, Listing::new(argument))).collect_vec();
-    let logs = arguments.iter().flat_map(|(_, listing)| listing.logs.iter().flatten()).map(PathBuf::as_path);
-    junit::with_cases(args.junit.as_deref(), logs, "redig.snapshot", |add_case| {
+    let logs = arguments.iter().flat_map(|(_, listing)| listing.paths()).collect_vec();
+    junit::with_cases(args.junit.as_deref(), &logs, "redig.snapshot", |add_case| {
         compare(cli, args, &arguments, out, add_case)
     })
 }
@@ -70,22 +66,20 @@ fn compare(
     arguments: &[(&Path, Listing)],
     out: &mut Output,
     add_case: &mut dyn FnMut(TestCase),
-) -> Result<Status, String> {
+) -> Result<Status> {
     let make = cli.checked_engine(&args.check)?;
     let colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
     let modes = [(args.update, Mode::Update), (args.pending, Mode::Pending), (args.accept, Mode::Accept)];
     let mode = modes.into_iter().find(|(asked, _)| *asked).map_or(Mode::Check, |(_, mode)| mode);
     let checks = &args.check.checks.0;
-    let store = Store { folder: &args.dir, mode, replay: &|| replay_on(make.as_ref(), checks) };
+    let store = Store { folder: &args.dir, mode, replay: &|| args.check.replay(&make) };
     let (mut status, mut kinds) = (Status::Held, Vec::new());
     let mut take = |case: Case| {
         case.report.iter().flat_map(|report| &report.warnings).for_each(warn);
-        let [headline, rows] = case.text(colour);
-        let caveats = case.caveats();
-        match case.outcome {
-            Outcome::Error(_) => status = error(&headline),
-            Outcome::Same if caveats.is_empty() => {}
-            _ => out.print(&format!("{}: {headline}\n{rows}{caveats}", case.name)),
+        if let Outcome::Error(problem) = &case.outcome {
+            status = error(problem);
+        } else {
+            out.print(&case.text(colour));
         }
         if case.is_incomplete() {
             status = Status::BadInput;
@@ -100,9 +94,8 @@ fn compare(
     if arguments.is_empty() {
         store.accept_all(&mut take);
     } else {
-        Spinner::during("comparing with snapshots", |spinner| {
-            store.compare(arguments, &mut |case| spinner.aside(|| take(case)))
-        });
+        let progress = StatusLine::new("comparing with snapshots");
+        store.compare(arguments, &mut |case| progress.aside(|| take(case)));
     }
     let others = || arguments.iter().flat_map(|(_, listing)| &listing.others);
     others().for_each(|path| add_case(junit::passed_over(path)));

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, Seek, Write};
 
+use anyhow::{Context, Result};
 use tempfile::SpooledTempFile;
 
 use super::Output;
@@ -44,10 +45,10 @@ impl Spool {
     }
 
     /// Prints the report with these answers, on one line.
-    pub(super) fn print(mut self, report: &Report, out: &mut Output) -> Result<(), String> {
+    pub(super) fn print(mut self, report: &Report, out: &mut Output) -> Result<()> {
         let rewound = self.written.and_then(|()| self.file.rewind());
-        rewound.map_err(|error| {
-            format!("{}: cannot keep the answers in a temporary file: {error}", printable(&report.log))
+        rewound.with_context(|| {
+            format!("{}: cannot keep the answers in a temporary file", printable(&report.log))
         })?;
         let [before, after] = report::json_around_answers(report);
         out.print(&before);

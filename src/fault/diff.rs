@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    admit::{self, budget::Budget},
+    admit::{
+        budget::Budget,
+        {self},
+    },
     log::{Base, Edit, Limits, Refusal, Shape},
     pipeline::diff::{DiffLayer, brush::PlacedEdit},
     space::{Cell, Chunk, Grid, Position, Region, cast},

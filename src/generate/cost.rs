@@ -3,7 +3,10 @@
 //! An absurd size is cheap, since it is refused. It is the large and legal that takes minutes.
 
 use crate::{
-    admit::{self, budget::Budget},
+    admit::{
+        budget::Budget,
+        {self},
+    },
     log::{self, Camera, FieldOp, Op, Target},
     space::{Aabb, Position},
     stage::Setup,

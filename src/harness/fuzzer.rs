@@ -1,28 +1,23 @@
 //! The three parts of a libFuzzer target.
 
-use std::sync::Arc;
-
 use crate::{
     check::Invariant,
     generate::{Generator, Kind, Mutator},
     log::{Reader, setters},
-    replay::{Error, ErrorKind, Replay},
+    replay::{Error, ErrorKind},
     report,
     shrink::Shrinker,
-    stage::{Engine, MakeEngine},
+    stage::Engine,
 };
 
 /// What [`fuzz_target!`](crate::fuzz_target) runs. Its inputs are binary logs, within what the engine declares.
 pub struct Fuzzer {
-    make: MakeEngine,
+    shrinker: Shrinker,
     generator: Generator,
-    checks: Vec<Invariant>,
     shrinks: bool,
 }
 
 setters!(Fuzzer {
-    /// Only these run.
-    checks: &[Invariant],
     /// By default a failure is shrunk before it is shown.
     shrinks: bool,
 });
@@ -31,7 +26,13 @@ impl Fuzzer {
     /// Tests the engines that `make` gives, under all checks.
     pub fn new(make: impl Fn() -> Engine + Send + Sync + 'static) -> Self {
         let generator = Generator::default().within(make().declaration());
-        Self { make: Arc::new(make), generator, checks: Invariant::ALL.to_vec(), shrinks: true }
+        Self { shrinker: Shrinker::default().engine(make), generator, shrinks: true }
+    }
+
+    /// Runs only these checks.
+    #[must_use]
+    pub fn checks(self, checks: &[Invariant]) -> Self {
+        Self { shrinker: self.shrinker.checks(checks), ..self }
     }
 
     /// Keeps to these kinds of operation. With only those that reach one stage, a target is many times quicker.
@@ -51,10 +52,7 @@ impl Fuzzer {
     ///
     /// With the report, if the log fails or the engine can run none.
     pub fn replay(&self, input: &[u8]) -> bool {
-        let found = match Replay::default()
-            .engine((self.make)())
-            .checks(&self.checks)
-            .run(Reader::new(input, "input"))
+        let found = match self.shrinker.replay(false, &self.shrinker.checks).run(Reader::new(input, "input"))
         {
             // A waived crash is no failure here, though it leaves a replay incomplete.
             Ok(found) if found.violations.is_empty() => return true,
@@ -62,14 +60,11 @@ impl Fuzzer {
             Err(error @ Error::At { kind: ErrorKind::Engine(_), .. }) => panic!("{error}"),
             Err(_) => return false,
         };
-        let (make, log) =
-            (self.make.clone(), Reader::new(input, "input").map_while(|record| Some(record.ok()?.op)));
-        let shrinker = Shrinker::default().engine(move || make()).checks(&self.checks);
-        let shrunk = self.shrinks.then(|| shrinker.shrink("input", log.collect()).ok()).flatten();
-        panic!(
-            "{}",
-            shrunk.map_or_else(|| report::brief(&found), |shrunk| report::reproducer(&shrunk, "shrunk"))
-        )
+        let log = Reader::new(input, "input").map_while(|record| Some(record.ok()?.op));
+        match self.shrinks.then(|| self.shrinker.shrink("input", log.collect())) {
+            Some(Ok(shrunk)) => panic!("{}", report::reproducer(&shrunk, "shrunk")),
+            _ => panic!("{}", report::brief(&found)),
+        }
     }
 }
 

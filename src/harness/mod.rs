@@ -3,7 +3,7 @@
 
 mod fuzzer;
 
-use std::{env, path::Path};
+use std::{env, fmt::Display, path::Path};
 
 pub use fuzzer::Fuzzer;
 
@@ -14,9 +14,11 @@ use crate::{
     report::{
         self,
         findings::Folder,
-        folders::{Listing, passed_over, shown},
+        folders::{Listing, passed_over},
+        shown,
         snapshot::store::{Mode, Outcome, Store},
     },
+    space::cast,
     stage::Engine,
 };
 
@@ -36,10 +38,23 @@ use crate::{
 /// With the report, if a log fails, or cannot be replayed and judged to its end.
 #[track_caller]
 pub fn test(folder: impl AsRef<Path>, make: impl Fn() -> Engine + Send + Sync + 'static) {
-    match run(folder.as_ref(), make) {
-        Ok(summary) => print!("{summary}"),
-        Err(failure) => panic!("{failure}"),
-    }
+    let campaign = Campaign::default().seed(setting("REDIG_SEED", 1)).runs(setting("REDIG_RUNS", 300));
+    let mut text = replay_folder(folder.as_ref(), &make);
+    let mut findings = Folder::new(folder.as_ref());
+    let summary = campaign.engine(make).run_watched(&mut |progress| {
+        if let Progress::Shrinking(best) = progress {
+            findings.keep_whole(best);
+        } else if let Progress::Found(finding) = progress {
+            let kept = findings.keep(finding);
+            let problem = kept.written.err().map(|error| format!("\nIt could not be kept: {error}\n"));
+            text += &(report::reproducer(&finding.shrunk, &shown(&kept.path))
+                + &problem.unwrap_or_default()
+                + "\n");
+        }
+    });
+    text += &report::campaign(&summary);
+    assert!(summary.passed(), "{text}");
+    print!("{text}");
 }
 
 /// Compares the logs in one folder with the snapshots in another, as `redig snapshot` does. Nothing is written unless
@@ -70,14 +85,12 @@ pub fn snapshots(logs: impl AsRef<Path>, snapshots: impl AsRef<Path>, make: impl
     let arguments = [(logs.as_ref(), Listing::new(logs.as_ref()))];
     let mut wrong = String::new();
     store.compare(&arguments, &mut |case| {
-        let [headline, rows] = case.text(false);
-        let caveats = case.caveats();
-        let text = format!("{}: {headline}\n{rows}{caveats}", case.name);
-        match case.outcome {
-            Outcome::Error(problem) => wrong += &format!("error: {problem}\n"),
-            _ if case.is_incomplete() || (case.differs() && !insta_decides) => wrong += &text,
-            Outcome::Same if caveats.is_empty() => {}
-            _ => print!("{text}"),
+        if let Outcome::Error(problem) = &case.outcome {
+            wrong += &format!("error: {problem}\n");
+        } else if case.is_incomplete() || (case.differs() && !insta_decides) {
+            wrong += &case.text(false);
+        } else {
+            print!("{}", case.text(false));
         }
     });
     if let Some(line) = passed_over(&arguments[0].1.others) {
@@ -86,52 +99,40 @@ pub fn snapshots(logs: impl AsRef<Path>, snapshots: impl AsRef<Path>, make: impl
     assert!(wrong.is_empty(), "{wrong}If that is as it should be, run this with REDIG_SNAPSHOTS=update.");
 }
 
-fn setting(name: &str, default: u64) -> Result<u64, String> {
-    let Some(given) = env::var_os(name) else { return Ok(default) };
-    given
-        .to_str()
-        .and_then(|text| text.parse().ok())
-        .ok_or_else(|| format!("{name} must be a whole number, not {given:?}"))
+#[track_caller]
+fn setting(name: &str, default: u64) -> u64 {
+    let Some(given) = env::var_os(name) else { return default };
+    let Ok(number) = given.to_string_lossy().parse() else {
+        panic!("{name} must be a whole number, not {given:?}")
+    };
+    number
 }
 
-fn run(folder: &Path, make: impl Fn() -> Engine + Send + Sync + 'static) -> Result<String, String> {
-    let campaign = Campaign::default().seed(setting("REDIG_SEED", 1)?).runs(setting("REDIG_RUNS", 300)?);
-    let mut text = replay_folder(folder, &make)?;
-    let mut findings = Folder::new(folder);
-    let summary = campaign.engine(make).run_watched(&mut |progress| match progress {
-        Progress::Shrinking(best) => findings.keep_whole(best),
-        Progress::Found(finding) => {
-            let kept = findings.keep(finding);
-            text += &report::reproducer(&finding.shrunk, &shown(&kept.path));
-            text += &kept
-                .written
-                .map_or_else(|error| format!("\nIt could not be kept: {error}\n\n"), |()| "\n".to_owned());
-        }
-        _ => {}
-    });
-    text += &report::campaign(&summary);
-    if summary.passed() { Ok(text) } else { Err(text) }
-}
-
-/// Gives what is to be said of logs that pass, or the report of the first that does not.
-fn replay_folder(folder: &Path, make: &dyn Fn() -> Engine) -> Result<String, String> {
+/// Gives what is to be said of logs that pass, and panics with the report of the first that does not.
+#[track_caller]
+fn replay_folder(folder: &Path, make: &dyn Fn() -> Engine) -> String {
     let listing = if folder.exists() { Listing::of_folder(folder) } else { Listing::default() };
-    let paths = listing.logs.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let paths: Vec<_> = or_panic(listing.logs.into_iter().collect());
     let mut text = passed_over(&listing.others).map(|line| line + "\n").unwrap_or_default();
     for (number, path) in (0..).zip(&paths) {
         let run = |replay: &Replay| replay.run(Reader::open(path)?);
         let severity =
             |result: &Result<Report, Error>| result.as_ref().map(Report::verdict).unwrap_or_default();
-        let (result, earlier_logs) = confirmed(|| Replay::default().engine(make()), number, run, severity)
-            .named(|at| shown(&paths[at]));
-        let mut found = result.map_err(|error| error.to_string())?;
-        found.earlier_logs = earlier_logs;
-        if !found.passed() {
-            return Err(report::brief(&found));
-        }
+        let (result, earlier) = confirmed(|| Replay::default().engine(make()), number, run, severity);
+        let mut found = or_panic(result);
+        found.earlier_logs.extend(earlier.into_iter().map(|at| shown(&paths[cast::index(at)])));
+        assert!(found.passed(), "{}", report::brief(&found));
         if !found.waived.is_empty() || !found.gaps.is_empty() {
             text += &report::brief(&found);
         }
     }
-    Ok(text)
+    text
+}
+
+#[track_caller]
+fn or_panic<T>(result: Result<T, impl Display>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(error) => panic!("{error}"),
+    }
 }

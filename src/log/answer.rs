@@ -4,7 +4,10 @@ use std::fmt;
 
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
-    de::{self, value::SeqAccessDeserializer},
+    de::{
+        value::SeqAccessDeserializer,
+        {self},
+    },
     ser::SerializeStruct,
 };
 

@@ -5,6 +5,7 @@ use std::{
     path::Path,
 };
 
+use anyhow::{Context, Result, anyhow, ensure};
 use rusqlite::{Connection, OpenFlags, Row, types::Value};
 
 use super::{Base, Block, Frame, Header, Note, Op, Terrain, printable};
@@ -31,36 +32,34 @@ struct Change {
 }
 
 impl Change {
-    fn new(row: &Row<'_>) -> Result<Self, String> {
-        let wrong = |what: String| {
-            format!("action {}: {what}; delete that row from a copy", row.get(0).unwrap_or(0_i64))
+    fn new(row: &Row<'_>) -> Result<Self> {
+        let id = row.get(0).unwrap_or(0_i64);
+        let wrong = |name: &str, what: &str| {
+            anyhow!("action {id}: `{name}` is no {what}; delete that row from a copy")
         };
-        let axis = |column: usize, name: &str| {
-            row.get(column).map_err(|_| wrong(format!("`{name}` is no whole number")))
-        };
-        let is_solid = |column: usize, name: &str| {
-            let is_air: bool =
-                row.get(column).map_err(|_| wrong(format!("`{name}` is no id in the table `node`")))?;
-            Ok::<_, String>(!is_air)
+        let axis = |column: usize, name: &str| row.get(column).map_err(|_| wrong(name, "whole number"));
+        let is_air = |column: usize, name: &str| {
+            row.get::<_, bool>(column).map_err(|_| wrong(name, "id in the table `node`"))
         };
         Ok(Self {
             time: row.get(1).map_err(unreadable)?,
             cell: Cell([axis(2, "x")?, axis(3, "y")?, axis(4, "z")?]),
-            was_solid: is_solid(5, "oldNode")?,
-            solid: is_solid(6, "newNode")?,
+            was_solid: !is_air(5, "oldNode")?,
+            solid: !is_air(6, "newNode")?,
         })
     }
 }
 
-fn unreadable(error: rusqlite::Error) -> String {
-    let cause = match error {
-        rusqlite::Error::SqlInputError { msg, .. } => msg,
-        other => other.to_string(),
-    };
-    format!("this cannot be read as a rollback database: {}", printable(&cause))
+fn unreadable(error: rusqlite::Error) -> anyhow::Error {
+    let cause = if let rusqlite::Error::SqlInputError { msg, .. } = error { msg } else { error.to_string() };
+    anyhow!("this cannot be read as a rollback database: {}", printable(&cause))
 }
 
-pub(crate) struct Rollback(Connection);
+pub(crate) struct Rollback {
+    database: Connection,
+    /// For errors.
+    name: String,
+}
 
 /// What an import wrote.
 #[derive(Default)]
@@ -72,46 +71,43 @@ pub(crate) struct Imported {
 }
 
 impl Rollback {
-    pub(crate) fn open(path: &Path) -> Result<Self, String> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        let name = printable(&path.display().to_string());
+        Ok(Self { database: Self::connect(path).context(name.clone())?, name })
+    }
+
+    fn connect(path: &Path) -> Result<Connection> {
         // A whole path is never taken for a URI, nor for `:memory:`.
-        let path = path.canonicalize().map_err(|error| error.to_string())?;
-        if !path.is_file() {
-            return Err("this is no file: name the `rollback.sqlite` in the world's folder".to_owned());
-        }
+        let path = path.canonicalize()?;
+        ensure!(path.is_file(), "this is no file: name the `rollback.sqlite` in the world's folder");
         let database =
             Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(unreadable)?;
         // Both passes see one state, though the server may be running.
         database.execute_batch("BEGIN").map_err(unreadable)?;
+        let any =
+            |query: &str| database.prepare(query).and_then(|mut query| query.exists([])).map_err(unreadable);
+        // A view, or a node id that stands many times, could keep a query running for ever.
+        let tables = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND rootpage > 0";
         for table in ["action", "node"] {
-            // A view, or a node id that stands many times, could keep a query running for ever.
-            let query =
-                "SELECT 1 FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND lower(name) = ?1";
-            if !database.prepare(query).and_then(|mut query| query.exists([table])).map_err(unreadable)? {
-                return Err(format!("this is no rollback database: it has no table `{table}`"));
-            }
+            let is_there = any(&format!("{tables} AND lower(name) = '{table}'"))?;
+            ensure!(is_there, "this is no rollback database: it has no table `{table}`");
         }
-        let twice = "SELECT 1 FROM node GROUP BY id HAVING count(*) > 1";
-        if database.prepare(twice).and_then(|mut query| query.exists([])).map_err(unreadable)? {
-            return Err("an id stands twice in the table `node`".to_owned());
-        }
-        Ok(Self(database))
+        let twice = any("SELECT 1 FROM node GROUP BY id HAVING count(*) > 1")?;
+        ensure!(!twice, "an id stands twice in the table `node`");
+        Ok(database)
     }
 
     /// Gives the log to `write`: an empty world, the nodes that were solid before their first change, and then each
-    /// change, with a frame after each second that has any. `name` is for errors.
+    /// change, with a frame after each second that has any.
     ///
     /// Luanti does not record every change. Where a row's old node is not what the log holds, a block makes it so
     /// first. A `base` could not, since it lies under the earlier blocks.
-    pub(crate) fn import(
-        &self,
-        name: &str,
-        write: &mut dyn FnMut(Op) -> Result<(), String>,
-    ) -> Result<Imported, String> {
+    pub(crate) fn import(&self, write: &mut dyn FnMut(Op) -> Result<()>) -> Result<Imported> {
         let mut imported = Imported::default();
         let mut solid_in_log = BTreeMap::new();
         write(Header::default().terrain(Terrain::Empty).into())?;
         write(Note::new(MIRRORED).into())?;
-        self.changes(name, &mut |change| {
+        self.changes(&mut |change| {
             let Entry::Vacant(first) = solid_in_log.entry(change.cell) else { return Ok(()) };
             if *first.insert(change.was_solid) {
                 imported.bases += 1;
@@ -119,11 +115,10 @@ impl Rollback {
             }
             Ok(())
         })?;
-        if solid_in_log.is_empty() {
-            return Err(format!("{name}: it holds no node change; was `enable_rollback_recording` set?"));
-        }
+        let help = "was `enable_rollback_recording` set?";
+        ensure!(!solid_in_log.is_empty(), "{}: it holds no node change; {help}", self.name);
         let mut time = None;
-        self.changes(name, &mut |change| {
+        self.changes(&mut |change| {
             if time.as_ref().is_some_and(|time| *time != change.time) {
                 write(Frame::default().into())?;
             }
@@ -138,12 +133,12 @@ impl Rollback {
         write(Op::Settle).map(|()| imported)
     }
 
-    fn changes(&self, name: &str, take: &mut dyn FnMut(Change) -> Result<(), String>) -> Result<(), String> {
-        let named = |problem: String| format!("{name}: {problem}");
-        let mut query = self.0.prepare(CHANGES).map_err(unreadable).map_err(named)?;
-        let mut rows = query.query([]).map_err(unreadable).map_err(named)?;
-        while let Some(row) = rows.next().map_err(unreadable).map_err(named)? {
-            take(Change::new(row).map_err(named)?)?;
+    fn changes(&self, take: &mut dyn FnMut(Change) -> Result<()>) -> Result<()> {
+        let name = || self.name.clone();
+        let mut query = self.database.prepare(CHANGES).map_err(unreadable).with_context(name)?;
+        let mut rows = query.query([]).map_err(unreadable).with_context(name)?;
+        while let Some(row) = rows.next().map_err(unreadable).with_context(name)? {
+            take(Change::new(row).with_context(name)?)?;
         }
         Ok(())
     }

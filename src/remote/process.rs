@@ -80,7 +80,7 @@ fn listen(pipe: impl Read, tail: &Tail, replies: Option<SyncSender<Vec<u8>>>) ->
 
 pub(super) struct Process {
     group: ProcessGroup,
-    requests: Option<Sender<Vec<u8>>>,
+    requests: Sender<Vec<u8>>,
     replies: Receiver<Vec<u8>>,
     tail: Tail,
     /// Closes once both its outputs have been read to their ends.
@@ -97,12 +97,14 @@ impl Process {
         let mut group = ProcessGroup::spawn(command)?;
         let engine = &mut group.engine;
         let (Some(mut stdin), Some(stdout), Some(stderr)) =
-            (engine.stdin.take(), engine.stdout.take(), engine.stderr.take())
+            (engine.stdin().take(), engine.stdout().take(), engine.stderr().take())
         else {
             unreachable!("all three are piped")
         };
-        let ((requests, queued), (arrived, replies)) = (mpsc::channel::<Vec<u8>>(), mpsc::sync_channel(1));
-        let ((open, drained), tail) = (mpsc::channel(), Tail::default());
+        let (requests, queued) = mpsc::channel::<Vec<u8>>();
+        let (arrived, replies) = mpsc::sync_channel(1);
+        let (open, drained) = mpsc::channel();
+        let tail = Tail::default();
         let helper = || thread::Builder::new().stack_size(256 << 10);
         helper().spawn(move || queued.iter().try_for_each(|line| stdin.write_all(&line)))?;
         let pipes: [(Box<dyn Read + Send>, _); 2] =
@@ -114,37 +116,25 @@ impl Process {
                 drop(open);
             })?;
         }
-        Ok(Self {
-            group,
-            requests: Some(requests),
-            replies,
-            tail,
-            drained,
-            weighed: Instant::now(),
-            memory: 0,
-        })
+        Ok(Self { group, requests, replies, tail, drained, weighed: Instant::now(), memory: 0 })
     }
 
     /// Sends a line, and waits for one. The error completes "the engine ...".
     pub(super) fn ask(&mut self, line: Vec<u8>, allowed: Allowance) -> Result<Vec<u8>, (Loss, String)> {
         let (began, mut exited) = (Instant::now(), false);
         if self.replies.try_recv().is_ok() {
-            return Err((
-                Loss::Garbled,
-                "had already written a line that starts with `{` and answers nothing".to_owned(),
-            ));
+            let problem = "had already written a line that starts with `{` and answers nothing";
+            return Err((Loss::Garbled, problem.to_owned()));
         }
         // If its input is closed, its output will say why.
-        let _ = self.requests.as_ref().map(|requests| requests.send(line));
+        let _ = self.requests.send(line);
         loop {
             let reply = self.replies.recv_timeout(TICK);
             if self.weighed.elapsed() >= TICK {
                 (self.memory, self.weighed) = (self.group.memory(), Instant::now());
                 if self.memory > allowed.memory {
-                    return Err((
-                        Loss::Memory,
-                        format!("outgrew its {} MiB of memory", allowed.memory >> 20),
-                    ));
+                    let most = allowed.memory >> 20;
+                    return Err((Loss::Memory, format!("outgrew its {most} MiB of memory")));
                 }
             }
             match reply {
@@ -156,7 +146,7 @@ impl Process {
                 return Err((Loss::Hang, format!("gave no answer for {} s", allowed.time.as_secs_f64())));
             }
             // A child of its own may hold the pipe open.
-            exited = !matches!(self.group.engine.try_wait(), Ok(None));
+            exited = wait_for(&mut self.group.engine, Duration::ZERO).is_some();
         }
     }
 
@@ -170,10 +160,8 @@ impl Process {
             .or(status.code());
         #[cfg(not(unix))]
         let code = status.code();
-        (
-            Loss::Death(code),
-            format!("ended with {}", status.to_string().replace(" (core dumped)", "").replace(':', "")),
-        )
+        let words = status.to_string().replace(" (core dumped)", "").replace(':', "");
+        (Loss::Death(code), format!("ended with {words}"))
     }
 
     pub(super) fn forget_output(&self) {
@@ -192,7 +180,7 @@ impl Process {
 /// The end of its input asks it to exit, which lets a profiler or a sanitizer write its report.
 impl Drop for Process {
     fn drop(&mut self) {
-        self.requests = None;
+        self.requests = mpsc::channel().0;
         wait_for(&mut self.group.engine, GRACE);
     }
 }

@@ -1,30 +1,17 @@
 //! Telling a log's own failure from one that earlier logs have left in the engine's process.
 
 use super::Replay;
-use crate::space::cast;
-
-/// The result of one of several logs on one engine.
-pub(crate) struct Confirmed<T> {
-    pub result: T,
-    /// If it fails only in a process that has served other logs: their numbers, in order.
-    pub earlier_logs: Vec<u64>,
-}
-
-impl<T> Confirmed<T> {
-    /// The result and the names of the earlier logs, where logs are numbered by their place in a list.
-    pub(crate) fn named(self, name: impl Fn(usize) -> String) -> (T, Vec<String>) {
-        (self.result, self.earlier_logs.into_iter().map(cast::index).map(name).collect())
-    }
-}
 
 /// Runs the log of that `number`. If it fails in a process that has served others, it runs again in a new one, and
 /// that result stands unless it is less severe. The default severity is that of a pass.
+///
+/// Gives the result, and if it fails only after other logs, their numbers in order.
 pub(crate) fn confirmed<T, S: Ord + Default>(
     replay: impl Fn() -> Replay,
     number: u64,
     mut run: impl FnMut(&Replay) -> T,
     severity: impl Fn(&T) -> S,
-) -> Confirmed<T> {
+) -> (T, Vec<u64>) {
     let first = replay();
     first.begin_log(number);
     let result = run(&first);
@@ -33,13 +20,13 @@ pub(crate) fn confirmed<T, S: Ord + Default>(
     // An engine may allow only one process at a time.
     drop(first);
     if earlier_logs.is_empty() {
-        return Confirmed { result, earlier_logs };
+        return (result, earlier_logs);
     }
     let alone = replay().in_new_process();
     alone.begin_log(number);
     match run(&alone) {
-        own if severity(&own) >= severity(&result) => Confirmed { result: own, earlier_logs: Vec::new() },
-        _ => Confirmed { result, earlier_logs },
+        own if severity(&own) >= severity(&result) => (own, Vec::new()),
+        _ => (result, earlier_logs),
     }
 }
 

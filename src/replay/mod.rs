@@ -17,7 +17,7 @@ use std::{
     },
 };
 
-pub(crate) use confirm::{Confirmed, confirmed};
+pub(crate) use confirm::confirmed;
 pub use error::{Error, ErrorKind};
 pub use gap::{Gap, GapKind};
 pub use report::{Answered, Report, Verdict};

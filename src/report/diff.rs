@@ -8,14 +8,14 @@ use serde::Serialize;
 use super::{
     json::to_json,
     results::{ResultLog, Source, StepResults},
-    text::{count, finish, wrap},
+    rows::{Rows, count},
 };
 use crate::{
     log::{Header, Record, world_of},
     replay::{Error, Gap, Replay, Report, passive},
     space::{Chunk, Grid},
     stage::{
-        Digests, Stage,
+        Digests, Event, Stage,
         results::{Location, ResultKind},
     },
 };
@@ -96,11 +96,8 @@ impl Side<'_> {
     fn run(&self, source: Source, detail: Option<(usize, ResultKind)>) -> Result<(ResultLog, Report), Error> {
         let mut results = ResultLog::new(source);
         results.detail = detail;
-        let mut report = (self.replay)().run_records(
-            self.name,
-            self.log,
-            &mut passive(|line, event| results.record(line, event)),
-        )?;
+        let watch = |line, event: &Event<'_>| results.record(line, event);
+        let mut report = (self.replay)().run_records(self.name, self.log, &mut passive(watch))?;
         report.end_with(self.gap.cloned());
         if !report.finished {
             results.flush();
@@ -135,12 +132,8 @@ pub(crate) fn diff(sides: [Side<'_>; 2], same_log: bool) -> Result<Difference, E
             let detailed = pair[side].map(|(at, _)| runs[side].0.run(runs[side].1, Some((at, what))));
             detailed.map_or(Ok(BTreeMap::new()), |run| run.map(|(results, _)| results.items))
         };
-        parting = Some(describe(
-            pair.map(|side| side.map(|(_, step)| step)),
-            what,
-            [items(0)?, items(1)?],
-            &world_of(a.log),
-        ));
+        let steps = pair.map(|side| side.map(|(_, step)| step));
+        parting = Some(describe(steps, what, [items(0)?, items(1)?], &world_of(a.log)));
     }
     let results = first.0.steps.iter().flat_map(|step| step.results.values()).map(|sum| sum.count).sum();
     let finished = first.1.finished && second.1.finished;
@@ -155,19 +148,12 @@ pub(crate) fn diff(sides: [Side<'_>; 2], same_log: bool) -> Result<Difference, E
             gaps: report.gaps,
         });
     let same = parting.is_none() && a.digest == b.digest && a.crash.is_some() == b.crash.is_some();
-    Ok(Difference {
-        format: 1,
-        results,
-        verdict: match (same, finished) {
-            (true, true) => "same",
-            (true, false) => "incomplete",
-            (false, _) => "different",
-        },
-        a,
-        b,
-        parting,
-        warnings,
-    })
+    let verdict = match (same, finished) {
+        (true, true) => "same",
+        (true, false) => "incomplete",
+        (false, _) => "different",
+    };
+    Ok(Difference { format: 1, verdict, results, a, b, parting, warnings })
 }
 
 fn describe(
@@ -190,6 +176,7 @@ fn describe(
         }
     }
     let [a, b] = steps.map(|step| step.map(|step| Moment { line: step.line, op: step.op }));
+    let placed = chunks.into_iter().map(|(Chunk(at), results)| Placed { at, results });
     Parting {
         frame: steps.iter().flatten().map(|step| step.frame).min().unwrap_or(0),
         stage: what.describe().0,
@@ -197,12 +184,8 @@ fn describe(
         a,
         b,
         result,
-        chunk_count: chunks.len(),
-        chunks: chunks
-            .into_iter()
-            .take(MAX_LISTED)
-            .map(|(Chunk(at), results)| Placed { at, results })
-            .collect(),
+        chunk_count: placed.len(),
+        chunks: placed.take(MAX_LISTED).collect(),
         sample_count: samples.len(),
         samples: samples.into_iter().take(MAX_LISTED).collect(),
     }
@@ -228,7 +211,8 @@ impl Difference {
     }
 
     pub(crate) fn text(&self) -> String {
-        let mut lines = vec![match &self.parting {
+        let mut rows = Rows::default();
+        rows.line(match &self.parting {
             Some(Parting { frame, stage, what, .. }) => {
                 format!("the replays part in frame {frame}, at the {stage} stage, in the {what}")
             }
@@ -239,8 +223,7 @@ impl Difference {
                 "the replays are the same until they stop, before the end".to_owned()
             }
             None => "the replays end differently, though no step shows it".to_owned(),
-        }];
-        let mut row = |label: &str, text: String| lines.extend(wrap(label, &[text]));
+        });
         let moments = self.parting.as_ref().map(|parting| [&parting.a, &parting.b]);
         for (side, (label, ending)) in [("A", &self.a), ("B", &self.b)].into_iter().enumerate() {
             let at = moments.map(|moments| {
@@ -248,9 +231,11 @@ impl Difference {
                     format!(", at the `{op}` of line {line}")
                 })
             });
-            row(label, format!("{}{}", ending.title, at.unwrap_or_default()));
-            ending.crash.iter().for_each(|crash| row("", format!("it crashed {crash}")));
-            ending.gaps.iter().for_each(|gap| row("", format!("line {}: {}", gap.line, gap.message)));
+            rows.row(label, format!("{}{}", ending.title, at.unwrap_or_default()));
+            if let Some(crash) = &ending.crash {
+                rows.row("", format!("it crashed {crash}"));
+            }
+            ending.gaps.iter().for_each(|gap| rows.row("", format!("line {}: {}", gap.line, gap.message)));
         }
         if let Some(parting) = &self.parting {
             let absent = if parting.samples.is_empty() { "none" } else { "unchanged" };
@@ -258,32 +243,30 @@ impl Difference {
                 result.as_deref().map_or(absent, |text| &text[..text.floor_char_boundary(300)]).to_owned()
             };
             if let Some(Pair { a, b }) = &parting.result {
-                row("A gave", said(a));
-                row("B gave", said(b));
+                rows.row("A gave", said(a));
+                rows.row("B gave", said(b));
             }
             for (noun, total, listed) in [
                 ("chunk", parting.chunk_count, &parting.chunks),
                 ("sample", parting.sample_count, &parting.samples),
             ] {
-                (total > 0).then(|| row("differing", count(total as u64, noun)));
+                if total > 0 {
+                    rows.row("differing", count(total as u64, noun));
+                }
                 for Placed { at, results: Pair { a, b } } in listed.iter().take(MAX_SHOWN) {
                     let both = (a != b).then(|| format!(": A {}; B {}", said(a), said(b)));
-                    row("", format!("{at:?}{}", both.unwrap_or_default()));
+                    rows.row("", format!("{at:?}{}", both.unwrap_or_default()));
                 }
-                (total > MAX_SHOWN).then(|| row("", format!("and {} more", total - MAX_SHOWN)));
+                if total > MAX_SHOWN {
+                    rows.row("", format!("and {} more", total - MAX_SHOWN));
+                }
             }
         }
         if let Some((a, b)) = self.a.digest.zip(self.b.digest) {
-            let word = |same: bool| if same { "the same" } else { "different" };
-            row(
-                "finally",
-                format!(
-                    "the fields are {}, and the meshes {}",
-                    word(a.field == b.field),
-                    word(a.mesh == b.mesh)
-                ),
-            );
+            let [fields, meshes] = [a.field == b.field, a.mesh == b.mesh]
+                .map(|same| if same { "the same" } else { "different" });
+            rows.row("finally", format!("the fields are {fields}, and the meshes {meshes}"));
         }
-        finish(lines.into_iter())
+        rows.text
     }
 }

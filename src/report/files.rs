@@ -2,17 +2,20 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read},
+    io::{self, Read, Seek},
     path::{Path, PathBuf},
 };
 
 use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
 
-use super::folders::shown;
+use super::{
+    FileError,
+    folders::{holds_an_operation, is_named_as_log},
+};
 
-pub(crate) fn make_folder(folder: &Path) -> Result<(), String> {
-    fs::create_dir_all(folder).map_err(|error| format!("cannot make the folder {}: {error}", shown(folder)))
+pub(crate) fn make_folder(folder: &Path) -> Result<(), FileError> {
+    fs::create_dir_all(folder).map_err(|error| FileError::io("make the folder", folder, error))
 }
 
 /// A place to which a file can be written.
@@ -20,16 +23,12 @@ pub(crate) struct Destination<'a>(&'a Path);
 
 impl<'a> Destination<'a> {
     /// Finds what is wrong with the place before any work is spent on filling it.
-    pub(crate) fn new<'b>(
-        path: &'a Path,
-        inputs: impl IntoIterator<Item = &'b Path>,
-    ) -> Result<Self, String> {
+    pub(crate) fn new(path: &'a Path, inputs: &[&Path]) -> Result<Self, FileError> {
         // Only files are opened to be compared, since opening a pipe can block.
         let file = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
-        let input = |input: &Path| if input == "-" { Handle::stdin().ok() } else { file(input) };
-        if file(path).is_some_and(|output| inputs.into_iter().filter_map(input).any(|input| input == output))
-        {
-            return Err(format!("{}: the output would replace the input", shown(path)));
+        let input = |input: &&Path| if *input == "-" { Handle::stdin().ok() } else { file(input) };
+        if file(path).is_some_and(|output| inputs.iter().filter_map(input).any(|input| input == output)) {
+            return Err(FileError::unfit(path, "the output would replace the input"));
         }
         let place = Self(path);
         if path.is_dir() {
@@ -39,14 +38,9 @@ impl<'a> Destination<'a> {
     }
 
     /// For a page or an XML file. With its name forgotten, as in `--html logs/*`, it would take a log's.
-    pub(crate) fn for_report<'b>(
-        path: &'a Path,
-        inputs: impl IntoIterator<Item = &'b Path>,
-    ) -> Result<Self, String> {
-        use super::folders::{holds_an_operation, is_named_as_log};
-
+    pub(crate) fn for_report(path: &'a Path, inputs: &[&Path]) -> Result<Self, FileError> {
         let place = Self::new(path, inputs)?;
-        let refuse = |what: &str| Err(format!("{}: a report would replace {what}", shown(path)));
+        let refuse = |what: &str| Err(FileError::unfit(path, format_args!("a report would replace {what}")));
         if is_named_as_log(path) || is_named_as_log(&place.real()) {
             return refuse("what is named like a log");
         }
@@ -73,12 +67,12 @@ impl<'a> Destination<'a> {
         std::iter::successors(Some(self.0.to_owned()), target).take(40).last().unwrap_or_default()
     }
 
-    pub(crate) fn failed(&self, error: io::Error) -> String {
-        format!("cannot write {}: {error}", shown(self.0))
+    pub(crate) fn failed(&self, error: io::Error) -> FileError {
+        FileError::io("write", self.0, error)
     }
 
     /// A file beside it that leaves nothing behind, however the process ends.
-    fn unnamed(&self) -> Result<File, String> {
+    fn unnamed(&self) -> Result<File, FileError> {
         let real = self.real();
         let folder = real.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         tempfile::tempfile_in(folder).map_err(|error| self.failed(error))
@@ -95,19 +89,20 @@ impl<'a> Destination<'a> {
     }
 
     /// For content that takes long to make.
-    pub(crate) fn fill<T>(&self, fill: impl FnOnce(&File) -> Result<T, String>) -> Result<T, String> {
+    pub(crate) fn fill<T, E: From<FileError>>(
+        &self,
+        fill: impl FnOnce(&File) -> Result<T, E>,
+    ) -> Result<T, E> {
         if self.is_stream() {
             return fill(&File::options().write(true).open(self.0).map_err(|error| self.failed(error))?);
         }
         let mut file = self.unnamed()?;
         let filled = fill(&file)?;
-        io::Seek::rewind(&mut file)
-            .and_then(|()| self.copy_from(file))
-            .map(|()| filled)
-            .map_err(|error| self.failed(error))
+        file.rewind().and_then(|()| self.copy_from(file)).map_err(|error| self.failed(error))?;
+        Ok(filled)
     }
 
-    pub(crate) fn write(&self, text: &str) -> Result<(), String> {
+    pub(crate) fn write(&self, text: &str) -> Result<(), FileError> {
         match self.copy_from(text.as_bytes()) {
             // A reader that has gone wants no more.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(self.failed(error)),

@@ -6,6 +6,7 @@ use std::{
 };
 
 use super::{
+    FileError,
     campaign::log,
     files::{Destination, make_folder},
 };
@@ -16,7 +17,7 @@ pub(crate) struct Kept {
     pub path: PathBuf,
     /// The folder of the logs that must be replayed before it, if it needs any.
     pub earlier: Option<PathBuf>,
-    pub written: Result<(), String>,
+    pub written: Result<(), FileError>,
 }
 
 pub(crate) struct Folder<'a> {
@@ -26,9 +27,9 @@ pub(crate) struct Folder<'a> {
     whole: Option<PathBuf>,
 }
 
-fn write(path: &Path, ops: &[Op]) -> Result<(), String> {
+fn write(path: &Path, ops: &[Op]) -> Result<(), FileError> {
     make_folder(path.parent().unwrap_or(path))?;
-    Destination::new(path, None)?.write(&log(ops))
+    Destination::new(path, &[])?.write(&log(ops))
 }
 
 impl<'a> Folder<'a> {

@@ -9,18 +9,14 @@ use std::{
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::text::count;
-use crate::log::{Encoding, Reader, printable};
+use super::{FileError, count, shown};
+use crate::log::{Encoding, Reader};
 
 /// How the names end of what redig itself writes beside logs, and of what editors leave there.
 const REPORTS: [&str; 4] = [".html", ".xml", ".snap", ".snap.new"];
 const BACKUPS: [&str; 3] = ["~", ".bak", ".orig"];
 /// How much of a file is looked through for a line of a log.
 const START: u64 = 64 << 10;
-
-pub(crate) fn shown(path: &Path) -> String {
-    printable(&path.display().to_string())
-}
 
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
@@ -83,7 +79,7 @@ fn is_unrelated(path: &Path) -> bool {
 pub(super) fn walk(
     folder: &Path,
     enters: impl Fn(&Path) -> bool,
-) -> impl Iterator<Item = Result<PathBuf, String>> {
+) -> impl Iterator<Item = Result<PathBuf, FileError>> {
     let root = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
     let mut outside = BTreeSet::new();
     // A folder within the root is reached by its own name.
@@ -97,12 +93,16 @@ pub(super) fn walk(
     };
     let entries =
         WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(wanted);
-    entries.filter_map(|entry| match entry {
+    entries.filter_map(move |entry| match entry {
         Ok(entry) => (!entry.file_type().is_dir()).then(|| Ok(entry.into_path())),
         Err(error) if error.loop_ancestor().is_some() => None,
         Err(error) => match error.path().filter(|path| path.is_symlink() && !path.exists()) {
             Some(broken) => Some(Ok(broken.to_owned())),
-            None => Some(Err(printable(&error.to_string()))),
+            None => Some(Err(FileError::io(
+                "read",
+                &error.path().unwrap_or(folder).to_owned(),
+                error.into_io_error()?,
+            ))),
         },
     })
 }
@@ -110,7 +110,7 @@ pub(super) fn walk(
 /// What an argument stands for.
 #[derive(Default)]
 pub(crate) struct Listing {
-    pub logs: Vec<Result<PathBuf, String>>,
+    pub logs: Vec<Result<PathBuf, FileError>>,
     /// The files that are no logs.
     pub others: Vec<PathBuf>,
 }
@@ -135,6 +135,10 @@ impl Listing {
         listing
     }
 
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.logs.iter().flatten().map(PathBuf::as_path)
+    }
+
     /// The argument itself, or for a folder its logs, of which there must be some.
     pub(crate) fn new(argument: &Path) -> Self {
         if argument == "-" || !argument.is_dir() {
@@ -143,7 +147,7 @@ impl Listing {
         let mut listing = Self::of_folder(argument);
         if listing.logs.is_empty() {
             let problem = "the folder holds no .jsonl or .redig file, nor any other log";
-            listing.logs.push(Err(format!("{}: {problem}", shown(argument))));
+            listing.logs.push(Err(FileError::unfit(argument, problem)));
             listing.others.clear();
         }
         listing

@@ -1,72 +1,34 @@
 //! The report as one line of JSON. Scripts rely on these fields: add to them, and never take one away.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde::Serialize;
 
 use crate::{
-    check::{Invariant, Seen, Tally, Violation, Waived},
     log::is_obeyed,
-    pipeline::Wait,
-    replay::{Answered, Gap, Report},
-    stage::{Counts, Digests, Tolerance},
+    replay::{Answered, Report},
+    stage::Counts,
 };
 
-#[derive(Serialize)]
-struct Object<'a> {
-    format: u32,
-    log: &'a str,
-    verdict: &'static str,
-    ops: u64,
-    frames: u64,
-    edits: Edits,
-    digest: Option<Digests>,
-    marking: Marking,
-    drain: Drain,
-    checks: &'a BTreeMap<Invariant, Tally>,
-    answers: &'a [Answered],
-    violations: &'a [Violation],
-    waived: &'a [Waived],
-    saw: &'a [Seen],
-    stood_in: &'a BTreeSet<&'static str>,
-    tolerance: Tolerance,
-    unchecked: Vec<Invariant>,
-    gaps: &'a [Gap],
-    earlier_logs: &'a [String],
-    warnings: &'a [String],
+/// A JSON object with these fields, in this order. `serde_json::json!` would sort them, and round a position's digits.
+macro_rules! object {
+    ($($(#[$serde:meta])* $name:ident: $value:expr),* $(,)?) => {{
+        #[allow(non_camel_case_types, reason = "each field's type is named after the field")]
+        let object = {
+            #[derive(serde::Serialize)]
+            struct Object<$($name),*> {
+                $($(#[$serde])* $name: $name),*
+            }
+            Object { $($name: $value),* }
+        };
+        object
+    }};
 }
+pub(crate) use object;
 
-#[derive(Serialize)]
-struct Edits {
-    applied: u64,
-    refused: u64,
-}
-
-#[derive(Serialize)]
-pub(super) struct Marking {
-    #[serde(flatten)]
-    counts: Counts,
-    pub output_changed_fraction: f64,
-    pub value_changed_fraction: f64,
-    pub dirty_chunks_fraction: f64,
-}
-
-impl Marking {
-    pub(super) fn new(counts: Counts) -> Self {
-        let share = |part: u64, whole: u64| part as f64 / whole.max(1) as f64;
-        Self {
-            counts,
-            output_changed_fraction: share(counts.output_changed, counts.cells),
-            value_changed_fraction: share(counts.value_changed, counts.cells),
-            dirty_chunks_fraction: share(counts.chunks_changed, counts.chunks),
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct Drain {
-    jobs: u64,
-    longest_wait: Option<Wait>,
+/// Of the cells, those whose output changed and those whose values did; and of the chunks, those that changed.
+pub(super) fn fractions(counts: Counts) -> [f64; 3] {
+    let Counts { cells, output_changed, value_changed, chunks, chunks_changed, .. } = counts;
+    let shares = [(output_changed, cells), (value_changed, cells), (chunks_changed, chunks)];
+    shares.map(|(part, whole)| part as f64 / whole.max(1) as f64)
 }
 
 /// The report as one JSON object, without a newline.
@@ -85,18 +47,25 @@ pub(crate) fn json_around_answers(report: &Report) -> [String; 2] {
 
 fn with_answers(report: &Report, answers: &[Answered]) -> String {
     let stats = &report.stats;
-    let object = Object {
+    let [output_changed, value_changed, dirty_chunks] = fractions(stats.counts);
+    to_json(&object! {
         format: 1,
         log: &report.log,
         verdict: report.verdict().name(),
         ops: report.ops,
         frames: stats.frames,
-        edits: Edits { applied: stats.applied, refused: stats.refused },
+        edits: object! { applied: stats.applied, refused: stats.refused },
         digest: report.digests,
-        marking: Marking::new(stats.counts),
-        drain: Drain { jobs: stats.jobs, longest_wait: stats.longest_wait },
+        marking: object! {
+            #[serde(flatten)]
+            counts: stats.counts,
+            output_changed_fraction: output_changed,
+            value_changed_fraction: value_changed,
+            dirty_chunks_fraction: dirty_chunks,
+        },
+        drain: object! { jobs: stats.jobs, longest_wait: stats.longest_wait },
         checks: &report.checks,
-        answers,
+        answers: answers,
         violations: &report.violations,
         waived: &report.waived,
         saw: &report.saw,
@@ -106,8 +75,7 @@ fn with_answers(report: &Report, answers: &[Answered]) -> String {
         gaps: &report.gaps,
         earlier_logs: &report.earlier_logs,
         warnings: &report.warnings,
-    };
-    to_json(&object)
+    })
 }
 
 /// JSON with no character that a terminal would obey. serde_json escapes only those below the space.

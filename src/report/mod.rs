@@ -2,6 +2,7 @@
 
 mod campaign;
 pub(crate) mod diff;
+mod error;
 pub(crate) mod files;
 pub(crate) mod findings;
 pub(crate) mod folders;
@@ -11,13 +12,16 @@ pub(crate) mod junit;
 #[cfg(feature = "cli")]
 pub(crate) mod page;
 mod results;
+mod rows;
 pub(crate) mod snapshot;
 mod text;
 
 pub use campaign::{campaign, log, reproducer};
-pub(crate) use campaign::{campaign_json_with, shrinking, standing};
+pub(crate) use campaign::{campaign_json, shrinking, standing};
+pub(crate) use error::{FileError, shown};
 pub use json::json;
-pub(crate) use json::{json_around_answers, to_json};
+pub(crate) use json::{json_around_answers, object, to_json};
+pub(crate) use rows::count;
 pub use snapshot::snapshot;
 pub use text::{brief, text};
-pub(crate) use text::{count, unchecked, unjudged};
+pub(crate) use text::{unchecked, unjudged};

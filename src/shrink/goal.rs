@@ -65,10 +65,11 @@ pub(super) fn find(
     name: &str,
     mut log: Vec<Op>,
 ) -> Result<(Option<Goal>, Shrunk), Error> {
-    let all = shrinker.selected();
+    let all = &shrinker.checks[..];
+    let is_other_engine = || !(shrinker.engine)().own.is_empty();
     // A `saw` that the engine gives fails only on the reference.
     let has_saw = all.contains(&Invariant::Expect) && log.iter().any(|op| matches!(op, Op::Saw(_)));
-    let second = (has_saw && shrinker.engine.is_some()).then_some((true, &[Invariant::Expect][..]));
+    let second = (has_saw && is_other_engine()).then_some((true, &[Invariant::Expect][..]));
 
     let mut otherwise = Error::Passes;
     for (replays, (on_reference, checks)) in (1..).zip([(false, all)].into_iter().chain(second)) {
@@ -87,7 +88,7 @@ pub(super) fn find(
             log.truncate(cast::index(violation.line));
         }
         let claim = log.last().filter(|_| violation.invariant == Invariant::Expect).cloned();
-        let contested = claim.is_some() && shrinker.engine.is_some() && meets(shrinker, !on_reference, &log);
+        let contested = claim.is_some() && is_other_engine() && meets(shrinker, !on_reference, &log);
         let is_saw = matches!(claim, Some(Op::Saw(_)));
         let stuck = is_saw && !contested;
         let end = if stuck && !shrinker.stopped() { End::NeedsEngine } else { End::Interrupted };

@@ -18,7 +18,7 @@ use crate::{
     check::{Code, Invariant, Violation},
     log::Op,
     replay::{self, Replay},
-    stage::{Declaration, Engine, Loss, MakeEngine},
+    stage::{Engine, Loss, MakeEngine},
 };
 
 /// How to shrink logs: on which stages, and under which checks. The default is the reference, under all.
@@ -32,13 +32,20 @@ use crate::{
 /// assert_eq!((shrunk.log.len(), shrunk.violation.stage), (1, fault.stage()));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Shrinker {
-    engine: Option<MakeEngine>,
-    /// The same engine in another process, for one that runs in this.
-    isolated: Option<MakeEngine>,
-    checks: Option<Vec<Invariant>>,
-    stop: Arc<AtomicBool>,
+    pub(crate) engine: MakeEngine,
+    /// For an engine that runs in this process: the same in one of its own, on which each result is confirmed.
+    pub(crate) isolated: Option<MakeEngine>,
+    pub(crate) checks: Vec<Invariant>,
+    pub(crate) stop: Arc<AtomicBool>,
+}
+
+impl Default for Shrinker {
+    fn default() -> Self {
+        let engine = Arc::new(Engine::reference);
+        Self { engine, isolated: None, checks: Invariant::ALL.to_vec(), stop: Arc::default() }
+    }
 }
 
 /// A smaller log that fails as the given one did.
@@ -98,18 +105,13 @@ impl Shrinker {
     /// Replays on the engines that `make` gives. It is called for each replay, since an engine may keep state.
     #[must_use]
     pub fn engine(self, make: impl Fn() -> Engine + Send + Sync + 'static) -> Self {
-        Self { engine: Some(Arc::new(make)), ..self }
-    }
-
-    /// Confirms each result on these engines, which are the same but in a process of their own.
-    pub(crate) fn confirm_on(self, make: impl Fn() -> Engine + Send + Sync + 'static) -> Self {
-        Self { isolated: Some(Arc::new(make)), ..self }
+        Self { engine: Arc::new(make), ..self }
     }
 
     /// Runs only these checks.
     #[must_use]
     pub fn checks(self, checks: &[Invariant]) -> Self {
-        Self { checks: Some(checks.to_vec()), ..self }
+        Self { checks: checks.to_vec(), ..self }
     }
 
     /// Stops within one operation of `flag` being set, and gives the best log so far.
@@ -136,14 +138,10 @@ impl Shrinker {
     ) -> Result<Shrunk, Error> {
         let (goal, first) = goal::find(self, name, log.clone())?;
         let Some(goal) = goal else { return Ok(first) };
-        let slow = [(Code::CrashHang, Loss::Hang), (Code::CrashMemory, Loss::Memory)]
-            .into_iter()
-            .find(|(code, _)| first.violation.code == *code);
-        let quick = slow.map_or_else(|| self.clone(), |(_, loss)| self.impatient(loss)).reduce(
-            &goal,
-            first.clone(),
-            watch,
-        );
+        let losses = [(Code::CrashHang, Loss::Hang), (Code::CrashMemory, Loss::Memory)];
+        let slow = losses.into_iter().find(|(code, _)| first.violation.code == *code);
+        let shrinker = slow.map_or_else(|| self.clone(), |(_, loss)| self.impatient(loss));
+        let quick = shrinker.reduce(&goal, first.clone(), watch);
         let strict = self.in_new_processes();
         if self.stopped() || (strict.is_none() && slow.is_none()) {
             return Ok(quick);
@@ -163,17 +161,19 @@ impl Shrinker {
 
     /// The same, with the engine's process given up sooner for that loss.
     fn impatient(&self, loss: Loss) -> Self {
-        let Some(make) = self.engine.clone() else { return self.clone() };
+        let make = self.engine.clone();
         self.clone().engine(move || {
             let engine = make();
-            engine.host.iter().for_each(|host| host.lose_patience(loss));
+            if let Some(host) = &engine.host {
+                host.lose_patience(loss);
+            }
             engine
         })
     }
 
     /// The same, with a new process of the engine for each replay, if it can have one.
     fn in_new_processes(&self) -> Option<Self> {
-        let make = self.isolated.clone().or(self.engine.clone().filter(|make| make().host.is_some()))?;
+        let make = self.isolated.clone().or_else(|| (self.engine)().host.map(|_| self.engine.clone()))?;
         Some(Self { isolated: None, ..self.clone() }.engine(move || make().in_new_process()))
     }
 
@@ -188,23 +188,14 @@ impl Shrinker {
         }
     }
 
-    pub(crate) fn selected(&self) -> &[Invariant] {
-        self.checks.as_deref().unwrap_or(Invariant::ALL)
-    }
-
     pub(crate) fn stopped(&self) -> bool {
         self.stop.load(std::sync::atomic::Ordering::Relaxed)
-    }
-
-    pub(crate) fn declaration(&self) -> Declaration {
-        self.engine.as_ref().map(|make| make().declaration().clone()).unwrap_or_default()
     }
 
     /// One replay, which ends at its first violation.
     pub(crate) fn replay(&self, on_reference: bool, checks: &[Invariant]) -> Replay {
         let replay = Replay::default().checks(checks).stop_at_first_violation(self.stop.clone());
-        let Some(make) = &self.engine else { return replay };
-        let replay = replay.engine(make());
+        let replay = replay.engine((self.engine)());
         if on_reference { replay.on_reference() } else { replay }
     }
 }

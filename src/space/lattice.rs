@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::Each;
+use super::{Each, cast};
 
 macro_rules! lattice {
     ($(#[$doc:meta])* $name:ident, $axes:literal) => {
@@ -68,6 +68,11 @@ impl Cell {
     /// Whether the cell keeps clear of the margin at both ends of every axis.
     pub fn in_world(self) -> bool {
         self.0.iter().all(|axis| (i64::MIN + Self::MARGIN..=i64::MAX - Self::MARGIN).contains(axis))
+    }
+
+    /// The cell `offset` away, stopping at the ends of i64.
+    pub(crate) fn plus(self, offset: [impl Into<i128> + Copy; 3]) -> Cell {
+        Cell([0, 1, 2].each(|axis| cast::saturate(i128::from(self.0[axis]) + offset[axis].into())))
     }
 
     /// The exact offset from `other`, which can need 65 bits.

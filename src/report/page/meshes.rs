@@ -29,12 +29,11 @@ fn encode(mesh: &Mesh) -> Vec<u8> {
         numbers.extend((0..3).map(|axis| next[axis] - vertex[axis]));
         vertex = next;
     }
-    numbers.extend(
-        mesh.indices.iter().map(|next| i64::from(*next) - std::mem::replace(&mut index, i64::from(*next))),
-    );
-    numbers
-        .iter()
-        .fold(Vec::new(), |bytes, number| postcard::to_extend(number, bytes).expect("memory takes any write"))
+    for next in mesh.indices.iter().map(|next| i64::from(*next)) {
+        numbers.push(next - std::mem::replace(&mut index, next));
+    }
+    let append = |bytes, number| postcard::to_extend(number, bytes).expect("memory takes any write");
+    numbers.iter().fold(Vec::new(), append)
 }
 
 impl Meshes {
@@ -67,13 +66,10 @@ impl Meshes {
         };
         let starts: Vec<Option<usize>> =
             self.all.into_iter().map(|(_, bytes)| bytes.map(&mut start)).collect();
-        let missing = starts.iter().filter(|start| start.is_none()).count();
-        notes.extend((missing > 0).then(|| {
-            format!(
-                "{missing} of {} meshes, far from where the page opens, are left out to keep it small.",
-                starts.len()
-            )
-        }));
+        if let missing @ 1.. = starts.iter().filter(|start| start.is_none()).count() {
+            let why = "far from where the page opens, are left out to keep it small";
+            notes.push(format!("{missing} of {} meshes, {why}.", starts.len()));
+        }
         (packed, starts)
     }
 }

@@ -3,22 +3,20 @@
 mod charts;
 mod meshes;
 mod plan;
-mod shared;
 mod timeline;
 mod view_model;
 
 use base64::{Engine as _, engine::general_purpose::STANDARD};
 use quick_xml::escape::escape;
-use serde::Serialize;
 
 use self::{
     plan::Plan,
-    shared::SharedTables,
-    timeline::{Timeline, Track},
+    timeline::{SharedTables, Timeline, Track},
 };
+use super::object;
 use crate::{
     check::{Place, Violation},
-    log::{Op, Record, printable, world_of},
+    log::{Record, clipped, line_of, printable, world_of},
     replay::{Error, Replay, Report},
     space::{Cell, Position, Region},
     stage::{Engine, Setup},
@@ -30,24 +28,6 @@ const STYLE: &str = include_str!("page.css");
 /// Of a longer log, the page lists the lines around its steps.
 const MAX_LINES: usize = 100_000;
 const MAX_WIDTH: usize = 400;
-
-/// What `viewer/src/data.ts` reads. Places are text, since no JavaScript number holds one.
-#[derive(Serialize)]
-struct Data<'a> {
-    title: String,
-    verdict: &'static str,
-    command: &'a str,
-    notes: Vec<String>,
-    world: view_model::World,
-    lines: Vec<(u64, String)>,
-    violations: Vec<view_model::Fault>,
-    actual: Track,
-    /// The same log on the reference, if that is another engine.
-    reference: Option<Track>,
-    chunks: Vec<String>,
-    boxes: Vec<String>,
-    meshes: Vec<Option<usize>>,
-}
 
 /// The cell that a violation points at.
 fn focus(violation: &Violation, setup: &Setup) -> Option<Cell> {
@@ -65,36 +45,25 @@ fn focus(violation: &Violation, setup: &Setup) -> Option<Cell> {
 
 fn lines(log: &[Record], track: &Track) -> Vec<(u64, String)> {
     let near = |line: u64| {
-        track
-            .steps
-            .get(track.steps.partition_point(|step| step.line + 40 < line))
-            .is_some_and(|step| step.line <= line + 40)
+        let next = track.steps.partition_point(|step| step.line + 40 < line);
+        track.steps.get(next).is_some_and(|step| step.line <= line + 40)
     };
     let listed = log.iter().filter(|record| log.len() <= MAX_LINES || near(record.line));
-    let text = |op: &Op| {
-        let text = crate::log::line_of(op);
-        let cut = if text.len() > MAX_WIDTH { "..." } else { "" };
-        printable(text[..text.floor_char_boundary(MAX_WIDTH)].trim_end()) + cut
-    };
-    listed.map(|record| (record.line, text(&record.op))).collect()
+    listed
+        .map(|record| (record.line, printable(&clipped(line_of(&record.op).trim_end(), MAX_WIDTH))))
+        .collect()
 }
 
 fn packed(bytes: &[u8]) -> String {
     STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, 6))
 }
 
-/// The page of a log whose replay gave `report`. `make` gives the engine, unless that is the reference, and `command`
-/// replays the log.
-pub(crate) fn page(
-    log: &[Record],
-    report: &Report,
-    make: Option<&dyn Fn() -> Engine>,
-    command: &str,
-) -> Result<String, Error> {
+/// The page of a log whose replay gave `report`. `command` replays the log on that engine.
+pub(crate) fn page(log: &[Record], report: &Report, engine: Engine, command: &str) -> Result<String, Error> {
     let setup = Setup::new(world_of(log)).expect("the log has been replayed");
     let first = report.violations.first();
-    let (plan, mut shared) =
-        (Plan::new(log, first, first.and_then(|first| focus(first, &setup))), SharedTables::default());
+    let plan = Plan::new(log, first, first.and_then(|first| focus(first, &setup)));
+    let mut shared = SharedTables::default();
     let mut record = |engine: Engine| {
         let mut timeline = Timeline::new(&setup, &plan, &mut shared);
         let replay = Replay::default().checks(&[]).engine(engine);
@@ -106,7 +75,6 @@ pub(crate) fn page(
             _ => Ok(timeline.finish()),
         }
     };
-    let engine = make.map_or_else(Engine::reference, |make| make());
     let (whole, counterpart) = (engine.whole.is_some(), engine.counterpart());
     let compared = !whole && !engine.own.is_empty() && !engine.declaration().own_field;
     let actual = record(engine)?;
@@ -120,30 +88,37 @@ pub(crate) fn page(
     let unchecked = unchecked.map(|checks| format!("Unchecked: {}.", checks.join(", ")));
     let mut notes = Vec::from_iter(waived.chain(gaps).chain(unchecked).map(|note| printable(&note)));
     notes.extend(actual.notes.iter().cloned());
-    notes.extend(whole.then(|| {
-        "The engine is whole. The terrain is the reference's, and only the answers are the engine's."
-            .to_owned()
-    }));
+    if whole {
+        notes.push(
+            "The engine is whole. The terrain is the reference's, and only the answers are the engine's."
+                .into(),
+        );
+    }
     let lines = lines(log, &actual);
-    notes.extend(
-        (lines.len() < log.len())
-            .then(|| "Only the lines near the steps that are shown are listed.".to_owned()),
-    );
+    if lines.len() < log.len() {
+        notes.push("Only the lines near the steps that are shown are listed.".into());
+    }
     let (bytes, meshes) = shared.meshes.pack(&mut notes);
     let (title, text) = (printable(&report.log), super::text(report));
-    let data = Data {
-        title: title.clone(),
+    // What `viewer/src/data.ts` reads. Places are text, since no JavaScript number holds one.
+    let data = object! {
+        title: &title,
         verdict: report.verdict().name(),
-        command,
-        notes,
-        world: view_model::World::new(&setup),
-        lines,
-        violations: report.violations.iter().map(view_model::Fault::new).collect(),
-        actual,
-        reference,
-        chunks: shared.chunks.texts,
-        boxes: shared.boxes.texts,
-        meshes,
+        command: command,
+        notes: notes,
+        world: object! {
+            chunk: setup.grid().size(),
+            origin: setup.header().origin.to_string(),
+            hex: setup.hexes().spacing(),
+            inset: setup.header().inset,
+        },
+                lines: lines,
+        violations: Vec::from_iter(report.violations.iter().map(view_model::Fault::new)),
+        actual: actual,
+        reference: reference,
+        chunks: Vec::from_iter(shared.chunks.iter().map(ToString::to_string)),
+        boxes: Vec::from_iter(shared.boxes.iter().map(ToString::to_string)),
+        meshes: meshes,
     };
     let data = packed(&serde_json::to_vec(&data).expect("the data has only string keys"));
     let verdict = super::text::verdict(report.verdict());

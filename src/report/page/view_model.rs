@@ -8,7 +8,7 @@ use crate::{
     log::{self, Answer, Brush, Camera, Form, Op, Operand, Part, Ray, clipped, printable},
     pipeline::{geometry::normalized, pick::Projection},
     space::{Aabb, Cell, Position, Region, cast},
-    stage::{Column, Samples, Setup},
+    stage::{Column, Samples},
 };
 
 /// The most samples on each side of a slice's middle.
@@ -17,26 +17,6 @@ const SLICE_REACH: i64 = 12;
 /// The box of a region's cells.
 fn cells(region: Region) -> Aabb {
     Aabb::new(region.min, Position::from(region.max).plus([1; 3]))
-}
-
-#[derive(Serialize)]
-pub(super) struct World {
-    chunk: i64,
-    origin: String,
-    hex: [f64; 2],
-    inset: f64,
-}
-
-impl World {
-    pub(super) fn new(setup: &Setup) -> Self {
-        let header = setup.header();
-        Self {
-            chunk: setup.grid().size(),
-            origin: header.origin.to_string(),
-            hex: setup.hexes().spacing(),
-            inset: header.inset,
-        }
-    }
 }
 
 /// A place, a tool or a violation's value. A sphere is a capsule whose ends are the same.
@@ -175,15 +155,16 @@ pub(super) struct ShownAnswer {
 impl ShownAnswer {
     pub(super) fn new(by: &'static str, answer: &Answer) -> Option<Self> {
         let json = serde_json::to_string(answer).ok()?.replace(r#""refused":"no""#, "").replace("{,", "{");
-        let (text, distance) =
-            (printable(&clipped(&json, 600)), answer.distance.filter(|_| answer.hit != Some(false)));
+        let Answer { normal, part, .. } = *answer;
+        let distance = answer.distance.filter(|_| answer.hit != Some(false));
+        let hex = answer.hex.map(|hex| hex.to_string());
         (json != "{}").then(|| Self {
             by,
-            text,
+            text: printable(&clipped(&json, 600)),
             distance,
-            normal: answer.normal,
-            hex: answer.hex.map(|hex| hex.to_string()),
-            part: answer.part,
+            normal,
+            hex,
+            part,
         })
     }
 }
@@ -237,22 +218,14 @@ impl Slice {
     pub(super) fn through(op: &Op) -> Option<Region> {
         let bounds = admit::bounds(op).filter(|_| op.field_op().is_some())?;
         let half = bounds.extent().map(|side| cast::saturate(side.cast_signed()) / 2);
-        Some(Self::around(
-            Cell([0, 1, 2].map(|axis| bounds.min.0[axis] + half[axis])),
-            half[0].max(half[1]) + 1,
-        ))
+        Some(Self::around(bounds.min.plus(half), half[0].max(half[1]) + 1))
     }
 
     pub(super) fn new(before: Option<Samples>, after: &Samples) -> Self {
         let (region, [width, ..]) = (after.region(), after.extent());
         let middle = Position::from(region.min).plus([width / 2, width / 2, 0].map(|half| half as i64));
         let before = before.filter(|before| before.region() == region).map(|before| before.values().to_vec());
-        Self {
-            min: region.min.to_string(),
-            middle: middle.to_string(),
-            width,
-            before,
-            after: after.values().to_vec(),
-        }
+        let after = after.values().to_vec();
+        Self { min: region.min.to_string(), middle: middle.to_string(), width, before, after }
     }
 }

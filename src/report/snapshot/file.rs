@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::FORMAT;
-use crate::report::{files::Destination, folders::shown, json::to_json};
+use crate::report::{FileError, files::Destination, json::to_json};
 
 const SOURCE: &str = "source: redig";
 
@@ -23,10 +23,10 @@ pub(super) struct Stored {
 
 impl Stored {
     /// The file, if there is one. Git may have changed its line ends, and an editor its last.
-    pub(super) fn read(path: &Path) -> Result<Option<Self>, String> {
+    pub(super) fn read(path: &Path) -> Result<Option<Self>, FileError> {
         let bytes = match fs::read(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            read => read.map_err(|error| format!("cannot read {}: {error}", shown(path)))?,
+            read => read.map_err(|error| FileError::io("read", path, error))?,
         };
         let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
         let text = text.trim_start_matches('\u{feff}');
@@ -35,12 +35,11 @@ impl Stored {
         let is_foreign = header.lines().any(|line| line.starts_with("source: ") && line != SOURCE);
         match body.lines().next() {
             Some(first) if first != FORMAT && first.starts_with(FORMAT.trim_end_matches('1')) => {
-                Err(format!("{}: this snapshot has a newer format: use a newer redig", shown(path)))
+                Err(FileError::unfit(path, "this snapshot has a newer format: use a newer redig"))
             }
-            _ if is_foreign && !body.contains(FORMAT) => Err(format!(
-                "{}: this is another tool's snapshot: give --dir a folder of its own",
-                shown(path)
-            )),
+            _ if is_foreign && !body.contains(FORMAT) => {
+                Err(FileError::unfit(path, "this is another tool's snapshot: give --dir a folder of its own"))
+            }
             _ => {
                 let field = |name: &str| {
                     let text = header.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))?;
@@ -57,32 +56,30 @@ impl Stored {
         Self::read(path).ok()?.filter(|stored| stored.body.starts_with(FORMAT))
     }
 
-    pub(super) fn write(&self, path: &Path) -> Result<(), String> {
+    pub(super) fn write(&self, path: &Path) -> Result<(), FileError> {
         let mut header = format!("{SOURCE}\n");
         for (name, text) in [("description", &self.description), ("input_file", &self.input_file)] {
             if let Some(text) = text {
                 header += &format!("{name}: {}\n", to_json(text));
             }
         }
-        Destination::new(path, None)?.write(&format!("---\n{header}---\n{}", self.body))
+        Destination::new(path, &[])?.write(&format!("---\n{header}---\n{}", self.body))
     }
 }
 
-pub(super) fn remove(path: &Path) -> Result<(), String> {
+pub(super) fn remove(path: &Path) -> Result<(), FileError> {
     match fs::remove_file(path) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => {
-            Err(format!("cannot remove {}: {error}", shown(path)))
-        }
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(FileError::io("remove", path, error)),
         _ => Ok(()),
     }
 }
 
 /// Tells `cargo insta test` that a snapshot is in use. With `--unreferenced`, it deletes all others.
-pub(super) fn reference(path: &Path) -> Result<(), String> {
+pub(super) fn reference(path: &Path) -> Result<(), FileError> {
     let Some(list) = env::var_os("INSTA_SNAPSHOT_REFERENCES_FILE") else { return Ok(()) };
     let append = || {
         let line = format!("{}\n", path::absolute(path)?.display());
         File::options().append(true).create(true).open(&list)?.write_all(line.as_bytes())
     };
-    append().map_err(|error| format!("cannot write {}: {error}", shown(list.as_ref())))
+    append().map_err(|error| FileError::io("write", list.as_ref(), error))
 }

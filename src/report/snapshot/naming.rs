@@ -111,7 +111,7 @@ impl Root {
 
 /// The names of the snapshots of one argument.
 pub(super) struct Naming<'a> {
-    argument: &'a Path,
+    pub argument: &'a Path,
     /// What the names start with, where the argument lies below the folder that was stored.
     pub prefix: String,
     root: Root,

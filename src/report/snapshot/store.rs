@@ -14,12 +14,15 @@ use super::{
 };
 use crate::{
     log::Reader,
-    replay::{Replay, Report, Verdict, confirmed},
+    replay::{self, Replay, Report, Verdict, confirmed},
     report::{
+        FileError, count,
         files::make_folder,
-        folders::{Listing, shown},
-        text::{after_earlier_logs, caveats, count},
+        folders::Listing,
+        shown,
+        text::{after_earlier_logs, caveats},
     },
+    space::cast,
 };
 
 /// What is written.
@@ -35,16 +38,14 @@ pub(crate) enum Mode {
 
 pub(crate) enum Outcome {
     Same,
-    Changed {
-        stored: String,
-        now: String,
-    },
+    /// What is stored, and what the replay gives now.
+    Changed(String, String),
     Missing,
     /// With a log elsewhere that it may be of.
     Orphaned(Option<String>),
     /// What an update did.
     Written(&'static str),
-    Error(String),
+    Error(FileError),
 }
 
 /// One log, or one snapshot without a log.
@@ -56,19 +57,14 @@ pub(crate) struct Case {
 }
 
 impl Case {
-    fn without_replay(path: &Path, outcome: Outcome) -> Self {
-        Self { name: shown(path), outcome, report: None }
+    fn without_replay(path: &Path, outcome: Result<Outcome, FileError>) -> Self {
+        Self { name: shown(path), outcome: outcome.unwrap_or_else(Outcome::Error), report: None }
     }
 
-    /// What is wrong or was done, on one line, and then the rows that changed.
-    pub(crate) fn text(&self, colour: bool) -> [String; 2] {
+    /// What is wrong or was done, on one line.
+    pub(crate) fn headline(&self) -> String {
         let headline = match &self.outcome {
-            Outcome::Changed { stored, now } => {
-                return [
-                    format!("first changed {}", change::first(stored, now)),
-                    change::rows(stored, now, colour),
-                ];
-            }
+            Outcome::Changed(stored, now) => &format!("first changed {}", change::first(stored, now)),
             Outcome::Same => "as stored",
             Outcome::Missing => "it has no snapshot",
             Outcome::Orphaned(None) => "no log has this snapshot",
@@ -76,14 +72,24 @@ impl Case {
                 &format!("no log here has this snapshot. It may be that of {log}, so it is not removed")
             }
             Outcome::Written(done) => done,
-            Outcome::Error(problem) => problem,
+            Outcome::Error(problem) => &problem.to_string(),
         };
-        [headline.to_owned(), String::new()]
+        headline.to_owned()
     }
 
-    /// The rows that must be shown even if it is as stored.
-    pub(crate) fn caveats(&self) -> String {
-        self.report.as_ref().map(caveats).unwrap_or_default()
+    /// The rows that changed.
+    pub(crate) fn changes(&self, colour: bool) -> String {
+        let Outcome::Changed(stored, now) = &self.outcome else { return String::new() };
+        change::rows(stored, now, colour)
+    }
+
+    /// All that is to be said of it, which is nothing if it is as stored and its replay has no caveats.
+    pub(crate) fn text(&self, colour: bool) -> String {
+        let caveats = self.report.as_ref().map(caveats).unwrap_or_default();
+        if matches!(self.outcome, Outcome::Same) && caveats.is_empty() {
+            return caveats;
+        }
+        format!("{}: {}\n{}{caveats}", self.name, self.headline(), self.changes(colour))
     }
 
     pub(crate) fn is_incomplete(&self) -> bool {
@@ -91,7 +97,7 @@ impl Case {
     }
 
     pub(crate) fn differs(&self) -> bool {
-        matches!(self.outcome, Outcome::Changed { .. } | Outcome::Missing | Outcome::Orphaned(_))
+        matches!(self.outcome, Outcome::Changed(..) | Outcome::Missing | Outcome::Orphaned(_))
     }
 }
 
@@ -110,9 +116,8 @@ struct Entry<'a> {
     owner: Option<&'a Path>,
 }
 
-fn take(replay: &Replay, log: &Path) -> Result<Taken, String> {
-    let taken = Reader::open(log).map_err(Into::into).and_then(|log| super::take(replay, log));
-    taken.map_err(|error| error.to_string())
+fn take(replay: &Replay, log: &Path) -> Result<Taken, FileError> {
+    Ok(super::take(replay, Reader::open(log).map_err(replay::Error::from)?)?)
 }
 
 fn is_among(log: &Path, real: &BTreeSet<PathBuf>) -> bool {
@@ -158,62 +163,48 @@ impl Store<'_> {
             Vec::from_iter(arguments.iter().map(|(argument, _)| Naming::new(argument, &stored, &gives)));
         let logs = || arguments.iter().flat_map(|(_, listing)| &listing.logs);
         let named = BTreeSet::from_iter(logs().flatten().filter_map(|log| log.canonicalize().ok()));
-        let mut complete = logs().all(|log| log.as_ref().is_ok_and(|log| log.exists()));
-        let names_folder = arguments.iter().any(|(argument, _)| argument.is_dir());
-        if complete
-            && names_folder
+        let complete = logs().all(|log| log.as_ref().is_ok_and(|log| log.exists()));
+        let folders = Vec::from_iter(namings.iter().filter(|naming| complete && naming.argument.is_dir()));
+        if !folders.is_empty()
             && self.mode != Mode::Check
             && !namings.iter().any(Naming::fits)
             && let Some(problem) = self.strangers(&stored, &named)
         {
             stored.keys().for_each(|name| _ = file::reference(&self.path(name, "snap")));
-            return each(Case::without_replay(self.folder, Outcome::Error(problem)));
+            return each(Case::without_replay(self.folder, Err(problem)));
         }
 
-        let (mut taken, mut names, mut replayed) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
+        let mut names = BTreeSet::new();
+        let mut replayed = Vec::new();
+        let mut taken = BTreeMap::new();
         for ((argument, listing), naming) in arguments.iter().zip(&namings) {
             for log in &listing.logs {
                 let log = match log {
                     Ok(log) => log,
                     Err(problem) => {
-                        each(Case::without_replay(argument, Outcome::Error(problem.clone())));
+                        each(Case::without_replay(argument, Err(problem.clone())));
                         continue;
                     }
                 };
                 let name = naming.name(log);
                 let owner = stored.get(&name).and_then(|origin| origin.other_than(log));
                 let entry = Entry { log, name, owner: owner.filter(|owner| !named.contains(*owner)) };
-                names.insert(entry.name.clone());
-                let mut report = None;
                 // Some file systems do not tell letter case apart.
-                let outcome = match taken.insert(entry.name.to_lowercase(), log) {
-                    _ if log == "-" => {
-                        Err("a snapshot is named after its log, and standard input has no name".to_owned())
-                    }
-                    Some(other) if other != log => Err(format!(
-                        "{} and {} would share one snapshot: rename one",
-                        shown(other),
-                        shown(log)
-                    )),
-                    _ if self.mode == Mode::Accept => match self.accept(&entry.name) {
-                        Some(accepted) => accepted,
-                        None => continue,
-                    },
-                    _ => self.compare_log(&entry, &mut replayed, &mut report),
-                };
-                let outcome = file::reference(&self.path(&entry.name, "snap")).and(outcome);
-                each(Case { name: shown(log), outcome: outcome.unwrap_or_else(Outcome::Error), report });
+                let rival = taken.insert(entry.name.to_lowercase(), log).filter(|other| *other != log);
+                if let Some(case) = self.case(&entry, rival, &mut replayed) {
+                    each(case);
+                }
+                names.insert(entry.name);
             }
         }
-        complete &= self.mode != Mode::Accept;
+
         let nearby = OnceCell::new();
         for (name, origin) in stored.iter().filter(|(name, _)| !names.contains(*name)) {
-            let is_within = |(naming, (argument, _)): &(&Naming<'_>, &(&Path, Listing))| {
-                complete && argument.is_dir() && name.starts_with(&naming.prefix)
-            };
             let path = self.path(name, "snap");
-            let outcome = match (namings.iter().zip(arguments).find(is_within), origin) {
-                (Some((naming, _)), Origin::Unknown) => {
+            let within =
+                folders.iter().find(|naming| self.mode != Mode::Accept && name.starts_with(&naming.prefix));
+            let outcome = match (within, origin) {
+                (Some(naming), Origin::Unknown) => {
                     let nearby = nearby.get_or_init(|| naming.logs_nearby(self.folder, &stored));
                     self.orphan(&path, nearby.get(name).filter(|log| !is_among(log, &named)))
                 }
@@ -227,12 +218,28 @@ impl Store<'_> {
                     Err(problem) => Err(problem),
                 },
             };
-            each(Case::without_replay(&path, outcome.unwrap_or_else(Outcome::Error)));
+            each(Case::without_replay(&path, outcome));
         }
     }
 
+    /// `rival` is another log whose snapshot has the same name. `None` if there is nothing to accept.
+    fn case(&self, entry: &Entry<'_>, rival: Option<&PathBuf>, replayed: &mut Vec<String>) -> Option<Case> {
+        let unfit = |problem: &str| Err(FileError::unfit(entry.log, problem));
+        let mut report = None;
+        let outcome = match rival {
+            _ if entry.log == "-" => {
+                unfit("a snapshot is named after its log, and standard input has no name")
+            }
+            Some(other) => unfit(&format!("it and {} would share one snapshot: rename one", shown(other))),
+            None if self.mode == Mode::Accept => self.accept(&entry.name)?,
+            None => self.compare_log(entry, replayed, &mut report),
+        };
+        let outcome = file::reference(&self.path(&entry.name, "snap")).and(outcome);
+        Some(Case { report, ..Case::without_replay(entry.log, outcome) })
+    }
+
     /// Says so if the folder holds snapshots of other logs altogether, and not of these under older names.
-    fn strangers(&self, stored: &Origins, logs: &BTreeSet<PathBuf>) -> Option<String> {
+    fn strangers(&self, stored: &Origins, logs: &BTreeSet<PathBuf>) -> Option<FileError> {
         let is_elsewhere = |origin: &Origin| match origin {
             Origin::Unknown => true,
             Origin::Deleted => false,
@@ -244,16 +251,14 @@ impl Store<'_> {
         let is_renamed =
             |log: &PathBuf| take(&(self.replay)(), log).is_ok_and(|now| bodies.contains(&now.text));
         (!bodies.is_empty() && stored.values().all(is_elsewhere) && !logs.iter().any(is_renamed)).then(|| {
-            format!(
-                "{} holds {}, and none is of these logs: name their folder too, or give --dir another, or delete them",
-                shown(self.folder),
-                count(stored.len() as u64, "snapshot")
-            )
+            let held = count(stored.len() as u64, "snapshot");
+            let help = "name their folder too, or give --dir another, or delete them";
+            FileError::unfit(self.folder, format!("it holds {held}, and none is of these logs: {help}"))
         })
     }
 
     /// `log` is one that was not named, and that it may be of.
-    fn orphan(&self, path: &Path, log: Option<&PathBuf>) -> Result<Outcome, String> {
+    fn orphan(&self, path: &Path, log: Option<&PathBuf>) -> Result<Outcome, FileError> {
         if let Some(log) = log {
             file::reference(path).map(|()| Outcome::Orphaned(Some(shown(log))))
         // Another tool's snapshot is never removed.
@@ -265,7 +270,7 @@ impl Store<'_> {
     }
 
     /// Makes a pending snapshot the stored one, if there is one.
-    fn accept(&self, name: &str) -> Option<Result<Outcome, String>> {
+    fn accept(&self, name: &str) -> Option<Result<Outcome, FileError>> {
         let [path, pending] = ["snap", "snap.new"].map(|extension| self.path(name, extension));
         let new = Stored::own(&pending)?;
         let accepted =
@@ -276,7 +281,7 @@ impl Store<'_> {
     pub(crate) fn accept_all(&self, each: &mut dyn FnMut(Case)) {
         for name in self.names(".snap.new") {
             if let Some(outcome) = self.accept(&name) {
-                each(Case::without_replay(&self.path(&name, "snap"), outcome.unwrap_or_else(Outcome::Error)));
+                each(Case::without_replay(&self.path(&name, "snap"), outcome));
             }
         }
     }
@@ -287,7 +292,7 @@ impl Store<'_> {
         &Entry { log, ref name, owner }: &Entry<'_>,
         replayed: &mut Vec<String>,
         report: &mut Option<Report>,
-    ) -> Result<Outcome, String> {
+    ) -> Result<Outcome, FileError> {
         let [path, pending] = ["snap", "snap.new"].map(|extension| self.path(name, extension));
         let stored = Stored::read(&path)?;
         // What an engine has carried over from other logs must neither be stored, nor pass for this log's change.
@@ -295,23 +300,20 @@ impl Store<'_> {
             Some(stored) => !now.matches(&stored.body),
             None => !now.report.passed(),
         };
-        let (result, earlier_logs) = confirmed(
-            self.replay,
-            replayed.len() as u64,
-            |replay| take(replay, log),
-            |now| log.is_file() && now.as_ref().is_ok_and(is_suspect),
-        )
-        .named(|at| replayed[at].clone());
+        let severity = |now: &Result<Taken, FileError>| log.is_file() && now.as_ref().is_ok_and(is_suspect);
+        let (now, earlier) =
+            confirmed(self.replay, replayed.len() as u64, |replay| take(replay, log), severity);
+        let earlier = Vec::from_iter(earlier.into_iter().map(|at| replayed[cast::index(at)].clone()));
         replayed.push(shown(log));
-        let now = result?;
-        if !earlier_logs.is_empty() {
-            return Err(format!("{}: {}", shown(log), after_earlier_logs(&earlier_logs)));
+        let now = now?;
+        if !earlier.is_empty() {
+            return Err(FileError::unfit(log, after_earlier_logs(&earlier)));
         }
         let (description, has_every_check) = (now.description(), now.report.unchecked().is_empty());
         let outcome = match &stored {
             None => Outcome::Missing,
             Some(stored) if now.matches(&stored.body) => Outcome::Same,
-            Some(stored) => Outcome::Changed { stored: stored.body.clone(), now: now.text.clone() },
+            Some(stored) => Outcome::Changed(stored.body.clone(), now.text.clone()),
         };
         let body = now.text;
         *report = Some(now.report);
@@ -319,10 +321,13 @@ impl Store<'_> {
             return Ok(outcome);
         }
         if let Some(owner) = owner {
-            let (log, path, owner) = (shown(log), shown(&path), shown(owner));
-            let problem =
-                format!("{log}: {path} is the snapshot of {owner}: rename one log, or delete that file");
-            return if let Outcome::Same = outcome { Ok(outcome) } else { Err(problem) };
+            let (path, owner) = (shown(&path), shown(owner));
+            let problem = format!("{path} is the snapshot of {owner}: rename one log, or delete that file");
+            return if let Outcome::Same = outcome {
+                Ok(outcome)
+            } else {
+                Err(FileError::unfit(log, problem))
+            };
         }
         make_folder(self.folder)?;
         let new = Stored { body, description, input_file: naming::input_file(self.folder, log) };

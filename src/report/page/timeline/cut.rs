@@ -51,16 +51,13 @@ impl Timeline<'_> {
     ) -> Vec<(usize, u8, Option<usize>, Option<usize>)> {
         let (grid, distance) = (self.setup.grid(), self.plan.distance(self.now.ordinal));
         let need = |chunk: Chunk| -> Need {
-            let cells = self
-                .plan
-                .cell
-                .map(|cell| grid.origin(chunk).minus(cell).map(|axis| cast::saturate(axis).unsigned_abs()));
-            (distance, cells.into_iter().flatten().max().unwrap_or(0))
+            let offsets = self.plan.cell.into_iter().flat_map(|cell| grid.origin(chunk).minus(cell));
+            (distance, offsets.map(|axis| cast::saturate(axis).unsigned_abs()).max().unwrap_or(0))
         };
         let (state, mut rows) = (&self.state, Vec::new());
         let uploading = BTreeMap::from_iter(state.uploading.values().map(|job| (job.chunk, job)));
         for chunk in chunks {
-            if self.shared.chunks.texts.len() >= MAX_CHUNKS && !self.shared.chunks.has(&chunk) && distance > 0
+            if self.shared.chunks.len() >= MAX_CHUNKS && !self.shared.chunks.contains(&chunk) && distance > 0
             {
                 self.notes.insert("The world has too many chunks, and some are left out.");
                 continue;
@@ -80,7 +77,7 @@ impl Timeline<'_> {
             ];
             let flags = flags.iter().rfold(0, |flags, flag| flags << 1 | u8::from(*flag));
             self.shown.insert(chunk, shown);
-            rows.push((self.shared.chunks.id(chunk), flags, shown[0], shown[1]));
+            rows.push((self.shared.chunks.insert_full(chunk).0, flags, shown[0], shown[1]));
         }
         if self.is_opening() {
             for (chunk, shown) in &self.shown {
@@ -93,45 +90,27 @@ impl Timeline<'_> {
     /// From the root down. A tree that shows no nodes has its leaves stand for them.
     fn nodes(&mut self, nodes: Option<Vec<Node>>) -> Vec<(usize, u32)> {
         let most = self.most_shapes();
-        let (total, boxes): (usize, Vec<(Aabb, u32)>) = match nodes {
-            Some(nodes) => {
-                let mut order = Vec::from_iter(nodes.first().map(|_| (0, 0)));
-                for at in 0..most {
-                    let Some(&(node, depth)) = order.get(at) else { break };
-                    order.extend(
-                        nodes[node]
-                            .children
-                            .iter()
-                            .filter(|child| **child < nodes.len())
-                            .take(most)
-                            .map(|child| (*child, depth + 1)),
-                    );
-                }
-                (
-                    nodes.len(),
-                    order.into_iter().take(most).map(|(node, depth)| (nodes[node].bounds, depth)).collect(),
-                )
-            }
-            None => (
-                self.state.leaves.len(),
-                self.state.leaves.values().take(most).map(|(_, bounds)| (*bounds, 0)).collect(),
-            ),
+        let total = nodes.as_ref().map_or(self.state.leaves.len(), Vec::len);
+        if total > most {
+            self.notes.insert("Of a large tree, only the upper nodes and the first objects are shown.");
+        }
+        let mut shown = |bounds: Aabb, depth: u32| (self.shared.boxes.insert_full(bounds).0, depth);
+        let Some(nodes) = nodes else {
+            return self.state.leaves.values().take(most).map(|(_, bounds)| shown(*bounds, 0)).collect();
         };
-        self.notes.extend(
-            (total > most)
-                .then_some("Of a large tree, only the upper nodes and the first objects are shown."),
-        );
-        boxes.into_iter().map(|(bounds, depth)| (self.shared.boxes.id(bounds), depth)).collect()
+        let mut order = Vec::from_iter(nodes.first().map(|_| (0, 0)));
+        for at in 0..most {
+            let Some(&(node, depth)) = order.get(at) else { break };
+            let children = nodes[node].children.iter().filter(|child| **child < total);
+            order.extend(children.take(most).map(|child| (*child, depth + 1)));
+        }
+        order.into_iter().take(most).map(|(node, depth)| shown(nodes[node].bounds, depth)).collect()
     }
 
     fn objects(&mut self) -> Vec<(usize, String)> {
-        let objects = self
-            .state
-            .leaves
-            .values()
-            .filter(|(owner, _)| matches!(owner, Owner::Key(_)))
-            .take(self.most_shapes());
+        let objects = self.state.leaves.values().filter(|(owner, _)| matches!(owner, Owner::Key(_)));
+        let objects = objects.take(self.most_shapes());
         let name = |owner: &Owner| printable(&owner.to_string()).chars().take(40).collect();
-        objects.map(|(owner, bounds)| (self.shared.boxes.id(*bounds), name(owner))).collect()
+        objects.map(|(owner, bounds)| (self.shared.boxes.insert_full(*bounds).0, name(owner))).collect()
     }
 }

@@ -4,18 +4,19 @@ mod cut;
 
 use std::collections::{BTreeSet, VecDeque};
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{
     charts::Charts,
+    meshes::Meshes,
     plan::Plan,
-    shared::SharedTables,
     view_model::{Frustum, Shape, ShownAnswer, Slice, Tile},
 };
 use crate::{
-    log::{Answer, Camera, Op, Operand},
-    space::{Cell, Chunk, Region},
+    log::{self, Answer, Camera, Op, Operand},
+    space::{Aabb, Cell, Chunk, Region},
     stage::{Called, Column, Event, Job, Samples, Setup, Stages, WorldState, supported},
 };
 
@@ -55,6 +56,14 @@ pub(super) struct Track {
     charts: Charts,
     #[serde(skip)]
     pub notes: Vec<String>,
+}
+
+/// What many steps name, each kept once and known by its place.
+#[derive(Default)]
+pub(super) struct SharedTables {
+    pub chunks: IndexSet<Chunk>,
+    pub boxes: IndexSet<Aabb>,
+    pub meshes: Meshes,
 }
 
 pub(super) struct Timeline<'a> {
@@ -137,10 +146,8 @@ impl<'a> Timeline<'a> {
         (self.open, self.parts) = (true, 0);
         if self.plan.keeps(ordinal) {
             self.now.tool = Shape::of(op);
-            self.since.before = self
-                .slice_region(Slice::through(op))
-                .map(|region| stages.field.samples(region))
-                .transpose()?;
+            let region = self.slice_region(Slice::through(op));
+            self.since.before = region.map(|region| stages.field.samples(region)).transpose()?;
         }
         Ok(())
     }
@@ -148,12 +155,8 @@ impl<'a> Timeline<'a> {
     /// Where the page opens, the violation's cell is cut through, in place of the edit.
     fn slice_region(&self, edited: Option<Region>) -> Option<Region> {
         let near = |cell: &Cell| edited.is_none_or(|edited| !edited.contains(*cell));
-        self.plan
-            .cell
-            .filter(|_| self.plan.slices && self.is_opening())
-            .filter(near)
-            .map(|cell| Slice::around(cell, self.setup.grid().size() / 2 + 2))
-            .or(edited)
+        let cell = self.plan.cell.filter(|_| self.plan.slices && self.is_opening()).filter(near);
+        cell.map(|cell| Slice::around(cell, self.setup.grid().size() / 2 + 2)).or(edited)
     }
 
     fn end_frame(&mut self, stages: &mut Stages) -> Called<()> {
@@ -171,22 +174,18 @@ impl<'a> Timeline<'a> {
     }
 
     fn ended(&mut self, op: &Op, answer: &Answer, stages: &mut Stages) -> Called<()> {
+        use Operand::*;
         match op.operand() {
             _ if answer.refusal().is_some() => {}
-            Operand::Camera(camera) => self.since.camera = Some(*camera),
-            Operand::View(_) if self.track.steps.iter().all(|step| step.frustum.is_none()) => {
-                self.since.camera.get_or_insert(Camera::new(self.setup.header().origin));
+            Camera(camera) => self.since.camera = Some(*camera),
+            View(_) if self.track.steps.iter().all(|step| step.frustum.is_none()) => {
+                self.since.camera.get_or_insert(log::Camera::new(self.setup.header().origin));
             }
-            Operand::Tile(tile) => self
-                .since
-                .fixed
-                .extend(self.setup.hexes().centre(tile.hex).map(|centre| Column::of_tile(tile, centre))),
-            Operand::Edit(_)
-            | Operand::Base(_)
-            | Operand::Limits(_)
-            | Operand::Region(_)
-            | Operand::Sample(_) => {}
-            Operand::Ray(_) | Operand::View(_) | Operand::Leaf(_) | Operand::Box(_) | Operand::None => {}
+            Tile(tile) if let Some(centre) = self.setup.hexes().centre(tile.hex) => {
+                self.since.fixed.push(Column::of_tile(tile, centre))
+            }
+            Edit(_) | Base(_) | Limits(_) | Region(_) | Sample(_) | Ray(_) | View(_) | Leaf(_) | Box(_) => {}
+            Tile(_) | None => {}
         }
         if self.parts > 0 {
             self.end_frame(stages)?;
@@ -196,7 +195,7 @@ impl<'a> Timeline<'a> {
             return Ok(());
         }
         self.now.said.extend(ShownAnswer::new("answer", answer));
-        self.keep_step(None, stages)
+        self.keep_step(Option::None, stages)
     }
 
     fn begin_frame(&mut self, stages: &mut Stages) -> Called<()> {
@@ -233,13 +232,11 @@ impl<'a> Timeline<'a> {
             Event::FrameBegan => self.begin_frame(stages)?,
             Event::Cast { ray, .. } if kept => self.now.ray = Shape::ray(ray),
             Event::CastTiles { ray, walked, columns, hit } if kept => {
-                let (most, picked) = (self.most_shapes(), hit.map(|hit| hit.hex));
-                let columns = columns
-                    .iter()
-                    .enumerate()
-                    .filter(|(at, column)| *at < most || Some(column.hex) == picked);
-                (self.now.ray, self.now.tiles) =
-                    (Shape::ray(ray), columns.map(|(_, column)| Tile::new(column)).collect());
+                let most = self.most_shapes();
+                let picked =
+                    columns.iter().skip(most).filter(|column| hit.is_some_and(|hit| hit.hex == column.hex));
+                self.now.ray = Shape::ray(ray);
+                self.now.tiles = columns.iter().take(most).chain(picked).map(Tile::new).collect();
                 self.now.walk = walked.iter().take(most).map(|crossing| crossing.hex.to_string()).collect();
             }
             Event::Loaded(chunks) | Event::Unloaded(chunks) | Event::Pushed(chunks) => {
