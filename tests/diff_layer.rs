@@ -8,7 +8,7 @@ use common::{logs, parse, seeded};
 use proptest::{prelude::*, sample::select};
 use redig::{
     log::*,
-    pipeline::diff::{DiffLayer, LoadError, evaluate},
+    pipeline::diff::{DiffLayer, LoadError},
     space::{Cell, Chunk, Region},
     stage::Setup,
 };
@@ -21,12 +21,6 @@ fn layer(header: Header) -> DiffLayer {
 
 fn around(origin: Cell) -> Region {
     Region::from(origin).grown(10, 10)
-}
-
-fn scene() -> impl Strategy<Value = (Header, Vec<Edit>)> {
-    logs::header()
-        .prop_flat_map(|header| (prop::collection::vec(logs::edit(header.origin), 1..8), Just(header)))
-        .prop_map(|(edits, header)| (header, edits))
 }
 
 /// The field of the golden log, just before its `reopen`.
@@ -130,21 +124,20 @@ fn the_memory_that_it_declares_follows_what_stands() {
 }
 
 #[test]
-fn what_remains_follows_edits_undo_and_clear() {
+fn what_is_spent_follows_edits_undo_and_clear() {
     let mut layer = layer(Header::default());
-    let remaining = |layer: &DiffLayer| (layer.remaining_edits(), layer.remaining_volume());
-    assert_eq!(remaining(&layer), (None, None));
+    let spent = |layer: &DiffLayer| (layer.spent().edits, layer.spent().volume);
     layer.set_limits(Limits::default().edits(3).volume(217.0)).unwrap();
     layer.apply(Cuboid::new([0; 3]).half([1.0; 3])).unwrap();
     layer.apply(Block::new([0; 3], true)).unwrap();
     assert_eq!(
-        (remaining(&layer), layer.allows(Block::new([0; 3], true))),
-        ((Some(1), Some(0.0)), Err(Refusal::VolumeLimit))
+        (spent(&layer), layer.allows(Block::new([0; 3], true))),
+        ((2, 217.0), Err(Refusal::VolumeLimit))
     );
     layer.undo();
-    assert_eq!(remaining(&layer), (Some(2), Some(1.0)));
+    assert_eq!(spent(&layer), (1, 216.0));
     layer.clear();
-    assert_eq!(remaining(&layer), (Some(3), Some(217.0)));
+    assert_eq!(spent(&layer), (0, 0.0));
     assert_eq!(layer.set_limits(Limits::default().radius(f64::NAN)), Err(Refusal::Invalid));
 }
 
@@ -168,7 +161,7 @@ proptest! {
 
     #[test]
     fn asking_agrees_with_applying_and_spends_nothing(
-        (header, edits) in scene(),
+        (header, edits) in logs::edits(),
         limits in (0..6_u64, select(vec![0.0, 2.0]), select(vec![0.0, 100.0, 900.0])),
     ) {
         let mut layer = layer(header);
@@ -182,25 +175,25 @@ proptest! {
     }
 
     #[test]
-    fn the_spent_volume_does_not_depend_on_order((header, edits) in scene()) {
+    fn the_spent_volume_does_not_depend_on_order((header, edits) in logs::edits()) {
         let (mut forwards, mut backwards) = (layer(header.clone()), layer(header));
         edits.iter().zip(edits.iter().rev()).for_each(|(first, last)| drop((forwards.apply(*first), backwards.apply(*last))));
         prop_assert_eq!(forwards.spent(), backwards.spent());
     }
 
     #[test]
-    fn a_chunk_s_edits_evaluate_to_its_samples((header, edits) in scene()) {
-        let (bare, mut edited) = (layer(header.clone()), layer(header.clone()));
+    fn a_chunk_s_own_edits_give_its_samples((header, edits) in logs::edits()) {
+        let mut edited = layer(header.clone());
         edits.iter().for_each(|edit| drop(edited.apply(*edit)));
-        let grid = Setup::new(header.clone()).unwrap().grid();
-        for sample in around(header.origin).cells().step_by(37) {
-            prop_assert_eq!(evaluate(&edits, sample, bare.density(sample)), edited.density(sample));
-            prop_assert_eq!(evaluate(edited.edits_in(grid.chunk_of(sample)), sample, bare.density(sample)), edited.density(sample));
+        for chunk in edited.edited_chunks().step_by(3).take(8) {
+            let mut alone = layer(header.clone());
+            edited.edits_in(chunk).for_each(|edit| drop(alone.apply(*edit)));
+            prop_assert_eq!(alone.snapshot(chunk).samples(), edited.snapshot(chunk).samples());
         }
     }
 
     #[test]
-    fn snapshots_never_change_and_only_affected_chunks_do((header, edits) in scene(), undo in any::<bool>()) {
+    fn snapshots_never_change_and_only_affected_chunks_do((header, edits) in logs::edits(), undo in any::<bool>()) {
         let mut layer = layer(header.clone());
         let chunks: Vec<_> = Setup::new(header.clone()).unwrap().grid().chunks(around(header.origin)).step_by(3).take(40).collect();
         let (last, earlier) = edits.split_last().unwrap();

@@ -22,18 +22,18 @@ fn set(xs: &[i64]) -> DirtySet {
 
 fn order(set: &mut DirtySet, camera: impl Into<Position>) -> Vec<i64> {
     let mut order = Vec::new();
-    let drained = set.drain_all(camera.into(), |chunk, origin| {
+    let mesh = |chunk: Chunk, origin| {
         assert_eq!(origin, Cell([chunk.0[0] * 16, 0, 0]));
         order.push(chunk.0[0]);
-    });
+    };
+    let drained = set.drain(camera.into(), mesh, |_| true);
     assert_eq!((drained.meshed, drained.remaining), (order.len(), 0));
     order
 }
 
 #[test]
-fn it_iterates_ascending_and_drains_nearest_first_with_ties_by_coordinate() {
+fn it_drains_nearest_first_with_ties_by_coordinate() {
     let mut set = set(&[2, -2, 0, 1, -1, 0]);
-    assert_eq!(set.iter().map(|chunk| chunk.0[0]).collect::<Vec<_>>(), [-2, -1, 0, 1, 2]);
     assert_eq!(order(&mut set, [0, 0, 0]), [-1, 0, -2, 1, 2]);
 }
 
@@ -61,10 +61,14 @@ fn the_budget_is_asked_after_each_chunk() {
 fn a_panic_in_the_mesher_or_the_budget_loses_no_chunk() {
     let mut set = set(&[0, 1, 2, 3]);
     assert!(
-        catch_unwind(AssertUnwindSafe(|| set.drain_all([0; 3].into(), |chunk, _| assert_ne!(chunk.0[0], 1))))
-            .is_err()
+        catch_unwind(AssertUnwindSafe(|| set.drain(
+            [0; 3].into(),
+            |chunk, _| assert_ne!(chunk.0[0], 1),
+            |_| true
+        )))
+        .is_err()
     );
-    assert!(set.contains(Chunk([1, 0, 0])) && set.len() == 3);
+    assert!(!set.insert(Chunk([1, 0, 0])) && set.len() == 3);
     assert!(catch_unwind(AssertUnwindSafe(|| set.drain([0; 3].into(), |_, _| {}, |_| panic!()))).is_err());
     assert_eq!(order(&mut set, [0, 0, 0]), [2, 3]);
 }
@@ -104,8 +108,7 @@ proptest! {
                     prop_assert_eq!(taken, nearest);
                 }
             }
-            prop_assert_eq!((set.len(), set.contains(chunk)), (list.len(), list.contains(&chunk)));
-            prop_assert!(set.iter().eq(list.iter().copied()));
+            prop_assert_eq!(set.len(), list.len());
         }
     }
 }

@@ -7,8 +7,10 @@ use std::{cell::Cell, collections::BTreeSet};
 use common::{files, logs, parse, print, root, seeded, stem};
 use proptest::{prelude::*, sample::select};
 use redig::{
+    Kind,
     check::Invariant,
     fault::Fault,
+    generate::Profile,
     log::Op,
     replay::{Error, ErrorKind, Replay, Report},
     report,
@@ -82,7 +84,7 @@ fn each_fault_is_one_violation_of_its_invariant_by_its_stage() {
 fn faults_blame_their_own_stage_in_random_logs() {
     let faults = select(Vec::from_iter(Fault::all()));
     let (tried, replayed, failed) = (Cell::new(0), Cell::new(0), Cell::new(0));
-    proptest!(seeded(400), |(fault in faults, ops in logs::log("load", logs::ALL, 16))| {
+    proptest!(seeded(400), |(fault in faults, ops in logs::log(&[Profile::Swarm, Profile::Borders], Kind::ALL, 18))| {
         tried.update(|count| count + 1);
         match Replay::default().engine(fault.engine()).run_ops("log", ops.clone()) {
             Ok(report) => {

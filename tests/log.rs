@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use common::{encode, logs, parse, print, seeded};
 use proptest::prelude::*;
-use redig::log::*;
+use redig::{generate::Profile, log::*};
 
 const TEXT: &str = include_str!("golden/every-operation.jsonl");
 const BINARY: &[u8] = include_bytes!("golden/every-operation.redig");
@@ -320,7 +320,7 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn any_log_survives_both_encodings(ops in logs::log("", logs::ALL, 30)) {
+    fn any_log_survives_both_encodings(ops in logs::log(&[Profile::Swarm, Profile::Extremes], Kind::ALL, 30)) {
         let binary = encode(&ops, Encoding::Binary);
         prop_assert_eq!(encode(&parse(print(&parse(&binary))), Encoding::Binary), binary);
     }

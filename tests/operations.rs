@@ -101,7 +101,7 @@ fn an_edit_s_counts_are_those_of_a_recount_by_hand() {
     let report = passing(
         r#"{"world": {"terrain": "empty"}} {"box": {"at": [8, 8, 8], "half": [1, 1, 1], "strength": 16, "falloff": 0.5}}"#,
     );
-    let counts = report.stats.last_edit;
+    let counts = report.stats.counts;
     assert_eq!(
         [counts.cells, counts.value_changed, counts.output_changed, counts.sign_changed, counts.swept],
         [343, 64, 56, 64, 8]

@@ -102,7 +102,7 @@ proptest! {
 
     #[test]
     fn a_pixel_s_ray_is_the_same_anywhere_and_projects_back(
-        far_out in logs::origin(), look in logs::three(-1.0..1.0), pixel in [0.0..1280.0, 0.0..720.0], depth in 0.0..1.0,
+        far_out in logs::edits().prop_map(|(world, _)| world.origin), look in logs::three(-1.0..1.0), pixel in [0.0..1280.0, 0.0..720.0], depth in 0.0..1.0,
     ) {
         let [here, there] = [Cell([0; 3]), far_out].map(|at| Projection::new(&Camera::new(at).look(look)).unwrap());
         let point = there.unproject(pixel, depth);
@@ -112,7 +112,7 @@ proptest! {
     }
 
     #[test]
-    fn passages_join_end_to_end_and_hold_their_middles(from in logs::three(logs::number(-9, 9)), dir in logs::three(-1.0..1.0)) {
+    fn passages_join_end_to_end_and_hold_their_middles(from in logs::three(prop_oneof![(-18..18).prop_map(|halves| f64::from(halves) / 2.0), -9.0..9.0]), dir in logs::three(-1.0..1.0)) {
         let (hexes, mut at) = (Setup::default().hexes(), Position::from(from));
         for passage in HexWalk::new(&hexes, &Ray::new(from, dir).max(60.0)) {
             prop_assert_eq!(passage.entry, at);
@@ -135,7 +135,7 @@ proptest! {
     /// The driver gathers only the tiles near a clipped walk. Here every tile of the world is tried.
     #[test]
     fn a_hex_ray_equals_a_cast_against_all_tiles(
-        inset in select(vec![0.0, 0.3]), edit in logs::edit(Cell([0; 3])), from in logs::three(-40.0..40.0), to in logs::three(-9.0..9.0),
+        inset in select(vec![0.0, 0.3]), edit in logs::edits().prop_filter_map("far out", |(world, edits)| (world.origin == Cell([0; 3])).then(|| edits[0])), from in logs::three(-40.0..40.0), to in logs::three(-9.0..9.0),
     ) {
         let setup = Setup::new(Header::default().chunk(8).terrain(Terrain::Hills).hex([3.0, 4.0]).inset(inset).autoload(false)).unwrap();
         let mut world = World::new(&Engine::reference(), setup.clone());

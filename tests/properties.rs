@@ -6,16 +6,19 @@ mod common;
 use common::{logs::*, print, seeded};
 use proptest::test_runner::{TestCaseError, TestRunner};
 use redig::{
+    Kind,
     check::Invariant::{self, *},
+    generate::Profile,
     pipeline::LimitError,
     replay::{Error, ErrorKind, Replay},
     report,
 };
 
-/// Also fails if one of `checks` never found anything to judge.
-fn holds(cases: u32, first: &'static str, names: &'static str, checks: &[Invariant]) {
+/// The logs have edits beside `kinds`. Also fails if one of `checks` never found anything to judge.
+fn holds(cases: u32, profile: Profile, kinds: &[Kind], checks: &[Invariant]) {
     let idle = std::cell::RefCell::new(checks.to_vec());
-    let outcome = TestRunner::new(seeded(cases)).run(&log(first, names, 24), |ops| {
+    let logs = log(&[profile, Profile::Swarm, Profile::Extremes], &[EDITS, kinds].concat(), 32);
+    let outcome = TestRunner::new(seeded(cases)).run(&logs, |ops| {
         let report = match Replay::default().checks(checks).run_ops("log", ops.clone()) {
             // A ray of any length between tiles at both ends of the world.
             Err(Error::At { kind: ErrorKind::Limit(LimitError::HexSteps), .. }) => return Ok(()),
@@ -37,78 +40,72 @@ fn holds(cases: u32, first: &'static str, names: &'static str, checks: &[Invaria
 
 #[test]
 fn diff_layer() {
-    holds(
-        100,
-        "",
-        "edit edit edit edit base limits undo undo clear reopen unload probe probe",
-        &[Field, Refusal, RoundTrip, ExtremeRegions],
-    );
+    let kinds = [Kind::Base, Kind::Limits, Kind::Undo, Kind::Clear, Kind::Reopen, Kind::Unload, Kind::Probe];
+    holds(100, Profile::Swarm, &kinds, &[Field, Refusal, RoundTrip, ExtremeRegions]);
 }
 
 #[test]
 fn edit_order() {
-    holds(30, "", "edit edit edit edit edit edit edit limits undo unload frame", &[OrderIndependence]);
+    holds(30, Profile::Borders, &[Kind::Limits, Kind::Undo, Kind::Unload, Kind::Frame], &[OrderIndependence]);
 }
 
 #[test]
 fn marker() {
-    holds(
-        60,
-        "load",
-        "edit edit edit base undo clear mark load unload frame",
-        &[Marking, ExtremeRegions, Freshness],
-    );
+    let kinds = [Kind::Base, Kind::Undo, Kind::Clear, Kind::Mark, Kind::Load, Kind::Unload, Kind::Frame];
+    holds(60, Profile::Borders, &kinds, &[Marking, ExtremeRegions, Freshness]);
 }
 
 #[test]
 fn drain() {
-    holds(
-        100,
-        "load",
-        "edit mark load unload camera frame frame frame",
-        &[NoLivelock, NearestFirst, Freshness],
-    );
+    let kinds = [Kind::Mark, Kind::Load, Kind::Unload, Kind::Camera, Kind::Frame];
+    holds(100, Profile::Backlog, &kinds, &[NoLivelock, NearestFirst, Freshness]);
 }
 
 #[test]
 fn mesher() {
-    holds(100, "", "edit edit base base load settle", &[Seams]);
+    holds(100, Profile::Borders, &[Kind::Base, Kind::Load, Kind::Settle], &[Seams]);
 }
 
 #[test]
 fn pool() {
-    holds(100, "load", "edit undo mark unload frame frame frame", &[Pool, NoLivelock]);
+    let kinds = [Kind::Load, Kind::Undo, Kind::Mark, Kind::Unload, Kind::Frame];
+    holds(100, Profile::Backlog, &kinds, &[Pool, NoLivelock]);
 }
 
 #[test]
 fn tree() {
-    holds(
-        200,
-        "load",
-        "leaf leaf leaf leaf edit unload frame camera cull cull overlap overlap ray",
-        &[BvhEnclosure, Culling],
-    );
+    let kinds = [
+        Kind::Load,
+        Kind::Leaf,
+        Kind::Unload,
+        Kind::Frame,
+        Kind::Camera,
+        Kind::Cull,
+        Kind::Overlap,
+        Kind::Ray,
+    ];
+    holds(200, Profile::Swarm, &kinds, &[BvhEnclosure, Culling]);
 }
 
 #[test]
 fn ray_picker() {
-    holds(200, "load edit edit base settle", "ray ray ray ray camera pick", &[Picking, Culling, HexPicking]);
+    let kinds = [Kind::Load, Kind::Base, Kind::Settle, Kind::Ray, Kind::Camera, Kind::Pick];
+    holds(200, Profile::Borders, &kinds, &[Picking, Culling, HexPicking]);
 }
 
 #[test]
 fn hex_picker() {
-    holds(200, "load edit settle tile tile", "tile tile hex_ray hex_ray hex_ray camera pick", &[HexPicking]);
+    let kinds = [Kind::Load, Kind::Settle, Kind::Tile, Kind::HexRay, Kind::Camera, Kind::Pick];
+    holds(200, Profile::Hex, &kinds, &[HexPicking]);
 }
 
 #[test]
 fn crowded_tiles() {
-    let crowd =
-        "tile tile tile tile tile tile tile tile tile tile tile tile tile tile tile tile tile tile tile tile";
-    holds(200, crowd, "hex_ray", &[HexPicking]);
+    holds(200, Profile::Hex, &[Kind::Tile, Kind::HexRay], &[HexPicking]);
 }
 
 #[test]
 fn whole_pipeline() {
     let checks: Vec<_> = Invariant::ALL.iter().copied().filter(|check| *check != Expect).collect();
-    holds(60, "", ALL, &checks);
+    holds(60, Profile::Swarm, Kind::ALL, &checks);
 }

@@ -4,8 +4,8 @@ pub(crate) mod budget;
 mod scope;
 
 use crate::{
-    log::{Base, Brush, Camera, Edit, Form, Limits, Mode, Op, Operand, Ray, Refusal, Shape, Tile},
-    space::{Aabb, Cell, Coord, Position, Region, cast},
+    log::{Base, Brush, Camera, Edit, Form, Limits, Mode, Op, Operand, Refusal, Shape},
+    space::{Coord, Position, Region, cast},
 };
 
 const MAX_STRENGTH: f64 = 10_000.0;
@@ -63,20 +63,29 @@ impl Span {
 
 /// The cells that an operation changes or names, or the reason that its own numbers give to refuse it.
 fn span(op: &Op) -> Result<Option<Span>, Refusal> {
-    let verdict = match op.operand() {
+    match op.operand() {
         Operand::Edit(edit) => return edit_span(&edit).map(Some),
         Operand::Base(base) => return base_span(base).map(Some),
         Operand::Region(region) => return Ok((!region.is_empty()).then(|| Span::around(region, 0))),
-        Operand::Limits(new) => limits(new),
-        Operand::Sample(cell) => sample(cell),
-        Operand::Ray(new) => ray(new),
-        Operand::Camera(new) => camera(new),
-        Operand::View(pixel) => require(pixel.is_none_or(|pixel| finite(&pixel))),
-        Operand::Box(bounds) => overlap(bounds),
-        Operand::Tile(new) => tile(new),
-        Operand::Leaf(_) | Operand::None => Ok(()),
-    };
-    verdict.map(|()| None)
+        Operand::Limits(new) => limits(new)?,
+        Operand::Sample(cell) => start(cell.into())?,
+        Operand::Ray(ray) => require(direction(ray.dir) && positive(&[ray.max])).and(start(ray.from))?,
+        Operand::Camera(camera) => lens(camera).and(start(camera.at))?,
+        Operand::View(pixel) => require(pixel.is_none_or(|pixel| finite(&pixel)))?,
+        Operand::Box(bounds) => require(bounds.min.is_finite() && bounds.max.is_finite())?,
+        Operand::Tile(tile) => {
+            require(tile.height.is_finite() && finite(&tile.slope))?;
+            require(tile.plant.is_none_or(|plant| positive(&[plant.radius, plant.height])))?
+        }
+        Operand::Leaf(_) | Operand::None => {}
+    }
+    Ok(None)
+}
+
+/// The verdict on an operation that no stage decides.
+pub(crate) fn op(op: &Op, camera: &Camera) -> Result<(), Refusal> {
+    span(op)?;
+    if let Operand::View(_) = op.operand() { start(camera.at) } else { Ok(()) }
 }
 
 /// The bounds of an edit, a `base` or a region, if it is legal.
@@ -152,51 +161,14 @@ pub(crate) fn limits(limits: &Limits) -> Result<(), Refusal> {
     require([limits.radius, limits.volume].iter().all(|limit| (0.0..f64::INFINITY).contains(limit)))
 }
 
-pub(crate) fn sample(cell: Cell) -> Result<(), Refusal> {
-    if cell.in_world() { Ok(()) } else { Err(Refusal::OutOfWorld) }
-}
-
 fn start(point: Position) -> Result<(), Refusal> {
     require(point.is_finite())?;
-    sample(point.cell().ok_or(Refusal::OutOfWorld)?)
-}
-
-pub(crate) fn ray(ray: &Ray) -> Result<(), Refusal> {
-    require(direction(ray.dir) && positive(&[ray.max]))?;
-    start(ray.from)
+    point.cell().filter(|cell| cell.in_world()).map(drop).ok_or(Refusal::OutOfWorld)
 }
 
 /// Whether a camera has a projection, wherever it stands.
 pub(crate) fn lens(camera: &Camera) -> Result<(), Refusal> {
     let Camera { at, look, up, fov, size: [width, height], near, far, .. } = *camera;
-    require(
-        at.is_finite()
-            && direction(look)
-            && direction(up)
-            && positive(&[fov, width, height, near, far])
-            && fov < 180.0
-            && near < far,
-    )
-}
-
-pub(crate) fn camera(camera: &Camera) -> Result<(), Refusal> {
-    lens(camera)?;
-    start(camera.at)
-}
-
-pub(crate) fn pixel(camera: &Camera, pixel: [f64; 2]) -> Result<(), Refusal> {
-    require(finite(&pixel))?;
-    start(camera.at)
-}
-
-pub(crate) fn overlap(bounds: &Aabb) -> Result<(), Refusal> {
-    require(bounds.min.is_finite() && bounds.max.is_finite())
-}
-
-pub(crate) fn tile(tile: &Tile) -> Result<(), Refusal> {
-    require(
-        tile.height.is_finite()
-            && finite(&tile.slope)
-            && tile.plant.is_none_or(|plant| positive(&[plant.radius, plant.height])),
-    )
+    require(at.is_finite() && direction(look) && direction(up))?;
+    require(positive(&[fov, width, height, near, far]) && fov < 180.0 && near < far)
 }

@@ -8,9 +8,9 @@ use super::Status;
 use crate::{
     replay::{Report, Verdict},
     report::{
+        self,
         files::Destination,
         junit::{Ending, TestCase, junit},
-        {self},
     },
 };
 

@@ -10,10 +10,10 @@ use super::{Cli, Output, Status, args::SnapshotArgs, console::StatusLine, error,
 use crate::{
     check::Invariant,
     report::{
+        self,
         folders::{Listing, passed_over},
         junit::{Ending, TestCase},
         snapshot::store::{Case, Mode, Outcome, Store},
-        {self},
     },
 };
 

@@ -3,10 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    admit::{
-        budget::Budget,
-        {self},
-    },
+    admit::{self, budget::Budget},
     log::{Base, Edit, Limits, Refusal, Shape},
     pipeline::diff::{DiffLayer, brush::PlacedEdit},
     space::{Cell, Chunk, Grid, Position, Region, cast},
@@ -154,7 +151,9 @@ impl BrushLists {
             for row in wanted.rows() {
                 all[region.index(row)..][..width].copy_from_slice(&new.values[cells.index(row)..][..width]);
             }
-            self.cache.extend(cached.then_some((chunk, Snapshot { entries, ..new })));
+            if cached {
+                self.cache.insert(chunk, Snapshot { entries, ..new });
+            }
         }
         all
     }
@@ -169,13 +168,10 @@ impl Field for BrushLists {
         }
         verdict?;
         let (number, brush) = (self.edits.len(), self.brush(*edit));
+        let entry = brush.map(|brush| Entry { edit: number, brush, undone: false });
         let reach = brush.map_or(Region::new([1; 3], [0; 3]), |brush| brush.reach);
         for chunk in self.grid.chunks(reach) {
-            self.lists.entry(chunk).or_default().extend(brush.map(|brush| Entry {
-                edit: number,
-                brush,
-                undone: false,
-            }));
+            self.lists.entry(chunk).or_default().extend(entry);
             if self.cache.get(&chunk).is_some_and(|snapshot| snapshot.stale) {
                 self.cache.remove(&chunk);
             }

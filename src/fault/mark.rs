@@ -86,8 +86,8 @@ impl Marker for WrongMarker {
         match self.bug {
             Bug::Chunk32Bits => cut_to_32_bits(&mut chunks),
             Bug::SkipsNeighbour | Bug::SkipsDiagonal => {
-                let (owners, steps) =
-                    (self.owners(change), u64::from(matches!(self.bug, Bug::SkipsDiagonal)));
+                let owners = self.owners(change);
+                let steps = u64::from(matches!(self.bug, Bug::SkipsDiagonal));
                 chunks.retain(|chunk| {
                     owners.iter().any(|owner| {
                         (0..3).map(|axis| owner.0[axis].abs_diff(chunk.0[axis])).sum::<u64>() <= steps
@@ -96,23 +96,17 @@ impl Marker for WrongMarker {
             }
             Bug::SkipsHalo => chunks = self.right.compare(&Change { halo: 0, ..*change }).chunks,
             Bug::SignOnly => {
-                chunks = self
-                    .right
-                    .compare(&Change {
-                        before: &signs(change.before),
-                        after: &signs(change.after),
-                        ..*change
-                    })
-                    .chunks
+                let (before, after) = (&signs(change.before), &signs(change.after));
+                chunks = self.right.compare(&Change { before, after, ..*change }).chunks
             }
-            Bug::CountsQueued => {
-                let only_queued = change.queued.iter().filter(|chunk| !chunks.contains(chunk)).count() as u64;
-                counts.iter_mut().for_each(|counts| counts.chunks_changed += only_queued);
+            Bug::CountsQueued if let Some(counts) = &mut counts => {
+                counts.chunks_changed +=
+                    change.queued.iter().filter(|chunk| !chunks.contains(chunk)).count() as u64;
             }
             Bug::TruncatingDivision => {
                 chunks.retain(|chunk| self.towards_zero(change.cells).contains(self.grid.origin(*chunk)))
             }
-            Bug::ExtentOverflow => {}
+            Bug::ExtentOverflow | Bug::CountsQueued => {}
         }
         Marked { chunks, counts }
     }

@@ -70,8 +70,8 @@ impl FreeLists {
     }
 
     fn in_new_group(&mut self, size: usize, len: usize) -> Option<(u64, usize)> {
-        let (name, mut group) =
-            (self.name(), Group { bytes: vec![0; size], free: std::iter::once(0..size).collect(), used: 0 });
+        let name = self.name();
+        let mut group = Group { bytes: vec![0; size], free: std::iter::once(0..size).collect(), used: 0 };
         let offset = group.allocate(len);
         if offset.is_some() || self.bug == Bug::LeaksGroup {
             self.groups.insert(name, group);
@@ -107,7 +107,10 @@ impl Pool for FreeLists {
             let (begins, ends) = (*sent == 0, *sent + piece.len() == bytes.len());
             *sent += piece.len();
             upload.bytes += piece.len() as u64;
-            upload.arrived.extend(if self.bug == Bug::DrawsEarly { begins } else { ends }.then_some(handle));
+            let shows = if self.bug == Bug::DrawsEarly { begins } else { ends };
+            if shows {
+                upload.arrived.push(handle);
+            }
             if ends {
                 first.remove();
             }

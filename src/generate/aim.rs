@@ -7,35 +7,16 @@ use super::{
 };
 use crate::space::{Cell, Hex, Position, Region};
 
-const WILD: &[f64] = &[
-    f64::NAN,
-    f64::INFINITY,
-    f64::NEG_INFINITY,
-    0.0,
-    -0.0,
-    -1.0,
-    5e-324,
-    1e-300,
-    1e-15,
-    1e-7,
-    10_000.0,
-    10_000.5,
-    16_777_217.0,
-    1e12,
-    1e18,
-    -1e19,
-    2e21,
-    1e30,
-    -1e30,
-    1e300,
-    f64::MAX,
-    f64::MIN,
-];
+const NOT_FINITE: &[f64] = &[f64::NAN, f64::INFINITY, f64::NEG_INFINITY];
+const TINY: &[f64] = &[0.0, -0.0, -1.0, 5e-324, 1e-300, 1e-15, 1e-7];
+const LARGE: &[f64] = &[10_000.0, 10_000.5, 16_777_217.0, 1e12, 1e18, -1e19];
+const HUGE: &[f64] = &[2e21, 1e30, -1e30, 1e300, f64::MAX, f64::MIN];
 
 pub(super) fn bad_number(dice: &mut Dice<'_>) -> f64 {
     // NaN and the infinities are what bug reports hold.
-    let among = dice.pick(&[WILD.len(), WILD.len(), 3]);
-    dice.pick(&WILD[..among])
+    let all = [NOT_FINITE, TINY, LARGE, HUGE].concat();
+    let among = dice.pick(&[all.len(), all.len(), NOT_FINITE.len()]);
+    dice.pick(&all[..among])
 }
 
 fn end_of_range(dice: &mut Dice<'_>, end: i64) -> i64 {
@@ -90,19 +71,11 @@ impl OpGenerator {
         };
         if let Some(cell) = point.cell().filter(|_| dice.one_in(self.style.border_odds)) {
             let (grid, half) = (self.setup.grid(), self.chunk() / 2);
-            let corner = grid.origin(grid.chunk_of(Cell(cell.0.map(|axis| axis.saturating_add(half)))));
+            let corner = grid.origin(grid.chunk_of(cell.plus([half; 3])));
             // On a face, an edge or a corner, or as far from one as a halo reaches.
-            let axes = 1 + dice.under(7);
-            for axis in (0..3).filter(|axis| axes >> axis & 1 == 1) {
-                let off = dice.weighted(&[
-                    (0.0, 10),
-                    (1.0, 3),
-                    (-1.0, 3),
-                    (2.0, 1),
-                    (-2.0, 1),
-                    (-1e-9, 1),
-                    (0.5, 1),
-                ]);
+            let offsets = [(0.0, 10), (1.0, 3), (-1.0, 3), (2.0, 1), (-2.0, 1), (-1e-9, 1), (0.5, 1)];
+            for axis in dice.some_axes() {
+                let off = dice.weighted(&offsets);
                 point.0[axis] = Position::from(corner).0[axis].plus(off);
             }
         }
@@ -135,8 +108,7 @@ impl OpGenerator {
             _ => Region::from(cell).grown(dice.between(-1, self.chunk()), dice.between(0, self.chunk())),
         };
         if (self.style.far || self.style.wild) && dice.one_in(6) {
-            let axes = 1 + dice.under(7);
-            for axis in (0..3).filter(|axis| axes >> axis & 1 == 1) {
+            for axis in dice.some_axes() {
                 let first = region.min.0[axis];
                 (region.min.0[axis], region.max.0[axis]) = match dice.under(8) {
                     0..3 => (i64::MIN, i64::MAX),
@@ -150,7 +122,7 @@ impl OpGenerator {
         } else if self.chunk() >= 16 && dice.one_in(24) {
             // The most cells that a region may hold, or one layer more.
             let last = [511, 255 + dice.between(0, 1), 511];
-            region = Region::new(cell, [0, 1, 2].map(|axis| cell.0[axis].saturating_add(last[axis])));
+            region = Region::new(cell, cell.plus(last));
         }
         region
     }

@@ -3,10 +3,7 @@
 //! An absurd size is cheap, since it is refused. It is the large and legal that takes minutes.
 
 use crate::{
-    admit::{
-        budget::Budget,
-        {self},
-    },
+    admit::{self, budget::Budget},
     log::{self, Camera, FieldOp, Op, Target},
     space::{Aabb, Position},
     stage::Setup,
@@ -55,9 +52,9 @@ impl Meter {
                 }
                 Some(FieldOp::Edit(edit)) => budget.spend(active.push_mut(edit)),
                 Some(FieldOp::Limits(limits)) => budget.limits = *limits,
-                Some(FieldOp::Undo) => active.pop().iter().for_each(|edit| budget.refund(edit)),
+                Some(FieldOp::Undo) if let Some(edit) = active.pop() => budget.refund(&edit),
                 Some(FieldOp::Clear) => active.drain(..).for_each(|edit| budget.refund(&edit)),
-                Some(FieldOp::Base(_)) | None => {}
+                Some(FieldOp::Undo | FieldOp::Base(_)) | None => {}
             }
             meter.add(op)
         };

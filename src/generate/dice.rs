@@ -61,6 +61,12 @@ impl Dice<'_> {
         if some.is_empty() { all.to_vec() } else { some }
     }
 
+    /// One, two or all three.
+    pub(super) fn some_axes(&mut self) -> impl Iterator<Item = usize> + use<> {
+        let axes = 1 + self.under(7);
+        (0..3).filter(move |axis| axes >> axis & 1 == 1)
+    }
+
     pub(super) fn each<T, const N: usize>(&mut self, mut roll: impl FnMut(&mut Self) -> T) -> [T; N] {
         std::array::from_fn(|_| roll(self))
     }

@@ -136,18 +136,11 @@ impl OpGenerator {
     }
 
     pub(super) fn frame(&self, dice: &mut Dice<'_>) -> Frame {
+        let uploads = [(1_000_000, 10), (0, 2), (1, 1), (100, 1), (700, 2), (5000, 1), (u64::MAX, 1)];
         Frame::default()
             .chunks(dice.weighted(&[(8, 5), (1, 4), (0, 3), (2, 2), (3, 1), (64, 2), (u64::MAX, 1)]))
             .delay(dice.weighted(&[(0, 16), (1, 4), (2, 4), (3, 4), (7, 3), (300, 1)]))
-            .upload(dice.weighted(&[
-                (1_000_000, 10),
-                (0, 2),
-                (1, 1),
-                (100, 1),
-                (700, 2),
-                (5000, 1),
-                (u64::MAX, 1),
-            ]))
+            .upload(dice.weighted(&uploads))
     }
 }
 

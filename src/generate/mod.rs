@@ -89,12 +89,9 @@ impl Generator {
 
     /// The kinds that are both wanted and declared.
     fn kinds(&self) -> Vec<Kind> {
-        let kinds = self
-            .kinds
-            .iter()
-            .copied()
-            .filter(|kind| *kind == Kind::Settle || self.declared.ops.contains(kind));
-        Some(Vec::from_iter(kinds)).filter(|kinds| !kinds.is_empty()).unwrap_or(vec![Kind::Settle])
+        let mut kinds = self.kinds.clone();
+        kinds.retain(|kind| *kind == Kind::Settle || self.declared.ops.contains(kind));
+        if kinds.is_empty() { vec![Kind::Settle] } else { kinds }
     }
 
     fn allows(&self, op: &Op, setup: &Setup) -> bool {

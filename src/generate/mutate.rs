@@ -114,11 +114,8 @@ impl Mutator {
                 body.ops.push(op);
             }
         }
-        body.rehouse(declared_world(
-            body.setup.header().clone(),
-            &self.generator.declared,
-            &mut Dice(&mut Random::new(0)),
-        ));
+        let dice = &mut Dice(&mut Random::new(0));
+        body.rehouse(declared_world(body.setup.header().clone(), &self.generator.declared, dice));
         body
     }
 
@@ -135,8 +132,8 @@ impl Mutator {
             (8, Some(_)) => body.ops.swap(at, dice.index(len)),
             (9, Some(_)) => {
                 let step = dice.each(|dice| i128::from(dice.pick(&[0, 0, 1, -2, 3, op_generator.chunk()])));
-                let (copy, to) =
-                    (Vec::from_iter(body.ops[run].iter().map(|op| op.shifted(step))), dice.index(len + 1));
+                let copy = Vec::from_iter(body.ops[run].iter().map(|op| op.shifted(step)));
+                let to = dice.index(len + 1);
                 body.ops.splice(to..to, copy);
             }
             (10, _) => body.rehouse(other_world(&op_generator, dice)),

@@ -61,7 +61,9 @@ impl Player {
                 13 => Cuboid::new(at).half([radius - 1.0; 3]).mode(Mode::Union).into(),
                 _ => Block::new(short(tip).map(|axis| cast::truncate(axis.floor())), strength > 0.0).into(),
             });
-            ops.extend(dice.one_in(2).then(|| Frame::default().delay(dice.pick(&[0, 0, 0, 1, 2])).into()));
+            if dice.one_in(2) {
+                ops.push(Frame::default().delay(dice.pick(&[0, 0, 0, 1, 2])).into());
+            }
         }
         match dice.under(12) {
             0 => ops.push(Op::Undo),

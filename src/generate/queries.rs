@@ -57,11 +57,8 @@ impl OpGenerator {
             _ => dice.each(|dice| dice.between(0, 64) as f64 / 64.0),
         };
         let pixel = [0, 1].map(|axis| self.spoil(share[axis] * self.camera.size[axis], dice));
-        Pick::new(pixel).target(if dice.one_in(if self.style.hexes { 2 } else { 5 }) {
-            Target::Hex
-        } else {
-            Target::Terrain
-        })
+        let at_hexes = dice.one_in(if self.style.hexes { 2 } else { 5 });
+        Pick::new(pixel).target(if at_hexes { Target::Hex } else { Target::Terrain })
     }
 
     fn new_box(&self, dice: &mut Dice<'_>) -> Aabb {

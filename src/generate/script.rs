@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::{Generator, Profile, dice::Dice, op_generator::OpGenerator, play::Player, style::Bulk};
 use crate::{
     log::{Op, Terrain},
-    space::{Cell, Region},
+    space::Region,
     stage::Setup,
 };
 
@@ -87,12 +87,9 @@ fn opening(op_generator: &OpGenerator, dice: &mut Dice<'_>) -> Vec<Op> {
     let (grid, chunk) = (op_generator.setup.grid(), op_generator.chunk());
     let own = grid.cells(grid.chunk_of(op_generator.home));
     let mut ops = vec![op_generator.setup.header().clone().into()];
-    let around = |reach: [i64; 3]| {
-        let corner = |sign: i64| {
-            Cell([0, 1, 2].map(|axis| op_generator.home.0[axis].saturating_add(sign * reach[axis])))
-        };
-        Op::Load(Region::new(corner(-1), corner(1)))
-    };
+    let home = op_generator.home;
+    let around =
+        |reach: [i64; 3]| Op::Load(Region::new(home.plus(reach.map(|axis| -axis)), home.plus(reach)));
     if op_generator.style.bulk == Bulk::Mesh || (chunk >= 4 && dice.one_in(40)) {
         ops.extend(op_generator.slabs(own, dice.between(8, 10).min(chunk / 2)));
         ops.extend([Op::Load(own), Op::Settle]);
@@ -100,7 +97,9 @@ fn opening(op_generator: &OpGenerator, dice: &mut Dice<'_>) -> Vec<Op> {
         ops.push(around([3 * chunk, 1, 3 * chunk]));
     } else if !dice.one_in(3) {
         ops.push(if chunk > 16 { Op::Load(own) } else { around([chunk / 2 + 1, 2, chunk / 2 + 1]) });
-        ops.extend((!dice.one_in(4)).then_some(Op::Settle));
+        if !dice.one_in(4) {
+            ops.push(Op::Settle);
+        }
     }
     ops
 }

@@ -71,12 +71,15 @@ impl Style {
         declared: Arc<Declaration>,
         dice: &mut Dice<'_>,
     ) -> Self {
+        use Grain::*;
         let swarm = profile == Profile::Swarm;
         let off = if swarm { dice.pick(&[2, 2, 3, 1]) } else { 1 };
         let mut kinds: Vec<(Kind, u64)> = Vec::new();
         for &kind in allowed {
             let weight = profile.weight(kind) * dice.pick(&[1, 1, 1, 4]);
-            kinds.extend((dice.under(4) < 4 - off && weight > 0).then_some((kind, weight)));
+            if dice.under(4) < 4 - off && weight > 0 {
+                kinds.push((kind, weight));
+            }
         }
         if kinds.is_empty() {
             kinds.push((dice.pick(allowed), 1));
@@ -95,14 +98,7 @@ impl Style {
         Self {
             kinds,
             modes: dice.some_of(&Vec::from_iter(modes)),
-            grains: dice.some_of(&[
-                Grain::Whole,
-                Grain::Whole,
-                Grain::Halves,
-                Grain::Eighths,
-                Grain::Tenths,
-                Grain::Any,
-            ]),
+            grains: dice.some_of(&[Whole, Whole, Halves, Eighths, Tenths, Any]),
             bulk: if swarm { dice.weighted(&bulks) } else { Bulk::None },
             border_odds: if profile == Profile::Borders { 1 } else { dice.pick(&[2, 4, 16]) },
             revisit_odds: dice.pick(&[3, 2, 8]),

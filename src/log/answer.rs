@@ -4,10 +4,7 @@ use std::fmt;
 
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
-    de::{
-        value::SeqAccessDeserializer,
-        {self},
-    },
+    de::{self, value::SeqAccessDeserializer},
     ser::SerializeStruct,
 };
 

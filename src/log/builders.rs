@@ -36,6 +36,18 @@ macro_rules! defaults {
     )*};
 }
 
+/// `From` for the variants that hold these types.
+macro_rules! variants_from {
+    ($enum:ident: $($variant:ident($type:ty)),*) => {$(
+        impl From<$type> for $enum {
+            fn from(fields: $type) -> Self {
+                Self::$variant(fields.into())
+            }
+        }
+    )*};
+}
+
 pub(crate) use constructor;
 pub(crate) use defaults;
 pub(crate) use setters;
+pub(crate) use variants_from;

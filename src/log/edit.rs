@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{constructor, defaults, real, setters};
+use super::{constructor, defaults, real, setters, variants_from};
 use crate::space::{Cell, Position};
 
 defaults! {
@@ -132,16 +132,7 @@ pub enum Edit {
     Block(Block),
 }
 
-macro_rules! edit_from {
-    ($($variant:ident($type:ty)),*) => {$(
-        impl From<$type> for Edit {
-            fn from(edit: $type) -> Self {
-                Self::$variant(edit)
-            }
-        }
-    )*};
-}
-edit_from!(Sphere(Sphere), Box(Cuboid), Capsule(Capsule), Block(Block));
+variants_from! { Edit: Sphere(Sphere), Box(Cuboid), Capsule(Capsule), Block(Block) }
 
 /// Samples that replace the terrain, under the edits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -11,8 +11,7 @@ pub struct ReadError(Box<Details>);
 struct Details {
     file: String,
     place: Place,
-    message: String,
-    help: Option<String>,
+    problem: Problem,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,14 +45,13 @@ impl Place {
 
 impl ReadError {
     pub(super) fn new(file: &str, place: Place, problem: Problem) -> Self {
-        Self(Box::new(Details { file: file.to_owned(), place, message: problem.message, help: problem.help }))
+        Self(Box::new(Details { file: file.to_owned(), place, problem }))
     }
 
     /// For an error that follows whole records. Without a suggested fix, it says how to get those.
     pub(super) fn after_records(mut self) -> Self {
-        self.0
-            .help
-            .get_or_insert_with(|| "if it cannot be fixed, --salvage takes what comes before".to_owned());
+        let help = "if it cannot be fixed, --salvage takes what comes before";
+        self.0.problem.help.get_or_insert(help.to_owned());
         self
     }
 
@@ -72,34 +70,31 @@ impl ReadError {
 
     /// What is wrong, without the place.
     pub fn message(&self) -> &str {
-        &self.0.message
+        &self.0.problem.message
     }
 }
 
 impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (file, message) = (printable(&self.0.file), printable(&self.0.message));
+        let (file, message) = (printable(&self.0.file), printable(&self.0.problem.message));
         match &self.0.place {
             Place::File => write!(f, "{file}: {message}")?,
             Place::Record(record) => write!(f, "{file}: record {record}: {message}")?,
             Place::Text { line, column, excerpt, caret } => {
                 let gutter = " ".repeat(line.to_string().len());
-                write!(
-                    f,
-                    "{file}:{line}:{column}: {message}\n {line} | {excerpt}\n {gutter} | {:caret$}^",
-                    ""
-                )?;
+                writeln!(f, "{file}:{line}:{column}: {message}")?;
+                write!(f, " {line} | {excerpt}\n {gutter} | {:caret$}^", "")?;
             }
         }
-        self.0.help.iter().try_for_each(|help| write!(f, "\n help: {}", printable(help)))
+        self.0.problem.help.iter().try_for_each(|help| write!(f, "\n help: {}", printable(help)))
     }
 }
 
 impl std::error::Error for ReadError {}
 
 /// What is wrong, before it has a file and a line.
-#[derive(Debug, thiserror::Error)]
-#[error("{message}")]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}{}", help.as_ref().map(|help| format!("; {help}")).unwrap_or_default())]
 pub(crate) struct Problem {
     pub message: String,
     pub help: Option<String>,

@@ -45,7 +45,7 @@ mod writer;
 
 pub use answer::{Answer, Dirty, Part, Refusal, Refused};
 pub(crate) use brush::{Brush, Effect, Form, Shape};
-pub(crate) use builders::{constructor, defaults, setters};
+pub(crate) use builders::{constructor, defaults, setters, variants_from};
 pub use control::{Custom, Frame, Note};
 pub use edit::{Base, Block, Capsule, Cuboid, Edit, Limits, Mode, Sphere};
 pub use error::ReadError;

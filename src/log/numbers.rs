@@ -72,8 +72,8 @@ impl Op {
         let round = [brush.radius, brush.strength, brush.falloff];
         let list = match self {
             Op::World(header) => {
-                let (Header { height, seed, origin, hex, inset, .. }, plain) =
-                    (&mut **header, Header::default());
+                let Header { height, seed, origin, hex, inset, .. } = &mut **header;
+                let plain = Header::default();
                 let list = list.cell(origin).reals([height, inset], [plain.height, plain.inset]);
                 list.reals(hex.each_mut(), plain.hex).count(seed, plain.seed)
             }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Answer, Base, Block, Camera, Capsule, Cuboid, Custom, Edit, Frame, Header, Leaf, Limits, Note, Pick,
-    Probe, Ray, Sphere, Stage, Target, Tile,
+    Probe, Ray, Sphere, Stage, Target, Tile, variants_from,
 };
 use crate::space::{Aabb, Region};
 
@@ -214,16 +214,8 @@ impl From<Edit> for Op {
     }
 }
 
-macro_rules! op_from {
-    ($($variant:ident($type:ty)),*) => {$(
-        impl From<$type> for Op {
-            fn from(fields: $type) -> Self {
-                Self::$variant(fields.into())
-            }
-        }
-    )*};
-}
-op_from! {
+variants_from! {
+    Op:
     World(Header), Limits(Limits), Sphere(Sphere), Box(Cuboid), Capsule(Capsule), Block(Block), Base(Base),
     Camera(Camera), Frame(Frame), Probe(Probe), Ray(Ray), Pick(Pick), Leaf(Leaf), Tile(Tile),
     Custom(Custom), Note(Note)

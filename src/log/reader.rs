@@ -61,15 +61,13 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Reads from `input`, which errors call `name`.
     pub fn new(input: impl BufRead + 'a, name: &str) -> Self {
-        let state = State::Unread(Box::new(input));
-        let (sequence, packing) = Default::default();
         Self {
             name: name.to_owned(),
-            state,
-            sequence,
+            state: State::Unread(Box::new(input)),
+            sequence: Sequence::default(),
             any_record: false,
             cut_off: None,
-            packing,
+            packing: Rc::default(),
             reached_end: false,
             salvages: false,
             damage: None,
@@ -167,14 +165,7 @@ impl<'a> Reader<'a> {
             [0x1f, 0x8b, ..] => peek(unpack::gzip(input, self.packing.clone()))?,
             _ => (start, input),
         };
-        let text = |input| Ok(State::Text(text::Decoder::new(input)));
         match start[..] {
-            #[cfg(feature = "replay")]
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => text(unpack::utf16(input)),
-            #[cfg(not(feature = "replay"))]
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
-                Err(Problem::new("the file is UTF-16").help("save it as UTF-8"))
-            }
             [0, 1..=127, 0, 1..=127, ..] | [1..=127, 0, 1..=127, 0, ..] => {
                 Err(Problem::new("the file is UTF-16 with no byte-order mark").help("save it as UTF-8"))
             }
@@ -185,7 +176,11 @@ impl<'a> Reader<'a> {
             [_, ref rest @ ..] if rest == &binary::MAGIC[1..6] => {
                 binary::Decoder::new(input).map(State::Binary)
             }
-            _ => text(input),
+            _ => {
+                #[cfg(feature = "replay")]
+                let input = unpack::utf8(input);
+                Ok(State::Text(text::Decoder::new(input)))
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::{
     cell::Cell,
-    io::{self, BufRead, BufReader, Read},
+    io::{self, BufReader, ErrorKind, Read},
     rc::Rc,
 };
 
@@ -19,72 +19,50 @@ const FREE_BYTES: u64 = 32 << 20;
 const MAX_RATIO: u64 = 100;
 const MAX_BYTES: u64 = 4 << 30;
 
-/// Goes by the byte-order mark.
-pub(super) fn utf16(input: Input<'_>) -> Input<'_> {
-    Box::new(BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(input)))
+/// Transcodes what has a byte-order mark of UTF-16, and leaves all else as it is.
+pub(super) fn utf8(input: Input<'_>) -> Input<'_> {
+    Box::new(BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)))
 }
 
 /// A stream that stops short ends there, and says so in `state`.
 pub(super) fn gzip(input: Input<'_>, state: Rc<Cell<Packing>>) -> Input<'_> {
     state.set(Packing::Unverified);
-    Box::new(BufReader::new(Gzip { decoder: MultiGzDecoder::new(Counted(input, 0)), unpacked: 0, state }))
+    let decoder = MultiGzDecoder::new(input.take(u64::MAX));
+    Box::new(BufReader::new(Gzip { decoder, unpacked: 0, state }))
 }
 
 struct Gzip<'a> {
-    decoder: MultiGzDecoder<Counted<'a>>,
+    /// The `Take` counts the packed bytes.
+    decoder: MultiGzDecoder<io::Take<Input<'a>>>,
     unpacked: u64,
     state: Rc<Cell<Packing>>,
 }
 
 impl Read for Gzip<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.unpacked > MAX_BYTES.min(FREE_BYTES + MAX_RATIO * self.decoder.get_ref().1) {
+        let fail = |message: String, help: &str| Err(io::Error::other(Problem::new(message).help(help)));
+        let packed = u64::MAX - self.decoder.get_ref().limit();
+        if self.unpacked > MAX_BYTES.min(FREE_BYTES + MAX_RATIO * packed) {
             let (free, most) = (FREE_BYTES >> 20, MAX_BYTES >> 30);
             let limit = format!(
                 "gzip data may unpack to {free} MiB more than {MAX_RATIO} times its size, and to {most} GiB"
             );
-            return Err(io::Error::other(
-                Problem::new(limit).help("if you trust this file, unpack it yourself"),
-            ));
+            return fail(limit, "if you trust this file, unpack it yourself");
         }
         match self.decoder.read(buffer) {
             Ok(count) => {
                 self.unpacked += count as u64;
                 Ok(count)
             }
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
                 self.state.set(Packing::CutOff);
                 Ok(0)
             }
-            Err(error)
-                if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData) =>
-            {
-                let problem = Problem::new(format!("the gzip data is damaged: {error}"));
-                Err(io::Error::other(
-                    problem.help("any record above may be wrong too, so get the file again"),
-                ))
+            Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::InvalidData) => {
+                let help = "any record above may be wrong too, so get the file again";
+                fail(format!("the gzip data is damaged: {error}"), help)
             }
             Err(error) => Err(error),
         }
-    }
-}
-
-/// An input, and how many bytes have been taken from it.
-struct Counted<'a>(Input<'a>, u64);
-
-impl Read for Counted<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|count| self.1 += *count as u64)
-    }
-}
-
-impl BufRead for Counted<'_> {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        self.0.fill_buf()
-    }
-
-    fn consume(&mut self, count: usize) {
-        self.1 += count as u64;
-        self.0.consume(count);
     }
 }

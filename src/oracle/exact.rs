@@ -31,6 +31,11 @@ pub(crate) fn chunk_range(size: i64, region: Region) -> Region {
     Region::new(chunk_of(size, region.min).0, chunk_of(size, region.max).0)
 }
 
+/// Those chunks, one by one.
+pub(crate) fn chunks(size: i64, region: Region) -> impl Iterator<Item = Chunk> {
+    chunk_range(size, region).cells().map(|Cell(chunk)| Chunk(chunk))
+}
+
 /// The offset of a chunk's centre from a point, times 2^52.
 fn to_centre(size: i64, point: Position, chunk: Chunk) -> [BigInt; 3] {
     [0, 1, 2]
@@ -59,13 +64,8 @@ pub(crate) fn squared_distance(size: i64, point: Position, chunk: Chunk) -> Natu
 /// The same distance in cells, within a few parts in 10^16 of itself or of the chunk size.
 pub(crate) fn rough_distance(size: i64, point: Position, chunk: Chunk) -> f64 {
     let corner = Position::from(chunk.0.each(|axis| axis.saturating_mul(size)));
-    corner
-        .minus(point)
-        .iter()
-        .map(|offset| offset + size as f64 / 2.0)
-        .map(|offset| offset * offset)
-        .sum::<f64>()
-        .sqrt()
+    let offsets = corner.minus(point).map(|offset| offset + size as f64 / 2.0);
+    offsets.iter().map(|offset| offset * offset).sum::<f64>().sqrt()
 }
 
 #[cfg(test)]

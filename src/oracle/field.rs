@@ -126,14 +126,15 @@ impl FieldModel {
     fn block(&mut self, key: Chunk, ground: Ground<'_>) -> Called<Option<&[Interval]>> {
         if self.warm.len() > MAX_KEPT {
             for key in self.warm.drain(..) {
-                self.blocks
-                    .get_mut(&key)
-                    .filter(|block| block.edits.len() < 16)
-                    .map(|block| std::mem::take(&mut block.kept));
+                if let Some(block) = self.blocks.get_mut(&key).filter(|block| block.edits.len() < 16) {
+                    block.kept = Vec::new();
+                }
             }
         }
         let Some(block) = self.blocks.get_mut(&key) else { return Ok(None) };
-        self.warm.extend(block.kept.is_empty().then_some(key));
+        if block.kept.is_empty() {
+            self.warm.push(key);
+        }
         block.samples(BLOCKS.cells(key), &self.edits, self.slack, ground).map(Some)
     }
 

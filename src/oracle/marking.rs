@@ -5,7 +5,7 @@ use std::{
     ops::Range,
 };
 
-use super::exact::chunk_range;
+use super::exact::{self, chunk_range};
 use crate::{
     space::{Cell, Chunk, Region, cast},
     stage::{Change, Counts},
@@ -45,7 +45,7 @@ pub(crate) fn recount(size: i64, change: &Change<'_>, marked: &[Chunk]) -> Recou
             Some(Cell([x + differs[row].iter().position(|differs| *differs)? as i64, y, z]))
         })
     };
-    let own_cells = |Cell(chunk): Cell| {
+    let own_cells = |Chunk(chunk): Chunk| {
         let end = |offset: i64| {
             chunk.map(|axis| cast::saturate(i128::from(axis) * i128::from(size) + i128::from(offset)))
         };
@@ -53,10 +53,9 @@ pub(crate) fn recount(size: i64, change: &Change<'_>, marked: &[Chunk]) -> Recou
     };
     let mut readers = BTreeMap::new();
     if differs.contains(&true) && !change.cells.is_empty() {
-        for chunk in chunk_range(size, change.cells).cells() {
-            readers.extend(
-                first_changed(own_cells(chunk).grown(halo, halo + 1)).map(|sample| (Chunk(chunk.0), sample)),
-            );
+        for chunk in exact::chunks(size, change.cells) {
+            let sample = first_changed(own_cells(chunk).grown(halo, halo + 1));
+            readers.extend(sample.map(|sample| (chunk, sample)));
         }
     }
 
@@ -82,7 +81,7 @@ pub(crate) fn recount(size: i64, change: &Change<'_>, marked: &[Chunk]) -> Recou
             }
         }
         for &chunk in readers.keys() {
-            let own = own_cells(Cell(chunk.0));
+            let own = own_cells(chunk);
             let reads_change = |cell: Cell| first_changed(Region::from(cell).grown(halo, halo + 1)).is_some();
             if rows(own, held).any(|(_, mut row)| row.any(|at| surface[at] && altered[at] > 0)) {
                 lean.insert(chunk);
@@ -99,7 +98,7 @@ pub(crate) fn recount(size: i64, change: &Change<'_>, marked: &[Chunk]) -> Recou
     let [counts, lean_counts] = [&changed, &lean].map(|changed| {
         let mut chunks = changed.clone();
         if !counted.is_empty() {
-            chunks.extend(chunk_range(size, counted).cells().map(|Cell(chunk)| Chunk(chunk)));
+            chunks.extend(exact::chunks(size, counted));
         }
         Counts { chunks: chunks.len() as u64, chunks_changed: changed.len() as u64, ..counts }
     });

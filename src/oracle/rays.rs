@@ -77,11 +77,7 @@ pub(crate) fn first(start: DVec3, dir: DVec3, triangles: &[Triangle]) -> Option<
     let hit = |triangle: &Triangle| {
         // Most lie wholly to one side, by far more than a touch.
         let corners = triangle.each(|corner| corner - start);
-        let clear = 1e-6
-            * (1.0
-                + corners[0].abs().element_sum()
-                + corners[1].abs().element_sum()
-                + corners[2].abs().element_sum());
+        let clear = 1e-6 * corners.iter().fold(1.0, |sum, corner| sum + corner.abs().element_sum());
         let aside = |across: DVec3| {
             let [a, b, c] = corners.each(|corner| corner.dot(across));
             (a > clear) & (b > clear) & (c > clear) | (a < -clear) & (b < -clear) & (c < -clear)

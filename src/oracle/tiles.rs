@@ -9,7 +9,7 @@ use super::{
     rays::{self, Triangle},
 };
 use crate::{
-    log::{Part, Plant},
+    log::{Header, Part, Plant},
     space::{Hex, Position},
     stage::Column,
 };
@@ -41,7 +41,8 @@ pub(crate) struct TileModel {
 impl TileModel {
     /// Leaves out a tile whose numbers are so large that f64 cannot place its surface, and the gaps around
     /// it.
-    pub(crate) fn new(hex_model: HexModel, inset: f64, from: Position, columns: &[Column]) -> TileModel {
+    pub(crate) fn new(header: &Header, from: Position, columns: &[Column]) -> TileModel {
+        let (hex_model, inset) = (HexModel::new(header), header.inset);
         let step = |k: usize| {
             Hex::STEPS.map(|[q, r]| DVec2::new(q as f64, r as f64 + q as f64 / 2.0) * hex_model.spacing())
                 [k % 6]
@@ -95,14 +96,9 @@ impl TileModel {
 
     /// The distance to the first thing on a ray.
     pub(crate) fn first(&self, start: DVec3, dir: DVec3) -> Option<f64> {
-        let solids = self
-            .solids
-            .values()
-            .flat_map(|solid| [enter_column(solid, start, dir), enter_plant(solid, start, dir)]);
-        solids
-            .chain([&self.strips, &self.corners].map(|gaps| rays::first(start, dir, gaps)))
-            .flatten()
-            .min_by(f64::total_cmp)
+        let entries = |solid: &Solid| [enter_column(solid, start, dir), enter_plant(solid, start, dir)];
+        let gaps = [&self.strips, &self.corners].map(|gaps| rays::first(start, dir, gaps));
+        self.solids.values().flat_map(entries).chain(gaps).flatten().min_by(f64::total_cmp)
     }
 
     /// Whether `point`, at `distance` along the ray, lies on that part of that hex, give or take `slack`.
@@ -113,10 +109,8 @@ impl TileModel {
             self.hex_model.holds(hex, self.from, point.xz(), tolerance)
                 && gaps.iter().any(|gap| rays::near(point, *gap, tolerance))
         };
-        let solid = self
-            .solids
-            .get(&hex)
-            .map(|solid| (solid, above(&solid.top), solid.walls.iter().map(above).fold(f64::MIN, f64::max)));
+        let outside = |solid: &Solid| solid.walls.iter().map(above).fold(f64::MIN, f64::max);
+        let solid = self.solids.get(&hex).map(|solid| (solid, above(&solid.top), outside(solid)));
         match (part, solid) {
             (Part::Edge, _) => on_gap(&self.strips),
             (Part::Corner, _) => on_gap(&self.corners),
@@ -168,10 +162,6 @@ fn enter_plant(solid: &Solid, start: DVec3, dir: DVec3) -> Option<f64> {
             .sqrt();
         (((-offset.dot(flat) - root) / speed).max(0.0), (-offset.dot(flat) + root) / speed)
     };
-    inside(
-        [(DVec3::NEG_Y, solid.centre), (DVec3::Y, solid.centre + DVec3::Y * height)].into_iter(),
-        start,
-        dir,
-        round,
-    )
+    let ends = [(DVec3::NEG_Y, solid.centre), (DVec3::Y, solid.centre + DVec3::Y * height)];
+    inside(ends.into_iter(), start, dir, round)
 }

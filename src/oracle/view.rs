@@ -84,12 +84,8 @@ impl View {
         }
         let faces = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
         faces.iter().any(|face| {
-            !planes
-                .iter()
-                .fold(face.map(|corner| corners[corner]).to_vec(), |left, plane| {
-                    clip(&left, |point| depth(*plane, point))
-                })
-                .is_empty()
+            let polygon = face.map(|corner| corners[corner]).to_vec();
+            !planes.iter().fold(polygon, |left, plane| clip(&left, |point| depth(*plane, point))).is_empty()
         })
     }
 }
@@ -99,8 +95,12 @@ fn clip(polygon: &[DVec3], depth: impl Fn(DVec3) -> f64) -> Vec<DVec3> {
     let mut kept = Vec::new();
     for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
         let (a, b) = (depth(from), depth(to));
-        kept.extend((a >= 0.0).then_some(from));
-        kept.extend(((a >= 0.0) != (b >= 0.0)).then(|| from + (to - from) * (a / (a - b))));
+        if a >= 0.0 {
+            kept.push(from);
+        }
+        if (a >= 0.0) != (b >= 0.0) {
+            kept.push(from + (to - from) * (a / (a - b)));
+        }
     }
     kept
 }

@@ -84,8 +84,8 @@ mod tests {
         let (rates, sides) = ([0.0, -0.0, 1.0, -0.6, 1e-310, -1e-300], [-2.0, 0.0, 3.0, f64::MAX, f64::NAN]);
         let mut hits = 0;
         for number in 0..6 * 6 * 5 * 5 * 5 * 2 {
-            let (rate, side) =
-                (|step: usize| rates[number / step % 6], |step: usize| sides[number / step % 5]);
+            let rate = |step: usize| rates[number / step % 6];
+            let side = |step: usize| sides[number / step % 5];
             let (min, max) = ([side(36), -1.0, side(900)], [side(180), 1.0, 4.0]);
             let ray = Ray::new([0; 3], [rate(1), rate(6), 0.8]).max([2.0, 1e308][number / 4500]);
             let pad = |side: f64| 1e-9 + 1e-12 * side.abs();

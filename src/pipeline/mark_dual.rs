@@ -20,13 +20,7 @@ impl Marker for DualMarker {
             let read = self.0.samples(*chunk, change.halo).intersection(&change.before.region());
             read.cells().any(|sample| change.before.get(sample) != change.after.get(sample))
         };
-        Marked::new(
-            self.0
-                .chunks(change.cells)
-                .filter(reads_a_change)
-                .chain(channel_readers(self.0, change))
-                .collect(),
-            None,
-        )
+        let chunks = self.0.chunks(change.cells).filter(reads_a_change);
+        Marked::new(chunks.chain(channel_readers(self.0, change)).collect(), None)
     }
 }

@@ -31,7 +31,7 @@ macro_rules! call {
 }
 
 macro_rules! proxies {
-    ($($role:ident $trait:ident $calls:ident $stage:ident {
+    ($($role:ident $with:ident $trait:ident $calls:ident $stage:ident {
         $($name:literal $form:ident $method:ident($($arg:ident: $type:ty),*) -> $answer:ty;)*
     })*) => {
         /// Swaps in one of the engine's stages.

@@ -121,7 +121,7 @@ macro_rules! call {
 }
 
 macro_rules! server {
-    ($($role:ident $trait:ident $calls:ident $stage:ident {
+    ($($role:ident $with:ident $trait:ident $calls:ident $stage:ident {
         $($name:literal $form:ident $method:ident($($arg:ident: $type:ty),*) -> $answer:ty;)*
     })*) => {
         enum Served {

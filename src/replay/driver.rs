@@ -71,11 +71,8 @@ impl Instance for Driver<'_> {
             Class::FieldQuery | Class::SceneQuery | Class::World | Class::Remark => self.settled,
         };
         if let Some(world) = &mut self.world {
-            watch(
-                line,
-                &Event::Answered { op, answer: &answer, right, settled: self.settled },
-                world.stages(),
-            )?;
+            let event = Event::Answered { op, answer: &answer, right, settled: self.settled };
+            watch(line, &event, world.stages())?;
         }
         Ok(Ok(answer))
     }

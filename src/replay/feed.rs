@@ -6,8 +6,7 @@ use super::{Answered, Error, ErrorKind, Gap, GapKind, Records, Replay, Report, d
 use crate::{
     check::CheckSet,
     log::{Answer, Class, Op, clipped, printable},
-    space::HexGrid,
-    stage::{Called, Event, Failure, Instance, LimitError, Stages, Watcher},
+    stage::{Called, Event, Failure, Instance, LimitError, Setup, Stages, Watcher},
 };
 
 /// So many of the queries that a whole engine was asked too early are asked again at the end.
@@ -24,28 +23,30 @@ pub(super) enum Halt {
 
 pub(super) struct Feed<'a> {
     pub replay: &'a Replay,
-    pub hexes: HexGrid,
     pub check_set: &'a mut CheckSet,
     pub report: &'a mut Report,
     pub watch: Watcher<'a>,
     /// If set, it gets every answer, and the report keeps only the first few.
     pub answers: Option<&'a mut dyn FnMut(&Answered)>,
-    /// Of the lists and labels in the answers that the report keeps.
-    pub listed_bytes: usize,
 }
 
 impl Feed<'_> {
-    pub(super) fn run(mut self, driver: &mut Driver<'_>, records: Records<'_>) -> Result<(), Halt> {
+    pub(super) fn run(
+        mut self,
+        setup: &Setup,
+        driver: &mut Driver<'_>,
+        records: Records<'_>,
+    ) -> Result<(), Halt> {
         let (mut last, mut early) = (1, VecDeque::new());
         for record in records {
             let (line, op) = record?;
-            if let Some(needs) = self.replay.engine.declaration().lacks(&op, &self.hexes) {
+            if let Some(needs) = self.replay.engine.declaration().lacks(&op, &setup.hexes()) {
                 return Err(self.error(line, ErrorKind::Undeclared(needs)));
             }
             last = line;
             self.report.ops += 1;
             let held = 2 * size_of_val(&self.report.answers[..])
-                + self.listed_bytes
+                + self.report.listed_bytes
                 + self.check_set.bytes_with(&op);
             if let Some(world) = &mut driver.world {
                 world.set_external_bytes(held as u64)?.map_err(|limit| self.error(line, limit.into()))?;
@@ -63,9 +64,9 @@ impl Feed<'_> {
             }
         }
         self.step(driver, last, &Op::Settle)?;
-        self.check_set.asking_again(true);
+        self.check_set.out.again = true;
         early.iter().try_for_each(|op| self.step(driver, last, op).map(drop))?;
-        self.check_set.asking_again(false);
+        self.check_set.out.again = false;
         let digests = driver.finish(last, &mut |line, event, stages| self.observe(line, event, stages))?;
         self.report.finished = !self.replay.is_over(self.check_set.any_violation());
         self.report.digests = digests.filter(|_| self.report.finished);
@@ -80,11 +81,8 @@ impl Feed<'_> {
                 }
                 (Event::Customized { taken: false }, Op::Custom(custom)) if !self.report.whole => {
                     let name = printable(&clipped(&custom.name, 80));
-                    self.warn(
-                        GapKind::Custom,
-                        line,
-                        &format!("`custom` operations, such as `{name}` here, are passed over"),
-                    );
+                    let message = format!("`custom` operations, such as `{name}` here, are passed over");
+                    self.warn(GapKind::Custom, line, &message);
                 }
                 _ => {}
             }
@@ -115,9 +113,9 @@ impl Feed<'_> {
             }
         }
         let (line, most) = (answered.line, self.replay.engine.allowance.memory / 8);
-        self.listed_bytes = self.listed_bytes.saturating_add(answered.answer.list_bytes());
+        self.report.listed_bytes = self.report.listed_bytes.saturating_add(answered.answer.list_bytes());
         self.report.answers.push(answered);
-        if self.listed_bytes as u64 > most {
+        if self.report.listed_bytes as u64 > most {
             Err(self.error(line, LimitError::Answers(most).into()))
         } else {
             Ok(())

@@ -42,11 +42,8 @@ impl Gap {
     }
 
     pub(crate) fn until(line: u64) -> Self {
-        Self::new(
-            GapKind::Until,
-            line.saturating_add(1),
-            format!("what follows line {line} was not replayed"),
-        )
+        let message = format!("what follows line {line} was not replayed");
+        Self::new(GapKind::Until, line.saturating_add(1), message)
     }
 
     /// What a reader has left out at the end of a log that is wanted up to the line `until`.
@@ -56,11 +53,8 @@ impl Gap {
         Some(if line > until {
             Self::until(until)
         } else if reader.cut_off().is_none() {
-            Self::new(
-                GapKind::Salvaged,
-                line,
-                format!("the log is damaged here, and the rest was left out: {why}"),
-            )
+            let message = format!("the log is damaged here, and the rest was left out: {why}");
+            Self::new(GapKind::Salvaged, line, message)
         } else if reader.cut_an_expect() {
             Self::new(GapKind::Cut, line, format!("an `expect` is cut off, and was not judged: {why}"))
                 .incomplete()

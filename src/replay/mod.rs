@@ -205,17 +205,9 @@ impl Replay {
             digests: DigestCache::new(self.checks.iter().any(|check| check.reruns())).into(),
         };
         let outcome = runs.driver(&setup, true).map_err(Halt::from).and_then(|mut driver| {
-            let (check_set, answers) = (&mut checks, answers.map(|take| take as _));
-            let feed = Feed {
-                replay: self,
-                hexes: setup.hexes(),
-                check_set,
-                report: &mut report,
-                watch,
-                answers,
-                listed_bytes: 0,
-            };
-            let outcome = feed.run(&mut driver, &mut records);
+            let answers = answers.map(|take| take as _);
+            let feed = Feed { replay: self, check_set: &mut checks, report: &mut report, watch, answers };
+            let outcome = feed.run(&setup, &mut driver, &mut records);
             report.stats = driver.world.map(|world| world.stats().clone()).unwrap_or_default();
             outcome
         });
@@ -226,15 +218,14 @@ impl Replay {
             Ok(()) => {}
             // Report the violation, not the limit that it caused.
             Err(Halt::Error(error))
-                if error.is_limit() && (checks.any_violation() || checks.any_waived()) =>
+                if error.is_limit() && (checks.any_violation() || !checks.out.waived.is_empty()) =>
             {
                 report.warnings.push(format!("the replay stopped: {error}"));
             }
             Err(Halt::Error(error)) => return Err(error),
             Err(Halt::Failed(failure)) => {
-                checks
-                    .crashed(*failure)
-                    .map_err(|Unable(why)| Error::at(name, checks.line(), ErrorKind::Engine(why)))?;
+                let recorded = checks.crashed(*failure);
+                recorded.map_err(|Unable(why)| Error::at(name, checks.out.line, ErrorKind::Engine(why)))?;
             }
         }
         let findings = checks.results(!report.finished);

@@ -46,6 +46,8 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// The answers that went elsewhere, after those that it has.
     pub(crate) diverted: u64,
+    /// Of the lists and labels in the answers that it has.
+    pub(crate) listed_bytes: usize,
     /// Whether the replay reached the end of the log.
     pub(crate) finished: bool,
     /// Whether the engine is whole. `stats` are then those of the reference beside it.

@@ -98,11 +98,10 @@ pub(super) fn walk(
         Err(error) if error.loop_ancestor().is_some() => None,
         Err(error) => match error.path().filter(|path| path.is_symlink() && !path.exists()) {
             Some(broken) => Some(Ok(broken.to_owned())),
-            None => Some(Err(FileError::io(
-                "read",
-                &error.path().unwrap_or(folder).to_owned(),
-                error.into_io_error()?,
-            ))),
+            None => {
+                let path = error.path().unwrap_or(folder).to_owned();
+                Some(Err(FileError::io("read", &path, error.into_io_error()?)))
+            }
         },
     })
 }

@@ -96,7 +96,7 @@ fn smaller_bases(base: &Base) -> Vec<Base> {
         } else {
             part.min.0[axis] += cut
         }
-        let min = Cell([0, 1, 2].map(|axis| base.min.0[axis].saturating_add(part.min.0[axis] - 1)));
+        let min = base.min.plus(part.min.minus(whole.min));
         let size = [0, 1, 2].map(|axis| part.max.0[axis] - part.min.0[axis] + 1);
         Base::new(min, size, part.cells().map(|cell| base.density[whole.index(cell)]).collect())
     });

@@ -49,16 +49,12 @@ pub(super) fn run(trial: &mut Trial<'_>) -> bool {
         let _ = world != trial.draft.world && trial.simplify(|draft| draft.world = world);
     }
     let _ = trial.draft.world.chunk != plain.chunk && !trial.is_anchored() && trial.simplify(regrid);
-    simplify_numbers(
-        trial,
-        Cell::default(),
-        |draft| draft.world.clone().into(),
-        |draft, op| {
-            if let Op::World(world) = op {
-                draft.world = *world;
-            }
-        },
-    );
+    let set = |draft: &mut Draft, op: Op| {
+        if let Op::World(world) = op {
+            draft.world = *world
+        }
+    };
+    simplify_numbers(trial, Cell::default(), |draft| draft.world.clone().into(), set);
     moved || trial.draft.world != before
 }
 
@@ -84,8 +80,8 @@ fn bring_origin_home(trial: &mut Trial<'_>) -> bool {
 fn bring_log_home(trial: &mut Trial<'_>) -> bool {
     let mut moved = false;
     for axis in 0..3 {
-        let (origin, size) =
-            (Coord::from(trial.draft.world.origin.0[axis]), i128::from(trial.draft.world.chunk));
+        let origin = Coord::from(trial.draft.world.origin.0[axis]);
+        let size = i128::from(trial.draft.world.chunk);
         let along = |number: &Number<'_>| {
             let (_, place) = number.place().filter(|(own, _)| *own == axis)?;
             Some((place.fixed()? - origin.fixed()?) >> Coord::FRACTION_BITS)

@@ -11,8 +11,9 @@ use crate::{
     space::{Aabb, Cell, Chunk, Hex, Position, Region},
 };
 
-/// Hands the table to a macro. A stage has its name in the protocol, its trait, the fallible form of that, and the
-/// part of the pipeline that it is blamed as. A call has its name, the form of its reply, and its method.
+/// Hands the table to a macro. A stage has its name in the protocol, the method that swaps it in, its trait, the
+/// fallible form of that, and the part of the pipeline that it is blamed as. A call has its name, the form of its
+/// reply, and its method.
 ///
 /// The reply of a `tell` has no value, and that of an `ask` has one. With `try_` it may be a refusal. An `own`
 /// call's arguments or reply take another shape on the wire. Engines are written against the names of calls and of
@@ -20,7 +21,7 @@ use crate::{
 macro_rules! stage_calls {
     ($then:ident) => {
         $then! {
-            field Field FieldCalls Diff {
+            field with_field Field FieldCalls Diff {
                 "field.apply" try_tell apply(edit: &Edit) -> Result<(), Refusal>;
                 "field.read" ask read(region: Region) -> Vec<f32>;
                 "field.channels" ask channels(region: Region) -> Channels;
@@ -35,27 +36,27 @@ macro_rules! stage_calls {
                 "field.unload" tell unload(chunks: &[Chunk]) -> ();
                 "field.memory" ask memory() -> u64;
             }
-            marker Marker MarkerCalls Mark {
+            marker with_marker Marker MarkerCalls Mark {
                 "marker.cover" try_ask cover(region: Region) -> Result<Vec<Chunk>, Refusal>;
                 "marker.compare" own compare(change: &Change<'_>) -> Marked;
             }
-            queue Queue QueueCalls Drain {
+            queue with_queue Queue QueueCalls Drain {
                 "queue.push" tell push(chunks: &[Chunk]) -> ();
                 "queue.remove" tell remove(chunks: &[Chunk]) -> ();
                 "queue.take" ask take(camera: Position, budget: u64) -> Vec<Chunk>;
                 "queue.waiting" ask waiting() -> usize;
             }
-            jobs Jobs JobsCalls Drain {
+            jobs with_jobs Jobs JobsCalls Drain {
                 "jobs.start" own start(jobs: Vec<Job>, delay: u64) -> ();
                 "jobs.cancel" tell cancel(chunks: &[Chunk]) -> ();
                 "jobs.tick" own tick() -> Vec<Job>;
                 "jobs.in_flight" own in_flight() -> usize;
             }
-            mesher Mesher MesherCalls Mesh {
+            mesher with_mesher Mesher MesherCalls Mesh {
                 "mesher.halo" ask halo() -> u8;
                 "mesher.mesh" ask mesh(chunk: Chunk, samples: &Samples) -> Mesh;
             }
-            pool Pool PoolCalls Pool {
+            pool with_pool Pool PoolCalls Pool {
                 "pool.load" try_ask load(mesh: &Mesh) -> Result<Handle, PoolError>;
                 "pool.upload" ask upload(budget: u64) -> Upload;
                 "pool.free" try_tell free(handle: Handle) -> Result<(), PoolError>;
@@ -63,7 +64,7 @@ macro_rules! stage_calls {
                 "pool.read" ask read(handle: Handle) -> Mesh;
                 "pool.usage" ask usage() -> Usage;
             }
-            tree Tree TreeCalls Bvh {
+            tree with_tree Tree TreeCalls Bvh {
                 "tree.put" own put(leaves: &[(LeafId, Aabb)]) -> ();
                 "tree.remove" tell remove(leaves: &[LeafId]) -> ();
                 "tree.overlap" ask overlap(bounds: &Aabb) -> Vec<LeafId>;
@@ -72,7 +73,7 @@ macro_rules! stage_calls {
                 "tree.nodes" ask nodes() -> Vec<Node>;
                 "tree.bounds" ask bounds() -> TreeBounds;
             }
-            picker Picker PickerCalls Pick {
+            picker with_picker Picker PickerCalls Pick {
                 "picker.cast" own cast(ray: &Ray, candidates: &[Candidate<'_>]) -> Option<Hit>;
                 "picker.unproject" own unproject(camera: &Camera, pixel: [f64; 2]) -> [f64; 3];
                 "picker.hex_at" ask hex_at(point: Position) -> Option<Hex>;
@@ -118,7 +119,7 @@ impl<T> Returned<T> for Optional<T> {
 }
 
 macro_rules! fallible {
-    ($($role:ident $trait:ident $calls:ident $stage:ident {
+    ($($role:ident $with:ident $trait:ident $calls:ident $stage:ident {
         $($name:literal $form:ident $method:ident($($arg:ident: $type:ty),*) -> $answer:ty;)*
     })*) => {$(
         pub(crate) trait $calls: Calls {

@@ -116,8 +116,8 @@ impl Declaration {
 
     /// Why no engine can be so, if none can.
     pub(crate) fn problem(&self) -> Option<&'static str> {
-        let (Tolerance { density, distance, vertex, angle }, TreeBounds { height, slack }) =
-            (self.tolerance, self.tree);
+        let Tolerance { density, distance, vertex, angle } = self.tolerance;
+        let TreeBounds { height, slack } = self.tree;
         let sound = |value: &f64| (0.0..f64::INFINITY).contains(value);
         let rules = [
             (!self.ops.is_empty(), "`ops` is empty"),

@@ -62,7 +62,7 @@ pub(crate) struct StandIns {
 }
 
 macro_rules! engine {
-    ($($role:ident $trait:ident $calls:ident $stage:ident { $($rows:tt)* })*) => {
+    ($($role:ident $with:ident $trait:ident $calls:ident $stage:ident { $($rows:tt)* })*) => {
         /// A factory for each stage, and what they declare. Start from [`Engine::reference`], and swap in your own.
         /// Each call of a factory must give a stage that knows nothing of the others.
         #[derive(Clone)]
@@ -96,6 +96,14 @@ macro_rules! engine {
         }
 
         impl Engine {
+            $(
+                #[doc = concat!("Swaps the [`", stringify!($trait), "`].")]
+                #[must_use]
+                pub fn $with<T: $trait + 'static>(self, make: impl Fn(&Setup) -> T + Send + Sync + 'static) -> Self {
+                    Self { $role: <dyn $calls>::local(make), ..self.owning(Role::$trait) }
+                }
+            )*
+
             pub(crate) fn stages(&self, setup: &Setup) -> Called<Stages> {
                 let mut stages = Stages { $($role: (self.$role)(setup)?,)* halo: 0 };
                 stages.halo = self.halo_of(&mut *stages.mesher)?;
@@ -105,29 +113,6 @@ macro_rules! engine {
     };
 }
 stage_calls!(engine);
-
-macro_rules! swaps {
-    ($($with:ident $role:ident $trait:ident $calls:ident;)*) => {
-        impl Engine {$(
-            #[doc = concat!("Swaps the [`", stringify!($trait), "`].")]
-            #[must_use]
-            pub fn $with<T: $trait + 'static>(self, make: impl Fn(&Setup) -> T + Send + Sync + 'static) -> Self {
-                Self { $role: <dyn $calls>::local(make), ..self.owning(Role::$trait) }
-            }
-        )*}
-    };
-}
-
-swaps! {
-    with_field field Field FieldCalls;
-    with_marker marker Marker MarkerCalls;
-    with_queue queue Queue QueueCalls;
-    with_jobs jobs Jobs JobsCalls;
-    with_mesher mesher Mesher MesherCalls;
-    with_pool pool Pool PoolCalls;
-    with_tree tree Tree TreeCalls;
-    with_picker picker Picker PickerCalls;
-}
 
 impl Engine {
     /// Has a replay judge the answers of a [`Whole`] engine, and no stage.

@@ -67,8 +67,7 @@ impl Location {
 
     /// In a world with that origin.
     pub(crate) fn cell(self, origin: Cell) -> Option<Cell> {
-        let offset = self.offset()?;
-        Some(Cell([0, 1, 2].map(|axis| cast::saturate(i128::from(origin.0[axis]) + offset[axis]))))
+        Some(origin.plus(self.offset()?))
     }
 }
 

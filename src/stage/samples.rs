@@ -47,12 +47,8 @@ impl Samples {
     /// Takes one value for each sample of `region`, x fastest, then y, then z. `None` if the count is wrong.
     pub fn new(region: Region, values: Vec<f32>) -> Option<Self> {
         let Region { min, max } = region;
-        (region.volume() == values.len() as u128).then_some(Self {
-            min,
-            max,
-            values,
-            channels: Channels::new(),
-        })
+        let fits = region.volume() == values.len() as u128;
+        fits.then_some(Self { min, max, values, channels: Channels::new() })
     }
 
     /// The same with these channels. `None` if the count of any is wrong.

@@ -11,6 +11,7 @@ use crate::{
 pub(crate) const OWN_FIELD: &str = "the engine has a field of its own";
 pub(crate) const UNANSWERED: &str = "answers that lack the fields to judge";
 pub(crate) const UNSETTLED: &str = "queries of what is drawn that were asked before the engine had settled";
+pub(crate) const EXTREME_CAMERA: &str = "cameras whose view rounding decides are not judged";
 pub(crate) const AFTER_CUSTOM: &str = "after a `custom`, only the engine knows what its edits do";
 
 /// A few chunks for a message.

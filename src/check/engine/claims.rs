@@ -87,9 +87,7 @@ impl Ties<'_, '_> {
         else {
             return Vec::new();
         };
-        let chunks = exact::chunk_range(self.cx.chunk_size(), Region::from(cell).grown(1, 1))
-            .cells()
-            .map(|Cell(chunk)| Chunk(chunk));
+        let chunks = exact::chunks(self.cx.chunk_size(), Region::from(cell).grown(1, 1));
         let meshes = chunks.filter_map(|chunk| Some((chunk, self.cx.state.drawn.get(&chunk)?)));
         let all = meshes.flat_map(|(chunk, mesh)| {
             rays::triangles(mesh, self.cx.setup.grid().origin(chunk), point)
@@ -101,25 +99,20 @@ impl Ties<'_, '_> {
     }
 
     fn tile(&self, hex: Option<Hex>, part: Option<Part>) -> bool {
-        let (Answer { point: Some(point), distance: Some(distance), .. }, header) =
-            (&self.subject.answer, self.cx.setup.header())
+        let Answer { point: Some(point), distance: Some(distance), hex: own, .. } = self.subject.answer
         else {
             return false;
         };
-        let Some(hex) = hex.or(self.subject.answer.hex) else { return false };
+        let Some(hex) = hex.or(own) else { return false };
+        let (header, slack) = (self.cx.setup.header(), self.cx.slack());
         let Some((ray, columns)) = &self.subject.tiles else {
-            return HexModel::new(header).holds(
-                hex,
-                *point,
-                DVec2::ZERO,
-                rays::tolerance(0.0) + self.cx.slack(),
-            );
+            return HexModel::new(header).holds(hex, point, DVec2::ZERO, rays::tolerance(0.0) + slack);
         };
         let parts = part.map_or(PARTS.to_vec(), |part| vec![part]);
-        let tile_model = TileModel::new(HexModel::new(header), header.inset, ray.from, columns);
+        let tile_model = TileModel::new(header, ray.from, columns);
         parts
             .into_iter()
-            .any(|part| tile_model.is_on(hex, part, point.minus(ray.from).into(), *distance, self.cx.slack()))
+            .any(|part| tile_model.is_on(hex, part, point.minus(ray.from).into(), distance, slack))
     }
 }
 
@@ -148,12 +141,15 @@ pub(super) fn mismatch(
     let other_hex = claim.hex.is_some() && claim.hex != answer.hex;
     let real = |name: &'static str, claim: Option<f64>, answer: Option<f64>| {
         let claim = claim.filter(|claim| !answer.is_some_and(|answer| close(claim, &answer)))?;
-        Some((
-            name,
-            format!("{name} {claim} ± {within}"),
-            answer.map_or(format!("no {name}"), |answer| format!("{name} {answer}")),
-        ))
+        let answered = answer.map_or(format!("no {name}"), |answer| format!("{name} {answer}"));
+        Some((name, format!("{name} {claim} ± {within}"), answered))
     };
+    let faces = || if may_tie { ties.triangles() } else { Vec::new() };
+    let tied_normal =
+        |claim| faces().iter().flat_map(|face| face.1).any(|face| all_close(claim, face.into()));
+    let tied_chunk = |claim: &Chunk| faces().iter().any(|(chunk, _)| chunk == claim);
+    let tied_tile = |part: Option<Part>| may_tie && ties.tile(claim.hex, part);
+    let same_part = |a: &Part, b: &Part| (a == b && !other_hex) || tied_tile(claim.part);
     compare_dirty(claim, answer, dirty)
         .or_else(|| real("density", claim.density, answer.density))
         .or_else(|| compare("solid", &claim.solid, &answer.solid, bool::eq))
@@ -161,28 +157,11 @@ pub(super) fn mismatch(
         .or_else(|| real("distance", claim.distance, answer.distance))
         .or_else(|| compare("point", &claim.point, &answer.point, |a, b| all_close(a.minus(*b), [0.0; 3])))
         .or_else(|| {
-            let tied = |claim: [f64; 3]| {
-                ties.triangles()
-                    .iter()
-                    .any(|(_, normal)| normal.is_some_and(|normal| all_close(claim, normal.into())))
-            };
-            compare("normal", &claim.normal, &answer.normal, |a, b| {
-                all_close(*a, *b) || (may_tie && tied(*a))
-            })
+            compare("normal", &claim.normal, &answer.normal, |a, b| all_close(*a, *b) || tied_normal(*a))
         })
-        .or_else(|| {
-            compare("chunk", &claim.chunk, &answer.chunk, |a, b| {
-                a == b || (may_tie && ties.triangles().iter().any(|(chunk, _)| chunk == a))
-            })
-        })
-        .or_else(|| {
-            compare("hex", &claim.hex, &answer.hex, |a, b| a == b || (may_tie && ties.tile(claim.hex, None)))
-        })
-        .or_else(|| {
-            compare("part", &claim.part, &answer.part, |a, b| {
-                (a == b && !other_hex) || (may_tie && ties.tile(claim.hex, claim.part))
-            })
-        })
+        .or_else(|| compare("chunk", &claim.chunk, &answer.chunk, |a, b| a == b || tied_chunk(a)))
+        .or_else(|| compare("hex", &claim.hex, &answer.hex, |a, b| a == b || tied_tile(None)))
+        .or_else(|| compare("part", &claim.part, &answer.part, same_part))
         .or_else(|| compare("label", &claim.label, &answer.label, |a, b| a == b || other_hex))
         .or_else(|| compare("chunks", &claim.chunks, &answer.chunks, |a, b| same_set(a, b, found)))
         .or_else(|| compare("keys", &claim.keys, &answer.keys, |a, b| same_set(a, b, found)))

@@ -38,13 +38,9 @@ impl Check for Determinism {
             (cx.out.op, cx.out.line, cx.out.frame) = (op.name(), *line, *frame);
             let second = json(&instance.apply(*line, op, &mut |_, _, _| Ok(()))?.unwrap_or_default());
             if let Some(first) = first.as_ref().filter(|first| **first != second) {
-                let finding = Finding::new(
-                    Code::DeterminismResult,
-                    place(op),
-                    clipped(first, 200),
-                    clipped(&second, 200),
-                )
-                .message(format!("the `{}` has another answer in a second run", op.name()));
+                let [expected, actual] = [first, &second].map(|answer| clipped(answer, 200));
+                let finding = Finding::new(Code::DeterminismResult, place(op), expected, actual)
+                    .message(format!("the `{}` has another answer in a second run", op.name()));
                 return cx.out.conclude(Some(finding.stage(op.stage()).symptom(Symptom::Result)));
             }
         }

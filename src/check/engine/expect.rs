@@ -40,8 +40,8 @@ impl Expect {
         if saw && !cx.engine.own.is_empty() {
             let allowed = Allowed { recorded: true, ..Allowed::default() };
             let differs = claim.ok().map(|claim| mismatch(&claim, subject, allowed, cx));
-            let (repeated, now) =
-                (differs.as_ref().map(Option::is_none), differs.flatten().map(|(.., now)| now));
+            let repeated = differs.as_ref().map(Option::is_none);
+            let now = differs.flatten().map(|(.., now)| now);
             cx.out.seen.push(Seen { line, repeated, now });
             return Ok(());
         }
@@ -85,38 +85,31 @@ fn judge(claim: &Answer, saw: bool, subject: &Subject, cx: &Context<'_>) -> Opti
         recorded: saw,
         slack: if subject.drawn { cx.slack() } else { cx.declared().tolerance.density },
     };
-    mismatch(claim, subject, allowed, cx).map(|(field, claimed, answered)| {
-        let Subject { name, line, place, answer, .. } = subject;
-        let value = |answer: &Answer| match field {
-            "distance" => Some(Value::Hit(answer.distance)),
-            "hit" => {
-                answer.distance.map(Some).or((answer.hit == Some(false)).then_some(None)).map(Value::Hit)
-            }
-            "hex" => answer.hex.map(Value::Hex),
-            _ => None,
-        };
-        let finding = if saw {
-            Finding::new(Code::ExpectSaw, place.clone(), answered, claimed)
-                .message(format!(
-                    "the recording engine left the right `{field}` at the `{name}` of line {line}"
-                ))
-                .values([answer, claim].map(value))
-        } else {
-            Finding::new(Code::ExpectAnswer, place.clone(), claimed, answered)
-                .message(format!("the `{name}` of line {line} answered another `{field}`"))
-                .values([claim, answer].map(value))
-        };
-        let symptom = match field {
-            "refused" => Symptom::Verdict,
-            "keys" => Symptom::Objects,
-            _ => Symptom::Result,
-        };
-        let stage = if field == "dirty" { Stage::Mark } else { subject.stage };
-        finding
-            .stage(stage)
-            .symptom(symptom)
-            .evidence(|evidence| (evidence.op, evidence.field) = (Some(*name), Some(field)))
-    })
+    let (field, claimed, answered) = mismatch(claim, subject, allowed, cx)?;
+    let Subject { name, line, place, answer, .. } = subject;
+    let value = |answer: &Answer| match field {
+        "distance" => Some(Value::Hit(answer.distance)),
+        "hit" => answer.distance.map(Some).or((answer.hit == Some(false)).then_some(None)).map(Value::Hit),
+        "hex" => answer.hex.map(Value::Hex),
+        _ => None,
+    };
+    let finding = if saw {
+        let message = format!("the recording engine left the right `{field}` at the `{name}` of line {line}");
+        let finding = Finding::new(Code::ExpectSaw, place.clone(), answered, claimed);
+        finding.message(message).values([answer, claim].map(value))
+    } else {
+        let message = format!("the `{name}` of line {line} answered another `{field}`");
+        let finding = Finding::new(Code::ExpectAnswer, place.clone(), claimed, answered);
+        finding.message(message).values([claim, answer].map(value))
+    };
+    let symptom = match field {
+        "refused" => Symptom::Verdict,
+        "keys" => Symptom::Objects,
+        _ => Symptom::Result,
+    };
+    let stage = if field == "dirty" { Stage::Mark } else { subject.stage };
+    let finding = finding.stage(stage).symptom(symptom);
+    Some(finding.evidence(|evidence| (evidence.op, evidence.field) = (Some(*name), Some(field))))
 }
 
 impl Check for Expect {
@@ -143,15 +136,8 @@ impl Check for Expect {
             Event::Ended { op, answer } => {
                 let drawn = op.class() == Class::SceneQuery && answer.refused == Some(Refused::No);
                 let (name, line, tiles) = (op.name(), cx.out.line, self.tiles.take());
-                self.subject = Some(Subject {
-                    name,
-                    line,
-                    stage: op.stage(),
-                    place: place(op),
-                    answer: answer.clone(),
-                    drawn,
-                    tiles,
-                });
+                let (stage, place, answer) = (op.stage(), place(op), answer.clone());
+                self.subject = Some(Subject { name, line, stage, place, answer, drawn, tiles });
             }
             _ => {}
         }

@@ -61,12 +61,8 @@ impl Check for Field {
                 Some(field) => field,
                 None => bare.insert((cx.engine.field)(cx.setup)?),
             };
-            Ok(field
-                .samples(region)?
-                .values()
-                .iter()
-                .map(|density| f64::from(*density).clamp(-8.0, 8.0))
-                .collect())
+            let samples = field.samples(region)?;
+            Ok(samples.values().iter().map(|density| f64::from(*density).clamp(-8.0, 8.0)).collect())
         };
         let finding = match *event {
             Event::Decided { op, verdict: Ok(()) } => {

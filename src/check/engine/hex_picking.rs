@@ -7,11 +7,12 @@ use super::comparing::{comparable, distance, other_hit};
 use crate::{
     check::prelude::*,
     oracle::{
-        hexes::HexModel,
         rays,
         tiles::{PARTS, TileModel},
     },
 };
+
+const MOVABLE: &str = "picks among tiles that another mesher, or rounding, may put elsewhere";
 
 #[derive(Default)]
 pub(crate) struct HexPicking {
@@ -25,13 +26,9 @@ impl Check for HexPicking {
         match *event {
             Event::Began(_) => self.cast = None,
             Event::CastTiles { ray, walked, columns, hit } => {
-                let header = cx.setup.header();
                 let known = walked.last().filter(|_| hit.is_some()).map_or(f64::INFINITY, |last| last.exit);
-                self.cast = Some((
-                    *ray,
-                    TileModel::new(HexModel::new(header), header.inset, ray.from, columns),
-                    known,
-                ));
+                let tile_model = TileModel::new(cx.setup.header(), ray.from, columns);
+                self.cast = Some((*ray, tile_model, known));
             }
             Event::Answered { answer, right, settled, .. } => {
                 let Some((ray, tile_model, known)) = self.cast.take() else { return Ok(()) };
@@ -40,9 +37,7 @@ impl Check for HexPicking {
                     return Ok(());
                 }
                 if tile_model.is_partial() || (cx.slack() == 0.0 && !cx.state.drawn.is_empty()) {
-                    return cx
-                        .out
-                        .skip("picks among tiles that another mesher, or rounding, may put elsewhere");
+                    return cx.out.skip(MOVABLE);
                 }
                 let (answered, dir, slack) = (answered.flatten(), DVec3::from(ray.dir), cx.slack());
                 let astray = answered.zip(answer.hex).is_some_and(|(distance, hex)| {

@@ -14,6 +14,7 @@ use crate::{
 
 /// A sample this near zero may have either sign in an engine that rounds otherwise.
 const NEAR_ZERO: f64 = 0.01;
+const NO_SURFACE: &str = "the hit is where the field has no surface";
 
 #[derive(Default)]
 pub(crate) struct Picking {
@@ -25,7 +26,7 @@ pub(crate) struct Picking {
 fn may_have_surface(point: Position, cx: &mut Context<'_>) -> Called<bool> {
     let Some(cell) = point.cell().filter(|cell| cell.in_world()) else { return Ok(false) };
     let (reach, around) = (slack(cx) + rays::tolerance(0.0), Region::from(cell).grown(2, 3));
-    let chunks = exact::chunk_range(cx.chunk_size(), around).cells().map(|Cell(chunk)| Chunk(chunk));
+    let chunks = exact::chunks(cx.chunk_size(), around);
     let meshes =
         chunks.filter_map(|chunk| Some((cx.state.drawn.get(&chunk)?, cx.setup.grid().origin(chunk))));
     let mut triangles = meshes.flat_map(|(mesh, origin)| rays::triangles(mesh, origin, point));
@@ -39,29 +40,23 @@ fn may_have_surface(point: Position, cx: &mut Context<'_>) -> Called<bool> {
 
 /// A field of a hit that does not go with its distance. Its normal is another mesher's, and is not judged.
 fn inconsistent(ray: &Ray, answer: &Answer, distance: f64, cx: &Context<'_>) -> Option<Finding> {
-    let (point, reach) =
-        (ray.from.plus(ray.dir.map(|axis| axis * distance)), rays::tolerance(distance) + slack(cx));
+    let point = ray.from.plus(ray.dir.map(|axis| axis * distance));
+    let reach = rays::tolerance(distance) + slack(cx);
     let (grid, hex_model) = (cx.setup.grid(), HexModel::new(cx.setup.header()));
     let holds = |chunk: &Chunk| {
         let cells = grid.cells(*chunk).grown(0, 1);
         Aabb::new(cells.min, cells.max).grown(reach).touches(&Aabb::new(point, point))
     };
     let near = |given: &Position| given.minus(point).iter().all(|off| off.abs() <= reach);
+    let is_over = |hex: &Hex| hex_model.holds(*hex, point, DVec2::ZERO, reach);
     let wrong = [
         answer.point.filter(|given| !near(given)).map(|given| ("point", given.to_string())),
         answer.chunk.filter(|chunk| !holds(chunk)).map(|chunk| ("chunk", chunk.to_string())),
-        answer
-            .hex
-            .filter(|hex| !hex_model.holds(*hex, point, DVec2::ZERO, reach))
-            .map(|hex| ("hex", hex.to_string())),
+        answer.hex.filter(|hex| !is_over(hex)).map(|hex| ("hex", hex.to_string())),
     ];
     let (field, given) = wrong.into_iter().flatten().next()?;
-    let finding = Finding::new(
-        Code::PickingPoint,
-        Place::Ray(*ray),
-        format!("one that holds {point}"),
-        format!("{field} {given}"),
-    );
+    let expected = format!("one that holds {point}");
+    let finding = Finding::new(Code::PickingPoint, Place::Ray(*ray), expected, format!("{field} {given}"));
     Some(finding.evidence(|evidence| evidence.field = Some(field)))
 }
 
@@ -82,28 +77,24 @@ impl Check for Picking {
                     return Ok(());
                 }
                 let (answered, slack) = (answered.flatten(), slack(cx));
-                let wrong = |code: Code| Some(other_hit(code, &ray, right.distance, answered));
-                let finding = match answered {
-                    Some(distance)
-                        if !(0.0..=ray.max + rays::tolerance(ray.max) + slack).contains(&distance) =>
-                    {
-                        wrong(Code::PickingLength)
-                    }
-                    Some(distance)
-                        if !may_have_surface(ray.from.plus(ray.dir.map(|axis| axis * distance)), cx)? =>
-                    {
-                        wrong(Code::PickingOffSurface)
-                            .map(|finding| finding.message("the hit is where the field has no surface"))
-                    }
-                    _ => rays::overlooked(&ray, answered, slack, |start| {
-                        rays::first(start, ray.dir.into(), &triangles)
-                    })
-                    .map(|nearer| {
-                        other_hit(Code::PickingMissed, &ray, Some(nearer), answered)
-                            .message("the ray passed through the surface")
-                    }),
+                let reach = 0.0..=ray.max + rays::tolerance(ray.max) + slack;
+                let at = |distance: f64| ray.from.plus(ray.dir.map(|axis| axis * distance));
+                let first = |start| rays::first(start, ray.dir.into(), &triangles);
+                let wrong = |code: Code, right: Option<f64>| other_hit(code, &ray, right, answered);
+                let finding = if answered.is_some_and(|distance| !reach.contains(&distance)) {
+                    Some(wrong(Code::PickingLength, right.distance))
+                } else if let Some(distance) = answered
+                    && !may_have_surface(at(distance), cx)?
+                {
+                    Some(wrong(Code::PickingOffSurface, right.distance).message(NO_SURFACE))
+                } else if let Some(nearer) = rays::overlooked(&ray, answered, slack, first) {
+                    Some(
+                        wrong(Code::PickingMissed, Some(nearer))
+                            .message("the ray passed through the surface"),
+                    )
+                } else {
+                    answered.and_then(|distance| inconsistent(&ray, answer, distance, cx))
                 };
-                let finding = finding.or_else(|| inconsistent(&ray, answer, answered?, cx));
                 cx.out.judge(finding);
             }
             _ => {}

@@ -24,10 +24,9 @@ const STEP_BYTES: usize = 256;
 pub(crate) struct CheckSet {
     engine: Engine,
     setup: Setup,
-    inspect: Inspect,
     checks: Vec<(Invariant, Box<dyn Check>)>,
     mirror: Mirror,
-    out: Findings,
+    pub out: Findings,
     crashed: bool,
     /// The bytes kept for the operations so far.
     kept: usize,
@@ -50,21 +49,12 @@ impl CheckSet {
             }
         }
         checks.sort_by_key(|(invariant, _)| registry::precedence(*invariant));
-        let mirror = Mirror::new(setup, checks.iter().any(|(invariant, _)| invariant.reruns()));
-        Self {
-            engine: engine.clone(),
-            setup: setup.clone(),
-            inspect,
-            checks,
-            mirror,
-            out,
-            crashed: false,
-            kept: 0,
-        }
+        let mirror = Mirror::new(setup, inspect, checks.iter().any(|(invariant, _)| invariant.reruns()));
+        Self { engine: engine.clone(), setup: setup.clone(), checks, mirror, out, crashed: false, kept: 0 }
     }
 
     pub(crate) fn observe(&mut self, line: u64, event: &Event<'_>, stages: &mut Stages) -> Called<()> {
-        let Self { engine, setup, inspect, checks, mirror, out, .. } = self;
+        let Self { engine, setup, checks, mirror, out, .. } = self;
         out.line = line;
         out.frame += u64::from(matches!(event, Event::FrameBegan));
         if let Event::Began(op) = event {
@@ -77,7 +67,7 @@ impl CheckSet {
         if !out.rules.is_empty() {
             out.effects.observe(line, event, mirror.legal_bounds());
         }
-        let mut cx = Context { engine, setup, inspect: *inspect, state: &mirror.state, mirror, stages, out };
+        let mut cx = Context { engine, setup, state: &mirror.state, mirror, stages, out };
         for (invariant, check) in checks {
             cx.out.invariant = *invariant;
             check.observe(event, &mut cx)?;
@@ -114,43 +104,21 @@ impl CheckSet {
         crash::report(failure, &mut self.out)
     }
 
-    pub(crate) fn asking_again(&mut self, again: bool) {
-        self.out.again = again;
-    }
-
-    /// The line that is being judged.
-    pub(crate) fn line(&self) -> u64 {
-        self.out.line
-    }
-
     /// Runs the checks that replay the log again.
     pub(crate) fn conclude(&mut self, digests: Option<Digests>, rerun: &dyn Rerun) -> Called<()> {
         // The others are done, and their memory is better spent on the runs to come.
         self.checks.retain(|(invariant, _)| invariant.reruns());
-        let Self { engine, setup, inspect, checks, mirror, out, .. } = self;
+        let Self { engine, setup, checks, mirror, out, .. } = self;
         let end = (out.op, out.line, out.frame);
         for (invariant, mut check) in std::mem::take(checks) {
             (out.invariant, out.variation) = (invariant, None);
             (out.op, out.line, out.frame) = end;
-            check.conclude(&mut RerunContext {
-                engine,
-                setup,
-                inspect: *inspect,
-                mirror,
-                digests,
-                rerun,
-                out,
-                check_run,
-            })?;
+            check.conclude(&mut RerunContext { engine, setup, mirror, digests, rerun, out, check_run })?;
             if rerun.is_over(!out.violations.is_empty()) {
                 break;
             }
         }
         Ok(())
-    }
-
-    pub(crate) fn any_waived(&self) -> bool {
-        !self.out.waived.is_empty()
     }
 
     pub(crate) fn any_violation(&self) -> bool {
@@ -160,20 +128,14 @@ impl CheckSet {
     /// `stopped` says that the replay did not reach the end of the log.
     pub(crate) fn results(mut self, stopped: bool) -> Findings {
         let crashed = self.crashed;
-        for (invariant, tally) in
-            self.out.tallies.iter_mut().filter(|(_, tally)| tally.runs == 0 && tally.skipped.is_none())
-        {
-            let sampled = tally.sampled.keys().next().copied();
-            tally.skipped = Some(if stopped || (crashed && invariant.reruns()) {
-                "the replay stopped first"
-            } else {
-                sampled.unwrap_or(invariant.idle_reason())
-            });
-        }
-        for tally in
-            self.out.tallies.values_mut().filter(|tally| stopped && tally.runs > 0 && tally.violations == 0)
-        {
-            tally.sampled.insert("the replay stopped before the end of the log", 1);
+        for (invariant, tally) in &mut self.out.tallies {
+            if tally.runs == 0 && (stopped || (crashed && invariant.reruns())) {
+                tally.skipped.get_or_insert("the replay stopped first");
+            } else if tally.runs == 0 {
+                tally.skipped.get_or_insert(tally.sampled.keys().next().unwrap_or(&invariant.idle_reason()));
+            } else if stopped && tally.violations == 0 {
+                tally.sampled.insert("the replay stopped before the end of the log", 1);
+            }
         }
         self.out
     }
@@ -181,7 +143,7 @@ impl CheckSet {
 
 fn check_run(cx: &RerunContext<'_>, setup: &Setup, log: Lines<'_>, last_line: u64) -> Called<CheckedRun> {
     let direct: Vec<Invariant> = Invariant::ALL.iter().copied().filter(|check| !check.reruns()).collect();
-    let mut check_set = CheckSet::new(cx.engine, setup, &direct, cx.out.rules.clone(), cx.inspect);
+    let mut check_set = CheckSet::new(cx.engine, setup, &direct, cx.out.rules.clone(), cx.mirror.inspect);
     let over = Cell::new(false);
     let mut log = log.take_while(|(line, _)| {
         over.set(over.get() || *line > last_line);

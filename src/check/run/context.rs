@@ -4,7 +4,6 @@ use super::{effects::Effect, findings::Findings, mirror::Mirror};
 use crate::{
     check::Violation,
     log::Op,
-    oracle::surface::Inspect,
     space::Chunk,
     stage::{
         Called, Declaration, Digests, Engine, Event, Instance, Mesh, Samples, Setup, Stages, Watcher,
@@ -29,8 +28,6 @@ pub(crate) trait Check {
 pub(crate) struct Context<'a> {
     pub engine: &'a Engine,
     pub setup: &'a Setup,
-    /// The oracle of the engine's kind of surface.
-    pub inspect: Inspect,
     pub state: &'a WorldState,
     pub mirror: &'a Mirror,
     pub stages: &'a mut Stages,
@@ -66,7 +63,6 @@ impl<'a> Context<'a> {
 pub(crate) struct RerunContext<'a> {
     pub engine: &'a Engine,
     pub setup: &'a Setup,
-    pub inspect: Inspect,
     pub mirror: &'a Mirror,
     /// Of the log's own run.
     pub digests: Option<Digests>,

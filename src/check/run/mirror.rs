@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::trace::Trace;
 use crate::{
     log::{Base, Camera, Edit, FieldOp, Op, Refusal},
-    oracle,
+    oracle::{self, surface::Inspect},
     space::{Chunk, Grid, Region},
     stage::{Called, Event, Setup, Stage, Stages, WorldState},
 };
@@ -26,6 +26,8 @@ pub(crate) struct Mirror {
     /// The oracle's bounds for the operation that is running, or reason to refuse it.
     pub bounds: Result<Option<Region>, Refusal>,
     grid: Grid,
+    /// The oracle of the engine's kind of surface.
+    pub inspect: Inspect,
     pub camera: Camera,
     /// The active edits, with their bounds unless they should have been refused.
     pub edits: Vec<(Edit, Option<Region>)>,
@@ -45,11 +47,12 @@ fn takes_from_state(event: &Event<'_>) -> bool {
 }
 
 impl Mirror {
-    pub(crate) fn new(setup: &Setup, keep_log: bool) -> Self {
+    pub(crate) fn new(setup: &Setup, inspect: Inspect, keep_log: bool) -> Self {
         Self {
             state: WorldState::default(),
             bounds: Ok(None),
             grid: setup.grid(),
+            inspect,
             camera: Camera::new(setup.header().origin),
             edits: Vec::new(),
             bases: Vec::new(),
@@ -117,13 +120,8 @@ impl Mirror {
                 self.camera = *camera;
             }
             if self.trace.is_some() && op.is_run() {
-                self.steps.push(LoggedOp {
-                    line,
-                    frame: self.state.frame,
-                    op: op.clone(),
-                    refused,
-                    bounds: self.bounds,
-                });
+                let (frame, bounds) = (self.state.frame, self.bounds);
+                self.steps.push(LoggedOp { line, frame, op: op.clone(), refused, bounds });
             }
         }
         if let Some(trace) = &mut self.trace {

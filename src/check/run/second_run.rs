@@ -95,14 +95,12 @@ pub(crate) fn compare<I: Iterator<Item = (u64, Op)>>(
                 .evidence(|evidence| evidence.moved_by = (moved_by != [0; 3]).then_some(moved_by))
                 .symptom(Symptom::ViolatedRun)
         }
-        _ => difference(
-            of_result,
-            op,
-            pair.map(|entry| entry.filter(|entry| entry.moment == moment)),
-            cx.setup,
-        )
-        .message(message)
-        .symptom(Symptom::FirstDifference(waived)),
+        _ => {
+            let pair = pair.map(|entry| entry.filter(|entry| entry.moment == moment));
+            difference(of_result, op, pair, cx.setup)
+                .message(message)
+                .symptom(Symptom::FirstDifference(waived))
+        }
     };
     (cx.out.line, cx.out.frame) = (line, frame);
     cx.out.judge(Some(finding.stage(stage).evidence(|evidence| evidence.op = Some(op))));

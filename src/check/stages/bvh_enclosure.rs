@@ -7,8 +7,6 @@
 //!
 //! Catches `bvh-no-refit`, `bvh-leaf-not-grown` and `bvh-stale-leaf`.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
 
 use crate::check::prelude::*;
@@ -31,12 +29,8 @@ fn about(owner: &Owner, message: String, finding: Finding) -> Finding {
     finding.message(message).evidence(|evidence| evidence.chunk = chunk)
 }
 
-fn judge_nodes(
-    nodes: &[Node],
-    promised: TreeBounds,
-    tolerance: f64,
-    leaves: &BTreeMap<LeafId, (Owner, Aabb)>,
-) -> Option<Finding> {
+fn judge_nodes(nodes: &[Node], promised: TreeBounds, cx: &Context<'_>) -> Option<Finding> {
+    let (leaves, tolerance) = (&cx.state.leaves, cx.slack());
     let max_depth = promised
         .height
         .map_or(f64::MAX, |height| height * f64::from(leaves.len().next_power_of_two().ilog2()));
@@ -47,12 +41,8 @@ fn judge_nodes(
         let Node { bounds, children, leaves: own } = &nodes[at];
         if std::mem::replace(&mut visited[at], true) || children.iter().any(|child| *child >= nodes.len()) {
             let expected = "one parent for each node, and children that exist";
-            return Some(finding(
-                Code::BvhShape,
-                *bounds,
-                expected,
-                format!("node {at} with children {children:?}"),
-            ));
+            let actual = format!("node {at} with children {children:?}");
+            return Some(finding(Code::BvhShape, *bounds, expected, actual));
         }
         if f64::from(depth) > max_depth {
             let found =
@@ -63,12 +53,8 @@ fn judge_nodes(
         held.extend(children.iter().map(|child| (None, &nodes[*child].bounds)));
         for leaf in own {
             let Some((owner, tight)) = unfound.remove(leaf) else {
-                return Some(finding(
-                    Code::BvhSpareLeaf,
-                    *bounds,
-                    "one leaf for each box",
-                    format!("a spare leaf {}", leaf.0),
-                ));
+                let actual = format!("a spare leaf {}", leaf.0);
+                return Some(finding(Code::BvhSpareLeaf, *bounds, "one leaf for each box", actual));
             };
             held.push((Some(owner), tight));
         }
@@ -102,19 +88,15 @@ fn judge_nodes(
         stack.extend(children.iter().map(|child| (*child, depth + 1)));
     }
     let (_, (owner, bounds)) = unfound.into_iter().min_by_key(|(leaf, _)| *leaf)?;
-    Some(about(
-        owner,
-        format!("the tree has no leaf for {owner}"),
-        finding(Code::BvhMissingLeaf, *bounds, "a leaf", "none"),
-    ))
+    let found = finding(Code::BvhMissingLeaf, *bounds, "a leaf", "none");
+    Some(about(owner, format!("the tree has no leaf for {owner}"), found))
 }
 
 /// A query's fault, as a symptom if the tree's nodes are broken. A waiver of those then covers it, and need not cover
 /// every query that goes wrong.
 pub(super) fn of_query(finding: Finding, cx: &mut Context<'_>) -> Called<Finding> {
     let nodes = supported(cx.stages.tree.nodes())?;
-    let broken =
-        nodes.and_then(|nodes| judge_nodes(&nodes, TreeBounds::default(), cx.slack(), &cx.state.leaves));
+    let broken = nodes.and_then(|nodes| judge_nodes(&nodes, TreeBounds::default(), cx));
     Ok(if broken.is_some() { finding.symptom(Symptom::BrokenTree) } else { finding })
 }
 
@@ -124,7 +106,7 @@ fn walk(cx: &mut Context<'_>) -> Called<()> {
     };
     let (declared, own) = (cx.declared().tree, supported(cx.stages.tree.bounds())?.unwrap_or_default());
     let promised = TreeBounds { height: declared.height.or(own.height), slack: declared.slack.or(own.slack) };
-    cx.out.conclude(judge_nodes(&nodes, promised, cx.slack(), &cx.state.leaves))
+    cx.out.conclude(judge_nodes(&nodes, promised, cx))
 }
 
 /// Whether a chunk's leaf encloses its mesh. A mesh with NaN in it has no box, and is the mesher's fault.
@@ -139,12 +121,8 @@ fn judge_mesh(owner: &Owner, leaf: Option<Aabb>, cx: &Context<'_>) -> Option<Fin
     };
     let vertices = cx.state.drawn.get(chunk)?.positions.iter();
     let vertex = vertices.filter(|vertex| vertex.iter().all(|axis| axis.is_finite())).find(outside)?;
-    let found = finding(
-        Code::BvhMesh,
-        leaf.unwrap_or(Aabb::new(origin, origin)),
-        format!("a box around {vertex:?}"),
-        "none",
-    );
+    let bounds = leaf.unwrap_or(Aabb::new(origin, origin));
+    let found = finding(Code::BvhMesh, bounds, format!("a box around {vertex:?}"), "none");
     Some(about(owner, format!("the leaf of {owner} does not enclose its mesh"), found))
 }
 
@@ -186,13 +164,10 @@ impl BvhEnclosure {
 
 impl Check for BvhEnclosure {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
-        let Event::Refreshed(changes) = *event else {
-            return if matches!(event, Event::Finished) && !cx.state.leaves.is_empty() {
-                walk(cx)
-            } else {
-                Ok(())
-            };
-        };
+        if matches!(event, Event::Finished) && !cx.state.leaves.is_empty() {
+            return walk(cx);
+        }
+        let Event::Refreshed(changes) = *event else { return Ok(()) };
         self.walk_budget.add(64 * changes.len());
         self.query_budget.add(256 * changes.len());
         if self.walk_budget.spend(cx.state.leaves.len()) {

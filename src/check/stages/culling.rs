@@ -42,19 +42,15 @@ impl Culling {
             .filter_map(|(_, (owner, bounds))| Some((missing(bounds)?, owner, bounds)))
             .min_by_key(|(code, ..)| *code);
         let missed = missed.map(|(code, owner, bounds)| {
-            Finding::new(
-                code,
-                Place::Node(*bounds),
-                format!("{owner} among the leaves"),
-                format!("{} others", found.len()),
-            )
+            let actual = format!("{} others", found.len());
+            Finding::new(code, Place::Node(*bounds), format!("{owner} among the leaves"), actual)
         });
-        let gone = found.iter().find(|leaf| !cx.state.leaves.contains_key(leaf)).map(|leaf| {
+        let gone = found.iter().find(|leaf| !cx.state.leaves.contains_key(leaf)).map(|LeafId(leaf)| {
             Finding::new(
                 Code::CullingRemoved,
                 Place::Op(cx.out.op),
                 "only live leaves",
-                format!("leaf {}", leaf.0),
+                format!("leaf {leaf}"),
             )
         });
         if missed.is_none() && gone.is_none() {
@@ -95,14 +91,14 @@ impl Check for Culling {
             Event::Crossed { ray, leaves: Some(leaves) } => {
                 self.judge(leaves, |bounds| ray_miss(ray, bounds, slack), cx)
             }
-            Event::Culled { camera, leaves: Some(leaves) } => match View::new(camera) {
-                Some(view) => self.judge(
+            Event::Culled { camera, leaves: Some(leaves) } => {
+                let Some(view) = View::new(camera) else { return cx.out.skip(EXTREME_CAMERA) };
+                self.judge(
                     leaves,
                     |bounds| view.surely_sees(bounds, slack).then_some(Code::CullingFrustum),
                     cx,
-                ),
-                None => cx.out.skip("cameras whose view rounding decides are not judged"),
-            },
+                )
+            }
             Event::Crossed { .. } | Event::Culled { .. } => cx.out.skip("the tree lacks this query"),
             _ => Ok(()),
         }

@@ -49,12 +49,8 @@ impl Check for ExtremeRegions {
             }
             Event::Decided { verdict, .. } => match (cx.mirror.bounds, verdict) {
                 (Err(reason @ (Refusal::TooLarge | Refusal::OutOfWorld)), Ok(())) => {
-                    let finding = Finding::new(
-                        Code::ExtremeAccepted,
-                        Place::Op(cx.out.op),
-                        Refused::Because(reason),
-                        Refused::No,
-                    );
+                    let (place, right) = (Place::Op(cx.out.op), Refused::Because(reason));
+                    let finding = Finding::new(Code::ExtremeAccepted, place, right, Refused::No);
                     Some(finding.stage(Stage::Diff))
                 }
                 (Ok(None) | Err(Refusal::Invalid), _) => return Ok(()),

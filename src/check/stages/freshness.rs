@@ -104,9 +104,8 @@ impl Check for Freshness {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         match *event {
             Event::Loaded(chunks) => {
-                self.progress.extend(chunks.iter().map(|chunk| {
-                    (*chunk, ChunkProgress { first_job: self.jobs, ..ChunkProgress::default() })
-                }))
+                let new = ChunkProgress { first_job: self.jobs, ..ChunkProgress::default() };
+                self.progress.extend(chunks.iter().map(|chunk| (*chunk, new)))
             }
             Event::Unloaded(chunks) => chunks.iter().for_each(|chunk| _ = self.progress.remove(chunk)),
             Event::Compared { change, .. } => self.touched.extend(

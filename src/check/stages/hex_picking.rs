@@ -40,20 +40,15 @@ fn judge_point(hex_model: HexModel, point: Position, hex: Option<Hex>, slack: f6
     })
 }
 
-fn judge_walk(
-    hex_model: HexModel,
-    ray: &Ray,
-    limit: usize,
-    crossings: &[Crossing],
-    slack: f64,
-) -> Option<Finding> {
+fn judge_walk(ray: &Ray, limit: usize, crossings: &[Crossing], cx: &Context<'_>) -> Option<Finding> {
+    let (hex_model, slack) = (HexModel::new(cx.setup.header()), cx.slack());
     let tolerance = |distance: f64| rays::tolerance(distance) + slack;
     let finding =
         |code: Code, expected: String, actual: String| Finding::new(code, Place::Ray(*ray), expected, actual);
     let (mut seen, mut last) = (BTreeSet::new(), None::<Crossing>);
     for &crossing @ Crossing { hex, enter, exit } in crossings {
-        let (left, step) =
-            (last.map_or(0.0, |last| last.exit), || format!("hex {hex} from {enter:.4} to {exit:.4}"));
+        let left = last.map_or(0.0, |last| last.exit);
+        let step = || format!("hex {hex} from {enter:.4} to {exit:.4}");
         let wrong = |code, expected, actual| {
             Some(finding(code, expected, actual).values([None, Some(Value::Hex(hex))]))
         };
@@ -79,11 +74,8 @@ fn judge_walk(
         last.is_some_and(|last| last.exit >= ray.max - tolerance(ray.max) || at_the_end_of_i64(last.hex));
     if crossings.len() > limit || (crossings.len() < limit && !ended) {
         let actual = format!("{} hexes, to {:.4}", crossings.len(), last.map_or(0.0, |last| last.exit));
-        return Some(finding(
-            Code::HexWalkLength,
-            format!("hexes up to {:.4}, or {limit} of them", ray.max),
-            actual,
-        ));
+        let expected = format!("hexes up to {:.4}, or {limit} of them", ray.max);
+        return Some(finding(Code::HexWalkLength, expected, actual));
     }
     None
 }
@@ -113,21 +105,20 @@ impl HexPicking {
             Finding::new(Code::HexTop, Place::Point(top.unwrap_or(centre)), expected, actual)
         };
         for (above, triangles) in layers.values().rev() {
-            let (down, answered) =
-                (Ray::new(*above, [0.0, -1.0, 0.0]), top.map(|top| above.0[1].minus(top.0[1])));
+            let down = Ray::new(*above, [0.0, -1.0, 0.0]);
+            let answered = top.map(|top| above.0[1].minus(top.0[1]));
             if let Some(distance) =
                 rays::overlooked(&down, answered, 0.0, |start| rays::first(start, DVec3::NEG_Y, triangles))
             {
                 return Some(finding(format!("a top at y = {}", above.0[1].plus(-distance))));
             }
         }
-        let on_surface = |top: Position| {
-            layers.values().any(|(above, triangles)| {
-                triangles
-                    .iter()
-                    .any(|triangle| rays::near(top.minus(*above).into(), *triangle, rays::tolerance(0.0)))
-            })
+        let on_layer = |top: Position, (above, triangles): &(Position, Vec<_>)| {
+            triangles
+                .iter()
+                .any(|triangle| rays::near(top.minus(*above).into(), *triangle, rays::tolerance(0.0)))
         };
+        let on_surface = |top: Position| layers.values().any(|layer| on_layer(top, layer));
         top.filter(|top| !on_surface(*top)).map(|_| finding("a top on a drawn triangle".to_owned()))
     }
 
@@ -164,8 +155,7 @@ impl HexPicking {
         } else {
             cx.out.sampled("picks that were judged only on the tiles near the walk");
         }
-        let tile_model =
-            TileModel::new(hex_model, cx.setup.header().inset, ray.from, &Vec::from_iter(all.into_values()));
+        let tile_model = TileModel::new(cx.setup.header(), ray.from, &Vec::from_iter(all.into_values()));
         if tile_model.is_partial() {
             cx.out.sampled("picks that were judged without the tiles whose numbers f64 cannot place");
         }
@@ -207,7 +197,7 @@ impl Check for HexPicking {
                 cx.out.judge(judge_point(hex_model(), point, hex, cx.slack()))
             }
             Event::Walked { ray, limit, crossings } => {
-                let finding = judge_walk(hex_model(), ray, limit, crossings, cx.slack());
+                let finding = judge_walk(ray, limit, crossings, cx);
                 self.strayed = finding.is_some();
                 cx.out.judge(finding)
             }

@@ -28,7 +28,7 @@ fn mesh_change(
     let mut mesh_of = |part: &Samples| {
         samples.overlay(part);
         let mesh = cx.fresh_mesh(chunk, &samples)?;
-        let counts = near_surface || (cx.inspect)(&mesh, &samples, change.halo, cx.declared()).is_ok();
+        let counts = near_surface || (cx.mirror.inspect)(&mesh, &samples, change.halo, cx.declared()).is_ok();
         Called::Ok((mesh, counts))
     };
     let ((before, true), (after, true)) = (mesh_of(change.before)?, mesh_of(change.after)?) else {
@@ -54,21 +54,10 @@ fn named(counts: Counts) -> [(&'static str, &'static str, u64); 7] {
     ]
 }
 
-fn unmarked(
-    code: Code,
-    chunk: Chunk,
-    sample: Cell,
-    change: &Change<'_>,
-    marked: &Marked,
-    grid: Grid,
-) -> Option<Finding> {
-    let (old, new) = (change.before.get(sample)?, change.after.get(sample)?);
+fn unmarked(code: Code, chunk: Chunk, sample: Cell, marked: &Marked, grid: Grid) -> Finding {
     let side = Some(evidence::side(chunk, grid.chunk_of(sample))).filter(|side| !side.is_empty());
-    let finding =
-        Finding::new(code, Place::Chunk(chunk), format!("{chunk} among the marked"), list(&marked.chunks))
-            .detail(format!(": it reads sample {sample}, which went from {old} to {new}"))
-            .evidence(|evidence| (evidence.sample, evidence.side) = (Some(sample), side));
-    Some(finding.reaching(change.cells))
+    Finding::new(code, Place::Chunk(chunk), format!("{chunk} among the marked"), list(&marked.chunks))
+        .evidence(|evidence| (evidence.sample, evidence.side) = (Some(sample), side))
 }
 
 fn judge_change(change: &Change<'_>, marked: &Marked, cx: &mut Context<'_>) -> Called<()> {
@@ -77,8 +66,11 @@ fn judge_change(change: &Change<'_>, marked: &Marked, cx: &mut Context<'_>) -> C
     for (chunk, sample) in recount.readers {
         if cx.state.loaded.contains(&chunk)
             && let Some(code) = mesh_change(chunk, recount.changed.contains(&chunk), change, cx)?
+            && let Some((old, new)) = change.before.get(sample).zip(change.after.get(sample))
         {
-            return cx.out.conclude(unmarked(code, chunk, sample, change, marked, cx.setup.grid()));
+            let finding = unmarked(code, chunk, sample, marked, cx.setup.grid()).reaching(change.cells);
+            let detail = format!(": it reads sample {sample}, which went from {old} to {new}");
+            return cx.out.conclude(Some(finding.detail(detail)));
         }
     }
     if marked.counts.is_none() {
@@ -105,13 +97,9 @@ impl Check for Marking {
                     return cx.out.skip("regions beyond ±2^24 are left to `extreme-regions`");
                 }
                 cx.out.conclude(marking::missing(cx.chunk_size(), region, chunks).map(|chunk| {
-                    Finding::new(
-                        Code::MarkingRegion,
-                        Place::Chunk(chunk),
-                        format!("{chunk} among them"),
-                        list(chunks),
-                    )
-                    .message(format!("a chunk of the region {region} was left out"))
+                    let expected = format!("{chunk} among them");
+                    Finding::new(Code::MarkingRegion, Place::Chunk(chunk), expected, list(chunks))
+                        .message(format!("a chunk of the region {region} was left out"))
                 }))
             }
             _ => Ok(()),

@@ -7,6 +7,9 @@
 
 use crate::check::prelude::*;
 
+const ONE_JOB: &str = "at least one job, whatever the budget";
+const ONE_BYTE: &str = "at least one byte, whatever the budget";
+
 #[derive(Default)]
 pub(crate) struct NoLivelock {
     waiting: usize,
@@ -22,17 +25,11 @@ impl Check for NoLivelock {
         let next = || cx.state.queued.first().map_or(op.clone(), |chunk| Place::Chunk(*chunk));
         match *event {
             Event::FrameBegan => self.waiting = cx.stages.queue.waiting()?,
-            Event::Taken { budget, chunks: [], .. } if self.waiting > 0 => {
+            Event::Taken { budget, chunks: [], .. } if let waiting @ 1.. = self.waiting => {
                 let message = format!(
-                    "a frame with a budget of {budget} started no job, though {} were waiting",
-                    self.waiting
+                    "a frame with a budget of {budget} started no job, though {waiting} were waiting"
                 );
-                let finding = Finding::new(
-                    Code::LivelockQueue,
-                    next(),
-                    "at least one job, whatever the budget",
-                    "none",
-                );
+                let finding = Finding::new(Code::LivelockQueue, next(), ONE_JOB, "none");
                 self.stall = Some(finding.message(message));
             }
             Event::Started { delay, .. } => self.jobs_due = self.jobs_due.max(cx.state.frame + delay),
@@ -48,12 +45,7 @@ impl Check for NoLivelock {
                     let message = format!(
                         "a frame with a budget of {budget} uploaded nothing, though meshes were waiting"
                     );
-                    let finding = Finding::new(
-                        Code::LivelockUpload,
-                        op,
-                        "at least one byte, whatever the budget",
-                        "none",
-                    );
+                    let finding = Finding::new(Code::LivelockUpload, op, ONE_BYTE, "none");
                     self.stall.get_or_insert(finding.message(message));
                 }
                 cx.out.judge(self.stall.take());

@@ -26,10 +26,8 @@ pub(crate) struct Picking {}
 fn judge_hit(ray: &Ray, candidates: &[Candidate<'_>], hit: &Hit, slack: f64) -> Option<Finding> {
     let tolerance = rays::tolerance(hit.distance) + slack;
     let wrong = |code: Code, expected: String, actual: String| {
-        Some(
-            Finding::new(code, Place::Ray(*ray), expected, actual)
-                .values([None, Some(Value::Hit(Some(hit.distance)))]),
-        )
+        let finding = Finding::new(code, Place::Ray(*ray), expected, actual);
+        Some(finding.values([None, Some(Value::Hit(Some(hit.distance)))]))
     };
     if !(0.0..=ray.max + tolerance).contains(&hit.distance) {
         return wrong(Code::PickingLength, format!("0 to {}", ray.max), outcome(Some(hit.distance)));
@@ -43,23 +41,19 @@ fn judge_hit(ray: &Ray, candidates: &[Candidate<'_>], hit: &Hit, slack: f64) -> 
     let named = candidates.iter().filter(|candidate| candidate.chunk == hit.chunk);
     let triangles =
         named.clone().flat_map(|candidate| rays::triangles(candidate.mesh, candidate.origin, hit.point));
-    let faces: Vec<_> = triangles
-        .filter(|triangle| rays::near(DVec3::ZERO, *triangle, tolerance))
-        .map(rays::normal)
-        .collect();
+    let faces = triangles.filter(|triangle| rays::near(DVec3::ZERO, *triangle, tolerance));
+    let faces = Vec::from_iter(faces.map(rays::normal));
     let normal = DVec3::from(hit.normal);
+    let is_smooth = |drawn: &Candidate<'_>| {
+        rays::is_smooth_normal(normal, drawn.mesh, drawn.origin, hit.point, tolerance)
+    };
     if faces.is_empty() {
-        wrong(
-            Code::PickingOffSurface,
-            format!("a point of the mesh of chunk {}", hit.chunk),
-            hit.point.to_string(),
-        )
+        let expected = format!("a point of the mesh of chunk {}", hit.chunk);
+        wrong(Code::PickingOffSurface, expected, hit.point.to_string())
     } else if !(0.99..=1.01).contains(&normal.length()) {
         wrong(Code::PickingNormalLength, "length 1".to_owned(), format!("{:?}", hit.normal))
     } else if faces.iter().all(|face| face.is_some_and(|face| face.dot(normal) < 0.0))
-        && !named
-            .clone()
-            .any(|drawn| rays::is_smooth_normal(normal, drawn.mesh, drawn.origin, hit.point, tolerance))
+        && !named.clone().any(is_smooth)
     {
         let [expected, actual] =
             [faces[0]?, normal].map(|normal| format!("{:.4?}", (normal + 0.0).to_array()));
@@ -85,7 +79,7 @@ fn judge_unproject(camera: &Camera, pixel: [f64; 2], dir: [f64; 3], cx: &mut Con
     let Some((view, angle)) =
         View::new(camera).and_then(|view| view.angle_off(unit, pixel).map(|angle| (view, angle)))
     else {
-        return cx.out.sampled("cameras whose view rounding decides are not judged");
+        return cx.out.sampled(EXTREME_CAMERA);
     };
     cx.out.judge((angle > MAX_ANGLE + cx.declared().tolerance.angle).then(|| {
         let [expected, actual] = [pixel, view.pixel(unit)]

@@ -34,13 +34,8 @@ pub(crate) struct Pool {
 }
 
 fn describe(span: &Span) -> String {
-    format!(
-        "bytes {} to {} of buffer {} in group {}",
-        span.offset,
-        span.offset.saturating_add(span.len),
-        span.buffer,
-        span.group
-    )
+    let Span { group, buffer, offset, len } = *span;
+    format!("bytes {offset} to {} of buffer {buffer} in group {group}", offset.saturating_add(len))
 }
 
 fn judge_contents(code: Code, handle: Handle, job: &Job, cx: &mut Context<'_>) -> Called<()> {
@@ -88,13 +83,9 @@ impl Pool {
                     && span.offset < other.offset.saturating_add(other.len)
             };
             if let Some((other, owner)) = neighbours.into_iter().find(overlaps) {
-                let found = Finding::new(
-                    Code::PoolOverlap,
-                    place.clone(),
-                    format!("room clear of {}", describe(other)),
-                    describe(span),
-                )
-                .message(format!("a mesh was given room that the mesh of chunk {owner} holds"));
+                let expected = format!("room clear of {}", describe(other));
+                let found = Finding::new(Code::PoolOverlap, place.clone(), expected, describe(span))
+                    .message(format!("a mesh was given room that the mesh of chunk {owner} holds"));
                 finding.get_or_insert(found.evidence(|evidence| evidence.chunk = Some(*owner)));
             }
             self.spans.insert(*span, job.chunk);
@@ -168,20 +159,13 @@ impl Check for Pool {
             Event::Pooled { job, handle: Ok(handle) } => self.load(job, handle, cx),
             Event::Pooled { job, handle: Err(error) } => {
                 let expected = format!("room for {} bytes", job.mesh.bytes());
-                cx.out.conclude(Some(Finding::new(
-                    Code::PoolRefused,
-                    Place::Chunk(job.chunk),
-                    expected,
-                    error,
-                )))
+                let finding = Finding::new(Code::PoolRefused, Place::Chunk(job.chunk), expected, error);
+                cx.out.conclude(Some(finding))
             }
             Event::Freed { handle, result } => {
                 let place = self.free(handle).map_or(Place::Op(cx.out.op), Place::Chunk);
-                cx.out.conclude(
-                    result
-                        .err()
-                        .map(|error| Finding::new(Code::PoolFree, place, "its room given back", error)),
-                )
+                let finding = |error| Finding::new(Code::PoolFree, place, "its room given back", error);
+                cx.out.conclude(result.err().map(finding))
             }
             Event::Uploaded { budget, upload } => self.upload(budget, upload, cx),
             Event::Refreshed(_) | Event::Ended { .. } if let Some(chunk) = self.changed.take() => {

@@ -80,11 +80,12 @@ impl Check for Refusal {
             Event::Covered { region, chunks: &Err(reason) }
                 if self.is_edit && cx.mirror.legal_bounds().is_some() =>
             {
+                let actual = Refused::Because(reason);
                 cx.out.judge(Some(Finding::new(
                     Code::RefusalCover,
                     Place::Region(region),
                     Refused::No,
-                    Refused::Because(reason),
+                    actual,
                 )));
             }
             // Whether the hex really is past i64 is for `hex-picking` to say.

@@ -47,10 +47,8 @@ pub(crate) struct RoundTrip {
 }
 
 fn read_blocks(blocks: impl Iterator<Item = Chunk>, cx: &mut Context<'_>) -> Called<Vec<Samples>> {
-    BTreeSet::from_iter(blocks)
-        .into_iter()
-        .map(|block| cx.stages.field.samples(BLOCKS.cells(block)))
-        .collect()
+    let blocks = BTreeSet::from_iter(blocks).into_iter();
+    blocks.map(|block| cx.stages.field.samples(BLOCKS.cells(block))).collect()
 }
 
 /// One finding stands for all the blocks that changed, and reaches them all.
@@ -84,10 +82,9 @@ impl RoundTrip {
                     cx.out.sampled("bases after which the undo of any earlier edit is left to `field`");
                     self.history.clear();
                 }
-                self.history
-                    .iter_mut()
-                    .filter(|before| before.hashes.keys().any(overlaps))
-                    .for_each(|before| *before = Before::default());
+                for before in self.history.iter_mut().filter(|before| before.hashes.keys().any(overlaps)) {
+                    *before = Before::default();
+                }
                 Doing::Nothing
             }
             FieldOp::Edit(_) => {
@@ -155,25 +152,19 @@ impl Check for RoundTrip {
                 judge_unchanged(Code::RoundTripReopen, &std::mem::take(&mut self.held), cx)?
             }
             Event::Reopened(Err(error)) => {
-                cx.out.judge(Some(Finding::new(
-                    Code::RoundTripUnreadable,
-                    Place::Op("reopen"),
-                    "the same field",
-                    error,
-                )));
+                let place = Place::Op("reopen");
+                cx.out.judge(Some(Finding::new(Code::RoundTripUnreadable, place, "the same field", error)));
             }
             Event::Covered { chunks: Ok(chunks), .. } if cx.out.op == "unload" => {
                 let leaving = chunks.iter().filter(|chunk| cx.state.loaded.contains(chunk));
-                self.held = read_blocks(
-                    leaving.flat_map(blocks_of).filter(|block| self.touched.contains(block)),
-                    cx,
-                )?;
+                let blocks = leaving.flat_map(blocks_of).filter(|block| self.touched.contains(block));
+                self.held = read_blocks(blocks, cx)?;
             }
             Event::Unloaded(_) => {
                 judge_unchanged(Code::RoundTripUnload, &self.held, cx)?;
-                self.away.extend(
-                    self.held.drain(..).map(|samples| (BLOCKS.chunk_of(samples.region().min), samples)),
-                );
+                let held =
+                    self.held.drain(..).map(|samples| (BLOCKS.chunk_of(samples.region().min), samples));
+                self.away.extend(held);
             }
             Event::Loaded(chunks) if !self.away.is_empty() => {
                 let back = chunks.iter().flat_map(blocks_of).filter_map(|block| self.away.remove(&block));

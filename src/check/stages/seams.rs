@@ -33,14 +33,10 @@ impl Seams {
         };
         let (below, above) = (below[axis][1], above[axis][0]);
         Some((below.edges.wrapping_add(above.edges) != 0).then(|| {
-            let crack = Finding::new(
-                Code::SeamsCrack,
-                Place::Chunk(low),
-                "the same open edges on both sides",
-                "different ones",
-            )
-            .message(format!("there is a crack between this chunk and chunk {high}, "))
-            .evidence(|evidence| (evidence.chunk, evidence.side) = (Some(high), Some(side(low, high))));
+            let expected = "the same open edges on both sides";
+            let crack = Finding::new(Code::SeamsCrack, Place::Chunk(low), expected, "different ones")
+                .message(format!("there is a crack between this chunk and chunk {high}, "))
+                .evidence(|evidence| (evidence.chunk, evidence.side) = (Some(high), Some(side(low, high))));
             if below.samples == above.samples {
                 return crack.detail("though both were meshed from the same samples there");
             }
@@ -63,25 +59,16 @@ impl Seams {
         let [from, to] =
             edge.map(|end| Position::from(cx.setup.grid().origin(chunk)).plus(end.map(f64::from)));
         let mut stale = Vec::new();
-        for other in neighbourhood()
-            .map(|offset| moved(chunk, offset))
-            .filter(|other| self.borders.contains_key(other))
-        {
-            if !same_mesh(
-                &remesh(other, cx)?,
-                cx.state.drawn.get(&other).map_or(&Mesh::default(), |mesh| mesh),
-            ) {
+        for other in neighbourhood().map(|offset| moved(chunk, offset)) {
+            let drawn = cx.state.drawn.get(&other).cloned().unwrap_or_default();
+            if self.borders.contains_key(&other) && !same_mesh(&remesh(other, cx)?, &drawn) {
                 stale.push(other);
             }
         }
-        let crack = Finding::new(
-            Code::SeamsCrack,
-            Place::Point(from),
-            format!("a triangle on each side of the edge to {to}"),
-            "an open edge",
-        )
-        .message(format!("there is a crack at the mesh of chunk {chunk}: "))
-        .evidence(|evidence| evidence.chunk = Some(chunk));
+        let expected = format!("a triangle on each side of the edge to {to}");
+        let crack = Finding::new(Code::SeamsCrack, Place::Point(from), expected, "an open edge")
+            .message(format!("there is a crack at the mesh of chunk {chunk}: "))
+            .evidence(|evidence| evidence.chunk = Some(chunk));
         let (stage, why) = cx.mirror.blame_stale(&stale);
         cx.out.conclude(Some(match stale.is_empty() {
             true => crack.detail("every mesh there is of the samples as they are"),
@@ -152,7 +139,7 @@ fn judge_dual_edges(chunk: Chunk, cx: &mut Context<'_>) -> Called<()> {
     }
     cx.out.conclude(bare.first().map(|(cell, along)| {
         let (origin, along) = (grid.origin(chunk), ["x", "y", "z"][along]);
-        let place = Place::Cell(Cell([0, 1, 2].map(|axis| origin.0[axis] + cell[axis])));
+        let place = Place::Cell(origin.plus(cell));
         let expected =
             format!("a quad around the edge from there along {along}, in this chunk or a neighbour");
         in_chunk(chunk, Finding::new(Code::SeamsMissing, place, expected, "none"))
@@ -169,21 +156,14 @@ impl Check for Seams {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         match *event {
             Event::Started { job, samples, .. } => {
-                let verdict = (cx.inspect)(&job.mesh, samples, cx.stages.halo, cx.declared());
+                let verdict = (cx.mirror.inspect)(&job.mesh, samples, cx.stages.halo, cx.declared());
                 self.borders.remove(&job.chunk);
                 self.remeshed.insert(job.chunk);
                 let flaw = verdict.map(|border| self.borders.insert(job.chunk, border)).err();
                 cx.out.judge(flaw.map(|Flaw { code, at, expected, actual }| {
                     let cell = Position::from(cx.setup.grid().origin(job.chunk)).plus(at).cell();
-                    in_chunk(
-                        job.chunk,
-                        Finding::new(
-                            code,
-                            cell.map_or(Place::Chunk(job.chunk), Place::Cell),
-                            expected,
-                            actual,
-                        ),
-                    )
+                    let place = cell.map_or(Place::Chunk(job.chunk), Place::Cell);
+                    in_chunk(job.chunk, Finding::new(code, place, expected, actual))
                 }));
             }
             Event::Unloaded(chunks) => chunks.iter().for_each(|chunk| _ = self.borders.remove(chunk)),

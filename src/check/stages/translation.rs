@@ -74,10 +74,6 @@ fn survey(setup: &Setup, steps: &[LoggedOp], range: Option<u64>) -> (Vec<bool>, 
     (moves.collect(), room)
 }
 
-fn moved_cell(cell: Cell, shift: [i128; 3]) -> Cell {
-    Cell([0, 1, 2].map(|axis| cast::saturate(i128::from(cell.0[axis]) + shift[axis])))
-}
-
 fn moved(op: &Op, shift: [i128; 3]) -> Op {
     let (is_query_box, mut op) = (matches!(op, Op::Overlap(_)), op.clone());
     let stays = |number: &Number<'_>| is_query_box && number.place().is_some_and(|(_, side)| unbounded(side));
@@ -102,8 +98,8 @@ impl Check for Translation {
                 continue;
             }
             done.push(shift);
-            let setup = Setup::new(header.clone().origin(moved_cell(header.origin, shift)))
-                .expect("any origin is possible");
+            let setup =
+                Setup::new(header.clone().origin(header.origin.plus(shift))).expect("any origin is possible");
             let log = || {
                 steps.iter().zip(&moves).map(|(step, moves)| {
                     (step.line, if *moves { moved(&step.op, shift) } else { step.op.clone() })

@@ -22,23 +22,23 @@ pub(super) fn classify(text: &str) -> Option<Lost> {
     // The line of the last token, and whether that was a `{` which opened it.
     let (mut line, mut opened_line) = (0, false);
     while let Ok(Some(byte)) = source.peek() {
-        let is_first_on_line = std::mem::replace(&mut line, source.line()) != line;
+        let is_first_on_line = std::mem::replace(&mut line, source.line) != line;
         let may_name_a_record = std::mem::replace(&mut opened_line, byte == b'{' && is_first_on_line);
         match byte {
             b'{' | b'[' => depth += 1,
             b'}' | b']' if depth == 1 => return None,
             b'}' | b']' => depth -= 1,
             b'"' => {
-                let start = source.cursor();
+                let start = source.cursor;
                 let Ok(length) = parse::string(&mut source) else {
-                    let name = source.text()[start + 1..].split('\\').next().unwrap_or_default();
+                    let name = source.text[start + 1..].split('\\').next().unwrap_or_default();
                     // No other operation starts with an `e`.
                     if !name.is_empty() && EXPECT.starts_with(&name.to_ascii_lowercase()) {
                         operation.get_or_insert_with(|| EXPECT.to_owned());
                     }
                     break;
                 };
-                let name = tree::unquote(&source.text()[start..][..length]).ok()?;
+                let name = tree::unquote(&source.text[start..][..length]).ok()?;
                 let Some(operation) = &operation else {
                     operation = Some(name.to_ascii_lowercase());
                     continue;

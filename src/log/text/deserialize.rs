@@ -1,7 +1,7 @@
 //! Feeds serde from a parsed tree, strictly: a list is never a struct, and an unknown field is never passed
 //! over.
 
-use std::{borrow::Cow, fmt::Display};
+use std::{borrow::Cow, fmt::Display, str::FromStr};
 
 use serde::de::{
     self, DeserializeSeed, IntoDeserializer, Visitor,
@@ -78,7 +78,12 @@ impl<'a> Value<'a> {
         }
     }
 
-    fn whole<T: TryFrom<i128> + Display>(self, min: T, max: T) -> Result<T, Problem> {
+    fn whole<T: TryFrom<i128> + Display + FromStr>(self, min: T, max: T) -> Result<T, Problem> {
+        if let Kind::Number(digits) = self.node.kind()
+            && let Ok(plain) = digits.parse()
+        {
+            return Ok(plain);
+        }
         match number::whole(&self.number("a whole number")?.0).map(T::try_from) {
             Ok(Ok(value)) => Ok(value),
             Err(NotWhole::Fraction) => Err(self.wrong("a whole number")),
@@ -92,7 +97,9 @@ impl<'a> Value<'a> {
         let mut found: Vec<(&str, Value<'_>)> = Vec::with_capacity(fields.len());
         for member in members {
             let Some(field) = find(fields, &member.key) else {
-                let message = format!("unknown field `{}` in `{}`", brief(&member.key), self.name);
+                let within =
+                    if self.name.is_empty() { String::new() } else { format!(" in `{}`", self.name) };
+                let message = format!("unknown field `{}`{within}", brief(&member.key));
                 return Err(Problem::new(message).help(suggest(&member.key, fields)).at(member.start));
             };
             if found.iter().any(|(earlier, _)| *earlier == field) {
@@ -120,8 +127,7 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
     type Error = Problem;
 
     serde::forward_to_deserialize_any! {
-        i8 i16 i32 i128 u8 u16 u128 char bytes byte_buf unit unit_struct tuple_struct map
-        identifier ignored_any
+        i8 i16 i32 i128 u8 u16 u128 char bytes byte_buf unit unit_struct tuple_struct identifier
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
@@ -165,11 +171,23 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
 
     /// Only the protocol has these. Most JSON writers give `null` for one that is not finite.
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
-        let digits =
-            if matches!(self.node.kind(), Kind::Null) { "nan".into() } else { self.number("a number")?.0 };
-        visitor.visit_f32(
-            digits.parse().unwrap_or_else(|_| number::float(&digits).map_or(f32::NAN, cast::single)),
-        )
+        visitor.visit_f32(match self.node.kind() {
+            Kind::Null => f32::NAN,
+            Kind::Number(digits) if let Ok(value) = digits.parse() => value,
+            _ => self
+                .number("a number")
+                .map(|(digits, value)| digits.parse().unwrap_or(cast::single(value)))?,
+        })
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
+        visitor.visit_unit()
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
+        let Kind::Object(members) = self.node.kind() else { return Err(self.wrong("an object")) };
+        let entries = members.map(|member| (member.key, Value { node: member.value, ..self }));
+        visitor.visit_map(MapDeserializer::new(entries))
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
@@ -244,12 +262,9 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
                 (Some(Member { key, start, value }), None) => (key, start, Some(value)),
                 (None, _) => return Err(Problem::new("the object names no operation").at(self.node.start())),
                 (_, Some(second)) => {
-                    return Err(Problem::new(format!(
-                        "a second key, `{}`, beside the operation",
-                        brief(&second.key)
-                    ))
-                    .help("write one operation a line, with its fields inside it")
-                    .at(second.start));
+                    let message = format!("a second key, `{}`, beside the operation", brief(&second.key));
+                    let help = "write one operation a line, with its fields inside it";
+                    return Err(Problem::new(message).help(help).at(second.start));
                 }
             },
             _ => return Err(self.wrong("an operation such as {\"settle\": {}}")),

@@ -8,6 +8,7 @@ mod number;
 mod parse;
 mod print;
 mod source;
+mod spaced;
 mod tree;
 
 use std::io::BufRead;
@@ -56,11 +57,11 @@ impl<R: BufRead> Decoder<R> {
                         "this is not an operation: a log line looks like {\"probe\": {\"cell\": [0, 0, 0]}}",
                     )
                     .help("to keep this text as a comment, put `#` before it")
-                    .at(self.source.cursor()));
+                    .at(self.source.cursor));
                 }
                 None if self.in_array => return Ok(self.cut_at_end("the list of operations is never closed")),
                 // They fell in a comment.
-                None if self.source.ends_in_zeros() => return Ok(self.cut_at_end("the rest is zero bytes")),
+                None if self.source.ends_in_zeros => return Ok(self.cut_at_end("the rest is zero bytes")),
                 None => return Ok(Decoded::End),
             }
             self.started = true;
@@ -68,18 +69,18 @@ impl<R: BufRead> Decoder<R> {
         }
         self.started = true;
         self.source.forget_earlier_lines();
-        let (line, start) = (self.source.line(), self.source.cursor());
+        let (line, start) = (self.source.line, self.source.cursor);
         let tokens = match parse::tokens(&mut self.source, 0) {
             Ok(tokens) => self.last.insert(tokens),
             Err(problem) if self.source.ends_mid_line() => {
-                return match cut::classify(&self.source.text()[start..]) {
+                return match cut::classify(&self.source.text[start..]) {
                     Some(lost) => Ok(Decoded::CutOff(problem, lost)),
                     None => Err(problem),
                 };
             }
             Err(problem) => return Err(problem),
         };
-        let node = Node::new(self.source.text(), tokens);
+        let node = Node::new(&self.source.text, tokens);
         refuse_newer_format(node)?;
         Ok(Decoded::Op(line, Op::deserialize(Value::new(node))?))
     }
@@ -88,13 +89,13 @@ impl<R: BufRead> Decoder<R> {
     pub(super) fn cut_at_end(&self, message: &str) -> Decoded {
         let problem = Problem::new(message);
         Decoded::CutOff(
-            if self.source.line() == 0 { problem } else { problem.at(self.source.end()) },
+            if self.source.line == 0 { problem } else { problem.at(self.source.end()) },
             Lost::Other,
         )
     }
 
     pub(super) fn place(&self, problem: &Problem) -> Place {
-        let last = self.last.as_ref().map(|tokens| Node::new(self.source.text(), tokens));
+        let last = self.last.as_ref().map(|tokens| Node::new(&self.source.text, tokens));
         let in_last = last.map(|op| problem.field.and_then(|name| field(op, name)).unwrap_or(op).start());
         problem.at.or(in_last).map_or(Place::File, |at| self.source.place(at))
     }
@@ -132,20 +133,16 @@ pub(super) fn compact(text: &str) -> Option<String> {
     let mut source = Source::new(text.as_bytes());
     // The value will lie inside an operation and its fields.
     let tokens = parse::tokens(&mut source, 2).ok()?;
-    let compact = Node::new(source.text(), &tokens).compact();
+    let compact = Node::new(&source.text, &tokens).compact();
     source.peek().ok()?.is_none().then_some(compact)
 }
 
 /// A line of the protocol, with numbers in any spelling that a log may have.
 pub(crate) fn decode<T: serde::de::DeserializeOwned>(line: &[u8]) -> Result<T, Problem> {
-    // serde_json is several times quicker, and reads nearly every line.
-    serde_json::from_slice(line).or_else(|strict| {
-        let mut source = Source::new(line);
-        let tokens = parse::tokens(&mut source, 0).ok().filter(|_| matches!(source.peek(), Ok(None)));
-        let tokens = tokens.ok_or_else(|| Problem::new(strict.to_string()))?;
-        T::deserialize(Value::new(Node::new(source.text(), &tokens))).map_err(|problem| {
-            let message = problem.message.replace(" in ``", "");
-            Problem::new(problem.help.iter().fold(message, |message, help| format!("{message}; {help}")))
-        })
-    })
+    let mut source = Source::of_line(str::from_utf8(line).map_err(|_| Problem::new("it is not UTF-8"))?);
+    let tokens = parse::tokens(&mut source, 0)?;
+    if source.peek()?.is_some() {
+        return Err(Problem::new("more text follows it"));
+    }
+    T::deserialize(Value::new(Node::new(&source.text, &tokens)))
 }

@@ -7,7 +7,7 @@ use super::{
     source::Source,
     tree::{self, Members, Token},
 };
-use crate::log::{MAX_VALUES, error::Problem};
+use crate::log::{MAX_VALUES, clipped, error::Problem};
 
 const MAX_DEPTH: usize = 64;
 
@@ -21,9 +21,9 @@ pub(super) fn tokens<R: BufRead>(source: &mut Source<R>, depth: usize) -> Result
 
 fn value<R: BufRead>(source: &mut Source<R>, tokens: &mut Vec<Token>, depth: usize) -> Result<(), Problem> {
     let first = source.peek()?;
-    let start = source.cursor();
+    let start = source.cursor;
     source.values += 1;
-    if source.values > MAX_VALUES {
+    if source.values > source.max_values {
         let message = format!("an operation may hold {MAX_VALUES} values, and this one has more");
         return Err(Problem::new(message).at(start));
     }
@@ -35,7 +35,7 @@ fn value<R: BufRead>(source: &mut Source<R>, tokens: &mut Vec<Token>, depth: usi
         }
         Some(b'{') => {
             items(source, b'}', |source| member(source, tokens, depth + 1))?;
-            refuse_duplicates(Members::new(source.text(), &tokens[own + 1..]))?;
+            refuse_duplicates(Members::new(&source.text, &tokens[own + 1..]))?;
             tokens.len() - own
         }
         Some(b'[') => {
@@ -57,7 +57,7 @@ fn member<R: BufRead>(source: &mut Source<R>, tokens: &mut Vec<Token>, depth: us
         }
         _ => return Err(expected(source, "a field name in double quotes")),
     }
-    tokens.push(Token::new(source.cursor(), string(source)?));
+    tokens.push(Token::new(source.cursor, string(source)?));
     if source.peek()? != Some(b':') {
         return Err(expected(source, "`:`"));
     }
@@ -89,12 +89,12 @@ fn items<R: BufRead>(
     source.advance(1);
     while source.peek()? != Some(close) {
         item(source)?;
-        let (item_end, item_line) = (source.cursor(), source.line());
+        let (item_end, item_line) = (source.cursor, source.line);
         match source.peek()? {
             Some(b',') => source.advance(1),
             Some(byte) if byte == close => {}
             // The fault is at the end of this line, not at the start of the next operation.
-            Some(b'{') if source.line() > item_line => {
+            Some(b'{') if source.line > item_line => {
                 return Err(Problem::new(format!("a `{}` is missing", char::from(close))).at(item_end));
             }
             _ => return Err(expected(source, &format!("`,` or `{}`", char::from(close)))),
@@ -106,7 +106,7 @@ fn items<R: BufRead>(
 
 /// Passes a string, and gives its length with its quotes.
 pub(super) fn string<R: BufRead>(source: &mut Source<R>) -> Result<usize, Problem> {
-    let (start, rest) = (source.cursor(), source.rest());
+    let (start, rest) = (source.cursor, source.rest());
     let mut escaped = false;
     let closing = rest.bytes().skip(1).position(|byte| {
         let closes = byte == b'"' && !escaped;
@@ -127,17 +127,20 @@ pub(super) fn string<R: BufRead>(source: &mut Source<R>) -> Result<usize, Proble
 }
 
 pub(super) fn word_length(text: &str) -> usize {
-    text.find(|c: char| !c.is_ascii_alphanumeric() && !"+-.()#_\u{221e}".contains(c)).unwrap_or(text.len())
+    let in_word = |c: char| {
+        c.is_ascii_alphanumeric() || matches!(c, '+' | '-' | '.' | '(' | ')' | '#' | '_' | '\u{221e}')
+    };
+    text.find(|c| !in_word(c)).unwrap_or(text.len())
 }
 
 /// Passes a number or a keyword, and gives its length.
 fn word<R: BufRead>(source: &mut Source<R>) -> Result<usize, Problem> {
-    let (start, rest) = (source.cursor(), source.rest());
+    let (start, rest) = (source.cursor, source.rest());
     let length = word_length(rest);
     let word = &rest[..length];
     let checked = match word {
         "" => return Err(expected(source, "a value")),
-        _ if tree::keyword(word).is_some() || number::float(word).is_some() => Ok(length),
+        _ if number::float(word).is_some() || tree::keyword(word).is_some() => Ok(length),
         "None" => Err(Problem::new("expected a JSON value, found `None`")
             .help("write null, as `json.dumps` does")
             .at(start)),
@@ -152,7 +155,7 @@ fn expected<R: BufRead>(source: &Source<R>, wanted: &str) -> Problem {
         return Problem::new(format!("expected {wanted}, but the file ends")).at(source.end());
     };
     let problem =
-        Problem::new(format!("expected {wanted}, found `{}`", found.escape_debug())).at(source.cursor());
+        Problem::new(format!("expected {wanted}, found `{}`", found.escape_debug())).at(source.cursor);
     if "'\u{2018}\u{201c}\u{201d}".contains(found) {
         problem.help("JSON takes plain double quotes")
     } else {
@@ -162,6 +165,5 @@ fn expected<R: BufRead>(source: &Source<R>, wanted: &str) -> Problem {
 
 /// Enough of some text to recognise it in a message.
 pub(super) fn brief(text: &str) -> String {
-    let kept: String = text.chars().take(48).collect();
-    if kept.len() < text.len() { kept + "..." } else { kept }
+    clipped(text, 48)
 }

@@ -1,13 +1,11 @@
 //! An operation as one line of text.
 
-use std::io::{self, Write};
-
-use serde::Serialize;
-use serde_json::ser::Formatter;
+use std::io;
 
 use super::{
     Decoder, parse,
     source::Source,
+    spaced::spaced,
     tree::{Kind, Node},
 };
 use crate::log::{Op, decoded::Decoded};
@@ -17,8 +15,7 @@ const MAX_TERSE_BYTES: usize = 64 << 10;
 
 /// With its newline. If `terse`, without the fields that have their defaults, and with `3` for `3.0`.
 pub(in crate::log) fn line(op: &Op, terse: bool) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    op.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, Spaced { terse }))?;
+    let mut bytes = spaced(op, terse)?;
     if terse
         && bytes.len() <= MAX_TERSE_BYTES
         && let Some(shorter) = without_defaults(op, &bytes)
@@ -33,11 +30,11 @@ pub(in crate::log) fn line(op: &Op, terse: bool) -> io::Result<Vec<u8>> {
 fn without_defaults(op: &Op, line: &[u8]) -> Option<String> {
     let mut source = Source::new(line);
     let tokens = parse::tokens(&mut source, 0).ok()?;
-    let Kind::Object(mut outer) = Node::new(source.text(), &tokens).kind() else { return None };
+    let Kind::Object(mut outer) = Node::new(&source.text, &tokens).kind() else { return None };
     let Kind::Object(members) = outer.next()?.value.kind() else { return None };
     // Each field ends with a comma and a space, or with the two closing braces.
     let ends = members.clone().skip(1).map(|next| next.start).chain([line.len()]).map(|next| next - 2);
-    let mut fields = Vec::from_iter(members.zip(ends).map(|(member, end)| &source.text()[member.start..end]));
+    let mut fields = Vec::from_iter(members.zip(ends).map(|(member, end)| &source.text[member.start..end]));
     let join = |fields: &[&str]| format!("{{\"{}\": {{{}}}}}", op.name(), fields.join(", "));
     // Bytes are compared, since NaN is not equal to itself.
     let stored = |op: &Op| postcard::to_stdvec(op).ok();
@@ -49,32 +46,4 @@ fn without_defaults(op: &Op, line: &[u8]) -> Option<String> {
         }
     }
     Some(join(&fields))
-}
-
-/// One line, with a space after each comma and colon, as people write logs.
-struct Spaced {
-    terse: bool,
-}
-
-impl Formatter for Spaced {
-    fn write_f64<W: ?Sized + Write>(&mut self, out: &mut W, value: f64) -> io::Result<()> {
-        let short = value.to_bits() == 0 || (1.0..1e15).contains(&value.abs());
-        if self.terse && short && value.fract() == 0.0 {
-            write!(out, "{value}")
-        } else {
-            serde_json::ser::CompactFormatter.write_f64(out, value)
-        }
-    }
-
-    fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        out.write_all(if first { b"" } else { b", " })
-    }
-
-    fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        self.begin_array_value(out, first)
-    }
-
-    fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
-        out.write_all(b": ")
-    }
 }

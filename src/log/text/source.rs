@@ -4,27 +4,35 @@ use std::io::BufRead;
 
 use super::lines::Lines;
 use crate::log::{
-    MAX_RECORD_BYTES,
+    MAX_RECORD_BYTES, MAX_VALUES,
     error::{Place, Problem},
 };
 
 /// With what a browser leaves in pasted text, and the mark at the start of each file that was joined to another.
-const BLANKS: [char; 6] = [' ', '\t', '\n', '\u{a0}', '\u{200b}', '\u{feff}'];
+const BLANKS: [char; 7] = [' ', '\t', '\n', '\r', '\u{a0}', '\u{200b}', '\u{feff}'];
 /// What is read in place of a character that the end of the file cuts.
 pub(super) const CUT_CHARACTER: &str = "\u{fffd}";
 
 pub(super) struct Source<R> {
     lines: Lines<R>,
     /// Whole lines. The cursor is always in the last of them.
-    text: String,
-    cursor: usize,
+    pub text: String,
+    pub cursor: usize,
     /// Where the last line starts, and its number.
     line_start: usize,
-    line: u64,
+    pub line: u64,
     exhausted: bool,
-    ends_in_zeros: bool,
-    /// Those of the current operation, which the parser counts.
+    pub ends_in_zeros: bool,
+    /// Those of the current operation, which the parser counts, and the most that it may have.
     pub values: usize,
+    pub max_values: usize,
+}
+
+impl Source<&[u8]> {
+    /// One line that has been read already, under its reader's own limit.
+    pub(super) fn of_line(line: &str) -> Self {
+        Self { text: line.trim_end().to_owned(), max_values: usize::MAX, ..Self::new(&[]) }
+    }
 }
 
 impl<R: BufRead> Source<R> {
@@ -38,19 +46,8 @@ impl<R: BufRead> Source<R> {
             exhausted: false,
             ends_in_zeros: false,
             values: 0,
+            max_values: MAX_VALUES,
         }
-    }
-
-    pub(super) fn text(&self) -> &str {
-        &self.text
-    }
-
-    pub(super) fn cursor(&self) -> usize {
-        self.cursor
-    }
-
-    pub(super) fn line(&self) -> u64 {
-        self.line
     }
 
     /// What is left of the current line.
@@ -74,18 +71,19 @@ impl<R: BufRead> Source<R> {
             && self.text.len() < MAX_RECORD_BYTES
     }
 
-    pub(super) fn ends_in_zeros(&self) -> bool {
-        self.ends_in_zeros
-    }
-
     pub(super) fn forget_earlier_lines(&mut self) {
         self.text.drain(..self.line_start);
         self.cursor -= std::mem::take(&mut self.line_start);
     }
 
     /// The next byte that is not white space or a comment.
+    #[inline]
     pub(super) fn peek(&mut self) -> Result<Option<u8>, Problem> {
-        self.skip(false)
+        match self.text.as_bytes()[self.cursor..] {
+            // Nearly always, and a mesh has millions of values.
+            [byte @ (b'+'..=b'.' | b'0'..=b'}'), ..] => Ok(Some(byte)),
+            _ => self.skip(false),
+        }
     }
 
     /// As [`peek`](Self::peek), also passing over Markdown fences and forgetting what it passes.

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
+use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use super::spaced::spaced;
 use crate::space::cast;
 
 /// A value or a key. The tokens of a list's or an object's contents follow its own.
@@ -68,52 +70,29 @@ impl<'a> Node<'a> {
         unquote(self.spelling()).expect("the parser has accepted this string")
     }
 
-    /// Strict JSON. Numbers keep their digits; those that JSON cannot hold become strings.
+    /// Strict JSON on one line.
     pub(super) fn compact(self) -> String {
-        let mut out = Vec::new();
-        self.write_compact(&mut out);
-        out.shrink_to_fit();
-        String::from_utf8(out).expect("JSON is UTF-8")
-    }
-
-    fn write_compact(self, out: &mut Vec<u8>) {
-        match self.kind() {
-            Kind::Null => out.extend(b"null"),
-            Kind::Bool(true) => out.extend(b"true"),
-            Kind::Bool(false) => out.extend(b"false"),
-            Kind::Number(digits) if serde_json::from_str::<&RawValue>(digits).is_ok() => {
-                out.extend(digits.as_bytes());
-            }
-            Kind::Number(other) => write_quoted(other, out),
-            Kind::Text(text) => write_quoted(&text, out),
-            Kind::List(items) => {
-                out.push(b'[');
-                for (index, item) in items.enumerate() {
-                    if index > 0 {
-                        out.extend(b", ");
-                    }
-                    item.write_compact(out);
-                }
-                out.push(b']');
-            }
-            Kind::Object(members) => {
-                out.push(b'{');
-                for (index, member) in members.enumerate() {
-                    if index > 0 {
-                        out.extend(b", ");
-                    }
-                    write_quoted(&member.key, out);
-                    out.extend(b": ");
-                    member.value.write_compact(out);
-                }
-                out.push(b'}');
-            }
-        }
+        let mut json = spaced(&self, false).expect("memory takes any write");
+        json.shrink_to_fit();
+        String::from_utf8(json).expect("JSON is UTF-8")
     }
 }
 
-fn write_quoted(text: &str, out: &mut Vec<u8>) {
-    serde_json::to_writer(out, text).expect("memory takes a string");
+/// Numbers keep their digits. Those that JSON cannot hold become strings.
+impl Serialize for Node<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.kind() {
+            Kind::Null => serializer.serialize_unit(),
+            Kind::Bool(value) => serializer.serialize_bool(value),
+            Kind::Number(digits) if let Ok(number) = serde_json::from_str::<&RawValue>(digits) => {
+                number.serialize(serializer)
+            }
+            Kind::Number(other) => serializer.serialize_str(other),
+            Kind::Text(text) => serializer.serialize_str(&text),
+            Kind::List(items) => serializer.collect_seq(items),
+            Kind::Object(members) => serializer.collect_map(members.map(|member| (member.key, member.value))),
+        }
+    }
 }
 
 /// `true`, `false` or `null`, in any letter case.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::IVec4;
 
-use super::{Flaw, Lattice, Point, flaw, inner};
+use super::{Flaw, Lattice, Point, flaw, inner, inside_out};
 use crate::{
     invariant::Code,
     numeric::{fingerprint, simd::vectorized},
@@ -34,8 +34,8 @@ pub(super) fn inspect(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<Rims, Flaw> 
     let mut face = Vec::with_capacity(side * side);
     for (axis, rims) in rims.iter_mut().enumerate() {
         for (rim, level) in rims.iter_mut().zip([0, lattice.size]) {
-            let (first, [u, v]) =
-                (lattice.first + level * strides[axis], [1, 2].map(|turn| strides[(axis + turn) % 3]));
+            let first = lattice.first + level * strides[axis];
+            let [u, v] = [1, 2].map(|turn| strides[(axis + turn) % 3]);
             face.clear();
             for b in 0..side {
                 face.extend((0..side).map(|a| lattice.values[first + a * u + b * v]));
@@ -65,12 +65,8 @@ fn within_cells(mesh: &Mesh, tolerance: f64) -> Result<(), Flaw> {
         let [a, b, c] = corners.each(|corner| cells[cast::index(corner)]);
         if a[0].max(b[0]).max(c[0]).cmpgt(a[1].min(b[1]).min(c[1])).any() {
             let corners = corners.each(|corner| mesh.positions[cast::index(corner)]);
-            return flaw(
-                Code::SeamsCells,
-                corners[0].map(f64::from),
-                "three vertices of one cell",
-                format!("{corners:?}"),
-            );
+            let at = corners[0].map(f64::from);
+            return flaw(Code::SeamsCells, at, "three vertices of one cell", format!("{corners:?}"));
         }
     }
     Ok(())
@@ -230,12 +226,7 @@ fn faces_the_air(mesh: &Mesh, inner: &[bool], lattice: &Lattice<'_>) -> Result<(
     for same in by_edge.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
         let (low, turn) = (same[0].0, same.iter().map(|(.., turn)| turn).sum::<f32>());
         if towards_air(low, turn) < -0.5 {
-            return flaw(
-                Code::SeamsInsideOut,
-                low.map(|axis| axis as f64),
-                "anticlockwise as seen from the air",
-                "clockwise",
-            );
+            return inside_out(low.map(|axis| axis as f64));
         }
     }
     Ok(())
@@ -295,10 +286,6 @@ fn open_edges(mesh: &Mesh, &Lattice { size, snap, .. }: &Lattice<'_>) -> Result<
     }
     let [_, x, y, z] =
         excess.iter().find(|(_, excess)| **excess != 0).map_or(0, |((from, _), _)| *from).to_be_bytes();
-    flaw(
-        Code::SeamsHole,
-        [x, y, z].map(|axis| f64::from(axis) / 2.0),
-        "a triangle on each side of an edge",
-        "an open edge",
-    )
+    let at = [x, y, z].map(|axis| f64::from(axis) / 2.0);
+    flaw(Code::SeamsHole, at, "a triangle on each side of an edge", "an open edge")
 }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DVec3, I64Vec3};
 use itertools::{Itertools, iproduct};
 
-use super::{Flaw, Lattice, flaw};
+use super::{Flaw, Lattice, flaw, inside_out};
 use crate::{
     invariant::Code,
     space::{Cell, Region, cast},
@@ -59,18 +59,14 @@ pub(super) fn inspect(mesh: &Mesh, lattice: &Lattice<'_>, has_halo: bool) -> Res
         let holders = cells(vertex, lattice.tolerance).filter(|cell| signs.on_surface(*cell));
         if holders.clone().next().is_none() {
             let expected = "a point in a cell with both solid and air corners";
-            return flaw(
-                Code::SeamsOffSurface,
-                wide(vertex).into(),
-                expected,
-                format!("a vertex at {vertex:?} in the chunk"),
-            );
+            let actual = format!("a vertex at {vertex:?} in the chunk");
+            return flaw(Code::SeamsOffSurface, wide(vertex).into(), expected, actual);
         }
         covered.extend(holders.map(<[i64; 3]>::from));
     }
     for (x, y, z, axis) in iproduct!(1..size, 1..size, 1..size, 0..3) {
-        let (low, [along, u, v]) =
-            (I64Vec3::new(x, y, z), [0, 1, 2].map(|turn| I64Vec3::AXES[(axis + turn) % 3]));
+        let low = I64Vec3::new(x, y, z);
+        let [along, u, v] = [0, 1, 2].map(|turn| I64Vec3::AXES[(axis + turn) % 3]);
         if low.dot(along) == size - 1 || signs.solid(low) == signs.solid(low + along) {
             continue;
         }
@@ -102,7 +98,7 @@ fn judge_triangle(corners: [[f32; 3]; 3], signs: &Signs<'_>) -> Result<(), Flaw>
         let expected = "three of the cells around an edge that the surface crosses";
         flaw(Code::SeamsCells, at, expected, format!("{corners:?}"))
     } else if ends[0] != Some(normal.element_sum() > 0) {
-        flaw(Code::SeamsInsideOut, at, "anticlockwise as seen from the air", "clockwise")
+        inside_out(at)
     } else {
         Ok(())
     }

@@ -10,12 +10,8 @@ use super::{Flaw, Lattice, flaw};
 use crate::{invariant::Code, space::cast, stage::Mesh};
 
 pub(super) fn off_the_surface<T>(vertex: [f64; 3]) -> Result<T, Flaw> {
-    flaw(
-        Code::SeamsOffSurface,
-        vertex,
-        "a point where the density crosses zero",
-        format!("a vertex at {vertex:?} in the chunk"),
-    )
+    let actual = format!("a vertex at {vertex:?} in the chunk");
+    flaw(Code::SeamsOffSurface, vertex, "a point where the density crosses zero", actual)
 }
 
 /// Each triangle with one of the `inner` vertices lies in a cell on the surface.

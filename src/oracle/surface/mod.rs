@@ -31,6 +31,10 @@ fn flaw<T>(code: Code, at: [f64; 3], expected: impl ToString, actual: impl ToStr
     Err(Flaw { code, at, expected: expected.to_string(), actual: actual.to_string() })
 }
 
+fn inside_out<T>(at: [f64; 3]) -> Result<T, Flaw> {
+    flaw(Code::SeamsInsideOut, at, "anticlockwise as seen from the air", "clockwise")
+}
+
 /// Where a sound mesh ends.
 pub(crate) enum Border {
     /// In its chunk's faces.
@@ -123,12 +127,8 @@ fn well_formed(mesh: &Mesh, size: usize, reach: f64) -> Result<(), Flaw> {
         mesh.positions.iter().map(|position| position.each(f64::from)).zip(&mesh.normals)
     {
         if !position.iter().all(|axis| (-reach..=size as f64 + reach).contains(axis)) {
-            return flaw(
-                Code::SeamsOutside,
-                middle,
-                format!("0 to {size} on each axis"),
-                format!("{position:?}"),
-            );
+            let expected = format!("0 to {size} on each axis");
+            return flaw(Code::SeamsOutside, middle, expected, format!("{position:?}"));
         }
         if !(0.99..=1.01).contains(&normal.iter().map(|axis| axis * axis).sum::<f32>()) {
             return flaw(Code::SeamsNormalLength, position, "length 1", format!("{normal:?}"));

@@ -49,18 +49,9 @@ impl Partings {
         if !corners.iter().all(|corner| corner.abs().cmplt(DVec3::splat(1e150)).all()) {
             return Self(Vec::new());
         }
-        let edges = [
-            corners[4],
-            corners[5],
-            corners[6],
-            corners[7],
-            corners[5] - corners[4],
-            corners[7] - corners[4],
-        ];
-        let crossings = edges
-            .map(DVec3::normalize_or_zero)
-            .into_iter()
-            .flat_map(|edge| DVec3::AXES.map(|axis| axis.cross(edge)));
+        let [.., a, b, c, d] = corners;
+        let edges = [a, b, c, d, b - a, d - a].map(DVec3::normalize_or_zero);
+        let crossings = edges.into_iter().flat_map(|edge| DVec3::AXES.map(|axis| axis.cross(edge)));
         let errors = corners.map(|corner| 1e-13 * corner.abs().element_sum());
         let shade = |axis: DVec3| {
             corners.iter().zip(errors).fold((axis, f64::MAX, f64::MIN), |(_, low, high), (corner, error)| {

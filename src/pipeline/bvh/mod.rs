@@ -14,7 +14,7 @@
 //! assert_eq!(tree.overlap(&Aabb::new([11, 2, 2], [12, 3, 3])), ["crate"]);
 //!
 //! assert_eq!(tree.insert("crate", Aabb::new([f64::NAN; 3], [0.0; 3])), Insertion::Rejected);
-//! assert!(tree.is_empty() && tree.validate().is_ok());
+//! assert!(tree.is_empty());
 //! ```
 
 pub(crate) mod frustum;
@@ -23,14 +23,14 @@ mod query;
 mod rough;
 mod shape;
 mod stage;
-mod validate;
+#[cfg(all(test, feature = "replay"))]
+mod tests;
 mod walk;
 
 use std::{collections::hash_map::Entry, hash::Hash};
 
 use rustc_hash::FxHashMap;
 use slab::Slab;
-pub use validate::BrokenNode;
 
 use self::{rough::Rough, shape::Shape};
 use crate::space::{Aabb, Coord, Position, cast};
@@ -141,7 +141,8 @@ impl<K: Clone + Ord + Hash> Bvh<K> {
             None => self.hang(number, rough),
             Some(anchor) => {
                 (self.anchor, self.strays, self.shape) = (anchor.into(), 0, Shape::new());
-                for number in self.ascending() {
+                let ascending = query::sorted(Vec::from_iter(self.numbers.clone()));
+                for (_, number) in ascending {
                     self.hang(number, Rough::new(&self.leaf(number).fat, &self.anchor));
                 }
             }
@@ -161,20 +162,6 @@ impl<K: Clone + Ord + Hash> Bvh<K> {
         true
     }
 
-    /// Removes the leaves for which `keep` says no.
-    pub fn retain(&mut self, mut keep: impl FnMut(&K, &Aabb) -> bool) {
-        let dropped: Vec<K> =
-            self.iter().filter(|(key, bounds)| !keep(key, bounds)).map(|(key, _)| key.clone()).collect();
-        for key in dropped {
-            self.remove(&key);
-        }
-    }
-
-    /// Removes every leaf.
-    pub fn clear(&mut self) {
-        *self = Self::new(self.margin);
-    }
-
     /// The number of leaves.
     pub fn len(&self) -> usize {
         self.leaves.len()
@@ -183,31 +170,6 @@ impl<K: Clone + Ord + Hash> Bvh<K> {
     /// Whether it has none.
     pub fn is_empty(&self) -> bool {
         self.leaves.is_empty()
-    }
-
-    /// The steps from the root to the deepest leaf: at most log2 of the number of leaves.
-    pub fn height(&self) -> u32 {
-        self.shape.node(self.shape.root).level + u32::from(self.len() > 1)
-    }
-
-    /// A key's box, as given.
-    pub fn leaf_box(&self, key: &K) -> Option<Aabb> {
-        self.numbers.get(key).map(|number| self.leaf(*number).tight)
-    }
-
-    /// A key's fat box, within which it can move at no cost.
-    pub fn fat_box(&self, key: &K) -> Option<Aabb> {
-        self.numbers.get(key).map(|number| self.leaf(*number).fat)
-    }
-
-    /// Every key with its box, ascending.
-    pub fn iter(&self) -> impl Iterator<Item = (&K, &Aabb)> {
-        self.ascending().into_iter().map(|number| self.leaf(number)).map(|leaf| (&leaf.key, &leaf.tight))
-    }
-
-    /// The leaves' numbers, in the order of their keys.
-    fn ascending(&self) -> Vec<u32> {
-        query::sorted(Vec::from_iter(&self.numbers)).into_iter().map(|(_, number)| *number).collect()
     }
 
     #[inline]

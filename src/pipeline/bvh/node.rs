@@ -90,8 +90,8 @@ impl Node {
     /// stored would stall.
     #[inline(always)]
     pub(super) fn bounds_with<S: Simd>(&self, simd: S, lane: usize, other: &Rough) -> Rough {
-        let (changes, mut bounds) =
-            (u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]).simd_eq(cast::place(lane)), *other);
+        let changes = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]).simd_eq(cast::place(lane));
+        let mut bounds = *other;
         for (side, value) in bounds.0.iter_mut().enumerate() {
             let lanes = changes.select(f32x8::splat(simd, *value), self.side(simd, side));
             *value = if side < 3 { lanes.reduce_min() } else { lanes.reduce_max() };
@@ -136,8 +136,8 @@ mod tests {
 
     #[test]
     fn of_the_lanes_that_hold_a_box_the_smallest_is_chosen() {
-        let (cube, mut node) =
-            (|half: f32| Rough([-half, -half, -half, half, half, half]), Node::new(0, NONE));
+        let cube = |half: f32| Rough([-half, -half, -half, half, half, half]);
+        let mut node = Node::new(0, NONE);
         node.len = 3;
         [9.0, 2.0, 5.0].into_iter().enumerate().for_each(|(lane, half)| node.set(lane, (7, cube(half))));
         at_every_width(|width| {

@@ -33,8 +33,8 @@ impl Tree for Bvh<LeafId> {
     }
 
     fn nodes(&mut self) -> Optional<Vec<Node>> {
-        let (mut nodes, root) =
-            (Vec::with_capacity(self.len() + self.shape.nodes.len()), self.shape.node(self.shape.root));
+        let mut nodes = Vec::with_capacity(self.len() + self.shape.nodes.len());
+        let root = self.shape.node(self.shape.root);
         match root.len {
             0 => {}
             1 => self.describe(root.children[0], None, Some(root.entry(0).1), &mut nodes),
@@ -52,33 +52,25 @@ impl Bvh<LeafId> {
     /// Lists a node of some level, or else a leaf, and all below it. `held` is its box as its parent has it. Each side
     /// of that which is just the rounding of what it holds is given exactly, and any other as it is.
     fn describe(&self, child: u32, level: Option<u32>, held: Option<Rough>, nodes: &mut Vec<Node>) {
-        let (own, rounded) = (
-            nodes.len(),
-            match level {
-                None => {
-                    let leaf = self.leaf(child);
-                    nodes.push(Node::new(leaf.fat, Vec::new(), vec![leaf.key]));
-                    Rough::new(&leaf.fat, &self.anchor)
-                }
-                Some(level) => {
-                    let (node, own, mut rounded) = (self.shape.node(child), nodes.len(), Rough::EMPTY);
-                    nodes.push(Node::new(
-                        Aabb::new(self.anchor, self.anchor),
-                        Vec::with_capacity(node.len),
-                        Vec::new(),
-                    ));
-                    for lane in 0..node.len {
-                        let ((child, held), at) = (node.entry(lane), nodes.len());
-                        self.describe(child, level.checked_sub(1), Some(held), nodes);
-                        let inner = nodes[at].bounds;
-                        nodes[own].bounds = if lane == 0 { inner } else { nodes[own].bounds.union(&inner) };
-                        nodes[own].children.push(at);
-                        rounded = rounded.union(&held);
-                    }
-                    rounded
-                }
-            },
-        );
+        let own = nodes.len();
+        let mut rounded = Rough::EMPTY;
+        if let Some(level) = level {
+            let node = self.shape.node(child);
+            let unset = Aabb::new(self.anchor, self.anchor);
+            nodes.push(Node::new(unset, Vec::with_capacity(node.len), Vec::new()));
+            for lane in 0..node.len {
+                let ((child, held), at) = (node.entry(lane), nodes.len());
+                self.describe(child, level.checked_sub(1), Some(held), nodes);
+                let inner = nodes[at].bounds;
+                nodes[own].bounds = if lane == 0 { inner } else { nodes[own].bounds.union(&inner) };
+                nodes[own].children.push(at);
+                rounded = rounded.union(&held);
+            }
+        } else {
+            let leaf = self.leaf(child);
+            nodes.push(Node::new(leaf.fat, Vec::new(), vec![leaf.key]));
+            rounded = Rough::new(&leaf.fat, &self.anchor);
+        }
         let (held, Aabb { min, max }) = (held.unwrap_or(rounded), &mut nodes[own].bounds);
         for (side, exact) in min.0.iter_mut().chain(&mut max.0).enumerate() {
             if held.0[side] != rounded.0[side] {

@@ -4,7 +4,6 @@ use std::ops::Add;
 
 use glam::DVec3;
 
-use super::fixed;
 use crate::{
     admit,
     log::{Edit, Effect, Form, Mode, Refusal, Shape},
@@ -74,11 +73,6 @@ impl PlacedEdit {
     /// Whether subtracting its effect undoes it.
     pub(super) fn adds(&self) -> bool {
         matches!(self.form, Form::Brush(brush) if brush.effect.mode == Mode::Add)
-    }
-
-    /// The effect on a sample within `reach`, if it has one, in fixed point.
-    pub(super) fn effect(&self, sample: Cell) -> Option<SampleEffect<i64>> {
-        Some(self.formula(sample)?.map(fixed::round))
     }
 
     /// The effect on a sample, before rounding.

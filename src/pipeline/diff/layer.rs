@@ -77,7 +77,9 @@ impl DiffLayer {
         let brush = standing(edit);
         let chunks = affected(self.grid, brush.reach);
         self.tiles.unstamp(self.edits.len(), &brush);
-        self.index.get_mut().into_iter().for_each(|index| index.pop(&chunks));
+        if let Some(index) = self.index.get_mut() {
+            index.pop(&chunks);
+        }
         self.budget.refund(&edit);
         self.version += 1;
         Some(chunks)
@@ -133,16 +135,6 @@ impl DiffLayer {
     /// What the edits that stand have spent, whatever their order.
     pub fn spent(&self) -> Spent {
         self.budget.spent()
-    }
-
-    /// How many more edits the limits allow, or `None` for any number.
-    pub fn remaining_edits(&self) -> Option<u64> {
-        (self.limits().edits > 0).then(|| self.limits().edits.saturating_sub(self.spent().edits))
-    }
-
-    /// How much more volume the limits allow, or `None` for any amount.
-    pub fn remaining_volume(&self) -> Option<f64> {
-        (self.limits().volume > 0.0).then(|| (self.limits().volume - self.spent().volume).max(0.0))
     }
 
     /// The density of a sample. Above zero is solid.
@@ -218,22 +210,6 @@ fn affected(grid: Grid, samples: Region) -> Vec<Chunk> {
 
 fn standing(edit: Edit) -> PlacedEdit {
     PlacedEdit::new(edit).expect("an edit that stands was legal")
-}
-
-/// The density that `edits`, in order, make of a terrain density at one sample: what a [`DiffLayer`] without
-/// limits would hold there. Edits that it would refuse do nothing.
-///
-/// ```
-/// use redig::{log::Sphere, pipeline::diff::evaluate, space::Cell};
-///
-/// let dig = Sphere::new([0, 0, 0]).radius(2.0).into();
-/// assert_eq!(evaluate(&[dig, dig], Cell([1, 0, 0]), 0.5), -9.5);
-/// ```
-pub fn evaluate<'a>(edits: impl IntoIterator<Item = &'a Edit>, sample: Cell, terrain: f64) -> f64 {
-    let brushes = edits.into_iter().filter_map(|edit| PlacedEdit::new(*edit).ok());
-    let effects =
-        brushes.filter(|brush| brush.reach.contains(sample)).filter_map(|brush| brush.effect(sample));
-    fixed::to_f64(effects.fold(fixed::round_terrain(terrain), |density, effect| effect.on(density)))
 }
 
 impl Field for DiffLayer {

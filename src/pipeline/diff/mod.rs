@@ -35,7 +35,7 @@ mod sync {
     pub(super) use std::sync::{RwLock, atomic::AtomicU64};
 }
 
-pub use layer::{DiffLayer, evaluate};
+pub use layer::DiffLayer;
 pub use save::LoadError;
 pub use shared::SharedDiff;
 pub use snapshot::Snapshot;

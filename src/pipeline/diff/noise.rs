@@ -106,8 +106,8 @@ fn push_row<S: Simd>(simd: S, rows: &mut Vec<Eight>, xs: Axis, seed: u64) {
 fn push_blends<S: Simd>(simd: S, blends: &mut Vec<Eight>, axis: Axis, nodes: &[Eight], length: usize) {
     for sample in 0..axis.samples {
         let (node, weight) = axis.step(sample);
-        let (low, high) =
-            (&nodes[node * length..][..length], &nodes[(node + usize::from(weight > 0)) * length..]);
+        let low = &nodes[node * length..][..length];
+        let high = &nodes[(node + usize::from(weight > 0)) * length..];
         for (low, high) in low.iter().zip(high) {
             let [low, high] = [i32x8::load_array_ref(simd, low), i32x8::load_array_ref(simd, high)];
             blends.push(blend(low, high, i32x8::splat(simd, weight)));

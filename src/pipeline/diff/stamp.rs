@@ -172,8 +172,9 @@ mod tests {
             for tile in TILES.chunks(brush.reach) {
                 let reached =
                     TILES.cells(tile).cells().enumerate().filter(|(_, sample)| brush.reach.contains(*sample));
-                let right: Vec<_> =
-                    reached.filter_map(|(at, sample)| Some((at, brush.effect(sample)?))).collect();
+                let right: Vec<_> = reached
+                    .filter_map(|(at, sample)| Some((at, brush.formula(sample)?.map(fixed::round))))
+                    .collect();
                 at_every_width(|width| {
                     stamp.cut(&brush, tile);
                     let lanes = stamp

@@ -139,8 +139,8 @@ impl Tiles {
             let (base, steps) =
                 self.tiles.remove(&key).map(|tile| (tile.base, tile.steps)).unwrap_or_default();
             self.extra_bytes += if base.is_none() { TILE_BYTES } else { 0 };
-            let (cells, mut base) =
-                (TILES.cells(key), base.unwrap_or_else(|| Tile::bare(&self.ground, key).density));
+            let cells = TILES.cells(key);
+            let mut base = base.unwrap_or_else(|| Tile::bare(&self.ground, key).density);
             let values = Arc::make_mut(&mut base);
             cells
                 .intersection(&region)

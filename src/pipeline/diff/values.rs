@@ -107,10 +107,8 @@ fn overlay<S: Simd>(simd: S, values: &mut [i32], region: Region, tiles: &[(Chunk
         for z in 0..cast::index(depth) {
             let from = narrow[from + 64 * z..][..8 * cast::index(height)].as_chunks::<8>().0;
             for (y, from) in from.iter().enumerate() {
-                let (to, from) = (
-                    &mut values[to + row * (y + rows * z)..][..8],
-                    Form::Real.eight(i32x8::load_array_ref(simd, from)),
-                );
+                let to = &mut values[to + row * (y + rows * z)..][..8];
+                let from = Form::Real.eight(i32x8::load_array_ref(simd, from));
                 if width == 8 { from } else { taken.select(from, i32x8::from_slice(simd, to)) }
                     .store_slice(to);
             }

@@ -51,11 +51,6 @@ impl DirtySet {
         self.chunks.remove(chunk)
     }
 
-    /// Whether a chunk waits.
-    pub fn contains(&self, chunk: Chunk) -> bool {
-        self.chunks.contains(chunk)
-    }
-
     /// How many chunks wait.
     pub fn len(&self) -> usize {
         self.chunks.len()
@@ -64,13 +59,6 @@ impl DirtySet {
     /// Whether none does.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
-    }
-
-    /// The waiting chunks, ascending.
-    pub fn iter(&self) -> impl Iterator<Item = Chunk> {
-        let mut chunks: Vec<Chunk> = self.chunks.iter().collect();
-        chunks.sort_unstable();
-        chunks.into_iter()
     }
 
     /// Hands `mesh` each chunk with its origin, nearest to `camera` first and ties by coordinate, while
@@ -91,11 +79,6 @@ impl DirtySet {
             }
         }
         Drained { meshed, remaining: self.len() }
-    }
-
-    /// As [`drain`](Self::drain), with no budget.
-    pub fn drain_all(&mut self, camera: Position, mesh: impl FnMut(Chunk, Cell)) -> Drained {
-        self.drain(camera, mesh, |_| true)
     }
 }
 

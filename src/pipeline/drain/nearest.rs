@@ -16,7 +16,7 @@ pub(crate) fn distance(grid: Grid, point: Position, chunk: Chunk) -> U256 {
 }
 
 /// The chunks from `min` to `max`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Span {
     min: Chunk,
     max: Chunk,
@@ -88,11 +88,6 @@ impl Nearest {
         self.nodes.len().div_ceil(2)
     }
 
-    /// In no order.
-    pub(super) fn iter(&self) -> impl Iterator<Item = Chunk> {
-        self.nodes.values().filter(|node| node.below.is_none()).map(|leaf| leaf.span.min)
-    }
-
     /// The leaf that a chunk's bits lead to.
     fn leaf_towards(&self, chunk: Chunk) -> Option<Slot> {
         let mut slot = self.root?;
@@ -100,14 +95,6 @@ impl Nearest {
             slot = children[side(chunk, bit)];
         }
         Some(slot)
-    }
-
-    fn find(&self, chunk: Chunk) -> Option<Slot> {
-        self.leaf_towards(chunk).filter(|leaf| self.nodes[*leaf].span.min == chunk)
-    }
-
-    pub(super) fn contains(&self, chunk: Chunk) -> bool {
-        self.find(chunk).is_some()
     }
 
     pub(super) fn insert(&mut self, chunk: Chunk) -> bool {
@@ -134,7 +121,8 @@ impl Nearest {
     }
 
     pub(super) fn remove(&mut self, chunk: Chunk) -> bool {
-        let Some(leaf) = self.find(chunk) else { return false };
+        let leaf = self.leaf_towards(chunk).filter(|leaf| self.nodes[*leaf].span.min == chunk);
+        let Some(leaf) = leaf else { return false };
         self.detach(leaf);
         self.searching = None;
         true
@@ -197,7 +185,7 @@ impl Nearest {
         {
             let span = self.nodes[low].span.with(self.nodes[high].span);
             let node = &mut self.nodes[slot];
-            if (node.span.min, node.span.max) == (span.min, span.max) {
+            if node.span == span {
                 return;
             }
             (node.span, next) = (span, node.parent);

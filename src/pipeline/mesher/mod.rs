@@ -56,8 +56,8 @@ impl MarchingCubes {
         if !self.surface.find(simd, values, extent) {
             return Mesh::default();
         }
-        let (strides, count) =
-            ([1, extent[0], extent[0] * extent[1]], self.surface.edges.iter().map(Vec::len).sum());
+        let strides = [1, extent[0], extent[0] * extent[1]];
+        let count = self.surface.edges.iter().map(Vec::len).sum();
         let mut mesh = Mesh::new(Vec::with_capacity(count), Vec::with_capacity(count), Vec::new());
         let mut vertices = VERTICES.take();
         if vertices.len() < 3 * values.len() {

@@ -23,10 +23,8 @@ pub(super) fn push<S: Simd>(
             Ok(eight) => eight,
             Err(_) => std::array::from_fn(|lane| some[lane.min(some.len() - 1)]),
         };
-        let (low, high) = (
-            Around::new(simd, values, strides, lows, 0),
-            Around::new(simd, values, strides, lows, strides[axis]),
-        );
+        let low = Around::new(simd, values, strides, lows, 0);
+        let high = Around::new(simd, values, strides, lows, strides[axis]);
         let (from, to) = (low.value(), high.value());
         let t = from / (from - to);
         let t = t.is_finite().select(t, f64x8::splat(simd, 0.5));

@@ -52,16 +52,10 @@ impl Tiling {
             // two.
             for margin in [0.0, slack(top.xz().abs().max_element())] {
                 let solid = self.enter_column(&ray, top, column.slope, margin);
-                let plant = column
-                    .plant
-                    .and_then(|plant| enter_plant(&ray, top, plant, margin))
-                    .map(|distance| (distance, Part::Plant));
-                hits.extend(
-                    [solid, plant]
-                        .into_iter()
-                        .flatten()
-                        .map(|(distance, part)| (margin > 0.0, TileHit { distance, hex: column.hex, part })),
-                );
+                let plant = column.plant.and_then(|plant| enter_plant(&ray, top, plant, margin));
+                for (distance, part) in solid.into_iter().chain(plant.zip(Some(Part::Plant))) {
+                    hits.push((margin > 0.0, TileHit { distance, hex: column.hex, part }));
+                }
             }
         }
         if self.width < 1.0 {
@@ -74,16 +68,16 @@ impl Tiling {
     }
 
     fn enter_column(&self, ray: &Ray, top: DVec3, slope: [f64; 2], margin: f64) -> Option<(f64, Part)> {
-        let (centre, rates) =
-            (measures(&self.hexes, top.x, top.z), measures(&self.hexes, ray.dir[0], ray.dir[2]));
+        let centre = measures(&self.hexes, top.x, top.z);
+        let rates = measures(&self.hexes, ray.dir[0], ray.dir[2]);
         let [dx, dz] = self.hexes.spacing();
         let half = |k: usize| self.width + margin * if k == 1 { 2.0 / dz } else { 1.5 / dx + 1.0 / dz };
         let walls = (0..3).try_fold(Stretch::up_to(ray.max), |stretch, k| {
             stretch.between(rates[k], centre[k] - half(k), centre[k] + half(k))
         })?;
         let normal = DVec3::new(-slope[0], 1.0, -slope[1]);
-        let (rate, limit) =
-            (normal.dot(ray.dir.into()), normal.dot(top) + margin * normal.abs().max_element());
+        let rate = normal.dot(ray.dir.into());
+        let limit = normal.dot(top) + margin * normal.abs().max_element();
         let inside = walls.below(rate, limit)?;
         Some((
             inside.enter,
@@ -95,19 +89,12 @@ impl Tiling {
         let tiles: Tiles<'_> = columns.iter().map(|column| (column.hex, column)).collect();
         let mut triangles = Vec::new();
         for column in columns {
-            for side in 0..3 {
-                let strip = self.strip(&tiles, column, side, ray.from);
-                triangles.extend(
-                    strip
-                        .into_iter()
-                        .flat_map(|[a, b, c, d]| [(Part::Edge, [a, b, c]), (Part::Edge, [a, c, d])]),
-                );
+            for [a, b, c, d] in (0..3).filter_map(|side| self.strip(&tiles, column, side, ray.from)) {
+                triangles.extend([(Part::Edge, [a, b, c]), (Part::Edge, [a, c, d])]);
             }
-            triangles.extend(
-                (0..2).filter_map(|corner| {
-                    Some((Part::Corner, self.corner(&tiles, column, corner, ray.from)?))
-                }),
-            );
+            for corners in (0..2).filter_map(|corner| self.corner(&tiles, column, corner, ray.from)) {
+                triangles.push((Part::Corner, corners));
+            }
         }
         triangles.into_iter().filter_map(move |(part, corners)| {
             let distance = ramp::hit(ray, corners)?;
@@ -132,8 +119,8 @@ impl Tiling {
 
     /// The three corners that meet at corner `k` of a column.
     fn corner(&self, tiles: &Tiles<'_>, column: &Column, k: usize, from: Position) -> Option<[DVec3; 3]> {
-        let (after, before) =
-            (tiles.get(&column.hex.neighbour(k)?)?, tiles.get(&column.hex.neighbour(k + 5)?)?);
+        let after = tiles.get(&column.hex.neighbour(k)?)?;
+        let before = tiles.get(&column.hex.neighbour(k + 5)?)?;
         Some([(column, k), (after, k + 4), (before, k + 2)].map(|(column, k)| self.rim(column, k, from)))
     }
 

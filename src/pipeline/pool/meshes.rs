@@ -53,16 +53,8 @@ fn key(mesh: Handle) -> Result<DefaultKey, PoolError> {
 impl MeshPool {
     /// An empty pool. It allocates no group until a mesh needs one.
     pub fn new(size: PoolSize) -> Self {
-        let (layouts, groups) = Default::default();
-        Self {
-            size,
-            layouts,
-            groups,
-            groups_made: 0,
-            meshes: SlotMap::new(),
-            uploads: VecDeque::new(),
-            staging: Vec::new(),
-        }
+        let (layouts, groups, meshes, uploads) = Default::default();
+        Self { size, layouts, groups, groups_made: 0, meshes, uploads, staging: Vec::new() }
     }
 
     /// Makes an attribute known. The pool never looks inside its bytes.
@@ -201,11 +193,8 @@ impl MeshPool {
         if span.len == 0 {
             return Some(&[]);
         }
-        self.groups
-            .get(&span.group)?
-            .bytes(span.buffer)?
-            .get(cast::index(span.offset)..)?
-            .get(..cast::index(span.len))
+        let buffer = self.groups.get(&span.group)?.bytes(span.buffer)?;
+        buffer.get(cast::index(span.offset)..)?.get(..cast::index(span.len))
     }
 
     /// The group and buffer numbers that exist, ascending. A renderer keeps one GPU buffer for each.

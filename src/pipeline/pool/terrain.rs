@@ -105,12 +105,8 @@ impl Pool for TerrainPool {
     }
 
     fn spans(&mut self, handle: Handle) -> Optional<Vec<Span>> {
-        Ok(self
-            .arrays(handle)
-            .into_iter()
-            .flatten()
-            .chain(self.attributes(handle).map(|(_, span)| span))
-            .collect())
+        let named = self.attributes(handle).map(|(_, span)| span);
+        Ok(self.arrays(handle).into_iter().flatten().chain(named).collect())
     }
 
     fn read(&mut self, handle: Handle) -> Optional<Mesh> {

@@ -30,18 +30,16 @@ impl World {
         let is_edit = matches!(op, FieldOp::Edit(_));
         let bounds = match op {
             FieldOp::Edit(edit) => match admit::edit(&edit) {
-                Ok(bounds) if !self.is_sure_refusal(&edit, bounds)? => {
-                    Some(self.reserve_samples(bounds, false).map(|()| bounds)?)
-                }
+                Ok(bounds) if !self.is_sure_refusal(&edit, bounds)? => Some(bounds),
                 _ => None,
             },
-            FieldOp::Base(base) => admit::base(base)
-                .ok()
-                .map(|bounds| self.reserve_samples(bounds, true).map(|()| bounds))
-                .transpose()?,
+            FieldOp::Base(base) => admit::base(base).ok(),
             FieldOp::Undo => self.active.pop().flatten(),
             FieldOp::Clear | FieldOp::Limits(_) => None,
         };
+        if let Some(bounds) = bounds.filter(|_| !matches!(op, FieldOp::Undo)) {
+            self.reserve_samples(bounds, !is_edit)?;
+        }
         let parts = match bounds {
             Some(bounds) => self.hold_around(bounds)?,
             None if matches!(op, FieldOp::Clear) => self.hold_all_edited()?,
@@ -56,7 +54,7 @@ impl World {
             self.active.push(bounds);
             self.stats.applied += 1;
             self.stats.counts += counts;
-            self.stats.last_edit = counts;
+
             if let Some(bounds) = bounds.filter(|_| self.setup.header().autoload) {
                 // The edit stands whatever the marker says.
                 let chunks = match self.cover_exactly(bounds, true, see) {
@@ -104,9 +102,8 @@ impl World {
         let phase =
             self.setup.grid().chunk_of(header.origin).0.map(|axis| axis.rem_euclid(chunks.into()) * size);
         let moved = |region: Region, sign: i64| {
-            let [min, max] = [region.min, region.max]
-                .map(|corner| [0, 1, 2].map(|axis| corner.0[axis] + sign * phase[axis]));
-            Region::new(min, max)
+            let offset = phase.map(|axis| sign * axis);
+            Region::new(region.min.plus(offset), region.max.plus(offset))
         };
         let (mut blocks, halo) = (BTreeMap::new(), i64::from(self.stages.halo));
         for around in all.into_iter().map(|bounds| moved(bounds.grown(halo, halo), -1)) {

@@ -72,11 +72,8 @@ impl World {
         tiles.sort_unstable();
         for cells in tiles.into_iter().map(|tile| TILES.cells(*tile)) {
             let (now, before) = (self.stages.field.samples(cells)?, bare.samples(cells)?);
-            field = field.wrapping_add(memo.of_tile(
-                cells.min.minus(header.origin),
-                now.values(),
-                before.values(),
-            ));
+            let offset = cells.min.minus(header.origin);
+            field = field.wrapping_add(memo.of_tile(offset, now.values(), before.values()));
             for (cell, name, [_, value]) in now.channel_changes(&before) {
                 let start = Hasher::default().ints(cell.minus(header.origin)).bytes(name.as_bytes());
                 field = field.wrapping_add(start.singles(&[value]).finish());

@@ -85,7 +85,7 @@ impl World {
                 [.., true] if uploaded == 0 || self.uploads.allowance == 0 => Stage::Pool,
                 _ => continue,
             };
-            self.stats.stalls += 1;
+
             see(&Event::Stalled(stalled), &mut self.stages)?;
             return Ok(());
         }

@@ -42,10 +42,10 @@ impl World {
 
     fn room_for(&mut self, more: u128) -> Called<Result<(), LimitError>> {
         let field = self.field_bytes()?;
-        let meshes = MESH_COPIES * u128::from(self.scene.bytes() + self.uploads.bytes());
+        let meshes = MESH_COPIES * u128::from(self.scene.bytes + self.uploads.bytes());
         let lists = LOADED_CHUNK_BYTES * self.loaded.len() as u128 + size_of_val(&self.active[..]) as u128;
-        let (needed, most) =
-            (field + meshes + lists + u128::from(self.external_bytes) + more, self.engine.allowance.memory);
+        let needed = field + meshes + lists + u128::from(self.external_bytes) + more;
+        let most = self.engine.allowance.memory;
         Ok(if needed <= u128::from(most) { Ok(()) } else { Err(LimitError::Memory(most)) })
     }
 

@@ -23,7 +23,7 @@ pub use stats::{Stats, Wait};
 use self::{frames::Uploads, hexes::FixedTiles, meter::Meter, scene::Scene, stop::Stop};
 use crate::{
     admit,
-    log::{Answer, Camera, Dirty, FieldOp, Limits, Op, Refused},
+    log::{Answer, Camera, Class, Dirty, FieldOp, Limits, Op, Refused},
     space::{Chunk, Region},
     stage::{
         Called, Cause, Engine, Event, LimitError, Mesh, Observer, Setup, Stages, Whole, raise, supported,
@@ -137,6 +137,10 @@ impl World {
     fn dispatch(&mut self, op: &Op, see: Observer<'_>) -> Result<Answer, Stop> {
         let dirtied =
             |chunks: BTreeSet<Chunk>| Answer::default().dirty(Dirty::Chunks(Vec::from_iter(chunks)));
+        // The field and the marker get their input raw.
+        if !matches!(op.class(), Class::Edit | Class::Field | Class::Chunks) {
+            admit::op(op, &self.camera)?;
+        }
         match op {
             Op::Sphere(_)
             | Op::Box(_)
@@ -153,15 +157,15 @@ impl World {
             Op::Limits(limits) => {
                 self.limits = self.decide(FieldOp::Limits(limits), see).map(|()| *limits)?
             }
-            Op::Camera(camera) => self.camera = admit::camera(camera).map(|()| *camera)?,
-            Op::Tile(tile) => admit::tile(tile).map(|()| self.fix_tile(tile))?,
+            Op::Camera(camera) => self.camera = *camera,
+            Op::Tile(tile) => self.fix_tile(tile),
             Op::Leaf(leaf) => {
                 self.scene.place(&leaf.key, leaf.bounds());
                 self.scene.refresh(&mut self.stages, see)?;
             }
             Op::Probe(probe) => return self.probe(probe.cell, see),
-            Op::Ray(ray) => return self.ray(admit::ray(ray).map(|()| ray)?, see),
-            Op::HexRay(ray) => return self.hex_ray(admit::ray(ray).map(|()| ray)?, see),
+            Op::Ray(ray) => return self.ray(ray, see),
+            Op::HexRay(ray) => return self.hex_ray(ray, see),
             Op::Pick(pick) => return self.pick(pick, see),
             Op::Overlap(bounds) => return self.overlap(bounds, see),
             Op::Cull => return self.cull(see),

@@ -2,7 +2,6 @@
 
 use super::{Stop, World, meter::cost, or_reference};
 use crate::{
-    admit,
     log::{Answer, Pick, Ray, Refusal, Target},
     pipeline::{
         bvh::frustum::{ALL_PLANES, crossed},
@@ -19,7 +18,6 @@ pub(super) fn miss() -> Answer {
 
 impl World {
     pub(super) fn probe(&mut self, sample: Cell, see: Observer<'_>) -> Result<Answer, Stop> {
-        admit::sample(sample)?;
         let probed = self.stages.field.probe(sample)?;
         see(&Event::Probed { sample, probed }, &mut self.stages)?;
         let (density, offset) = (Some(probed.density + 0.0), Some(probed.offset + 0.0));
@@ -63,7 +61,7 @@ impl World {
 
     pub(super) fn pick(&mut self, pick: &Pick, see: Observer<'_>) -> Result<Answer, Stop> {
         let (camera, pixel) = (self.camera, pick.pixel);
-        admit::pixel(&camera, pixel)?;
+
         let mut ray = Projection::new(&camera)?.ray(pixel).ok_or(Refusal::Invalid)?;
         ray.dir =
             or_reference(self.stages.picker.unproject(&camera, pixel), &mut self.stats, || Ok(ray.dir))?;
@@ -75,7 +73,6 @@ impl World {
     }
 
     pub(super) fn overlap(&mut self, bounds: &Aabb, see: Observer<'_>) -> Result<Answer, Stop> {
-        admit::overlap(bounds)?;
         if !bounds.is_valid() {
             return Ok(self.found(&[]));
         }
@@ -85,18 +82,11 @@ impl World {
     }
 
     pub(super) fn cull(&mut self, see: Observer<'_>) -> Result<Answer, Stop> {
-        admit::camera(&self.camera)?;
         let frustum = Projection::new(&self.camera)?.frustum();
         let leaves = supported(self.stages.tree.cull(&frustum))?;
         see(&Event::Culled { camera: &self.camera, leaves: leaves.as_deref() }, &mut self.stages)?;
-        let scan = || {
-            self.scene
-                .leaves()
-                .filter(|(_, bounds)| crossed(&frustum, bounds, ALL_PLANES).is_some())
-                .map(|(id, _)| id)
-                .collect()
-        };
-        let leaves = leaves.unwrap_or_else(scan);
+        let in_view = |(id, bounds): (LeafId, Aabb)| crossed(&frustum, &bounds, ALL_PLANES).map(|_| id);
+        let leaves = leaves.unwrap_or_else(|| self.scene.leaves().filter_map(in_view).collect());
         Ok(self.found(&leaves))
     }
 

@@ -29,7 +29,7 @@ pub(super) struct Scene {
     stacked: BTreeSet<[i64; 3]>,
     /// What `top` has found since a mesh last changed.
     tops: FxHashMap<Position, (Option<Position>, usize)>,
-    bytes: u64,
+    pub bytes: u64,
     /// How many drawn chunks have each coordinate, on each axis.
     occupied: [BTreeMap<i64, usize>; 3],
     ids: FxHashMap<Owner, LeafId>,
@@ -43,10 +43,6 @@ impl Scene {
     pub(super) fn new(grid: Grid) -> Self {
         let (drawn, stacked, tops, occupied, ids, leaves, stale) = Default::default();
         Self { grid, drawn, stacked, tops, bytes: 0, occupied, ids, leaves, ids_made: 0, stale }
-    }
-
-    pub(super) fn bytes(&self) -> u64 {
-        self.bytes
     }
 
     /// The box around the chunks that are drawn.
@@ -102,7 +98,7 @@ impl Scene {
             let id = known.unwrap_or(LeafId(self.ids_made));
             self.ids_made += u64::from(known.is_none());
             if let Some(bounds) = bounds.filter(Aabb::is_valid) {
-                self.ids.extend(known.is_none().then(|| (owner.clone(), id)));
+                self.ids.entry(owner.clone()).or_insert(id);
                 self.leaves.insert(id, (owner.clone(), bounds));
             } else {
                 self.ids.remove(&owner);

@@ -18,14 +18,10 @@ pub struct Stats {
     pub refused: u64,
     /// The marker's counts, summed over the accepted edits.
     pub counts: Counts,
-    /// The marker's counts for the newest accepted edit.
-    pub last_edit: Counts,
     /// Mesh jobs started.
     pub jobs: u64,
     /// The chunk that sat longest in the queue. Nearest-first can starve far ones.
     pub longest_wait: Option<Wait>,
-    /// Settles that were given up because a stage made no progress.
-    pub stalls: u64,
     /// The calls that a stage lacks, and that the reference answered in its place.
     pub(crate) stood_in: BTreeSet<&'static str>,
 }

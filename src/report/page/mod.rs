@@ -113,7 +113,7 @@ pub(crate) fn page(log: &[Record], report: &Report, engine: Engine, command: &st
             inset: setup.header().inset,
         },
                 lines: lines,
-        violations: Vec::from_iter(report.violations.iter().map(view_model::Fault::new)),
+        violations: Vec::from_iter(report.violations.iter().map(view_model::violation)),
         actual: actual,
         reference: reference,
         chunks: Vec::from_iter(shared.chunks.iter().map(ToString::to_string)),

@@ -7,6 +7,7 @@ use crate::{
     check::{Evidence, Place, Value, Violation},
     log::{self, Answer, Brush, Camera, Form, Op, Operand, Part, Ray, clipped, printable},
     pipeline::{geometry::normalized, pick::Projection},
+    report::object,
     space::{Aabb, Cell, Position, Region, cast},
     stage::{Column, Samples},
 };
@@ -90,53 +91,33 @@ impl Shape {
     }
 }
 
-#[derive(Serialize)]
-pub(super) struct Fault {
-    invariant: &'static str,
-    stage: String,
-    line: u64,
-    frame: u64,
-    message: String,
-    place: String,
-    shape: Option<Shape>,
-    expected: String,
-    actual: String,
-    /// The expected and the actual.
-    values: [Option<Shape>; 2],
-    related: Vec<(&'static str, Shape)>,
-    moved_by: Option<String>,
-    more: Vec<String>,
-    holds_when: &'static str,
-}
-
-impl Fault {
-    pub(super) fn new(found: &Violation) -> Self {
-        let Evidence { expected, actual, chunk, sample, camera, moved_by, .. } = found.evidence;
-        let related = [
-            ("chunk", chunk.map(Place::Chunk)),
-            ("sample", sample.map(Place::Cell)),
-            ("camera", camera.map(Place::Point)),
-        ];
-        let related = related.into_iter().filter_map(|(noun, place)| Some((noun, Shape::at(&place?)?)));
-        let echoes = found.echoes.iter().map(|echo| {
-            format!("Then {} ×{} from line {}: {}", echo.invariant, echo.count, echo.line, echo.message)
-        });
-        Self {
-            invariant: found.invariant.name(),
-            stage: found.stage.to_string(),
-            line: found.line,
-            frame: found.frame,
-            message: printable(&found.message),
-            place: printable(&found.place.to_string()),
-            shape: Shape::at(&found.place),
-            values: [expected, actual].map(|value| value.map(Shape::from)),
-            related: related.collect(),
-            moved_by: moved_by.map(|by| format!("{by:?}")),
-            expected: printable(&found.expected),
-            actual: printable(&found.actual),
-            more: echoes.chain(found.stderr.iter().cloned()).map(|text| printable(&text)).collect(),
-            holds_when: found.invariant.summary(),
-        }
+pub(super) fn violation(found: &Violation) -> impl Serialize {
+    let Evidence { expected, actual, chunk, sample, camera, moved_by, .. } = found.evidence;
+    let related = [
+        ("chunk", chunk.map(Place::Chunk)),
+        ("sample", sample.map(Place::Cell)),
+        ("camera", camera.map(Place::Point)),
+    ];
+    let related = related.into_iter().filter_map(|(noun, place)| Some((noun, Shape::at(&place?)?)));
+    let echoes = found.echoes.iter().map(|echo| {
+        format!("Then {} ×{} from line {}: {}", echo.invariant, echo.count, echo.line, echo.message)
+    });
+    let more = echoes.chain(found.stderr.iter().cloned());
+    object! {
+        invariant: found.invariant.name(),
+        stage: found.stage.to_string(),
+        line: found.line,
+        frame: found.frame,
+        message: printable(&found.message),
+        place: printable(&found.place.to_string()),
+        shape: Shape::at(&found.place),
+        values: [expected, actual].map(|value| value.map(Shape::from)),
+        related: Vec::from_iter(related),
+        moved_by: moved_by.map(|by| format!("{by:?}")),
+        expected: printable(&found.expected),
+        actual: printable(&found.actual),
+        more: Vec::from_iter(more.map(|text| printable(&text))),
+        holds_when: found.invariant.summary(),
     }
 }
 
@@ -158,14 +139,8 @@ impl ShownAnswer {
         let Answer { normal, part, .. } = *answer;
         let distance = answer.distance.filter(|_| answer.hit != Some(false));
         let hex = answer.hex.map(|hex| hex.to_string());
-        (json != "{}").then(|| Self {
-            by,
-            text: printable(&clipped(&json, 600)),
-            distance,
-            normal,
-            hex,
-            part,
-        })
+        let text = printable(&clipped(&json, 600));
+        (json != "{}").then_some(Self { by, text, distance, normal, hex, part })
     }
 }
 

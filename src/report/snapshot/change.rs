@@ -5,7 +5,7 @@ use similar::{
     algorithms::{Capture, Replace, myers},
 };
 
-use crate::log::printable;
+use crate::{log::printable, stage::Stage};
 
 /// How much of a diff is shown. The first change says most, and the rest follows from it.
 const MAX_ROWS: usize = 40;
@@ -24,13 +24,9 @@ fn subject(row: &str) -> String {
 /// Rows in the order of a snapshot: by line, and then as the stages follow one another.
 fn rank(row: &str) -> (u64, usize) {
     let words: Vec<&str> = row.split_whitespace().collect();
-    let line = words
-        .get(1)
-        .filter(|_| row.starts_with("line"))
-        .and_then(|lines| lines.split('-').next()?.parse().ok());
-    let stage = ["diff", "mark", "drain", "mesh", "pool", "bvh", "pick"]
-        .iter()
-        .position(|stage| words.get(3) == Some(stage));
+    let lines = words.get(1).filter(|_| row.starts_with("line"));
+    let line = lines.and_then(|lines| lines.split('-').next()?.parse().ok());
+    let stage = Stage::ALL.iter().position(|stage| words.get(3) == Some(&stage.name()));
     (line.unwrap_or(u64::MAX), stage.unwrap_or(usize::MAX))
 }
 
@@ -48,7 +44,9 @@ pub(crate) fn rows(stored: &str, now: &str, colour: bool) -> String {
     let Ok(()) = myers::diff(&mut changes, &old, 0..old.len(), &new, 0..new.len());
     let mut rows = Vec::new();
     for group in changes.into_inner().into_grouped_ops(1) {
-        rows.extend((!rows.is_empty()).then(|| "  ...".to_owned()));
+        if !rows.is_empty() {
+            rows.push("  ...".to_owned());
+        }
         rows.extend(group.iter().flat_map(|op| op.iter_changes(&old, &new)).map(|change| {
             let row = format!("{} {}", change.tag(), printable(change.value().trim_end()));
             match change.tag() {
@@ -58,7 +56,8 @@ pub(crate) fn rows(stored: &str, now: &str, colour: bool) -> String {
             }
         }));
     }
-    let more = rows.drain(MAX_ROWS.min(rows.len())..).count();
-    rows.extend((more > 0).then(|| format!("  and {more} more rows")));
+    if let more @ 1.. = rows.drain(MAX_ROWS.min(rows.len())..).count() {
+        rows.push(format!("  and {more} more rows"));
+    }
     rows.iter().map(|row| format!("  {row}\n")).collect()
 }

@@ -98,8 +98,8 @@ fn explain(
         let edits = order.map(|edit| stretch.edits[edit]).filter(|edit| edit.reach.contains(sample));
         edits.map(|edit| cx.mirror.steps[edit.step].line).collect()
     };
-    let (first, second) =
-        (reaching(&mut (0..stretch.edits.len())), reaching(&mut stretch.orders[choice].iter().copied()));
+    let first = reaching(&mut (0..stretch.edits.len()));
+    let second = reaching(&mut stretch.orders[choice].iter().copied());
     cx.out.line = first.last().copied().unwrap_or(cx.out.line);
     if let Some(step) = cx.mirror.steps.iter().find(|step| step.line == cx.out.line) {
         (cx.out.op, cx.out.frame) = (step.op.name(), step.frame);

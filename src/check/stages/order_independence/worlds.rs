@@ -47,12 +47,8 @@ fn judge_settled(
 pub(super) fn judge_edit_order(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<()> {
     let steps = &cx.mirror.steps;
     let places = orders::rearranged(steps.len(), stretches, Some(0));
-    let (from, to): (Vec<u64>, Vec<u64>) = places
-        .iter()
-        .enumerate()
-        .filter(|(at, place)| at != *place)
-        .map(|(at, place)| (steps[at].line, steps[*place].line))
-        .unzip();
+    let moved = places.iter().enumerate().filter(|(at, place)| at != *place);
+    let (from, to): (Vec<_>, Vec<_>) = moved.map(|(at, place)| (steps[at].line, steps[*place].line)).unzip();
     if from.is_empty() {
         return Ok(());
     }
@@ -71,12 +67,8 @@ pub(super) fn judge_schedule(cx: &mut RerunContext<'_>) -> Called<()> {
         Op::from(Camera::new(near.plus([(); 3].map(|()| random.below(129) as f64 - 64.0))))
     };
     let frame = |random: &mut Random| {
-        Op::from(
-            Frame::default()
-                .chunks(random.pick(&[0, 1, 3, 8, 32]))
-                .delay(random.pick(&[0, 0, 1, 3]))
-                .upload(random.pick(&[0, 4096, 1 << 20, 1 << 20])),
-        )
+        let (chunks, delay) = (random.pick(&[0, 1, 3, 8, 32]), random.pick(&[0, 0, 1, 3]));
+        Op::Frame(Frame { chunks, delay, upload: random.pick(&[0, 4096, 1 << 20, 1 << 20]) })
     };
     let mut log = vec![(1, camera(cx.setup.header().origin.into(), &mut random))];
     for step in cx.mirror.steps.iter().filter(|step| !step.refused && changes_the_world(&step.op)) {

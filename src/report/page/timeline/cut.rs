@@ -62,8 +62,8 @@ impl Timeline<'_> {
                 self.notes.insert("The world has too many chunks, and some are left out.");
                 continue;
             }
-            let (in_flight, uploading) =
-                (state.in_flight.get(&chunk).map(|(job, _)| job), uploading.get(&chunk).copied());
+            let in_flight = state.in_flight.get(&chunk).map(|(job, _)| job);
+            let uploading = uploading.get(&chunk).copied();
             let meshes = [state.drawn.get(&chunk), in_flight.or(uploading).map(|job| &job.mesh)];
             let shown = meshes.map(|mesh| {
                 mesh.filter(|mesh| !mesh.is_empty()).map(|mesh| self.shared.meshes.id(mesh, need(chunk)))
