@@ -376,3 +376,15 @@ fn a_mesh_at_the_end_of_i64_is_a_finding_and_no_panic() {
         (Invariant::Freshness, Stage::Drain)
     );
 }
+
+/// An operation that is added later must not come to be in this list.
+#[test]
+fn an_engine_that_declares_no_ops_is_sent_those_of_the_first_release() {
+    let first = "sphere box capsule block base limits undo clear reopen mark load unload camera frame settle probe ray \
+                 hex_ray pick leaf overlap cull tile";
+    let silent: Declaration = serde_json::from_str("{}").unwrap();
+    let swapped = Engine::reference().with_tree(|_| Bvh::<LeafId>::default());
+    for declared in [&Declaration::default(), &silent, swapped.declaration()] {
+        assert_eq!(serde_json::json!(declared.ops), serde_json::json!(Vec::from_iter(first.split(' '))));
+    }
+}

@@ -4,7 +4,7 @@
 
 use crate::{
     admit::{self, budget::Budget},
-    log::{self, Camera, FieldOp, Op, Target},
+    log::{self, Camera, FieldOp, Op, Target, any_edit},
     space::{Aabb, Position},
     stage::Setup,
 };
@@ -74,7 +74,7 @@ impl Meter {
                 + self.meshing(if loads { chunks } else { chunks.min(self.loaded) })
         };
         OP + match op {
-            Sphere(_) | Box(_) | Capsule(_) | Block(_) => changing(self.setup.header().autoload),
+            any_edit!() => changing(self.setup.header().autoload),
             Base(_) => changing(false),
             Undo => self.newest,
             Clear | Reopen => self.standing,

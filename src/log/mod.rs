@@ -55,7 +55,7 @@ pub(crate) use named::{by_name, named};
 pub(crate) use numbers::Number;
 pub(crate) use op::Class;
 pub use op::{Kind, Op};
-pub(crate) use operand::{FieldOp, Operand};
+pub(crate) use operand::{FieldOp, Operand, any_edit};
 pub use query::{Camera, Depth, Leaf, Pick, Plant, Probe, Ray, Target, Tile};
 pub use reader::{Reader, Record};
 pub use recorder::Recorder;

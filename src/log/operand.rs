@@ -3,6 +3,14 @@
 use super::{Answer, Base, Camera, Edit, Leaf, Limits, Op, Ray, Tile};
 use crate::space::{Aabb, Cell, Region};
 
+/// The pattern of every operation that is an [`Edit`].
+macro_rules! any_edit {
+    () => {
+        Op::Sphere(_) | Op::Box(_) | Op::Capsule(_) | Op::Block(_)
+    };
+}
+pub(crate) use any_edit;
+
 /// What an operation works on.
 #[derive(Clone, Copy)]
 pub(crate) enum Operand<'a> {
@@ -77,7 +85,7 @@ impl Op {
     pub(crate) fn field_op(&self) -> Option<FieldOp<'_>> {
         use Op::*;
         match self {
-            Sphere(_) | Box(_) | Capsule(_) | Block(_) => self.edit().map(FieldOp::Edit),
+            any_edit!() => self.edit().map(FieldOp::Edit),
             Base(base) => Some(FieldOp::Base(base)),
             Limits(limits) => Some(FieldOp::Limits(limits)),
             Undo => Some(FieldOp::Undo),
@@ -99,9 +107,23 @@ impl Op {
             Expect(answer) | Saw(answer) => size_of::<Answer>() + answer.list_bytes(),
             Custom(custom) => custom.name.len() + custom.data.as_str().len(),
             Note(note) => note.text.len(),
-            Sphere(_) | Box(_) | Capsule(_) | Block(_) | Limits(_) | Undo | Clear | Reopen | Mark(_)
-            | Load(_) | Unload(_) | Camera(_) | Frame(_) | Settle | Probe(_) | Ray(_) | HexRay(_)
-            | Pick(_) | Overlap(_) | Cull => 0,
+            any_edit!()
+            | Limits(_)
+            | Undo
+            | Clear
+            | Reopen
+            | Mark(_)
+            | Load(_)
+            | Unload(_)
+            | Camera(_)
+            | Frame(_)
+            | Settle
+            | Probe(_)
+            | Ray(_)
+            | HexRay(_)
+            | Pick(_)
+            | Overlap(_)
+            | Cull => 0,
         };
         size_of::<Op>() + on_heap
     }

@@ -149,7 +149,9 @@ pub(super) fn channel_readers(grid: Grid, change: &Change<'_>) -> Vec<Chunk> {
     let halo = i64::from(change.halo);
     let readers =
         |(sample, _, _)| grid.chunks(Region::from(sample).grown(halo + 1, halo).intersection(&change.cells));
-    Vec::from_iter(BTreeSet::from_iter(change.after.channel_changes(change.before).flat_map(readers)))
+    Vec::from_iter(BTreeSet::from_iter(
+        change.after.channel_changes(change.before).into_iter().flat_map(readers),
+    ))
 }
 
 /// The places of the rows of `part`, among those of `held`.

@@ -122,7 +122,7 @@ impl Mesh {
     pub(crate) fn fingerprint_of_arrays(&self) -> u64 {
         let vectors = [&self.positions, &self.normals].each(|all| of_values(all.as_flattened()));
         let hash = Hasher::default().ints(vectors).bytes(bytemuck::cast_slice(&self.indices)).finish();
-        with_lists(hash, &self.attributes)
+        with_lists(hash, self.attributes.iter())
     }
 }
 

@@ -1,6 +1,9 @@
 //! The voxels of a region.
 
-use std::collections::BTreeMap;
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -94,40 +97,46 @@ impl Samples {
     pub fn overlay(&mut self, other: &Samples) {
         let (own, shared) = (self.region(), self.region().intersection(&other.region()));
         let width = cast::index(shared.extent()[0]);
-        let channels =
-            self.channels.iter_mut().filter_map(|(name, list)| Some((list, other.channels.get(name)?)));
-        for (list, others) in [(&mut self.values, &other.values)].into_iter().chain(channels) {
+        let copy = |list: &mut [f32], others: &[f32]| {
             for (to, from) in shared.starts_in(&own).zip(shared.starts_in(&other.region())) {
                 list[to..][..width].copy_from_slice(&others[from..][..width]);
             }
+        };
+        copy(&mut self.values, &other.values);
+        for name in BTreeSet::from_iter(self.channels.keys().chain(other.channels.keys()).cloned()) {
+            let others = other.channel(&name);
+            copy(self.channels.entry(name).or_insert(vec![0.0; self.values.len()]), &others);
         }
     }
 
+    /// A channel that it lacks is zero.
+    fn channel(&self, name: &str) -> Cow<'_, [f32]> {
+        self.channels.get(name).map_or_else(|| vec![0.0; self.values.len()].into(), Cow::from)
+    }
+
     /// Each sample whose channels differ from those in an earlier read of the same region, with the channel's name and
-    /// both values. A channel that was not there was zero.
-    pub(crate) fn channel_changes<'a>(
-        &'a self,
-        before: &'a Samples,
-    ) -> impl Iterator<Item = (Cell, &'a str, [f32; 2])> {
-        self.channels.iter().flat_map(move |(name, list)| {
-            let old = before.channels.get(name).into_iter().flatten().copied().chain(std::iter::repeat(0.0));
-            let pairs = self.region().cells().zip(old.zip(list));
-            pairs
-                .filter(|(_, (old, new))| canonical(*old) != canonical(**new))
-                .map(|(cell, (old, new))| (cell, &**name, [old, *new]))
-        })
+    /// both values.
+    pub(crate) fn channel_changes<'a>(&'a self, before: &'a Samples) -> Vec<(Cell, &'a str, [f32; 2])> {
+        let mut changes = Vec::new();
+        for name in BTreeSet::from_iter(self.channels.keys().chain(before.channels.keys())) {
+            let (old, new) = (before.channel(name), self.channel(name));
+            let pairs = self.region().cells().zip(old.iter().zip(&*new));
+            let changed = pairs.filter(|(_, (old, new))| canonical(**old) != canonical(**new));
+            changes.extend(changed.map(|(cell, (old, new))| (cell, &**name, [*old, *new])));
+        }
+        changes
     }
 
     /// A quick hash of all that it holds, which nothing stores.
     pub(crate) fn fingerprint(&self) -> u64 {
-        with_lists(fingerprint::of_values(&self.values), &self.channels)
+        let lists = self.channels.iter().filter(|(_, list)| list.iter().any(|value| *value != 0.0));
+        with_lists(fingerprint::of_values(&self.values), lists)
     }
 }
 
 /// Chains some channels onto a hash, which stays as it is if there are none.
-pub(super) fn with_lists(hash: u64, channels: &Channels) -> u64 {
-    let chain = |hash: u64, (name, list): (&String, &Vec<f32>)| {
+pub(super) fn with_lists<'a>(hash: u64, lists: impl Iterator<Item = (&'a String, &'a Vec<f32>)>) -> u64 {
+    lists.fold(hash, |hash, (name, list)| {
         Hasher::default().int(hash).bytes(name.as_bytes()).singles(list).finish()
-    };
-    channels.iter().fold(hash, chain)
+    })
 }

@@ -11,7 +11,7 @@ pub(crate) fn first_unequal(a: &Samples, b: &Samples) -> Option<(Cell, [String; 
     let differs = |(a, b): (&f32, &f32)| a != b;
     // A pass that never ends early is done in vectors.
     if !a.values().iter().zip(b.values()).fold(false, |any, pair| any | differs(pair)) {
-        let (sample, name, values) = b.channel_changes(a).next()?;
+        let (sample, name, values) = *b.channel_changes(a).first()?;
         return Some((sample, values.map(|value| format!("{name} {value}"))));
     }
     let at = a.values().iter().zip(b.values()).position(differs)?;

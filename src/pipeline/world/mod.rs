@@ -23,7 +23,7 @@ pub use stats::{Stats, Wait};
 use self::{frames::Uploads, hexes::FixedTiles, meter::Meter, scene::Scene, stop::Stop};
 use crate::{
     admit,
-    log::{Answer, Camera, Class, Dirty, FieldOp, Limits, Op, Refused},
+    log::{Answer, Camera, Class, Dirty, FieldOp, Limits, Op, Refused, any_edit},
     space::{Chunk, Region},
     stage::{
         Called, Cause, Engine, Event, LimitError, Mesh, Observer, Setup, Stages, Whole, raise, supported,
@@ -142,13 +142,7 @@ impl World {
             admit::op(op, &self.camera)?;
         }
         match op {
-            Op::Sphere(_)
-            | Op::Box(_)
-            | Op::Capsule(_)
-            | Op::Block(_)
-            | Op::Base(_)
-            | Op::Undo
-            | Op::Clear => {
+            any_edit!() | Op::Base(_) | Op::Undo | Op::Clear => {
                 return self.change(op.field_op().expect("the field decides these"), see).map(dirtied);
             }
             Op::Mark(region) => return self.mark(*region, see).map(dirtied),

@@ -1,0 +1,194 @@
+//! Channels beside density and attributes beside normals, through every stage.
+
+mod common;
+
+use std::collections::BTreeMap;
+
+use common::{blames, parse, passing};
+use redig::{
+    Campaign, Declaration, Engine, Kind, Replay,
+    check::Invariant,
+    log::{Edit, Refusal},
+    pipeline::{diff::DiffLayer, mark::ExactMarker, mesher::MarchingCubes, pool::TerrainPool},
+    replay::Report,
+    report,
+    space::{Cell, Chunk, Region},
+    stage::*,
+};
+
+/// The blocks lie in solid rock, so the first two alone change a density.
+const LOG: &str = r#"{"load": {"min": [0, -1, 0], "max": [0, 0, 0]}}
+    {"block": {"cell": [4, -9, 4], "solid": true}} {"block": {"cell": [5, -1, 4], "solid": true}} "settle"
+    {"block": {"cell": [6, -9, 4], "solid": true}} "undo" "reopen" "settle"
+    {"block": {"cell": [7, -9, 4], "solid": true}} "settle""#;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Slip {
+    None,
+    /// Not a slip: a channel that is all zero is left out.
+    Sparse,
+    UndoKeeps,
+    ReopenForgets,
+    CountsEdits,
+    ShortList,
+    MarksDensityAlone,
+    ShortAttribute,
+    PoolDrops,
+}
+
+/// Each `block` wets its sample.
+struct Wet {
+    layer: DiffLayer,
+    /// For each active edit.
+    cells: Vec<Option<Cell>>,
+    slip: Slip,
+}
+
+impl Field for Wet {
+    fn apply(&mut self, edit: &Edit) -> Result<(), Refusal> {
+        self.layer.apply(*edit)?;
+        self.cells.push(if let Edit::Block(block) = edit { Some(block.cell) } else { None });
+        Ok(())
+    }
+
+    fn read(&mut self, region: Region) -> Vec<f32> {
+        self.layer.read(region)
+    }
+
+    fn channels(&mut self, region: Region) -> Optional<Channels> {
+        let mut wet = vec![0.0; region.cells().count()];
+        for (number, cell) in
+            (1_u8..).zip(self.cells.iter().flatten()).filter(|(_, cell)| region.contains(**cell))
+        {
+            wet[region.index(*cell)] = if self.slip == Slip::CountsEdits { number.into() } else { 1.0 };
+        }
+        Ok(match self.slip {
+            Slip::Sparse if !wet.contains(&1.0) => Channels::new(),
+            Slip::ShortList => BTreeMap::from([("wet".to_owned(), wet.split_off(1))]),
+            _ => BTreeMap::from([("wet".to_owned(), wet)]),
+        })
+    }
+
+    fn undo(&mut self) {
+        self.layer.undo();
+        if self.slip != Slip::UndoKeeps {
+            self.cells.pop();
+        }
+    }
+
+    fn reopen(&mut self) -> Result<(), String> {
+        if self.slip == Slip::ReopenForgets {
+            self.cells.fill(None);
+        }
+        Ok(())
+    }
+}
+
+/// Each vertex has the number of wet samples that the chunk reads.
+struct Shading(Slip);
+
+impl Mesher for Shading {
+    fn halo(&mut self) -> u8 {
+        1
+    }
+
+    fn mesh(&mut self, chunk: Chunk, samples: &Samples) -> Mesh {
+        let mut mesh = MarchingCubes::default().mesh(chunk, samples);
+        let wet = samples.channels().get("wet").map_or(0.0, |wet| wet.iter().sum());
+        let vertices = mesh.positions.len().saturating_sub(usize::from(self.0 == Slip::ShortAttribute));
+        mesh.attributes.insert("shade".to_owned(), vec![wet; vertices]);
+        mesh
+    }
+}
+
+struct DensityMarker(ExactMarker);
+
+impl Marker for DensityMarker {
+    fn cover(&mut self, region: Region) -> Result<Vec<Chunk>, Refusal> {
+        self.0.cover(region)
+    }
+
+    fn compare(&mut self, change: &Change<'_>) -> Marked {
+        let [before, after] =
+            [change.before, change.after].map(|all| all.clone().with_channels(Channels::new()).unwrap());
+        let mut bare = *change;
+        (bare.before, bare.after) = (&before, &after);
+        self.0.compare(&bare)
+    }
+}
+
+struct Dropping(TerrainPool);
+
+impl Pool for Dropping {
+    fn load(&mut self, mesh: &Mesh) -> Result<Handle, PoolError> {
+        self.0.load(&Mesh::new(mesh.positions.clone(), mesh.normals.clone(), mesh.indices.clone()))
+    }
+
+    fn upload(&mut self, budget: u64) -> Upload {
+        self.0.upload(budget)
+    }
+
+    fn read(&mut self, handle: Handle) -> Optional<Mesh> {
+        self.0.read(handle)
+    }
+}
+
+fn field(slip: Slip) -> Engine {
+    let without = [Kind::Base, Kind::Limits, Kind::Clear, Kind::Probe];
+    Engine::reference()
+        .with_field(move |setup| Wet { layer: DiffLayer::new(setup), cells: Vec::new(), slip })
+        .declare(Declaration::default().without(&without))
+}
+
+fn engine(slip: Slip) -> Engine {
+    let engine = field(slip).with_mesher(move |_| Shading(slip));
+    match slip {
+        Slip::MarksDensityAlone => engine.with_marker(|setup| DensityMarker(ExactMarker::new(setup.grid()))),
+        Slip::PoolDrops => engine.with_pool(|setup| Dropping(TerrainPool::new(setup.grid()))),
+        _ => engine,
+    }
+}
+
+fn replay(engine: Engine, log: &str) -> Report {
+    Replay::default().engine(engine).run_ops("log", parse(log)).unwrap()
+}
+
+#[test]
+fn a_right_engine_passes_whether_or_not_it_leaves_out_a_channel_of_zeros() {
+    for slip in [Slip::None, Slip::Sparse] {
+        let summary = Campaign::default().engine(move || engine(slip)).seed(1).runs(60).run();
+        assert!(summary.passed(), "{slip:?}: {}", report::campaign(&summary));
+    }
+    let [dense, sparse] = [Slip::None, Slip::Sparse].map(|slip| replay(engine(slip), LOG));
+    assert!(
+        dense.passed() && sparse.passed() && dense.digests == sparse.digests,
+        "{}",
+        report::text(&sparse)
+    );
+}
+
+#[test]
+fn each_slip_is_blamed_on_its_stage() {
+    for (slip, invariant, stage, code) in [
+        (Slip::UndoKeeps, Invariant::RoundTrip, Stage::Diff, "round-trip.undo"),
+        (Slip::ReopenForgets, Invariant::RoundTrip, Stage::Diff, "round-trip.reopen"),
+        (Slip::CountsEdits, Invariant::OrderIndependence, Stage::Diff, "order-independence.sample"),
+        (Slip::ShortList, Invariant::NoCrash, Stage::Diff, "lacks one value for each sample"),
+        (Slip::MarksDensityAlone, Invariant::Freshness, Stage::Mark, "freshness.stale"),
+        (Slip::ShortAttribute, Invariant::Seams, Stage::Mesh, "seams.attribute-count"),
+        (Slip::PoolDrops, Invariant::Pool, Stage::Pool, "pool.early"),
+    ] {
+        blames(&replay(engine(slip), LOG), invariant, stage, code);
+    }
+}
+
+#[test]
+fn the_digests_take_in_what_is_there_and_nothing_else() {
+    let digests = |engine: Engine, log: &str| replay(engine, log).digests.unwrap();
+    let plain = passing(LOG).digests.unwrap();
+    let (wet, shaded) = (digests(field(Slip::None), LOG), digests(engine(Slip::None), LOG));
+    assert!(wet.field != plain.field && wet.mesh == plain.mesh);
+    assert!(shaded.field == wet.field && shaded.mesh != wet.mesh);
+    let dry = r#"{"sphere": {"at": [4, 0, 4]}}"#;
+    assert_eq!(Some(digests(field(Slip::None), dry)), passing(dry).digests);
+}
