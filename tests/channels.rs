@@ -16,11 +16,11 @@ use redig::{
     stage::*,
 };
 
-/// The blocks lie in solid rock, so the first two alone change a density.
-const LOG: &str = r#"{"load": {"min": [0, -1, 0], "max": [0, 0, 0]}}
-    {"block": {"cell": [4, -9, 4], "solid": true}} {"block": {"cell": [5, -1, 4], "solid": true}} "settle"
-    {"block": {"cell": [6, -9, 4], "solid": true}} "undo" "reopen" "settle"
-    {"block": {"cell": [7, -9, 4], "solid": true}} "settle""#;
+/// Only the second block changes a density: the others lie in solid rock.
+const LOG: &str = r#"{"world": {"height": 12.5}} {"load": {"min": [0, 0, 0], "max": [0, 0, 0]}}
+    {"block": {"cell": [4, 3, 4], "solid": true}} {"block": {"cell": [5, 11, 4], "solid": true}} "settle"
+    {"block": {"cell": [6, 3, 4], "solid": true}} "undo" "reopen" "settle"
+    {"block": {"cell": [7, 3, 4], "solid": true}} "settle""#;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Slip {

@@ -187,3 +187,18 @@ fn a_marker_is_not_blamed_for_a_surface_that_the_mesher_made_up() {
     let report = run("mesh-zero-solid-face".parse().unwrap(), Invariant::ALL, &ops);
     assert_eq!(report.violations.iter().map(|found| found.stage).collect::<Vec<_>>(), [Stage::Mesh]);
 }
+
+/// The stale cache is dropped at the last line, which changes samples that the marker is shown too little around.
+#[test]
+fn a_field_that_changes_samples_out_of_bounds_is_blamed_and_not_the_marker() {
+    let log = r#"{"world": {"chunk": 4, "terrain": "empty"}} {"load": {"min": [-4, 0, 0], "max": [-1, 3, 3]}}
+        {"box": {"at": [-1, 0, 2.5], "half": [2, 1, 2], "falloff": 0.625, "mode": "union"}} "clear"
+        {"block": {"cell": [-1, 3, 6], "solid": true}}"#;
+    let engine = "diff-clear-keeps-cache".parse::<Fault>().unwrap().engine();
+    let report = Replay::default()
+        .engine(engine)
+        .checks(&[Invariant::Marking])
+        .run_ops("log", common::parse(log))
+        .unwrap();
+    common::blames(&report, Invariant::Marking, redig::stage::Stage::Diff, "changed out of bounds");
+}

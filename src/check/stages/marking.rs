@@ -60,6 +60,19 @@ fn unmarked(code: Code, chunk: Chunk, sample: Cell, marked: &Marked, grid: Grid)
         .evidence(|evidence| (evidence.sample, evidence.side) = (Some(sample), side))
 }
 
+/// A marker is shown only what lies around the bounds, so a miss is the field's fault if that has changed more.
+fn blame_strays(finding: Finding, change: &Change<'_>, op: &str) -> Finding {
+    let differs = |sample: &Cell| change.before.get(*sample) != change.after.get(*sample);
+    let mut outside =
+        change.before.region().cells().filter(|sample| !change.region.grown(-1, -1).contains(*sample));
+    match outside.find(differs) {
+        None => finding,
+        // Its parts have no bounds of their own.
+        Some(_) if op == "clear" => finding.symptom(Symptom::Downstream),
+        Some(stray) => finding.stage(Stage::Diff).detail(format!(", and {stray} changed out of bounds")),
+    }
+}
+
 fn judge_change(change: &Change<'_>, marked: &Marked, cx: &mut Context<'_>) -> Called<()> {
     let mut recount = marking::recount(cx.chunk_size(), change, &marked.chunks);
     marked.chunks.iter().for_each(|chunk| _ = recount.readers.remove(chunk));
@@ -70,7 +83,7 @@ fn judge_change(change: &Change<'_>, marked: &Marked, cx: &mut Context<'_>) -> C
         {
             let finding = unmarked(code, chunk, sample, marked, cx.setup.grid()).reaching(change.cells);
             let detail = format!(": it reads sample {sample}, which went from {old} to {new}");
-            return cx.out.conclude(Some(finding.detail(detail)));
+            return cx.out.conclude(Some(blame_strays(finding.detail(detail), change, cx.out.op)));
         }
     }
     if marked.counts.is_none() {
