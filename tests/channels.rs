@@ -31,6 +31,7 @@ enum Slip {
     ReopenForgets,
     CountsEdits,
     ShortList,
+    Spills,
     MarksDensityAlone,
     ShortAttribute,
     PoolDrops,
@@ -47,7 +48,9 @@ struct Wet {
 impl Field for Wet {
     fn apply(&mut self, edit: &Edit) -> Result<(), Refusal> {
         self.layer.apply(*edit)?;
-        self.cells.push(if let Edit::Block(block) = edit { Some(block.cell) } else { None });
+        let spill = if self.slip == Slip::Spills { 20 } else { 0 };
+        let wetted = |Cell([x, y, z]): Cell| Cell([x + spill, y, z]);
+        self.cells.push(if let Edit::Block(block) = edit { Some(wetted(block.cell)) } else { None });
         Ok(())
     }
 
@@ -173,7 +176,7 @@ fn each_slip_is_blamed_on_its_stage() {
         (Slip::UndoKeeps, Invariant::RoundTrip, Stage::Diff, "round-trip.undo"),
         (Slip::ReopenForgets, Invariant::RoundTrip, Stage::Diff, "round-trip.reopen"),
         (Slip::CountsEdits, Invariant::OrderIndependence, Stage::Diff, "order-independence.sample"),
-        (Slip::ShortList, Invariant::NoCrash, Stage::Diff, "lacks one value for each sample"),
+        (Slip::ShortList, Invariant::NoCrash, Stage::Diff, "values of `wet` for"),
         (Slip::MarksDensityAlone, Invariant::Freshness, Stage::Mark, "freshness.stale"),
         (Slip::ShortAttribute, Invariant::Seams, Stage::Mesh, "seams.attribute-count"),
         (Slip::PoolDrops, Invariant::Pool, Stage::Pool, "pool.early"),
@@ -191,4 +194,33 @@ fn the_digests_take_in_what_is_there_and_nothing_else() {
     assert!(shaded.field == wet.field && shaded.mesh != wet.mesh);
     let dry = r#"{"sphere": {"at": [4, 0, 4]}}"#;
     assert_eq!(Some(digests(field(Slip::None), dry)), passing(dry).digests);
+}
+
+#[test]
+fn a_channel_that_changes_far_from_the_edit_is_the_field_s_fault() {
+    let log = r#"{"load": {"min": [0, 0, 0], "max": [31, 0, 0]}} "settle" {"block": {"cell": [4, 4, 4], "solid": true}}"#;
+    assert!(replay(field(Slip::None), log).passed());
+    blames(&replay(field(Slip::Spills), log), Invariant::Freshness, Stage::Diff, "freshness.stray");
+}
+
+#[test]
+fn both_orders_are_shown_though_only_one_edit_reaches_the_sample() {
+    let found = replay(engine(Slip::CountsEdits), LOG).violations.remove(0);
+    assert_eq!([found.expected, found.actual], ["wet 1 after lines 3, 4", "wet 2 after lines 4, 3"]);
+}
+
+#[test]
+fn numbers_that_are_not_finite_cross_the_protocol_by_name() {
+    let mut mesh = Mesh::new(vec![[f32::INFINITY, 0.1, 0.0]], vec![], vec![]);
+    mesh.attributes.insert("shade".to_owned(), vec![f32::NAN]);
+    let samples = Samples::new(Cell([0; 3]).into(), vec![f32::NEG_INFINITY])
+        .unwrap()
+        .with_channels(mesh.attributes.clone());
+    let json = serde_json::to_string(&(&mesh, &samples)).unwrap();
+    assert_eq!(
+        json,
+        r#"[{"positions":[["inf",0.1,0.0]],"normals":[],"indices":[],"attributes":{"shade":["nan"]}},{"min":[0,0,0],"max":[0,0,0],"values":["-inf"],"channels":{"shade":["nan"]}}]"#
+    );
+    let read: (Mesh, Samples) = serde_json::from_str(&json).unwrap();
+    assert_eq!(serde_json::to_string(&read).unwrap(), json);
 }

@@ -77,10 +77,19 @@ fn a_waiver_that_could_never_apply_is_an_error_that_says_why() {
         ("marking.mesg", "did you mean `marking.mesh`?"),
         ("marking.mesh[sde=+x]", "did you mean `side`?"),
         ("marking.mesh[side]", "is not CHECK, CODE or CODE[KEY=VALUE,...]"),
+        ("marking[op=blok]", "did you mean `block`?"),
+        ("no-crash[call=field.udno]", "did you mean `field.undo`?"),
+        ("seams[on_border=True]", "`on_border` takes true or false"),
+        ("marking[side=x]", "`side` takes a sign before each axis"),
+        ("no-crash[status=SIGABRT]", "`status` takes a number"),
         ("marking.mesh[]", "is not CHECK, CODE or CODE[KEY=VALUE,...]"),
     ] {
         let ended = redig(root(), &["replay", BORDER, "--waive", &format!("{name}=known")], b"");
-        assert!(ended.status == 2 && ended.err.contains(why), "{name}: {}", ended.err);
+        assert!(
+            ended.status == 2 && ended.err.contains(why) && !ended.err.contains("declaration"),
+            "{name}: {}",
+            ended.err
+        );
     }
 }
 
@@ -168,5 +177,27 @@ fn a_stored_snapshot_that_names_a_waiver_by_its_text_still_compares_equal() {
         assert!(stored.contains("marking from line 5"));
         std::fs::write(&path, stored.replace("marking from line 5", row)).unwrap();
         assert_eq!(run(&project, command).status, status);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_panic_is_waived_by_its_place_and_text_however_the_engine_spells_them() {
+    let engine = r#"read _; echo '{"ok": {"protocol": 1, "stages": ["queue"]}}'; read _; echo '{}'; read _
+printf '%s\n' '{"panic": "KeyError: [1] a=b, c", "location": "C:\\game\\a,b.py:57"}'"#;
+    for name in
+        ["[source=C:/game/a,b.py:57,call=new]", r"[source=game\a,b.py]", "[panic=KeyError: [1] a=b, c]"]
+    {
+        let args = [
+            "replay",
+            BORDER,
+            "--json",
+            "--engine",
+            engine,
+            "--waive",
+            &format!("no-crash.panic{name}=known"),
+        ];
+        let report = redig(root(), &args, b"").json().remove(0);
+        assert_eq!(report["waived"][0]["first"]["evidence"]["source"], "C:/game/a,b.py:57", "{name}");
     }
 }

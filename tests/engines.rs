@@ -63,3 +63,17 @@ fn surface_nets() {
 fn the_mc33_of_scikit_image() {
     passes("lewiner.py", "--runs=30", &["seams"]);
 }
+
+#[test]
+#[ignore = "needs Python"]
+fn a_field_with_a_channel() {
+    passes("wet.py", "--runs=40", &["round-trip", "order-independence", "freshness"]);
+    for (mistake, invariant) in [
+        ("undo-stays-wet", "round-trip"),
+        ("reopen-dries", "round-trip"),
+        ("first-is-wetter", "order-independence"),
+        ("short-list", "no-crash"),
+    ] {
+        fails(&format!("wet.py {mistake}"), "--runs=40", invariant);
+    }
+}

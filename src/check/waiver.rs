@@ -1,9 +1,11 @@
 //! Which violations a waiver covers.
 
+use itertools::Itertools;
+
 use super::{Code, Evidence, Invariant, Violation};
 use crate::{
-    log::{UnknownName, by_name, printable},
-    stage::Waiver,
+    log::{UnknownName, by_name, name_of, printable},
+    stage::{Waiver, calls},
 };
 
 /// A waiver whose name has been read.
@@ -26,6 +28,8 @@ pub(crate) enum RuleError {
     Text(String),
     #[error("the waiver `{0}` is not CHECK, CODE or CODE[KEY=VALUE,...]")]
     Syntax(String),
+    #[error("in a waiver, `{0}` takes {1}")]
+    Value(&'static str, &'static str),
 }
 
 impl Rule {
@@ -44,14 +48,11 @@ impl Rule {
             let (key, value) =
                 text.split_once('=').filter(|(_, value)| !value.trim().is_empty()).ok_or_else(syntax)?;
             let key = by_name("kind of evidence", Evidence::KEYS.iter().copied(), |key| key, key.trim())?;
-            Ok((key, value.trim().to_owned()))
+            possible(key, value.trim()).map(|()| (key, value.trim().to_owned()))
         };
         let facts = facts.map(|rest| rest.strip_suffix(']').ok_or_else(syntax)).transpose()?;
-        let facts = facts
-            .into_iter()
-            .flat_map(|facts| facts.split(','))
-            .map(fact)
-            .collect::<Result<_, RuleError>>()?;
+        let facts =
+            facts.into_iter().flat_map(split).map(|text| fact(&text)).collect::<Result<_, RuleError>>()?;
         Ok(Self { waiver: waiver.clone(), invariant, code, facts })
     }
 
@@ -65,11 +66,37 @@ impl Rule {
     }
 }
 
+/// At each comma that a key follows. Any other is part of a value.
+fn split(facts: &str) -> impl Iterator<Item = String> {
+    let is_key = |key: &str| key.trim().chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+    facts.split(',').map(str::to_owned).coalesce(move |fact, next| match next.split_once('=') {
+        Some((key, _)) if is_key(key) => Err((fact, next)),
+        _ => Ok(format!("{fact},{next}")),
+    })
+}
+
+/// A mistyped value would match nothing, and pass for a bug that was fixed.
+fn possible(key: &'static str, value: &str) -> Result<(), RuleError> {
+    let is_side = |step: &[u8]| matches!(step, [b'+' | b'-', b'x'..=b'z']);
+    let wanted = match key {
+        "op" => {
+            return Ok(by_name("operation", (0..=u8::MAX).filter_map(name_of), |name| name, value).map(drop)?);
+        }
+        "call" => return Ok(by_name("call", calls::NAMES.iter().copied(), |name| name, value).map(drop)?),
+        "on_border" | "inverted" if value.parse::<bool>().is_err() => "true or false",
+        "status" if value.parse::<i32>().is_err() => "a number, such as 134 for SIGABRT",
+        "side" if !value.as_bytes().chunks(2).all(is_side) => "a sign before each axis, such as +x or -x+z",
+        _ => return Ok(()),
+    };
+    Err(RuleError::Value(key, wanted))
+}
+
 fn is_match(key: &str, wanted: &str, value: &str) -> bool {
     match key {
         // The end of the path, which differs between machines, and then as much of the line and column as is given.
-        "source" => format!("/{}:", value.replace('\\', "/"))
-            .contains(&format!("/{}:", wanted.trim_start_matches('/'))),
+        "source" => {
+            format!("/{value}:").contains(&format!("/{}:", wanted.replace('\\', "/").trim_start_matches('/')))
+        }
         // It often ends in numbers.
         "panic" => value.starts_with(wanted),
         _ => value == wanted,

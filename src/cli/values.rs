@@ -17,7 +17,7 @@ pub(super) fn seconds(text: &str) -> Result<Duration> {
 pub(super) fn waiver(text: &str) -> Result<Waiver> {
     // Evidence in brackets has its own `=`.
     let has_evidence = text.find('[').is_some_and(|bracket| !text[..bracket].contains('='));
-    let from = text.find(']').filter(|_| has_evidence).unwrap_or(0);
+    let from = text.find("]=").or(text.find(']')).filter(|_| has_evidence).unwrap_or(0);
     let parts = text[from..].find('=').map(|at| (&text[..from + at], &text[from + at + 1..]));
     let parts = parts.filter(|(_, reason)| !reason.trim().is_empty());
     let (name, reason) = parts.context("give NAME=REASON, such as \"seams=cracks at zero are known\"")?;

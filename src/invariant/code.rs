@@ -89,6 +89,7 @@ codes! {
         FreshnessOlderJob "freshness.older-job" Drain Near "an older job replaced a newer mesh";
         FreshnessStale "freshness.stale" Drain Near "a settled chunk shows a stale mesh";
         FreshnessUnloaded "freshness.unloaded" Drain Near "a chunk that is not loaded is drawn";
+        FreshnessStray "freshness.stray" Diff Near "a channel changed in a chunk that no edit came near";
         FreshnessHistory "freshness.history" Diff Near "a sample differs from that of a field rebuilt from the active edits";
     }
     Seams {

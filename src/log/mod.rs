@@ -53,7 +53,7 @@ pub(crate) use error::{Problem, clipped, is_obeyed, printable};
 pub use named::UnknownName;
 pub(crate) use named::{by_name, named};
 pub(crate) use numbers::Number;
-pub(crate) use op::Class;
+pub(crate) use op::{Class, name_of};
 pub use op::{Kind, Op};
 pub(crate) use operand::{FieldOp, Operand, any_edit};
 pub use query::{Camera, Depth, Leaf, Pick, Plant, Probe, Ray, Target, Tile};

@@ -62,7 +62,7 @@ macro_rules! operations {
         }
 
         /// The name of the operation that has a tag.
-        pub(super) fn name_of(tag: u8) -> Option<&'static str> {
+        pub(crate) fn name_of(tag: u8) -> Option<&'static str> {
             match tag { $($tag => Some($name),)* _ => None }
         }
 

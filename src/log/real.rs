@@ -1,14 +1,20 @@
 //! Floats that may not be finite, for `#[serde(with = "real")]`. Text has "nan", "inf" and "-inf" for those.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-/// A deserializer that reads every spelling of a number knows one by this newtype name.
+use crate::space::cast;
+
+/// A deserializer that reads every spelling of a number knows one by these newtype names.
 pub(super) const SERDE_NAME: &str = "redig::Real";
+pub(super) const SERDE_NAME_F32: &str = "redig::Single";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Real(f64);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Single(f32);
 
 /// A float, or some shape of them.
 pub(crate) trait Reals {
@@ -46,15 +52,39 @@ where
     }
 }
 
-impl Reals for Vec<f64> {
-    type Stored = Vec<Real>;
+impl Reals for f32 {
+    type Stored = Single;
 
-    fn store(&self) -> Vec<Real> {
-        self.iter().map(f64::store).collect()
+    fn store(&self) -> Single {
+        Single(*self)
     }
 
-    fn load(stored: Vec<Real>) -> Self {
-        stored.into_iter().map(f64::load).collect()
+    fn load(stored: Single) -> f32 {
+        stored.0
+    }
+}
+
+impl<T: Reals> Reals for Vec<T> {
+    type Stored = Vec<T::Stored>;
+
+    fn store(&self) -> Self::Stored {
+        self.iter().map(T::store).collect()
+    }
+
+    fn load(stored: Self::Stored) -> Self {
+        stored.into_iter().map(T::load).collect()
+    }
+}
+
+impl<T: Reals> Reals for BTreeMap<String, T> {
+    type Stored = BTreeMap<String, T::Stored>;
+
+    fn store(&self) -> Self::Stored {
+        self.iter().map(|(name, value)| (name.clone(), value.store())).collect()
+    }
+
+    fn load(stored: Self::Stored) -> Self {
+        stored.into_iter().map(|(name, value)| (name, T::load(value))).collect()
     }
 }
 
@@ -95,6 +125,29 @@ impl<'de> Deserialize<'de> for Real {
             deserializer.deserialize_newtype_struct(SERDE_NAME, NumberOrName).map(Real)
         } else {
             f64::deserialize(deserializer).map(Real)
+        }
+    }
+}
+
+impl Serialize for Single {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.0.is_finite() || !serializer.is_human_readable() {
+            serializer.serialize_f32(self.0)
+        } else {
+            Real(self.0.into()).serialize(serializer)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Single {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            deserializer
+                .deserialize_newtype_struct(SERDE_NAME_F32, NumberOrName)
+                .map(cast::single)
+                .map(Single)
+        } else {
+            f32::deserialize(deserializer).map(Single)
         }
     }
 }

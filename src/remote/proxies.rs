@@ -93,7 +93,7 @@ impl Proxy {
             Ok(answer) => answer
                 .or_else(null)
                 .map(Ok)
-                .ok_or_else(|| self.reject(self.stage, name, "gave a reply with no `ok`")),
+                .ok_or_else(|| self.reject(self.stage, name, "gave a reply with no `ok`, or a null one")),
             Err(reason) => Ok(Err(reason)),
         }
     }

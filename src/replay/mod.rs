@@ -10,7 +10,6 @@ mod report;
 
 use std::{
     cell::Cell,
-    fmt::Display,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -239,11 +238,10 @@ impl Replay {
 
 /// An engine's waivers, or why no log can be replayed on it.
 pub(crate) fn validate(engine: &Engine) -> Result<Vec<Rule>, ErrorKind> {
-    let wrong =
-        |problem: &dyn Display| ErrorKind::Engine(format!("the engine's declaration is wrong: {problem}"));
     let declared = engine.declaration();
     if let Some(problem) = declared.problem() {
-        return Err(wrong(&problem));
+        return Err(ErrorKind::Engine(format!("the engine's declaration is wrong: {problem}")));
     }
-    declared.waivers.iter().map(|waiver| Rule::new(waiver).map_err(|problem| wrong(&problem))).collect()
+    let rules: Result<_, _> = declared.waivers.iter().map(Rule::new).collect();
+    rules.map_err(|problem| ErrorKind::Engine(problem.to_string()))
 }

@@ -7,7 +7,7 @@ use super::{
     *,
 };
 use crate::{
-    log::{Answer, Base, Camera, Custom, Edit, FieldOp, Limits, Op, Ray, Refusal},
+    log::{Answer, Base, Camera, Custom, Edit, FieldOp, Limits, Op, Ray, Refusal, clipped},
     space::{Aabb, Cell, Chunk, Hex, Position, Region},
 };
 
@@ -121,7 +121,10 @@ impl<T> Returned<T> for Optional<T> {
 macro_rules! fallible {
     ($($role:ident $with:ident $trait:ident $calls:ident $stage:ident {
         $($name:literal $form:ident $method:ident($($arg:ident: $type:ty),*) -> $answer:ty;)*
-    })*) => {$(
+    })*) => {
+        /// Of every call that can fail.
+        pub(crate) const NAMES: &[&str] = &["new", "whole.apply", $($($name,)*)*];
+    $(
         pub(crate) trait $calls: Calls {
             $(fn $method(&mut self, $($arg: $type),*) -> Called<$answer>;)*
         }
@@ -187,7 +190,11 @@ impl dyn FieldCalls {
             return Err(self.reject(Stage::Diff, "field.read", &problem));
         };
         let Some(channels) = supported(self.channels(region))? else { return Ok(samples) };
-        let problem = "gave a channel that lacks one value for each sample";
-        samples.with_channels(channels).ok_or_else(|| self.reject(Stage::Diff, "field.channels", problem))
+        if let Some((name, list)) = channels.iter().find(|(_, list)| list.len() != count) {
+            let problem =
+                format!("gave {} values of `{}` for {count} samples", list.len(), clipped(name, 48));
+            return Err(self.reject(Stage::Diff, "field.channels", &problem));
+        }
+        Ok(samples.with_channels(channels).expect("each list fills the region"))
     }
 }

@@ -87,7 +87,7 @@ fn install_hook() {
     let earlier = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
         if GUARDED.get() {
-            LOCATION.set(info.location().map(|location| location.to_string().replace('\\', "/")));
+            LOCATION.set(info.location().map(ToString::to_string));
         } else {
             earlier(info);
         }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Channels, Samples, samples::with_lists};
 use crate::{
+    log::real,
     numeric::{
         Hasher, canonical,
         fingerprint::{chain, of_values},
@@ -17,13 +18,15 @@ use crate::{
 #[non_exhaustive]
 pub struct Mesh {
     /// The vertices.
+    #[serde(with = "real")]
     pub positions: Vec<[f32; 3]>,
     /// A unit normal for each vertex, towards the air.
+    #[serde(with = "real")]
     pub normals: Vec<[f32; 3]>,
     /// Three for each triangle, anticlockwise as seen from the air.
     pub indices: Vec<u32>,
     /// What else each vertex has, such as its ambient occlusion.
-    #[serde(default, skip_serializing_if = "Channels::is_empty")]
+    #[serde(default, with = "real", skip_serializing_if = "Channels::is_empty")]
     pub attributes: Channels,
 }
 

@@ -8,6 +8,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    log::real,
     numeric::{Hasher, canonical, fingerprint},
     space::{Cell, Each, Region, cast},
 };
@@ -21,8 +22,9 @@ pub type Channels = BTreeMap<String, Vec<f32>>;
 pub struct Samples {
     min: Cell,
     max: Cell,
+    #[serde(with = "real")]
     values: Vec<f32>,
-    #[serde(skip_serializing_if = "Channels::is_empty")]
+    #[serde(with = "real", skip_serializing_if = "Channels::is_empty")]
     channels: Channels,
 }
 
@@ -30,8 +32,9 @@ pub struct Samples {
 struct Unchecked {
     min: Cell,
     max: Cell,
+    #[serde(with = "real")]
     values: Vec<f32>,
-    #[serde(default)]
+    #[serde(default, with = "real")]
     channels: Channels,
 }
 
@@ -129,8 +132,12 @@ impl Samples {
 
     /// A quick hash of all that it holds, which nothing stores.
     pub(crate) fn fingerprint(&self) -> u64 {
-        let lists = self.channels.iter().filter(|(_, list)| list.iter().any(|value| *value != 0.0));
-        with_lists(fingerprint::of_values(&self.values), lists)
+        self.with_channel_hashes(fingerprint::of_values(&self.values))
+    }
+
+    /// Chains its channels onto a hash, which stays as it is if they are all zero.
+    pub(crate) fn with_channel_hashes(&self, hash: u64) -> u64 {
+        with_lists(hash, self.channels.iter().filter(|(_, list)| list.iter().any(|value| *value != 0.0)))
     }
 }
 

@@ -25,11 +25,7 @@ pub(super) const PEER: Peer = Peer {
     findings: &[Finding {
         name: "far-line",
         reason: "line_to repeats, skips and strays far from hex zero",
-        waivers: &[
-            "hex-picking.walk-return",
-            "hex-picking.walk-jump",
-            "hex-picking.walk-astray",
-        ],
+        waivers: &["hex-picking.walk-return", "hex-picking.walk-jump", "hex-picking.walk-astray"],
     }],
 };
 

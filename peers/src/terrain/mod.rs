@@ -43,7 +43,8 @@ const WHOLE_RANGE: Finding = Finding {
     waivers: &[
         "extreme-regions.empty",
         "refusal.verdict[op=mark]",
-        "refusal.verdict[op=load]", "refusal.verdict[op=unload]",
+        "refusal.verdict[op=load]",
+        "refusal.verdict[op=unload]",
     ],
 };
 

@@ -13,6 +13,7 @@ pub(crate) fn report(Failure { stage, call, cause }: Failure, out: &mut Findings
     let run = out.variation.as_ref().map(|how| format!(" {how}")).unwrap_or_default();
     let finding = match cause {
         Cause::Panic { message, location } => {
+            let location = location.map(|path| path.replace('\\', "/"));
             let place = location.clone().map_or(Place::Op(out.op), Place::Source);
             Finding::new(Code::CrashPanic, place, "an answer", "a panic")
                 .message(format!("the stage panicked{run}: {message}"))

@@ -33,7 +33,7 @@ pub(crate) struct Mirror {
     pub edits: Vec<(Edit, Option<Region>)>,
     pub bases: Vec<(Base, Region)>,
     /// The loaded chunks around which the marker was shown a change since their newest job started.
-    compared: FxHashSet<Chunk>,
+    pub compared: FxHashSet<Chunk>,
     /// Whether the engine has taken a `custom`.
     pub customized: bool,
     /// The log and its results, if a check will run it again.

@@ -19,8 +19,9 @@ struct ChunkProgress {
     first_job: u64,
     started: Option<u64>,
     delivered: Option<u64>,
-    /// A hash of the samples that the newest job read.
+    /// Hashes of the samples that the newest job read, and of their channels alone.
     samples: u64,
+    channels: u64,
 
     uploading: bool,
 }
@@ -54,10 +55,15 @@ impl Freshness {
         let right = cx.fresh_mesh(chunk, samples)?;
         let nothing = Mesh::default();
         let drawn = cx.state.drawn.get(&chunk).map_or(&nothing, |mesh| mesh);
-        if same_mesh(&right, drawn) {
-            return cx.out.conclude(None);
-        }
         let progress = self.progress.get(&chunk).copied().unwrap_or_default();
+        if same_mesh(&right, drawn) {
+            // No formula says what a channel holds, and the mesher may make nothing of it.
+            let untouched = progress.started.is_some() && !cx.mirror.compared.contains(&chunk);
+            let stray =
+                || Finding::new(Code::FreshnessStray, Place::Chunk(chunk), "those of its last job", "others");
+            let strayed = untouched && progress.channels != samples.with_channel_hashes(0);
+            return cx.out.conclude(strayed.then(|| stray().symptom(Symptom::Result)));
+        }
         let (stage, why) = match progress {
             _ if cx.state.queued.contains(&chunk) => cx.mirror.blame_stale(&[chunk]),
             _ if progress.delivered != progress.started => {
@@ -115,7 +121,9 @@ impl Check for Freshness {
             Event::Started { job, samples, .. } => {
                 self.jobs = job.serial + 1;
                 let progress = self.progress.entry(job.chunk).or_default();
-                (progress.started, progress.samples) = (Some(job.serial), samples.fingerprint());
+                progress.started = Some(job.serial);
+                progress.samples = samples.fingerprint();
+                progress.channels = samples.with_channel_hashes(0);
             }
             Event::Delivered(job) => cx.out.judge(self.deliver(job)),
             Event::Drawn { chunk, .. } if let Some(progress) = self.progress.get_mut(&chunk) => {

@@ -214,6 +214,7 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
     ) -> Result<V::Value, Problem> {
         self.place(match name {
             real::SERDE_NAME => self.deserialize_f64(visitor),
+            real::SERDE_NAME_F32 => self.deserialize_f32(visitor),
             Json::SERDE_NAME => visitor.visit_string(self.node.compact()),
             Coord::SERDE_NAME => match self.number("a number")? {
                 (digits, rough) if rough.is_finite() => visitor.visit_str(&digits),

@@ -152,7 +152,8 @@ fn word<R: BufRead>(source: &mut Source<R>) -> Result<usize, Problem> {
 
 fn expected<R: BufRead>(source: &Source<R>, wanted: &str) -> Problem {
     let Some(found) = source.rest().chars().next() else {
-        return Problem::new(format!("expected {wanted}, but the file ends")).at(source.end());
+        let input = if source.line == 0 { "line" } else { "file" };
+        return Problem::new(format!("expected {wanted}, but the {input} ends")).at(source.end());
     };
     let problem =
         Problem::new(format!("expected {wanted}, found `{}`", found.escape_debug())).at(source.cursor);

@@ -94,12 +94,18 @@ fn explain(
     let unequal = first_unequal(&run.field.samples(other.region())?, other);
     let (sample, values) =
         unequal.unwrap_or((other.region().min, ["one value", "another"].map(str::to_owned)));
-    let reaching = |order: &mut dyn Iterator<Item = usize>| -> Vec<u64> {
-        let edits = order.map(|edit| stretch.edits[edit]).filter(|edit| edit.reach.contains(sample));
-        edits.map(|edit| cx.mirror.steps[edit.step].line).collect()
+    let orders = [&Vec::from_iter(0..stretch.edits.len()), &stretch.orders[choice]];
+    let lines = |wanted: &dyn Fn(Region) -> bool| {
+        orders.map(|order| {
+            let edits = order.iter().map(|edit| stretch.edits[*edit]).filter(|edit| wanted(edit.reach));
+            Vec::from_iter(edits.map(|edit| cx.mirror.steps[edit.step].line))
+        })
     };
-    let first = reaching(&mut (0..stretch.edits.len()));
-    let second = reaching(&mut stretch.orders[choice].iter().copied());
+    let [first, second] = match lines(&|reach| reach.contains(sample)) {
+        // The sample depends on edits that do not reach it.
+        [first, second] if first == second => lines(&|_| true),
+        differing => differing,
+    };
     cx.out.line = first.last().copied().unwrap_or(cx.out.line);
     if let Some(step) = cx.mirror.steps.iter().find(|step| step.line == cx.out.line) {
         (cx.out.op, cx.out.frame) = (step.op.name(), step.frame);
