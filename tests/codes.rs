@@ -105,6 +105,7 @@ impl Mesher for ThreeBugs {
         let mut mesh = MarchingCubes::default().mesh(chunk, samples);
         assert!(chunk.0[0] != 1, "chunk one");
         assert!(chunk.0[0] != 2, "chunk two");
+        assert!(chunk.0[0] != 3 + (1 << 20) + 4, "chunk three, moved");
         if chunk.0[0] == -1 {
             mesh.normals.fill([0.0; 3]);
         } else if chunk.0[0] == -2 {
@@ -200,4 +201,42 @@ printf '%s\n' '{"panic": "KeyError: [1] a=b, c", "location": "C:\\game\\a,b.py:5
         let report = redig(root(), &args, b"").json().remove(0);
         assert_eq!(report["waived"][0]["first"]["evidence"]["source"], "C:/game/a,b.py:57", "{name}");
     }
+}
+
+#[test]
+fn a_crash_in_a_second_run_names_the_operation_that_was_running_there() {
+    let log = r#"{"load": {"min": [48, 0, 0], "max": [48, 0, 0]}} {"frame": {}} "cull" {"frame": {}}"#;
+    let found = replay(None, log).violations.remove(0);
+    assert!(found.message.contains("when the log is moved"), "{}", found.message);
+    assert_eq!((found.code, found.evidence.op, found.frame), (Code::CrashPanic, Some("frame"), 1));
+    assert_eq!(found.line, 2);
+}
+
+#[test]
+fn an_echo_has_its_code() {
+    let found = replay(None, &(load(-2) + &load(-1))).violations.remove(0);
+    assert_eq!([found.code, found.echoes[0].code], [Code::SeamsInsideOut, Code::SeamsNormalLength]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_campaign_tells_exits_apart_by_their_call_and_status() {
+    let engine = r#"while read -r line; do case "$line" in
+        '{"hello"'*) echo '{"ok": {"protocol": 1, "stages": ["picker"]}}' ;;
+        '{"picker.cast"'* | '{"picker.unproject"'*) exit 3 ;;
+        '{"picker.walk"'*'"dir":[0.0,'*) exit 4 ;;
+        '{"picker.walk"'*) exit 5 ;;
+        *) echo '{"unsupported": true}' ;;
+    esac; done"#;
+    let args =
+        ["fuzz", "--json", "--seed=1", "--runs=60", "--checks=none", "--keep-going", "--engine", engine];
+    let summary = redig(folder(&[]).path(), &args, b"").json().remove(0);
+    let findings =
+        summary["findings"].as_array().unwrap().iter().map(|found| &found["violation"]["evidence"]);
+    let mut found = Vec::from_iter(findings.map(|facts| format!("{} {}", facts["call"], facts["status"])));
+    found.sort();
+    assert_eq!(
+        found,
+        [r#""picker.cast" 3"#, r#""picker.unproject" 3"#, r#""picker.walk" 4"#, r#""picker.walk" 5"#]
+    );
 }

@@ -47,6 +47,17 @@ fn every_fault_is_caught_alike_through_the_protocol() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_field_that_answers_null_to_a_call_that_it_does_not_know_has_no_channels() {
+    let filter = r#"while read -r line; do
+        [ "$line" = '{"unsupported":true}' ] && line='{"ok":null}'; printf '%s\n' "$line"
+    done"#;
+    let log = "corpora/border-block.jsonl";
+    let there = reports(&[log, "--checks=none", "--engine", &format!("{} | {filter}", serve(""))]);
+    assert_eq!(there, reports(&[log, "--checks=none"]));
+}
+
 #[test]
 fn a_saw_never_fails_an_engine_and_the_report_says_if_it_is_repeated() {
     let log = br#"{"sphere": {"at": [15, 8, 8], "strength": 100}} {"probe": {"cell": [16, 8, 8]}}

@@ -20,7 +20,10 @@ pub enum Value {
 }
 
 macro_rules! evidence {
-    (for waivers { $($key:ident: $type:ty, $doc:literal;)* } for pages { $($name:ident: $kind:ty, $about:literal;)* }) => {
+    (
+        for waivers { $($key:ident: $type:ty, $doc:literal;)* }
+        for pages { $($name:ident: $kind:ty, $about:literal;)* }
+    ) => {
         /// The facts of a violation. It has those that apply to it.
         #[derive(Clone, Debug, Default, PartialEq, Serialize)]
         #[non_exhaustive]
@@ -35,7 +38,8 @@ macro_rules! evidence {
 
             /// Those of them that it has, as a waiver writes them.
             pub(crate) fn facts(&self) -> impl Iterator<Item = (&'static str, String)> {
-                [$(self.$key.as_ref().map(|value| (stringify!($key), value.to_string()))),*].into_iter().flatten()
+                let facts = [$(self.$key.as_ref().map(|value| (stringify!($key), value.to_string()))),*];
+                facts.into_iter().flatten()
             }
         }
     };
@@ -45,7 +49,7 @@ evidence! {
     for waivers {
         op: &'static str, "The operation at which it showed.";
         on_border: bool, "Whether its cell or point lies in a face between chunks.";
-        side: String, "Where the other chunk, or the sample, lies from its chunk: `+x`, or `-x+z` across an edge.";
+        side: String, "Where the other chunk or the sample lies from its chunk, such as `+x` or `-x+z`.";
         field: &'static str, "The field of the answer, or the count, that is wrong.";
         inverted: bool, "Whether its node's box is inverted or not finite.";
         call: &'static str, "The call that failed, as the protocol names it.";

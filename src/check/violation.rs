@@ -81,9 +81,11 @@ pub struct Violation {
 }
 
 impl Violation {
-    /// Two that differ in this are two bugs, as are two panics of one stage.
-    pub(crate) fn kind(&self) -> (Code, Stage, Option<&str>) {
-        (self.code, self.stage, self.evidence.source.as_deref())
+    /// Two that differ in this are two bugs. A crash is known by its source line, or else by its call and status.
+    pub(crate) fn kind(&self) -> (Code, Stage, Option<&str>, Option<i32>) {
+        // Memory is weighed now and then, so chance decides the call.
+        let call = self.evidence.call.filter(|_| self.code != Code::CrashMemory);
+        (self.code, self.stage, self.evidence.source.as_deref().or(call), self.evidence.status)
     }
 }
 
@@ -120,6 +122,8 @@ pub struct Seen {
 pub struct Echo {
     /// The invariant.
     pub invariant: Invariant,
+    /// The code of the first.
+    pub code: Code,
     /// How many.
     pub count: u64,
     /// The line of the first.

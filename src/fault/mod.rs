@@ -7,7 +7,8 @@ macro_rules! bugs {
         #[derive(Clone, Copy, PartialEq)]
         enum Bug { $($variant,)* }
 
-        pub(super) const SEEDS: &[crate::fault::Seed] = &[$(($name, $summary, |engine| install(engine, Bug::$variant))),*];
+        pub(super) const SEEDS: &[crate::fault::Seed] =
+            &[$(($name, $summary, |engine| install(engine, Bug::$variant))),*];
     };
 }
 

@@ -31,13 +31,13 @@ pub(crate) struct Meter {
     loaded: f64,
     /// The price of the newest edit, and of all since the last `clear`.
     newest: f64,
-    standing: f64,
+    active: f64,
 }
 
 impl Meter {
     pub(crate) fn new(setup: &Setup) -> Self {
         let camera = Camera::new(setup.header().origin);
-        Self { setup: setup.clone(), camera, hull: None, loaded: 0.0, newest: 0.0, standing: 0.0 }
+        Self { setup: setup.clone(), camera, hull: None, loaded: 0.0, newest: 0.0, active: 0.0 }
     }
 
     /// The price of a whole log as it stands. Unlike `price`, it counts on the limits to refuse what they will.
@@ -77,7 +77,7 @@ impl Meter {
             any_edit!() => changing(self.setup.header().autoload),
             Base(_) => changing(false),
             Undo => self.newest,
-            Clear | Reopen => self.standing,
+            Clear | Reopen => self.active,
             Load(_) => self.meshing(chunks),
             Mark(_) => LISTED_CHUNK * chunks + self.meshing(chunks.min(self.loaded)),
             Unload(_) => LISTED_CHUNK * chunks,
@@ -113,9 +113,9 @@ impl Meter {
         {
             self.camera = *camera;
         } else if op.edit().is_some() {
-            (self.newest, self.standing) = (price, self.standing + price);
+            (self.newest, self.active) = (price, self.active + price);
         } else if *op == Op::Clear {
-            self.standing = 0.0;
+            self.active = 0.0;
         }
         if is_load || (op.edit().is_some() && self.setup.header().autoload) {
             self.loaded += price / self.meshing(1.0);

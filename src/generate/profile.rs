@@ -28,7 +28,7 @@ impl Profile {
             (_, Frame | Leaf) => 4,
             (_, Sphere | Block | Ray | Settle) => 3,
             (_, Box | Capsule | HexRay | Tile | Camera | Pick | Load | Limits) => 2,
-            _ => 1,
+            (_, Base | Undo | Clear | Reopen | Mark | Unload | Probe | Overlap | Cull) => 1,
         }
     }
 }

@@ -46,10 +46,14 @@ codes! {
         FieldSolid "field.solid" Diff Near "the probed sample is on the wrong side";
     }
     OrderIndependence {
-        OrderSample "order-independence.sample" Diff Touched "a sample depends on the order of edits that commute";
-        OrderEdits "order-independence.edits" Drain Touched "the world settles differently with commuting edits in another order";
-        OrderSchedule "order-independence.schedule" Drain Touched "the world settles differently with other frame budgets, delays and cameras";
-        OrderQueue "order-independence.queue" Drain Touched "the queue drains in an order that depends on how it was filled";
+        OrderSample "order-independence.sample" Diff Touched
+            "a sample depends on the order of edits that commute";
+        OrderEdits "order-independence.edits" Drain Touched
+            "the world settles differently with commuting edits in another order";
+        OrderSchedule "order-independence.schedule" Drain Touched
+            "the world settles differently with other frame budgets, delays and cameras";
+        OrderQueue "order-independence.queue" Drain Touched
+            "the queue drains in an order that depends on how it was filled";
     }
     Refusal {
         RefusalVerdict "refusal.verdict" Diff Near "an operation got the wrong verdict";
@@ -74,23 +78,28 @@ codes! {
     NoLivelock {
         LivelockQueue "no-livelock.queue" Drain Timing "a frame started no job, though chunks were waiting";
         LivelockJob "no-livelock.job" Drain Timing "a job outstayed its delay";
-        LivelockUpload "no-livelock.upload" Pool Timing "a frame uploaded nothing, though meshes were waiting";
-        LivelockSettle "no-livelock.settle" Drain Touched "settling did not end within the frames that its work could need";
+        LivelockUpload "no-livelock.upload" Pool Timing
+            "a frame uploaded nothing, though meshes were waiting";
+        LivelockSettle "no-livelock.settle" Drain Touched
+            "settling did not end within the frames that its work could need";
     }
     NearestFirst {
         TakenUnqueued "nearest-first.unqueued" Drain Timing "a chunk was taken that was not queued";
         TakenBudget "nearest-first.budget" Drain Timing "the frame went over its budget";
         TakenOrder "nearest-first.order" Drain Timing "a chunk was taken out of turn";
         TakenTwice "nearest-first.twice" Drain Timing "a chunk was taken twice";
-        TakenRest "nearest-first.rest" Drain Touched "the chunks that were not taken are not all still queued";
+        TakenRest "nearest-first.rest" Drain Touched
+            "the chunks that were not taken are not all still queued";
     }
     Freshness {
-        FreshnessUnloadedJob "freshness.unloaded-job" Drain Near "a job was delivered though its chunk was unloaded after it started";
+        FreshnessUnloadedJob "freshness.unloaded-job" Drain Near
+            "a job was delivered though its chunk was unloaded after it started";
         FreshnessOlderJob "freshness.older-job" Drain Near "an older job replaced a newer mesh";
         FreshnessStale "freshness.stale" Drain Near "a settled chunk shows a stale mesh";
         FreshnessUnloaded "freshness.unloaded" Drain Near "a chunk that is not loaded is drawn";
         FreshnessStray "freshness.stray" Diff Near "a channel changed in a chunk that no edit came near";
-        FreshnessHistory "freshness.history" Diff Near "a sample differs from that of a field rebuilt from the active edits";
+        FreshnessHistory "freshness.history" Diff Near
+            "a sample differs from that of a field rebuilt from the active edits";
     }
     Seams {
         SeamsIndexCount "seams.index-count" Mesh Near "the indices are not whole triangles";
@@ -124,7 +133,8 @@ codes! {
         BvhChild "bvh-enclosure.child" Bvh Near "a node does not enclose its child";
         BvhLeaf "bvh-enclosure.leaf" Bvh Near "a node does not enclose the box of its leaf";
         BvhMesh "bvh-enclosure.mesh" Bvh Near "a leaf does not enclose its mesh";
-        BvhSpareLeaf "bvh-enclosure.spare-leaf" Bvh Near "the tree holds a leaf that was removed, or holds one twice";
+        BvhSpareLeaf "bvh-enclosure.spare-leaf" Bvh Near
+            "the tree holds a leaf that was removed, or holds one twice";
         BvhMissingLeaf "bvh-enclosure.missing-leaf" Bvh Near "the tree has no leaf for a box";
         BvhCorner "bvh-enclosure.corner" Bvh Near "the tree does not find a leaf at a corner of its own box";
         BvhRemoved "bvh-enclosure.removed" Bvh Near "the tree still finds a leaf after its removal";
@@ -133,25 +143,32 @@ codes! {
         CullingBox "culling.box" Bvh Operation "the box query missed a box";
         CullingFrustum "culling.frustum" Bvh Operation "the frustum query missed a box";
         CullingRay "culling.ray" Bvh Operation "the ray query missed a box";
-        CullingRayAlongFace "culling.ray-along-face" Bvh Operation "the ray query missed a box along whose face it runs";
-        CullingRayMinusZero "culling.ray-minus-zero" Bvh Operation "the ray query missed a box, and in f32 its direction holds -0";
+        CullingRayAlongFace "culling.ray-along-face" Bvh Operation
+            "the ray query missed a box along whose face it runs";
+        CullingRayMinusZero "culling.ray-minus-zero" Bvh Operation
+            "the ray query missed a box, and in f32 its direction holds -0";
         CullingRemoved "culling.removed" Bvh Operation "a query found a leaf that is gone";
     }
     Picking {
         PickingMissed "picking.missed" Pick Operation "the ray passed through a triangle";
         PickingOffSurface "picking.off-surface" Pick Operation "the hit is on no triangle";
         PickingLength "picking.length" Pick Operation "the hit lies outside the ray's length";
-        PickingPoint "picking.point" Pick Operation "the hit's point, chunk or hex does not go with its distance";
+        PickingPoint "picking.point" Pick Operation
+            "the hit's point, chunk or hex does not go with its distance";
         PickingNormalLength "picking.normal-length" Pick Operation "the hit's normal is not a unit vector";
-        PickingNormalSide "picking.normal-side" Pick Operation "the hit's normal points to the back of its triangle";
+        PickingNormalSide "picking.normal-side" Pick Operation
+            "the hit's normal points to the back of its triangle";
         PickingPixel "picking.pixel" Pick Operation "the pick's ray does not project back onto its pixel";
     }
     HexPicking {
-        HexRounding "hex-picking.rounding" Pick Operation "the point's hex is not the one that cube rounding gives";
-        HexWalkReturn "hex-picking.walk-return" Pick Operation "the hex walk comes back to a hex, and may never end";
+        HexRounding "hex-picking.rounding" Pick Operation
+            "the point's hex is not the one that cube rounding gives";
+        HexWalkReturn "hex-picking.walk-return" Pick Operation
+            "the hex walk comes back to a hex, and may never end";
         HexWalkGap "hex-picking.walk-gap" Pick Operation "the hex walk has a gap, or is out of order";
         HexWalkJump "hex-picking.walk-jump" Pick Operation "the hex walk jumps";
-        HexWalkAstray "hex-picking.walk-astray" Pick Operation "the hex walk names a hex that the ray is not over";
+        HexWalkAstray "hex-picking.walk-astray" Pick Operation
+            "the hex walk names a hex that the ray is not over";
         HexWalkLength "hex-picking.walk-length" Pick Operation "the hex walk has the wrong length";
         HexTop "hex-picking.top" Pick Operation "a tile is not level with the highest surface at its centre";
         HexMissed "hex-picking.missed" Pick Operation "the ray passed through a tile";
@@ -162,11 +179,13 @@ codes! {
         ExtremeEmpty "extreme-regions.empty" Mark Near "a region was taken for empty, in silence";
         ExtremeAccepted "extreme-regions.accepted" Mark Near "bounds that cannot be held were accepted";
         ExtremeMissing "extreme-regions.missing" Mark Near "a chunk of the region was left out";
-        ExtremeWrapped "extreme-regions.wrapped" Mark Near "a chunk far from the region was named, as if a coordinate wrapped";
+        ExtremeWrapped "extreme-regions.wrapped" Mark Near
+            "a chunk far from the region was named, as if a coordinate wrapped";
     }
     Translation {
         TranslationResult "translation.result" Diff Touched "a result differs when the log is moved";
-        TranslationDigests "translation.digests" Diff Touched "the final digests differ when the log is moved";
+        TranslationDigests "translation.digests" Diff Touched
+            "the final digests differ when the log is moved";
     }
     Determinism {
         DeterminismResult "determinism.result" Diff Touched "a result differs in a second run";
@@ -181,6 +200,7 @@ codes! {
     }
     Expect {
         ExpectAnswer "expect.answer" Diff Nothing "an answer is not what an `expect` line says";
-        ExpectSaw "expect.saw" Diff Nothing "the recording engine's answer, in a `saw` line, is not the reference's";
+        ExpectSaw "expect.saw" Diff Nothing
+            "the recording engine's answer, in a `saw` line, is not the reference's";
     }
 }

@@ -24,7 +24,8 @@ macro_rules! invariants {
 invariants! {
     Field "field" "samples match a plain f64 evaluation of the formulas",
         "no sample is read";
-    OrderIndependence "order-independence" "other orders of commuting edits, and other frame budgets, settle to the same world",
+    OrderIndependence "order-independence"
+        "other orders of commuting edits, and other frame budgets, settle to the same world",
         "no edits commute, and no stage is given a chunk";
     Refusal "refusal" "operations are refused exactly when they should be, and budgets add up",
         "no operation can be refused";
@@ -34,7 +35,8 @@ invariants! {
         "nothing is marked";
     NoLivelock "no-livelock" "every frame with work pending makes progress, and settling ends",
         "no frame runs";
-    NearestFirst "nearest-first" "each frame takes the nearest chunks, keeps to its budget and keeps the rest",
+    NearestFirst "nearest-first"
+        "each frame takes the nearest chunks, keeps to its budget and keeps the rest",
         "no chunk is queued";
     Freshness "freshness" "a settled world equals one rebuilt from nothing, and old jobs never win",
         "no chunk is meshed";

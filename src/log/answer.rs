@@ -29,7 +29,7 @@ pub enum Refusal {
     /// The bounds come within 256 cells of an end of i64, or pass it.
     #[error("out_of_world")]
     OutOfWorld,
-    /// As many edits stand as the limits allow.
+    /// There are as many active edits as the limits allow.
     #[error("edit_limit")]
     EditLimit,
     /// The brush is larger than the limits allow.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{constructor, defaults, real, setters, variants_from};
+use super::{constructor, defaults, real, setters};
 use crate::space::{Cell, Position};
 
 defaults! {
@@ -26,82 +26,56 @@ pub enum Mode {
     Subtract,
 }
 
-/// A spherical brush.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Sphere {
-    /// The centre.
-    pub at: Position,
+/// The fields of a brush: its points, its size, and then the effect that all shapes share.
+macro_rules! brush {
+    ($doc:literal $name:ident { $($at:ident $about:literal,)* } $(#[$meta:meta])* $size:ident: $type:ty) => {
+        #[doc = $doc]
+        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct $name {
+            $(#[doc = $about] pub $at: Position,)*
+            $(#[$meta])*
+            pub $size: $type,
+            /// What `add` adds inside, or at a sphere's centre.
+            #[serde(default = "strength", with = "real")]
+            pub strength: f64,
+            /// How far past the surface it reaches, unless it is a sphere that adds.
+            #[serde(default = "falloff", with = "real")]
+            pub falloff: f64,
+            /// How it combines.
+            #[serde(default)]
+            pub mode: Mode,
+        }
+
+        constructor!($name {
+            $($at: impl Into<Position>),*;
+            $size: $size(), strength: strength(), falloff: falloff(), mode: Mode::Add
+        });
+        setters!($name { $size: $type, strength: f64, falloff: f64, mode: Mode });
+    };
+}
+
+brush! {
+    "A spherical brush." Sphere { at "The centre.", }
     /// The radius. In `add` mode the effect fades to nothing there.
     #[serde(default = "radius", with = "real")]
-    pub radius: f64,
-    /// What `add` adds at the centre.
-    #[serde(default = "strength", with = "real")]
-    pub strength: f64,
-    /// How far past the surface `union` and `subtract` reach.
-    #[serde(default = "falloff", with = "real")]
-    pub falloff: f64,
-    /// How it combines.
-    #[serde(default)]
-    pub mode: Mode,
+    radius: f64
 }
 
-constructor!(Sphere { at: impl Into<Position>; radius: radius(), strength: strength(), falloff: falloff(), mode: Mode::Add });
-setters!(Sphere { radius: f64, strength: f64, falloff: f64, mode: Mode });
-
-/// A box brush: the log's `box`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Cuboid {
-    /// The centre.
-    pub at: Position,
+brush! {
+    "A box brush: the log's `box`." Cuboid { at "The centre.", }
     /// Half the extent along each axis.
     #[serde(default = "half", with = "real")]
-    pub half: [f64; 3],
-    /// What `add` adds inside.
-    #[serde(default = "strength", with = "real")]
-    pub strength: f64,
-    /// How far past the surface it reaches.
-    #[serde(default = "falloff", with = "real")]
-    pub falloff: f64,
-    /// How it combines.
-    #[serde(default)]
-    pub mode: Mode,
+    half: [f64; 3]
 }
 
-constructor!(Cuboid { at: impl Into<Position>; half: half(), strength: strength(), falloff: falloff(), mode: Mode::Add });
-setters!(Cuboid { half: [f64; 3], strength: f64, falloff: f64, mode: Mode });
-
-/// A brush around a line segment.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Capsule {
-    /// One end.
-    pub at: Position,
-    /// The other end, which may be the same point.
-    pub to: Position,
+brush! {
+    "A brush around a line segment." Capsule { at "One end.", to "The other, which may be the same point.", }
     /// The radius.
     #[serde(default = "radius", with = "real")]
-    pub radius: f64,
-    /// What `add` adds inside.
-    #[serde(default = "strength", with = "real")]
-    pub strength: f64,
-    /// How far past the surface it reaches.
-    #[serde(default = "falloff", with = "real")]
-    pub falloff: f64,
-    /// How it combines.
-    #[serde(default)]
-    pub mode: Mode,
+    radius: f64
 }
-
-constructor!(Capsule {
-    at: impl Into<Position>, to: impl Into<Position>;
-    radius: radius(), strength: strength(), falloff: falloff(), mode: Mode::Add
-});
-setters!(Capsule { radius: f64, strength: f64, falloff: f64, mode: Mode });
 
 /// Sets one sample to 8 or -8.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -115,24 +89,6 @@ pub struct Block {
 }
 
 constructor!(Block { cell: impl Into<Cell>, solid: bool });
-
-/// Any operation that counts against the limits and can be undone.
-// A variant's place here is its tag in saved diff layers: add new ones at the end.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Edit {
-    /// A sphere.
-    Sphere(Sphere),
-    /// A box.
-    Box(Cuboid),
-    /// A capsule.
-    Capsule(Capsule),
-    /// A block.
-    Block(Block),
-}
-
-variants_from! { Edit: Sphere(Sphere), Box(Cuboid), Capsule(Capsule), Block(Block) }
 
 /// Samples that replace the terrain, under the edits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -155,12 +111,12 @@ constructor!(Base { min: impl Into<Cell>, size: [i64; 3], density: Vec<f64> });
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Limits {
-    /// The most edits that may stand.
+    /// The most active edits.
     pub edits: u64,
     /// The largest radius, or half extent, of a brush.
     #[serde(with = "real")]
     pub radius: f64,
-    /// The largest total volume of the edits that stand.
+    /// The largest total volume of the active edits.
     #[serde(with = "real")]
     pub volume: f64,
 }

@@ -36,7 +36,8 @@ macro_rules! named {
         $(#[$meta])*
         #[non_exhaustive]
         $vis enum $type {
-            $(#[doc = concat!("`", $name, "`: ", $summary, ".")] #[serde(rename = $name)] $(#[$own])* $variant,)*
+            $(#[doc = concat!("`", $name, "`: ", $summary, ".")]
+            #[serde(rename = $name)] $(#[$own])* $variant,)*
         }
 
         impl $type {

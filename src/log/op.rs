@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Answer, Base, Block, Camera, Capsule, Cuboid, Custom, Edit, Frame, Header, Leaf, Limits, Note, Pick,
-    Probe, Ray, Sphere, Stage, Target, Tile, variants_from,
+    Answer, Base, Block, Camera, Capsule, Cuboid, Custom, Frame, Header, Leaf, Limits, Note, Pick, Probe,
+    Ray, Sphere, Stage, Target, Tile, variants_from,
 };
 use crate::space::{Aabb, Region};
 
@@ -38,17 +38,16 @@ const HIT: &[&str] = &["refused", "hit", "distance", "point", "normal", "chunk",
 const TILE_HIT: &[&str] = &["refused", "hit", "distance", "point", "hex", "part", "label"];
 const BOXES: &[&str] = &["refused", "chunks", "keys"];
 
-struct Row {
-    /// Its first byte in a binary log. It never changes, and a new operation takes the next.
-    tag: u8,
-    name: &'static str,
-    class: Class,
-    /// The stage whose answer it gives.
-    stage: Stage,
-    answer: &'static [&'static str],
+/// `Op` has every row, `Kind` all but the `others`, and `Edit` the `edits`.
+macro_rules! operations {
+    (edits { $($edits:tt)* } kinds { $($kinds:tt)* } others { $($others:tt)* }) => {
+        ops! { $($edits)* $($kinds)* $($others)* }
+        kinds! { $($edits)* $($kinds)* }
+        edits! { $($edits)* }
+    };
 }
 
-macro_rules! operations {
+macro_rules! ops {
     ($(
         $tag:literal $name:literal $op:ident $(($type:ty))? $(as $with:literal)?,
         $class:ident $stage:ident $answer:ident, $doc:literal;
@@ -67,24 +66,41 @@ macro_rules! operations {
         }
 
         impl Op {
-            fn row(&self) -> &'static Row {
-                match self {$(
-                    Op::$op { .. } => {
-                        &Row { tag: $tag, name: $name, class: Class::$class, stage: Stage::$stage, answer: $answer }
-                    }
-                )*}
+            /// Its name in a text log.
+            pub fn name(&self) -> &'static str {
+                match self { $(Op::$op { .. } => $name,)* }
+            }
+
+            /// Its first byte in a binary log.
+            pub(super) fn tag(&self) -> u8 {
+                match self { $(Op::$op { .. } => $tag,)* }
+            }
+
+            pub(crate) fn class(&self) -> Class {
+                match self { $(Op::$op { .. } => Class::$class,)* }
+            }
+
+            /// The stage whose answer it gives.
+            pub(crate) fn stage(&self) -> Stage {
+                match self { $(Op::$op { .. } => Stage::$stage,)* }
+            }
+
+            /// The fields that its answer can have.
+            pub(super) fn answers(&self) -> &'static [&'static str] {
+                match self {
+                    Op::Pick(Pick { target: Target::Hex, .. }) => TILE_HIT,
+                    $(Op::$op { .. } => $answer,)*
+                }
             }
         }
     };
-    (
-        kinds { $($tag:literal $name:literal $op:ident $(($type:ty))? $(as $with:literal)?, $($column:ident)*, $doc:literal;)* }
-        others { $($other_tag:literal $other_name:literal $other:ident($other_type:ty), $($rest:ident)*, $other_doc:literal;)* }
-    ) => {
-        operations! {
-            $($tag $name $op $(($type))? $(as $with)?, $($column)*, $doc;)*
-            $($other_tag $other_name $other($other_type), $($rest)*, $other_doc;)*
-        }
+}
 
+macro_rules! kinds {
+    ($(
+        $tag:literal $name:literal $op:ident $(($type:ty))? $(as $with:literal)?,
+        $($column:ident)*, $doc:literal;
+    )*) => {
         /// A kind of operation that can be generated, or that an engine can do without.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[non_exhaustive]
@@ -98,7 +114,7 @@ macro_rules! operations {
 
             /// An operation's kind. A `world`, `expect`, `saw`, `custom` or `note` has none.
             pub fn of(op: &Op) -> Option<Kind> {
-                match op { $(Op::$op { .. } => Some(Kind::$op),)* $(Op::$other(_))|* => None }
+                match op.tag() { $($tag => Some(Kind::$op),)* _ => None }
             }
 
             pub(crate) fn tag(self) -> u8 {
@@ -108,24 +124,58 @@ macro_rules! operations {
     };
 }
 
-// The tag, the name, the fields; the class, the stage, the answer; what it does.
+macro_rules! edits {
+    ($($tag:literal $name:literal $op:ident($type:ty), $($column:ident)*, $doc:literal;)*) => {
+        /// Any operation that counts against the limits and can be undone.
+        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum Edit {
+            $(#[doc = $doc] #[serde(rename = $name)] $op($type),)*
+        }
+
+        variants_from! { Edit: $($op($type)),* }
+        variants_from! { Op: $($op($type)),* }
+
+        impl From<Edit> for Op {
+            fn from(edit: Edit) -> Self {
+                match edit { $(Edit::$op(edit) => Op::$op(edit),)* }
+            }
+        }
+
+        impl Op {
+            /// The edit that it is, if it is one.
+            pub fn edit(&self) -> Option<Edit> {
+                $(if let Op::$op(edit) = *self { Some(Edit::$op(edit)) } else)* { None }
+            }
+        }
+
+        /// The pattern of every operation that is an [`Edit`].
+        macro_rules! any_edit { () => { $(Op::$op(_))|* } }
+        pub(crate) use any_edit;
+    };
+}
+
+// The tag, the name, the fields; the class, the stage, the answer; what it does. A tag never changes, and a new
+// operation takes the next. Saved diff layers know an edit by its place among the `edits`, so a new one goes last.
 operations! {
-    kinds {
+    edits {
         2 "sphere" Sphere(Sphere), Edit Diff DIRTY, "A sphere edit.";
         3 "box" Box(Cuboid), Edit Diff DIRTY, "A box edit.";
         4 "capsule" Capsule(Capsule), Edit Diff DIRTY, "A capsule edit.";
         5 "block" Block(Block), Edit Diff DIRTY, "A block edit.";
+    }
+    kinds {
         6 "base" Base(Base), Field Diff DIRTY, "Replaces terrain samples, under the edits.";
         1 "limits" Limits(Limits), Field Diff VERDICT, "Sets the player's budget.";
         7 "undo" Undo as "no_fields", Field Diff DIRTY, "Takes back the newest active edit, and refunds it.";
         8 "clear" Clear as "no_fields", Field Diff DIRTY, "Drops every edit and all spent budget.";
-        9 "reopen" Reopen as "no_fields", Field Diff NOTHING, "Saves the diff layer, and goes on from the bytes.";
+        9 "reopen" Reopen as "no_fields", Field Diff NOTHING, "Saves the diff layer, and loads it again.";
         10 "mark" Mark(Region), Chunks Mark DIRTY, "Dirties the loaded chunks of a region.";
         11 "load" Load(Region), Chunks Mark DIRTY, "Makes a region's chunks loaded and dirty.";
-        12 "unload" Unload(Region), Chunks Mark DIRTY, "Drops the meshes and jobs of a region's chunks. Edits stay.";
+        12 "unload" Unload(Region), Chunks Mark DIRTY, "Drops a region's meshes and jobs. Edits stay.";
         13 "camera" Camera(Camera), Schedule Pick VERDICT, "Places the camera.";
         14 "frame" Frame(Frame), Schedule Drain NOTHING, "Runs one frame.";
-        15 "settle" Settle as "no_fields", Schedule Drain NOTHING, "Runs default frames until nothing is pending.";
+        15 "settle" Settle as "no_fields", Schedule Drain NOTHING, "Runs frames until nothing is pending.";
         16 "probe" Probe(Probe), FieldQuery Diff SAMPLE, "Asks for one sample.";
         17 "ray" Ray(Ray), SceneQuery Pick HIT, "Asks for the nearest drawn triangle on a ray.";
         18 "hex_ray" HexRay(Ray), SceneQuery Pick TILE_HIT, "Asks for the nearest tile on a ray.";
@@ -138,7 +188,7 @@ operations! {
     others {
         0 "world" World(Box<Header>), World Diff NOTHING, "Describes the world. Optional, first, and once.";
         24 "expect" Expect(Box<Answer>), Remark Diff NOTHING, "The right answer of the operation above.";
-        25 "saw" Saw(Box<Answer>), Remark Diff NOTHING, "What the recording engine answered to the operation above.";
+        25 "saw" Saw(Box<Answer>), Remark Diff NOTHING, "A recorded answer to the operation above.";
         26 "custom" Custom(Custom), Field Diff NOTHING, "An operation of the user's own engine.";
         27 "note" Note(Note), Remark Diff NOTHING, "A comment that survives conversion.";
     }
@@ -162,28 +212,6 @@ mod no_fields {
 }
 
 impl Op {
-    /// Its name in a text log.
-    pub fn name(&self) -> &'static str {
-        self.row().name
-    }
-
-    pub(super) fn tag(&self) -> u8 {
-        self.row().tag
-    }
-
-    pub(crate) fn class(&self) -> Class {
-        self.row().class
-    }
-
-    pub(crate) fn stage(&self) -> Stage {
-        self.row().stage
-    }
-
-    /// The fields that its answer can have.
-    pub(super) fn answers(&self) -> &'static [&'static str] {
-        if let Op::Pick(Pick { target: Target::Hex, .. }) = self { TILE_HIT } else { self.row().answer }
-    }
-
     pub(crate) fn can_answer(&self, field: &str) -> bool {
         self.answers().contains(&field)
     }
@@ -203,20 +231,8 @@ impl Op {
     }
 }
 
-impl From<Edit> for Op {
-    fn from(edit: Edit) -> Self {
-        match edit {
-            Edit::Sphere(edit) => edit.into(),
-            Edit::Box(edit) => edit.into(),
-            Edit::Capsule(edit) => edit.into(),
-            Edit::Block(edit) => edit.into(),
-        }
-    }
-}
-
 variants_from! {
     Op:
-    World(Header), Limits(Limits), Sphere(Sphere), Box(Cuboid), Capsule(Capsule), Block(Block), Base(Base),
-    Camera(Camera), Frame(Frame), Probe(Probe), Ray(Ray), Pick(Pick), Leaf(Leaf), Tile(Tile),
-    Custom(Custom), Note(Note)
+    World(Header), Limits(Limits), Base(Base), Camera(Camera), Frame(Frame), Probe(Probe), Ray(Ray),
+    Pick(Pick), Leaf(Leaf), Tile(Tile), Custom(Custom), Note(Note)
 }

@@ -1,15 +1,7 @@
 //! An operation's fields by what they describe, for code that treats several operations alike.
 
-use super::{Answer, Base, Camera, Edit, Leaf, Limits, Op, Ray, Tile};
+use super::{Answer, Base, Camera, Edit, Leaf, Limits, Op, Ray, Tile, any_edit};
 use crate::space::{Aabb, Cell, Region};
-
-/// The pattern of every operation that is an [`Edit`].
-macro_rules! any_edit {
-    () => {
-        Op::Sphere(_) | Op::Box(_) | Op::Capsule(_) | Op::Block(_)
-    };
-}
-pub(crate) use any_edit;
 
 /// What an operation works on.
 #[derive(Clone, Copy)]
@@ -57,10 +49,7 @@ impl Op {
     pub(crate) fn operand(&self) -> Operand<'_> {
         use Op::*;
         match self {
-            Sphere(edit) => Operand::Edit((*edit).into()),
-            Box(edit) => Operand::Edit((*edit).into()),
-            Capsule(edit) => Operand::Edit((*edit).into()),
-            Block(edit) => Operand::Edit((*edit).into()),
+            any_edit!() => self.edit().map_or(Operand::None, Operand::Edit),
             Base(base) => Operand::Base(base),
             Limits(limits) => Operand::Limits(limits),
             Mark(region) | Load(region) | Unload(region) => Operand::Region(*region),
@@ -75,11 +64,6 @@ impl Op {
             World(_) | Undo | Clear | Reopen | Frame(_) | Settle | Custom(_) => Operand::None,
             Expect(_) | Saw(_) | Note(_) => Operand::None,
         }
-    }
-
-    /// The edit that it is, if it is one.
-    pub fn edit(&self) -> Option<Edit> {
-        if let Operand::Edit(edit) = self.operand() { Some(edit) } else { None }
     }
 
     pub(crate) fn field_op(&self) -> Option<FieldOp<'_>> {

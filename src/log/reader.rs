@@ -166,9 +166,6 @@ impl<'a> Reader<'a> {
             _ => (start, input),
         };
         match start[..] {
-            [0, 1..=127, 0, 1..=127, ..] | [1..=127, 0, 1..=127, 0, ..] => {
-                Err(Problem::new("the file is UTF-16 with no byte-order mark").help("save it as UTF-8"))
-            }
             [0x1f, 0x8b, ..] => {
                 Err(Problem::new("the log is packed with gzip").help("unpack it with `gunzip`"))
             }

@@ -127,7 +127,7 @@ pub(crate) fn bounds(op: &Op, camera: &Camera) -> Result<Option<Region>, Refusal
     legal(&wide).map(Some)
 }
 
-/// The budget, as a running f64 sum for each edit that stands.
+/// The budget, as a running f64 sum for each active edit.
 #[derive(Default)]
 pub(crate) struct BudgetModel {
     pub limits: Limits,

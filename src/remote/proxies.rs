@@ -22,6 +22,9 @@ struct Proxy {
 }
 
 macro_rules! call {
+    ($proxy:ident local $($rest:tt)*) => {
+        call!($proxy own $($rest)*)
+    };
     ($proxy:ident own $name:literal $method:ident($($arg:ident),*)) => {
         Proxy::$method($proxy, $proxy.request($name), $($arg),*)
     };
@@ -103,8 +106,13 @@ impl Proxy {
     }
 }
 
-// The calls that take another shape on the wire.
+// The calls that take another shape on the wire, or of which this end does a part.
 impl Proxy {
+    /// An engine may answer null to every call that it does not know.
+    fn channels(&self, request: Request, region: Region) -> Called<Channels> {
+        self.ask(request.with("region", region)).map(Option::unwrap_or_default)
+    }
+
     fn compare(&self, request: Request, change: &Change<'_>) -> Called<Marked> {
         let Change { region, cells, before, after, halo, queued } = *change;
         let request =

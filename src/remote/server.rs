@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::{
     PROTOCOL,
     process::MAX_LINE,
-    wire::{Boxed, Hello, Never, Reals, Reply},
+    wire::{Boxed, Hello, Reals},
 };
 use crate::{
     log::{Base, Custom, Edit, Limits, Ray},
@@ -31,16 +31,10 @@ pub fn serve(make: impl Fn() -> Engine, mut input: impl BufRead, mut output: imp
             _ if line.trim_ascii().is_empty() => continue,
             _ => {}
         }
-        let mut reply = server.answer(&line, &make).unwrap_or_else(|failure| {
-            let mut reply = Reply::<(), Never>::default();
-            match failure.cause {
-                Cause::Unsupported | Cause::Unable(_) => reply.unsupported = Some(true),
-                Cause::Panic { message, location } => {
-                    (reply.panic, reply.location) = (Some(message), location)
-                }
-                Cause::Lost { message, .. } => reply.panic = Some(message),
-            }
-            encode(&reply)
+        let mut reply = server.answer(&line, &make).unwrap_or_else(|failure| match failure.cause {
+            Cause::Unsupported | Cause::Unable(_) => encode([("unsupported", true)]),
+            Cause::Panic { message, location: Some(at) } => encode([("panic", message), ("location", at)]),
+            Cause::Panic { message, .. } | Cause::Lost { message, .. } => encode([("panic", message)]),
         });
         reply.push(b'\n');
         output.write_all(&reply)?;
@@ -48,23 +42,21 @@ pub fn serve(make: impl Fn() -> Engine, mut input: impl BufRead, mut output: imp
     }
 }
 
-fn encode(reply: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(reply).expect("a reply has only string keys")
+fn encode<const N: usize>(fields: [(&str, impl Serialize); N]) -> Vec<u8> {
+    serde_json::to_vec(&BTreeMap::from(fields)).expect("a reply has only string keys")
 }
 
 // The forms of a reply.
 use ask as tell;
+use ask as local;
 use try_ask as try_tell;
 
-fn try_ask<T: Serialize, E: Serialize>(verdict: Result<T, E>) -> Vec<u8> {
-    encode(&match verdict {
-        Ok(answer) => Reply { ok: Some(answer), ..Reply::default() },
-        Err(reason) => Reply { refused: Some(reason), ..Reply::default() },
-    })
+fn try_ask(verdict: Result<impl Serialize, impl Serialize>) -> Vec<u8> {
+    verdict.map_or_else(|reason| encode([("refused", reason)]), ask)
 }
 
-fn ask<T: Serialize>(answer: T) -> Vec<u8> {
-    try_ask::<T, Never>(Ok(answer))
+fn ask(answer: impl Serialize) -> Vec<u8> {
+    encode([("ok", answer)])
 }
 
 fn senseless(problem: impl std::fmt::Display) -> Box<Failure> {
@@ -103,12 +95,12 @@ macro_rules! by_value {
             type Owned = Self;
 
             fn lend(owned: &Self) -> Self {
-                *owned
+                owned.clone()
             }
         }
     )*};
 }
-by_value!(Cell, Chunk, Handle, Position, Region, u64, usize);
+by_value!(Cell, Chunk, Handle, Position, Region, Vec<Job>, u64, usize);
 
 macro_rules! call {
     ($stage:ident $arguments:ident own $method:ident $($rest:tt)*) => {
@@ -140,9 +132,11 @@ macro_rules! server {
 
             fn call(&mut self, name: &str, arguments: &Arguments<'_>) -> Called<Vec<u8>> {
                 match (name, arguments.get("id").ok().and_then(|id| self.instances.get_mut(&id))) {
-                    $($(($name, Some(Served::$trait(stage))) => call!(stage arguments $form $method $($arg: $type,)*),)*)*
-                    ("whole.apply", Some(Served::Whole(whole))) => whole.apply(&arguments.get("op")?).map(ask),
-                    ($($($name |)*)* "whole.apply", _) => Err(senseless("no `new` has made that stage with that `id`")),
+                    $($(($name, Some(Served::$trait(stage))) => {
+                        call!(stage arguments $form $method $($arg: $type,)*)
+                    })*)*
+                    ("whole.apply", Some(Served::Whole(all))) => all.apply(&arguments.get("op")?).map(ask),
+                    _ if NAMES.contains(&name) => Err(senseless("no `new` has made that stage with that `id`")),
                     // A later redig has added it.
                     _ => Err(Cause::Unsupported.of(Stage::Diff, "")),
                 }
@@ -199,18 +193,6 @@ mod own {
         let (before, after) = (&arguments.get("before")?, &arguments.get("after")?);
         let queued = &arguments.get::<Vec<Chunk>>("queued")?;
         marker.compare(&Change { region, cells, before, after, halo, queued }).map(ask)
-    }
-
-    pub(super) fn start(jobs: &mut dyn JobsCalls, arguments: &Arguments<'_>) -> Called<Vec<u8>> {
-        jobs.start(arguments.get("jobs")?, arguments.get("delay")?).map(tell)
-    }
-
-    pub(super) fn tick(jobs: &mut dyn JobsCalls, _: &Arguments<'_>) -> Called<Vec<u8>> {
-        jobs.tick().map(ask)
-    }
-
-    pub(super) fn in_flight(jobs: &mut dyn JobsCalls, _: &Arguments<'_>) -> Called<Vec<u8>> {
-        jobs.in_flight().map(ask)
     }
 
     pub(super) fn put(tree: &mut dyn TreeCalls, arguments: &Arguments<'_>) -> Called<Vec<u8>> {

@@ -33,30 +33,18 @@ impl Request {
 }
 
 /// At most one of `ok`, `refused`, `unsupported` and `panic`.
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Reply<T, E> {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub ok: Option<T>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub refused: Option<E>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub unsupported: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub panic: Option<String>,
     /// The source line of a `panic`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<String>,
 }
 
-impl<T, E> Default for Reply<T, E> {
-    fn default() -> Self {
-        Self { ok: None, refused: None, unsupported: None, panic: None, location: None }
-    }
-}
-
 /// The refusal of a call that has none.
-#[derive(Serialize)]
 pub(super) enum Never {}
 
 impl<'de> Deserialize<'de> for Never {

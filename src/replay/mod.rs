@@ -224,7 +224,8 @@ impl Replay {
             Err(Halt::Error(error)) => return Err(error),
             Err(Halt::Failed(failure)) => {
                 let recorded = checks.crashed(*failure);
-                recorded.map_err(|Unable(why)| Error::at(name, checks.out.line, ErrorKind::Engine(why)))?;
+                recorded
+                    .map_err(|Unable(why)| Error::at(name, checks.out.at.line, ErrorKind::Engine(why)))?;
             }
         }
         let findings = checks.results(!report.finished);

@@ -60,12 +60,12 @@ impl Report {
 
     /// Takes in what the checks found, and what they could not judge.
     pub(super) fn take(&mut self, findings: Findings) {
-        let Findings { line, tallies, violations, waived, seen, unanswered, unsettled, .. } = findings;
+        let Findings { at, tallies, violations, waived, seen, unanswered, unsettled, .. } = findings;
         if !self.finished && violations.is_empty() {
             let why =
                 "the replay could not go on past a waived finding, and the rest of the log was not judged";
             let why = if waived.is_empty() { "the replay was interrupted" } else { why };
-            self.gaps.push(Gap::new(GapKind::Stopped, line, why).incomplete());
+            self.gaps.push(Gap::new(GapKind::Stopped, at.line, why).incomplete());
         }
         let more = |count: u64| {
             if count > 1 { format!(" (and {} more after it)", count - 1) } else { String::new() }

@@ -16,15 +16,15 @@ use crate::{
 /// reply, and its method.
 ///
 /// The reply of a `tell` has no value, and that of an `ask` has one. With `try_` it may be a refusal. An `own`
-/// call's arguments or reply take another shape on the wire. Engines are written against the names of calls and of
-/// arguments: add to them, and never change one.
+/// call's arguments or reply take another shape on the wire, and of a `local` one redig's end does a part. Engines
+/// are written against the names of calls and of arguments: add to them, and never change one.
 macro_rules! stage_calls {
     ($then:ident) => {
         $then! {
             field with_field Field FieldCalls Diff {
                 "field.apply" try_tell apply(edit: &Edit) -> Result<(), Refusal>;
                 "field.read" ask read(region: Region) -> Vec<f32>;
-                "field.channels" ask channels(region: Region) -> Channels;
+                "field.channels" local channels(region: Region) -> Channels;
                 "field.probe" ask probe(cell: Cell) -> Probed;
                 "field.base" try_tell base(base: &Base) -> Result<(), Refusal>;
                 "field.limit" try_tell limit(limits: &Limits) -> Result<(), Refusal>;
@@ -47,10 +47,10 @@ macro_rules! stage_calls {
                 "queue.waiting" ask waiting() -> usize;
             }
             jobs with_jobs Jobs JobsCalls Drain {
-                "jobs.start" own start(jobs: Vec<Job>, delay: u64) -> ();
+                "jobs.start" local start(jobs: Vec<Job>, delay: u64) -> ();
                 "jobs.cancel" tell cancel(chunks: &[Chunk]) -> ();
-                "jobs.tick" own tick() -> Vec<Job>;
-                "jobs.in_flight" own in_flight() -> usize;
+                "jobs.tick" local tick() -> Vec<Job>;
+                "jobs.in_flight" local in_flight() -> usize;
             }
             mesher with_mesher Mesher MesherCalls Mesh {
                 "mesher.halo" ask halo() -> u8;
@@ -137,7 +137,9 @@ macro_rules! fallible {
         )*}
 
         impl dyn $calls {
-            pub(crate) fn local<T: $trait + 'static>(make: impl Fn(&Setup) -> T + Send + Sync + 'static) -> Factory<Self> {
+            pub(crate) fn local<T: $trait + 'static>(
+                make: impl Fn(&Setup) -> T + Send + Sync + 'static,
+            ) -> Factory<Self> {
                 Arc::new(move |setup| Ok(Box::new(Local(guarded(Stage::$stage, "new", || make(setup))?))))
             }
         }

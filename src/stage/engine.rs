@@ -99,7 +99,10 @@ macro_rules! engine {
             $(
                 #[doc = concat!("Swaps the [`", stringify!($trait), "`].")]
                 #[must_use]
-                pub fn $with<T: $trait + 'static>(self, make: impl Fn(&Setup) -> T + Send + Sync + 'static) -> Self {
+                pub fn $with<T: $trait + 'static>(
+                    self,
+                    make: impl Fn(&Setup) -> T + Send + Sync + 'static,
+                ) -> Self {
                     Self { $role: <dyn $calls>::local(make), ..self.owning(Role::$trait) }
                 }
             )*

@@ -23,7 +23,7 @@ pub struct Probed {
 
 constructor!(Probed { density: f64, offset: f64 });
 
-/// What the edits that stand have used of the limits.
+/// What the active edits have used of the limits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -69,12 +69,12 @@ pub trait Field {
         lacking(Stage::Diff, "limits")
     }
 
-    /// What the edits that stand have spent. It goes with `limits`.
+    /// What the active edits have spent. It goes with `limits`.
     fn spent(&mut self) -> Spent {
         lacking(Stage::Diff, "limits")
     }
 
-    /// Takes back the newest edit that stands, if there is one, and refunds it.
+    /// Takes back the newest active edit, if there is one, and refunds it.
     fn undo(&mut self) {
         lacking(Stage::Diff, "undo")
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Change, Event, Job, LeafId, Samples, Setup, Stage};
 use crate::{
-    log::{Answer, Class, Dirty, Op},
+    log::{Answer, Dirty, Op},
     numeric::{Hasher, fingerprint},
     space::{Cell, Chunk, Grid, cast},
 };
@@ -194,24 +194,26 @@ impl Results {
     }
 
     pub(crate) fn of_answer(&self, op: &Op, answer: &Answer, sink: Sink<'_>) {
-        let kind = match (answer.refusal(), &answer.dirty, op.class()) {
-            (Some(refused), ..) => {
+        match (answer.refusal(), &answer.dirty) {
+            (Some(refused), _) => {
                 return of_words(ResultKind::Verdict(op.stage()), refused.to_string(), sink);
             }
-            (_, Some(Dirty::Chunks(chunks)), _) => {
+            (_, Some(Dirty::Chunks(chunks))) => {
                 let marked = |chunk: &Chunk| {
                     sink(ResultKind::Marked, self.location(*chunk), 0, &|| "marked".to_owned())
                 };
                 return chunks.iter().for_each(marked);
             }
-            (_, Some(Dirty::Count(count)), _) => {
+            (_, Some(Dirty::Count(count))) => {
                 return of_words(ResultKind::Marked, format!("{count} marked"), sink);
             }
-            _ if answer.fields().all(|field| field == "refused") => return,
-            (.., Class::FieldQuery) => ResultKind::Probed,
-            (.., Class::SceneQuery) if op.stage() == Stage::Bvh => ResultKind::Found,
-            (.., Class::SceneQuery) => ResultKind::Hit,
-            _ => return,
+            _ if !op.is_query() || answer.fields().all(|field| field == "refused") => return,
+            _ => {}
+        }
+        let kind = match op.stage() {
+            Stage::Bvh => ResultKind::Found,
+            Stage::Pick => ResultKind::Hit,
+            Stage::Diff | Stage::Mark | Stage::Drain | Stage::Mesh | Stage::Pool => ResultKind::Probed,
         };
         // Its chunks are hashed by their offsets, and its point follows from its distance.
         let chunks = answer.chunk.iter().chain(answer.chunks.iter().flatten());

@@ -61,11 +61,21 @@ impl Stretch {
     }
 }
 
-/// The places of the edits that an `undo` takes back. Moving one would change which edits stand.
+/// The places of the edits that an `undo` takes back. Moving one would change which edits are active.
 pub(crate) fn undone(steps: &[LoggedOp]) -> BTreeSet<usize> {
     let mut active = Vec::new();
     let accepted = steps.iter().enumerate().filter(|(_, step)| !step.refused);
     accepted.filter_map(|(at, step)| step.op.field_op()?.track(&mut active, |_| at)).collect()
+}
+
+/// Whether edits may not move across it.
+fn is_barrier(op: &Op) -> bool {
+    use Class::*;
+    match op.class() {
+        Edit | Field => true,
+        Chunks => !matches!(op, Op::Load(_) | Op::Mark(_)),
+        World | Schedule | Object | FieldQuery | SceneQuery | Remark => false,
+    }
 }
 
 /// The stretches that have another order.
@@ -81,9 +91,7 @@ pub(crate) fn stretches(steps: &[LoggedOp], undone: &BTreeSet<usize>) -> Vec<Str
                 };
                 edits.push(Movable { step: at, reach: bounds.grown(-1, -1), kind });
             }
-            _ if matches!(op.class(), Class::Edit | Class::Field) || matches!(op, Op::Unload(_)) => {
-                stretches.push(stretch(std::mem::take(&mut edits), &mut random))
-            }
+            _ if is_barrier(op) => stretches.push(stretch(std::mem::take(&mut edits), &mut random)),
             _ => {}
         }
     }

@@ -30,9 +30,11 @@ impl Check for Culling {
             };
             query.is_valid() && query.grown(-slack).is_valid() && query.grown(-slack).touches(bounds)
         };
+        let keys = answer.keys.as_ref().map(BTreeSet::from_iter);
+        let chunks = answer.chunks.as_ref().map(BTreeSet::from_iter);
         let missed = cx.state.leaves.values().find(|(owner, bounds)| match owner {
             Owner::Key(key) => {
-                within(bounds, cx.slack()) && answer.keys.as_ref().is_some_and(|keys| !keys.contains(key))
+                within(bounds, cx.slack()) && keys.as_ref().is_some_and(|keys| !keys.contains(key))
             }
             // A mesh that only skirts its chunk may be the neighbour's alone in another engine.
             Owner::Chunk(chunk) => {
@@ -41,7 +43,7 @@ impl Check for Culling {
                 within(bounds, slack(cx))
                     && inner.touches(bounds)
                     && bounds.max.minus(bounds.min).iter().any(|side| *side > slack(cx))
-                    && answer.chunks.as_ref().is_some_and(|chunks| !chunks.contains(chunk))
+                    && chunks.as_ref().is_some_and(|chunks| !chunks.contains(chunk))
             }
         });
         let missed = missed.map(|(owner, bounds)| {

@@ -34,9 +34,9 @@ impl Check for Determinism {
     fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
         cx.out.variation = Some("in a second run".to_owned());
         let mut instance = cx.rerun.start(cx.setup)?;
-        for (LoggedOp { line, frame, op, .. }, first) in cx.mirror.steps.iter().zip(&self.answers) {
-            (cx.out.op, cx.out.line, cx.out.frame) = (op.name(), *line, *frame);
-            let second = json(&instance.apply(*line, op, &mut |_, _, _| Ok(()))?.unwrap_or_default());
+        for (LoggedOp { at, op, .. }, first) in cx.mirror.steps.iter().zip(&self.answers) {
+            cx.out.at = *at;
+            let second = json(&instance.apply(at.line, op, &mut |_, _, _| Ok(()))?.unwrap_or_default());
             if let Some(first) = first.as_ref().filter(|first| **first != second) {
                 let [expected, actual] = [first, &second].map(|answer| clipped(answer, 200));
                 let finding = Finding::new(Code::DeterminismResult, place(op), expected, actual)

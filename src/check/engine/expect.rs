@@ -26,7 +26,7 @@ impl Expect {
         let Some(subject) = &self.subject else { return Ok(()) };
         let whole = cx.engine.whole.is_some();
         let known = if whole { answerable(claim, &subject.answer) } else { Some(Cow::Borrowed(claim)) };
-        let (line, early) = (cx.out.line, subject.drawn && whole && self.early);
+        let (line, early) = (cx.out.at.line, subject.drawn && whole && self.early);
         let lacking = claim.fields().find(|field| {
             *field != "within" && known.as_ref().is_none_or(|known| known.fields().all(|own| own != *field))
         });
@@ -135,7 +135,7 @@ impl Check for Expect {
             }
             Event::Ended { op, answer } => {
                 let drawn = op.class() == Class::SceneQuery && answer.refused == Some(Refused::No);
-                let (name, line, tiles) = (op.name(), cx.out.line, self.tiles.take());
+                let (name, line, tiles) = (op.name(), cx.out.at.line, self.tiles.take());
                 let (stage, place, answer) = (op.stage(), place(op), answer.clone());
                 self.subject = Some(Subject { name, line, stage, place, answer, drawn, tiles });
             }

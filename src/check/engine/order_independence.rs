@@ -24,9 +24,9 @@ fn run(
     let mut ends = stretches.iter().enumerate().peekable();
     for (at, place) in orders::rearranged(steps.len(), stretches, choice).into_iter().enumerate() {
         let step = &steps[place];
-        cx.out.line = step.line;
+        cx.out.at = step.at;
         if !step.refused && !step.op.is_query() {
-            apply(step.line, &step.op)?;
+            apply(step.at.line, &step.op)?;
         }
         let Some((nth, stretch)) =
             ends.next_if(|(_, stretch)| stretch.edits.last().is_some_and(|last| last.step == at))
@@ -40,7 +40,7 @@ fn run(
             .take(PROBED_EDITS)
             .filter_map(|edit| steps[edit.step].op.edit()?.ends()[0].cell());
         for cell in middles.flat_map(|middle| Region::from(middle).grown(0, 1).cells()).unique() {
-            probed.push((nth, cell, apply(step.line, &Probe::new(cell).into())?.density));
+            probed.push((nth, cell, apply(step.at.line, &Probe::new(cell).into())?.density));
         }
     }
     Ok(probed)
@@ -63,14 +63,14 @@ impl Check for OrderIndependence {
                     first.zip(second).filter(|(a, b)| a != b && !(a.is_nan() && b.is_nan()))?;
                 let Stretch { edits, orders } = &stretches[nth];
                 let lines = |order: &mut dyn ExactSizeIterator<Item = usize>| {
-                    orders::lines(order.map(|edit| steps[edits[edit].step].line))
+                    orders::lines(order.map(|edit| steps[edits[edit].step].at.line))
                 };
                 let expected = format!("{first} after {}", lines(&mut (0..edits.len())));
                 let actual = match orders.get(choice) {
                     Some(order) => format!("{second} after {}", lines(&mut order.iter().copied())),
                     None => format!("{second} after earlier edits in another order"),
                 };
-                cx.out.line = steps[edits.last()?.step].line;
+                cx.out.at = steps[edits.last()?.step].at;
                 Some(Finding::new(Code::OrderSample, Place::Cell(cell), expected, actual))
             });
             if finding.is_some() {

@@ -55,11 +55,7 @@ impl CheckSet {
 
     pub(crate) fn observe(&mut self, line: u64, event: &Event<'_>, stages: &mut Stages) -> Called<()> {
         let Self { engine, setup, checks, mirror, out, .. } = self;
-        out.line = line;
-        out.frame += u64::from(matches!(event, Event::FrameBegan));
-        if let Event::Began(op) = event {
-            out.op = op.name();
-        }
+        out.at.follow(line, event);
         if checks.is_empty() {
             return Ok(());
         }
@@ -72,7 +68,7 @@ impl CheckSet {
             cx.out.invariant = *invariant;
             check.observe(event, &mut cx)?;
         }
-        mirror.after_checks(line, event);
+        mirror.after_checks(out.at, event);
         if let Event::Began(op) = event {
             self.kept = self.kept.saturating_add(self.kept_for(op));
         }
@@ -109,10 +105,9 @@ impl CheckSet {
         // The others are done, and their memory is better spent on the runs to come.
         self.checks.retain(|(invariant, _)| invariant.reruns());
         let Self { engine, setup, checks, mirror, out, .. } = self;
-        let end = (out.op, out.line, out.frame);
+        let end = out.at;
         for (invariant, mut check) in std::mem::take(checks) {
-            (out.invariant, out.variation) = (invariant, None);
-            (out.op, out.line, out.frame) = end;
+            (out.invariant, out.variation, out.at) = (invariant, None, end);
             check.conclude(&mut RerunContext { engine, setup, mirror, digests, rerun, out, check_run })?;
             if rerun.is_over(!out.violations.is_empty()) {
                 break;

@@ -1,6 +1,6 @@
 //! What a check is, and what it may use.
 
-use super::{effects::Effect, findings::Findings, mirror::Mirror};
+use super::{effects::Effect, findings::Findings, mirror::Mirror, position::LogPosition};
 use crate::{
     check::Violation,
     log::Op,
@@ -70,6 +70,31 @@ pub(crate) struct RerunContext<'a> {
     pub out: &'a mut Findings,
     /// Runs a variation of the log under the checks that need no second run, up to a line.
     pub check_run: fn(&RerunContext<'_>, &Setup, Lines<'_>, u64) -> Called<CheckedRun>,
+}
+
+impl RerunContext<'_> {
+    /// Runs a variation of the log, of which `how` says how it differs. Gives the log's own digests and its.
+    pub(crate) fn run_again(
+        &mut self,
+        setup: &Setup,
+        log: Lines<'_>,
+        how: &str,
+        mut watch: impl FnMut(LogPosition, &Event<'_>),
+    ) -> Called<Option<(Digests, Digests)>> {
+        // A crash is then reported where this run has come to.
+        let end = std::mem::replace(&mut self.out.at, LogPosition::START);
+        self.out.variation = Some(how.to_owned());
+        let digests = self.rerun.run(setup, log, &mut |line, event, _| {
+            self.out.at.follow(line, event);
+            watch(self.out.at, event);
+            Ok(())
+        })?;
+        self.out.at = end;
+        if self.digests.and(digests).is_none() {
+            self.out.sampled("a run that met replay's limits is not compared");
+        }
+        Ok(self.digests.zip(digests))
+    }
 }
 
 /// What the direct checks find in a variation. They name a place and values, where a comparison of two runs can

@@ -14,7 +14,7 @@ pub(crate) fn report(Failure { stage, call, cause }: Failure, out: &mut Findings
     let finding = match cause {
         Cause::Panic { message, location } => {
             let location = location.map(|path| path.replace('\\', "/"));
-            let place = location.clone().map_or(Place::Op(out.op), Place::Source);
+            let place = location.clone().map_or(Place::Op(out.at.op), Place::Source);
             Finding::new(Code::CrashPanic, place, "an answer", "a panic")
                 .message(format!("the stage panicked{run}: {message}"))
                 .evidence(|evidence| (evidence.source, evidence.panic) = (location, Some(message)))
@@ -26,7 +26,7 @@ pub(crate) fn report(Failure { stage, call, cause }: Failure, out: &mut Findings
                 Loss::Memory => (Code::CrashMemory, "runaway memory", None),
                 Loss::Garbled => (Code::CrashGarbled, "a garbled reply", None),
             };
-            let mut finding = Finding::new(code, Place::Op(out.op), "an answer", actual);
+            let mut finding = Finding::new(code, Place::Op(out.at.op), "an answer", actual);
             finding.violation.stderr = output;
             finding
                 .message(format!("the engine was lost{run}: {message}"))

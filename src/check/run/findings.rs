@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{
     effects::{Effects, Symptom},
     finding::Finding,
+    position::LogPosition,
 };
 use crate::{
     check::{Echo, Invariant, Place, Rule, Seen, Tally, Violation, Waived},
@@ -18,9 +19,7 @@ const MAX_VIOLATIONS: usize = 100;
 pub(crate) struct Findings {
     /// The check that is running, and the moment that it judges.
     pub invariant: Invariant,
-    pub op: &'static str,
-    pub line: u64,
-    pub frame: u64,
+    pub at: LogPosition,
     /// How the run that is going on differs from the log, if it does.
     pub variation: Option<String>,
     /// Whether the queries that are running were asked before, of a whole engine that had not settled.
@@ -59,9 +58,7 @@ impl Findings {
     pub(crate) fn new(invariants: &[Invariant], rules: Vec<Rule>, setup: &Setup) -> Self {
         Self {
             invariant: Invariant::NoCrash,
-            op: "world",
-            line: 1,
-            frame: 0,
+            at: LogPosition::START,
             variation: None,
             again: false,
             tallies: invariants.iter().map(|invariant| (*invariant, Tally::default())).collect(),
@@ -85,11 +82,11 @@ impl Findings {
         self.tally().runs += 1;
         let Some(Finding { mut violation, symptom, reach, region }) = finding else { return };
         debug_assert_eq!(violation.invariant, self.invariant, "{}", violation.code);
-        (violation.line, violation.frame) = (self.line, self.frame);
+        (violation.line, violation.frame) = (self.at.line, self.at.frame);
         if self.again {
             violation.message += ", when asked again after the log had ended and settled";
         }
-        violation.evidence.op.get_or_insert(self.op);
+        violation.evidence.op.get_or_insert(self.at.op);
         self.describe_place(&mut violation);
         if let Some(waiver) = self.waiver_of(&violation, symptom.as_ref()) {
             self.tally().waived += 1;
@@ -156,7 +153,7 @@ impl Findings {
             .clone()
             .position(own)
             .or_else(|| earlier.position(|earlier| is_echo(earlier, &violation, symptom)));
-        let invariant = violation.invariant;
+        let Violation { invariant, code, line, .. } = violation;
         let cause = match cause {
             _ if invariant == Invariant::NoCrash => None,
             None if invariant == Invariant::Expect && self.violations.len() >= MAX_VIOLATIONS => {
@@ -169,9 +166,7 @@ impl Findings {
         };
         match echoes.iter_mut().find(|echo| echo.invariant == invariant) {
             Some(echo) => echo.count += 1,
-            None => {
-                echoes.push(Echo { invariant, count: 1, line: violation.line, message: violation.message })
-            }
+            None => echoes.push(Echo { invariant, code, count: 1, line, message: violation.message }),
         }
     }
 }

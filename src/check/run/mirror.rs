@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::trace::Trace;
+use super::{position::LogPosition, trace::Trace};
 use crate::{
     log::{Base, Camera, Edit, FieldOp, Op, Refusal},
     oracle::{self, surface::Inspect},
@@ -12,9 +12,8 @@ use crate::{
 
 /// An operation of the log, and whether it was refused.
 pub(crate) struct LoggedOp {
-    pub line: u64,
-    /// How many frames had begun when it ended.
-    pub frame: u64,
+    /// Its end.
+    pub at: LogPosition,
     pub op: Op,
     pub refused: bool,
     /// The oracle's bounds for it, or reason to refuse it.
@@ -110,7 +109,7 @@ impl Mirror {
         }
     }
 
-    pub(crate) fn after_checks(&mut self, line: u64, event: &Event<'_>) {
+    pub(crate) fn after_checks(&mut self, at: LogPosition, event: &Event<'_>) {
         if takes_from_state(event) {
             self.state.follow(event);
         }
@@ -120,12 +119,11 @@ impl Mirror {
                 self.camera = *camera;
             }
             if self.trace.is_some() && op.is_run() {
-                let (frame, bounds) = (self.state.frame, self.bounds);
-                self.steps.push(LoggedOp { line, frame, op: op.clone(), refused, bounds });
+                self.steps.push(LoggedOp { at, op: op.clone(), refused, bounds: self.bounds });
             }
         }
         if let Some(trace) = &mut self.trace {
-            trace.record(line, event);
+            trace.record(at, event);
         }
     }
 }

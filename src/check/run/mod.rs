@@ -7,6 +7,7 @@ mod effects;
 mod finding;
 mod findings;
 mod mirror;
+mod position;
 mod registry;
 mod scan_budget;
 pub(super) mod second_run;

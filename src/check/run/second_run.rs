@@ -4,6 +4,7 @@ use super::{
     context::{CheckedRun, RerunContext},
     effects::{Effect, Symptom},
     finding::Finding,
+    position::LogPosition,
     trace::{Entry, Moment, Trace},
 };
 use crate::{
@@ -52,17 +53,9 @@ pub(crate) fn compare<I: Iterator<Item = (u64, Op)>>(
     [of_result, of_digests]: [Code; 2],
     how: &str,
 ) -> Called<()> {
-    let (mut second, end) = (Trace::new(setup, cx.mirror.trace.as_ref()), (cx.out.line, cx.out.frame));
-    cx.out.variation = Some(how.to_owned());
-    let digests = cx.rerun.run(setup, &mut log(), &mut |line, event, _| {
-        second.record(line, event);
-        (cx.out.line, cx.out.frame) = (line, second.frame);
-        Ok(())
-    })?;
-    (cx.out.line, cx.out.frame) = end;
-    let Some((logged, digests)) = cx.digests.zip(digests) else {
-        return cx.out.skip("a run that met replay's limits is not compared");
-    };
+    let mut second = Trace::new(setup, cx.mirror.trace.as_ref());
+    let both = cx.run_again(setup, &mut log(), how, |at, event| second.record(at, event))?;
+    let Some((logged, digests)) = both else { return Ok(()) };
     let ending = |stage: Stage, waived: Vec<Effect>| {
         let finding = Finding::new(of_digests, Place::Op("settle"), logged, digests);
         let finding =
@@ -102,8 +95,8 @@ pub(crate) fn compare<I: Iterator<Item = (u64, Op)>>(
                 .symptom(Symptom::FirstDifference(waived))
         }
     };
-    (cx.out.line, cx.out.frame) = (line, frame);
+    let end = std::mem::replace(&mut cx.out.at, LogPosition { line, op, frame });
     cx.out.judge(Some(finding.stage(stage).evidence(|evidence| evidence.op = Some(op))));
-    (cx.out.line, cx.out.frame) = end;
+    cx.out.at = end;
     Ok(())
 }

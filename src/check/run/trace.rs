@@ -1,5 +1,6 @@
 //! The results of one run in their order, for comparing with another of the same log.
 
+use super::position::LogPosition;
 use crate::stage::{
     Event, Setup,
     results::{Location, ResultKind, Results},
@@ -25,8 +26,6 @@ pub(crate) struct Entry {
 
 pub(crate) struct Trace<'a> {
     results: Results,
-    pub frame: u64,
-    op: &'static str,
     /// The entries of an earlier run that this one has yet to repeat.
     pub expected: &'a [Entry],
     /// Those from the first that is no repeat. A second run keeps only that one.
@@ -38,17 +37,13 @@ impl<'a> Trace<'a> {
     pub(crate) fn new(setup: &Setup, earlier: Option<&'a Trace<'_>>) -> Self {
         let results = Results::quick(setup, earlier.map(|trace| &trace.results));
         let expected = earlier.map_or(&[][..], |trace| &trace.entries);
-        Self { results, frame: 0, op: "world", expected, entries: Vec::new(), is_second: earlier.is_some() }
+        Self { results, expected, entries: Vec::new(), is_second: earlier.is_some() }
     }
 
-    pub(crate) fn record(&mut self, line: u64, event: &Event<'_>) {
-        let Self { results, frame, op, expected, entries, is_second } = self;
-        *frame += u64::from(matches!(event, Event::FrameBegan));
-        if let Event::Began(began) = event {
-            *op = began.name();
-        }
+    pub(crate) fn record(&mut self, LogPosition { line, op, frame }: LogPosition, event: &Event<'_>) {
+        let Self { results, expected, entries, is_second } = self;
         results.of_event(event, &mut |kind, location, hash, words| {
-            let moment = Moment { line, frame: *frame, kind };
+            let moment = Moment { line, frame, kind };
             match expected {
                 _ if *is_second && !entries.is_empty() => {}
                 [next, rest @ ..] if (next.moment, next.location, next.hash) == (moment, location, hash) => {

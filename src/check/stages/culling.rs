@@ -48,7 +48,7 @@ impl Culling {
         let gone = found.iter().find(|leaf| !cx.state.leaves.contains_key(leaf)).map(|LeafId(leaf)| {
             Finding::new(
                 Code::CullingRemoved,
-                Place::Op(cx.out.op),
+                Place::Op(cx.out.at.op),
                 "only live leaves",
                 format!("leaf {leaf}"),
             )

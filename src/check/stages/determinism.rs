@@ -11,7 +11,7 @@ pub(crate) struct Determinism {}
 
 impl Check for Determinism {
     fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
-        let log = || cx.mirror.steps.iter().map(|step| (step.line, step.op.clone()));
+        let log = || cx.mirror.steps.iter().map(|step| (step.at.line, step.op.clone()));
         let codes = [Code::DeterminismResult, Code::DeterminismDigests];
         second_run::compare(cx, cx.setup, &log, codes, "in a second run")
     }

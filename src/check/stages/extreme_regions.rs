@@ -49,7 +49,7 @@ impl Check for ExtremeRegions {
             }
             Event::Decided { verdict, .. } => match (cx.mirror.bounds, verdict) {
                 (Err(reason @ (Refusal::TooLarge | Refusal::OutOfWorld)), Ok(())) => {
-                    let (place, right) = (Place::Op(cx.out.op), Refused::Because(reason));
+                    let (place, right) = (Place::Op(cx.out.at.op), Refused::Because(reason));
                     let finding = Finding::new(Code::ExtremeAccepted, place, right, Refused::No);
                     Some(finding.stage(Stage::Diff))
                 }

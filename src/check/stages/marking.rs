@@ -83,7 +83,7 @@ fn judge_change(change: &Change<'_>, marked: &Marked, cx: &mut Context<'_>) -> C
         {
             let finding = unmarked(code, chunk, sample, marked, cx.setup.grid()).reaching(change.cells);
             let detail = format!(": it reads sample {sample}, which went from {old} to {new}");
-            return cx.out.conclude(Some(blame_strays(finding.detail(detail), change, cx.out.op)));
+            return cx.out.conclude(Some(blame_strays(finding.detail(detail), change, cx.out.at.op)));
         }
     }
     if marked.counts.is_none() {

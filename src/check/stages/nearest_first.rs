@@ -30,7 +30,7 @@ impl NearestFirst {
         }
         if taken.len() as u64 > budget.max(1) {
             let expected = format!("at most {} chunks", budget.max(1));
-            return Some(Finding::new(Code::TakenBudget, Place::Op(cx.out.op), expected, taken.len()));
+            return Some(Finding::new(Code::TakenBudget, Place::Op(cx.out.at.op), expected, taken.len()));
         }
         let key = |chunk: Chunk| (squared_distance(size, camera, chunk), chunk);
         let out_of_turn = |due: Chunk, took: Chunk| {
@@ -75,7 +75,7 @@ fn judge_rest(taken: &[Chunk], cx: &mut Context<'_>) -> Called<()> {
     let (rest, waiting) = (cx.state.queued.len() - taken.len(), cx.stages.queue.waiting()?);
     cx.out.conclude((rest != waiting).then(|| {
         let left = cx.state.queued.iter().find(|chunk| !taken.contains(chunk));
-        let place = left.map_or(Place::Op(cx.out.op), |chunk| Place::Chunk(*chunk));
+        let place = left.map_or(Place::Op(cx.out.at.op), |chunk| Place::Chunk(*chunk));
         Finding::new(Code::TakenRest, place, format!("{rest} waiting"), format!("{waiting} waiting"))
     }))
 }

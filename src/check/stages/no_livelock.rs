@@ -21,7 +21,7 @@ pub(crate) struct NoLivelock {
 impl Check for NoLivelock {
     #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
-        let op = Place::Op(cx.out.op);
+        let op = Place::Op(cx.out.at.op);
         let next = || cx.state.queued.first().map_or(op.clone(), |chunk| Place::Chunk(*chunk));
         match *event {
             Event::FrameBegan => self.waiting = cx.stages.queue.waiting()?,

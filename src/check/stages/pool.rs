@@ -117,7 +117,7 @@ impl Pool {
 
     fn upload(&mut self, budget: u64, upload: &Upload, cx: &mut Context<'_>) -> Called<()> {
         if upload.bytes > 0 {
-            let (place, most) = (Place::Op(cx.out.op), budget.max(1));
+            let (place, most) = (Place::Op(cx.out.at.op), budget.max(1));
             cx.out.judge((upload.bytes > most).then(|| {
                 Finding::new(Code::PoolBudget, place, format!("at most {most} bytes"), upload.bytes)
             }));
@@ -163,7 +163,7 @@ impl Check for Pool {
                 cx.out.conclude(Some(finding))
             }
             Event::Freed { handle, result } => {
-                let place = self.free(handle).map_or(Place::Op(cx.out.op), Place::Chunk);
+                let place = self.free(handle).map_or(Place::Op(cx.out.at.op), Place::Chunk);
                 let finding = |error| Finding::new(Code::PoolFree, place, "its room given back", error);
                 cx.out.conclude(result.err().map(finding))
             }

@@ -76,7 +76,7 @@ impl Check for Refusal {
         match *event {
             Event::Began(op) => self.begin(op, cx)?,
             Event::Decided { op, verdict: Ok(()) } => self.budget.accept(op),
-            // The edit stands whatever the marker says, so no answer shows this.
+            // The edit is active whatever the marker says, so no answer shows this.
             Event::Covered { region, chunks: &Err(reason) }
                 if self.is_edit && cx.mirror.legal_bounds().is_some() =>
             {

@@ -155,7 +155,7 @@ impl Check for RoundTrip {
                 let place = Place::Op("reopen");
                 cx.out.judge(Some(Finding::new(Code::RoundTripUnreadable, place, "the same field", error)));
             }
-            Event::Covered { chunks: Ok(chunks), .. } if cx.out.op == "unload" => {
+            Event::Covered { chunks: Ok(chunks), .. } if cx.out.at.op == "unload" => {
                 let leaving = chunks.iter().filter(|chunk| cx.state.loaded.contains(chunk));
                 let blocks = leaving.flat_map(blocks_of).filter(|block| self.touched.contains(block));
                 self.held = read_blocks(blocks, cx)?;

@@ -102,7 +102,7 @@ impl Check for Translation {
                 Setup::new(header.clone().origin(header.origin.plus(shift))).expect("any origin is possible");
             let log = || {
                 steps.iter().zip(&moves).map(|(step, moves)| {
-                    (step.line, if *moves { moved(&step.op, shift) } else { step.op.clone() })
+                    (step.at.line, if *moves { moved(&step.op, shift) } else { step.op.clone() })
                 })
             };
             let codes = [Code::TranslationResult, Code::TranslationDigests];

@@ -43,6 +43,15 @@ impl<R: BufRead> Decoder<R> {
     }
 
     pub(super) fn next(&mut self) -> Result<Decoded, Problem> {
+        self.decode().map_err(|problem| match problem.at.and_then(|at| self.source.text.as_bytes().get(at)) {
+            Some(0) => {
+                problem.help("text with zero bytes may be UTF-16 with no byte-order mark: save it as UTF-8")
+            }
+            _ => problem,
+        })
+    }
+
+    fn decode(&mut self) -> Result<Decoded, Problem> {
         self.last = None;
         loop {
             self.source.forget_earlier_lines();

@@ -74,7 +74,7 @@ impl DiffLayer {
     /// Takes back and refunds the newest edit, at that edit's own cost. Returns the chunks that it affected.
     pub fn undo(&mut self) -> Option<Vec<Chunk>> {
         let edit = self.edits.pop()?;
-        let brush = standing(edit);
+        let brush = placed(edit);
         let chunks = affected(self.grid, brush.reach);
         self.tiles.unstamp(self.edits.len(), &brush);
         if let Some(index) = self.index.get_mut() {
@@ -107,7 +107,7 @@ impl DiffLayer {
     pub fn set_base(&mut self, base: &Base) -> Result<Vec<Chunk>, Refusal> {
         let region = admit::base(base)?.grown(-1, -1);
         let terrain = |sample: Cell| fixed::round_terrain(base.density[region.index(sample)]);
-        self.tiles.rebase(region, terrain, |edit| standing(self.edits[edit]));
+        self.tiles.rebase(region, terrain, |edit| placed(self.edits[edit]));
         self.version += 1;
         Ok(affected(self.grid, region))
     }
@@ -116,13 +116,13 @@ impl DiffLayer {
         self.index.get_or_init(|| {
             let mut index = ChunkIndex::default();
             for (number, edit) in self.edits.iter().enumerate() {
-                index.push(number, &affected(self.grid, standing(*edit).reach));
+                index.push(number, &affected(self.grid, placed(*edit).reach));
             }
             index
         })
     }
 
-    /// Sets the budget for later edits. Those that stand stay, and count against it.
+    /// Sets the budget for later edits. Active ones stay, and count against it.
     pub fn set_limits(&mut self, limits: Limits) -> Result<(), Refusal> {
         admit::limits(&limits).map(|()| self.budget.limits = limits)
     }
@@ -132,7 +132,7 @@ impl DiffLayer {
         self.budget.limits
     }
 
-    /// What the edits that stand have spent, whatever their order.
+    /// What the active edits have spent, whatever their order.
     pub fn spent(&self) -> Spent {
         self.budget.spent()
     }
@@ -164,7 +164,7 @@ impl DiffLayer {
         Snapshot::new(&self.tiles, self.grid.samples(chunk, HALO), self.version)
     }
 
-    /// The edits that stand, oldest first.
+    /// The active edits, oldest first.
     pub fn edits(&self) -> &[Edit] {
         &self.edits
     }
@@ -208,8 +208,8 @@ fn affected(grid: Grid, samples: Region) -> Vec<Chunk> {
     grid.chunks(samples.grown(i64::from(HALO) + 1, HALO.into())).collect()
 }
 
-fn standing(edit: Edit) -> PlacedEdit {
-    PlacedEdit::new(edit).expect("an edit that stands was legal")
+fn placed(edit: Edit) -> PlacedEdit {
+    PlacedEdit::new(edit).expect("an active edit was legal")
 }
 
 impl Field for DiffLayer {

@@ -123,7 +123,7 @@ fn restore(saved: Saved) -> Option<DiffLayer> {
         layer.tiles.rebase(
             cells,
             |sample| values[cells.index(sample)],
-            |_| unreachable!("no edit stands yet"),
+            |_| unreachable!("there is no edit yet"),
         );
     }
     saved.edits.iter().try_for_each(|edit| layer.apply(edit.edit()?).ok().map(drop))?;

@@ -39,7 +39,7 @@ impl SharedDiff {
         Self { summary: AtomicU64::new(summary(&layer)), layer: RwLock::new(layer) }
     }
 
-    /// Whether any edit stands. It takes no lock.
+    /// Whether any edit is active. It takes no lock.
     pub fn has_edits(&self) -> bool {
         self.summary.load(Ordering::Acquire) & 1 == 1
     }

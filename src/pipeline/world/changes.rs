@@ -56,7 +56,7 @@ impl World {
             self.stats.counts += counts;
 
             if let Some(bounds) = bounds.filter(|_| self.setup.header().autoload) {
-                // The edit stands whatever the marker says.
+                // The edit is active whatever the marker says.
                 let chunks = match self.cover_exactly(bounds, true, see) {
                     Err(Stop::Refused(_)) => Vec::new(),
                     chunks => chunks?,

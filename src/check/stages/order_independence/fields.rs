@@ -23,7 +23,7 @@ impl Run {
         let end = stretch.edits.last().map_or(0, |last| last.step + 1);
         let places = &self.places[std::mem::replace(&mut self.done, end)..end];
         for step in places.iter().map(|place| &cx.mirror.steps[*place]).filter(|step| !step.refused) {
-            cx.out.line = step.line;
+            cx.out.at = step.at;
             if let Op::Custom(custom) = &step.op {
                 supported(self.field.custom(custom))?;
             } else if let Some(op) = step.op.field_op()
@@ -63,7 +63,7 @@ pub(super) fn judge(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<
         for (at, stretch) in stretches.iter().enumerate().filter(|(_, stretch)| choice < stretch.orders.len())
         {
             if at >= right.len() || !run.finish(stretch, cx)? {
-                cx.out.sampled("orders in which the field refused an edit that stood");
+                cx.out.sampled("orders in which the field refused an edit that it had accepted");
                 break;
             }
             if let Some(((block, _), _)) =
@@ -98,7 +98,7 @@ fn explain(
     let lines = |wanted: &dyn Fn(Region) -> bool| {
         orders.map(|order| {
             let edits = order.iter().map(|edit| stretch.edits[*edit]).filter(|edit| wanted(edit.reach));
-            Vec::from_iter(edits.map(|edit| cx.mirror.steps[edit.step].line))
+            Vec::from_iter(edits.map(|edit| cx.mirror.steps[edit.step].at))
         })
     };
     let [first, second] = match lines(&|reach| reach.contains(sample)) {
@@ -106,11 +106,8 @@ fn explain(
         [first, second] if first == second => lines(&|_| true),
         differing => differing,
     };
-    cx.out.line = first.last().copied().unwrap_or(cx.out.line);
-    if let Some(step) = cx.mirror.steps.iter().find(|step| step.line == cx.out.line) {
-        (cx.out.op, cx.out.frame) = (step.op.name(), step.frame);
-    }
+    cx.out.at = first.last().copied().unwrap_or(cx.out.at);
     let [expected, actual] = [(&values[0], first), (&values[1], second)]
-        .map(|(value, order)| format!("{value} after {}", orders::lines(order.into_iter())));
+        .map(|(value, order)| format!("{value} after {}", orders::lines(order.iter().map(|at| at.line))));
     Ok(Finding::new(Code::OrderSample, Place::Cell(sample), expected, actual))
 }

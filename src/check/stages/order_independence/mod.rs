@@ -4,7 +4,7 @@
 //!
 //! Edits move only within a stretch of the log that has no `undo`, `clear`, `limits`, `unload`, `base`,
 //! `reopen`, `custom` or edit that is later undone. Refused edits are left out, so no order changes which
-//! edits stand. Of the other orders, one goes through the whole pipeline and the rest through the field
+//! edits are active. Of the other orders, one goes through the whole pipeline and the rest through the field
 //! alone.
 //!
 //! Catches `diff-float-sum` and `drain-insertion-ties`.
@@ -39,9 +39,9 @@ impl Check for OrderIndependence {
         let undone = orders::undone(&cx.mirror.steps);
         undone.iter().for_each(|_| cx.out.sampled("edits that are later undone keep their place"));
         let stretches = orders::stretches(&cx.mirror.steps, &undone);
-        let end = cx.out.line;
+        let end = cx.out.at;
         let agree = fields::judge(&stretches, cx)?;
-        cx.out.line = end;
+        cx.out.at = end;
         if cx.mirror.state.stalled {
             cx.out.sampled("the world never settled, so its meshes were not compared");
         } else if !self.chunks.is_empty() {

@@ -16,15 +16,8 @@ fn judge_settled(
     ways: [String; 2],
     cx: &mut RerunContext<'_>,
 ) -> Called<()> {
-    let end = cx.out.line;
-    cx.out.variation = Some(how.to_owned());
-    let digests = cx.rerun.run(cx.setup, &mut log.iter().cloned(), &mut |line, _, _| {
-        cx.out.line = line;
-        Ok(())
-    })?;
-    cx.out.line = end;
-    let (logged, other) = match cx.digests.zip(digests) {
-        None => return cx.out.skip("a run that met replay's limits is not compared"),
+    let (logged, other) = match cx.run_again(cx.setup, &mut log.iter().cloned(), how, |_, _| {})? {
+        None => return Ok(()),
         Some((logged, other)) if logged == other => return cx.out.conclude(None),
         Some(both) => both,
     };
@@ -48,13 +41,14 @@ pub(super) fn judge_edit_order(stretches: &[Stretch], cx: &mut RerunContext<'_>)
     let steps = &cx.mirror.steps;
     let places = orders::rearranged(steps.len(), stretches, Some(0));
     let moved = places.iter().enumerate().filter(|(at, place)| at != *place);
-    let (from, to): (Vec<_>, Vec<_>) = moved.map(|(at, place)| (steps[at].line, steps[*place].line)).unzip();
+    let (from, to): (Vec<_>, Vec<_>) =
+        moved.map(|(at, place)| (steps[at].at.line, steps[*place].at.line)).unzip();
     if from.is_empty() {
         return Ok(());
     }
     let kept =
         places.iter().map(|place| &steps[*place]).filter(|step| !step.refused && changes_the_world(&step.op));
-    let log: Vec<_> = kept.map(|step| (step.line, step.op.clone())).collect();
+    let log: Vec<_> = kept.map(|step| (step.at.line, step.op.clone())).collect();
     let ways = [from, to].map(|order| format!("after {}", orders::lines(order.into_iter())));
     judge_settled(Code::OrderEdits, &log, "with commuting edits in another order", ways, cx)
 }
@@ -72,19 +66,21 @@ pub(super) fn judge_schedule(cx: &mut RerunContext<'_>) -> Called<()> {
     };
     let mut log = vec![(1, camera(cx.setup.header().origin.into(), &mut random))];
     for step in cx.mirror.steps.iter().filter(|step| !step.refused && changes_the_world(&step.op)) {
-        let op = match (&step.op, step.op.class()) {
-            (Op::Camera(logged), _) => camera(logged.at, &mut random),
-            (_, Class::Schedule) => frame(&mut random),
-            (op, _) => op.clone(),
+        let op = if let Op::Camera(logged) = step.op {
+            camera(logged.at, &mut random)
+        } else if step.op.class() == Class::Schedule {
+            frame(&mut random)
+        } else {
+            step.op.clone()
         };
-        log.push((step.line, op));
+        log.push((step.at.line, op));
         let next = match opening.next() {
             Some(delay) => Some(Frame::default().chunks(32).delay(delay).into()),
             None => (random.below(4) == 0).then(|| frame(&mut random)),
         };
-        log.extend(next.map(|frame| (step.line, frame)));
+        log.extend(next.map(|frame| (step.at.line, frame)));
     }
-    log.push((cx.out.line, Op::Settle));
+    log.push((cx.out.at.line, Op::Settle));
     log.retain(|(_, op)| cx.engine.declaration().lacks(op, &cx.setup.hexes()).is_none());
     let ways = ["as logged", "with those"].map(str::to_owned);
     judge_settled(Code::OrderSchedule, &log, "with other frame budgets, delays and cameras", ways, cx)
