@@ -129,10 +129,10 @@ impl Summary {
 
     /// Why it cannot pass, even with no failure.
     pub(crate) fn shortfall(&self) -> Option<&'static str> {
-        match self.stop {
-            Stop::Interrupted if !self.endless => Some("it was interrupted before its end"),
-            Stop::Interrupted | Stop::Time if self.runs == 0 => Some("it ended before any log had run"),
-            _ if self.runs == 0 || self.limited + self.unfinished < self.runs => None,
+        match (self.stop, self.runs) {
+            (Stop::Interrupted, _) if !self.endless => Some("it was interrupted before its end"),
+            (Stop::Interrupted | Stop::Time, 0) => Some("it ended before any log had run"),
+            (_, runs) if runs == 0 || self.limited + self.unfinished < runs => None,
             _ if self.unfinished == 0 => Some("every log met a limit of replay, so nothing was tested"),
             _ => Some("no log was replayed to its end: a waiver covers what stopped them"),
         }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Code, Evidence, Invariant};
 use crate::{
     log::Ray,
-    space::{Aabb, Cell, Chunk, Position, Region},
+    space::{Aabb, Cell, Chunk, Grid, Position, Region},
     stage::Stage,
 };
 
@@ -32,6 +32,18 @@ pub enum Place {
     Source(String),
     /// The operation of this name, as a whole.
     Op(&'static str),
+}
+
+impl Place {
+    /// Where it is, if it is no larger than a chunk.
+    pub(crate) fn point(&self, grid: Grid) -> Option<Position> {
+        match *self {
+            Place::Chunk(chunk) => Some(grid.origin(chunk).plus([grid.size() / 2; 3]).into()),
+            Place::Cell(cell) => Some(cell.into()),
+            Place::Point(point) => Some(point),
+            Place::Region(_) | Place::Node(_) | Place::Ray(_) | Place::Source(_) | Place::Op(_) => None,
+        }
+    }
 }
 
 impl fmt::Display for Place {

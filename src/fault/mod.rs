@@ -1,6 +1,8 @@
 //! Seeded faults: plausible wrong stages that prove the checks can fail. Each is silent until its trigger,
 //! and knows nothing of the checks.
 
+#![expect(clippy::wildcard_enum_match_arm, reason = "over bugs")]
+
 /// The bugs of one file, each a variant of its `Bug` with a name and what goes wrong. Its `install` swaps one in.
 macro_rules! bugs {
     ($($variant:ident $name:literal $summary:literal;)*) => {

@@ -164,7 +164,7 @@ impl Style {
             Bulk::Length => 100 + dice.under(300),
             _ if self.crowd.is_some() => Crowd::length(dice),
             _ if chunk > 16 || self.bulk == Bulk::Edits => 4 + dice.under(8),
-            _ => 8 + dice.under(45),
+            Bulk::None | Bulk::Edits => 8 + dice.under(45),
         }
     }
 

@@ -160,3 +160,13 @@ pub(crate) fn clipped(text: &str, width: usize) -> String {
     let dots = if text.len() > width { "..." } else { "" };
     format!("{}{dots}", &text[..text.floor_char_boundary(width)])
 }
+
+/// The first few items with commas between, and how many more there are.
+pub(crate) fn listed(items: impl IntoIterator<Item = impl fmt::Display>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown = Vec::from_iter(items.by_ref().take(most).map(|item| item.to_string())).join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}

@@ -49,7 +49,7 @@ pub(crate) use builders::{constructor, defaults, setters, variants_from};
 pub use control::{Custom, Frame, Note};
 pub use edit::{Base, Block, Capsule, Cuboid, Limits, Mode, Sphere};
 pub use error::ReadError;
-pub(crate) use error::{Problem, clipped, is_obeyed, printable};
+pub(crate) use error::{Problem, clipped, is_obeyed, listed, printable};
 pub use named::UnknownName;
 pub(crate) use named::{by_name, named};
 pub(crate) use numbers::Number;

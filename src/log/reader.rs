@@ -1,5 +1,7 @@
 //! Reading a log as a stream, in whichever encoding it has.
 
+#![expect(clippy::wildcard_enum_match_arm, reason = "over states")]
+
 use std::{
     cell::Cell,
     fs::File,

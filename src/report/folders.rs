@@ -10,7 +10,7 @@ use std::{
 use walkdir::{DirEntry, WalkDir};
 
 use super::{FileError, count, shown};
-use crate::log::{Encoding, Reader};
+use crate::log::{Encoding, Reader, listed};
 
 /// How the names end of what redig itself writes beside logs, and of what editors leave there.
 const REPORTS: [&str; 4] = [".html", ".xml", ".snap", ".snap.new"];
@@ -155,11 +155,8 @@ impl Listing {
 
 /// A line on the files that were not replayed, if there are any.
 pub(crate) fn passed_over<'a>(others: impl IntoIterator<Item = &'a PathBuf>) -> Option<String> {
-    const NAMED: usize = 8;
-    let others = Vec::from_iter(others);
-    let names = Vec::from_iter(others.iter().take(NAMED).map(|path| shown(path))).join(", ");
-    let more =
-        if others.len() > NAMED { format!(" and {} more", others.len() - NAMED) } else { String::new() };
+    let others = Vec::from_iter(others.into_iter().map(|path| shown(path)));
     let files = count(others.len() as u64, "file");
-    (!others.is_empty()).then(|| format!("passed over {files} that cannot be read as a log: {names}{more}"))
+    let line = format!("passed over {files} that cannot be read as a log: {}", listed(&others, 8));
+    (!others.is_empty()).then_some(line)
 }

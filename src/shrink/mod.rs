@@ -16,7 +16,7 @@ use std::sync::{Arc, atomic::AtomicBool};
 use self::{goal::Goal, trial::Trial};
 use crate::{
     check::{Code, Invariant, Violation},
-    log::Op,
+    log::{Op, setters},
     replay::{self, Replay},
     stage::{Engine, Loss, MakeEngine},
 };
@@ -101,17 +101,16 @@ pub enum Error {
     Interrupted,
 }
 
+setters!(Shrinker {
+    /// Only these run.
+    checks: &[Invariant],
+});
+
 impl Shrinker {
     /// Replays on the engines that `make` gives. It is called for each replay, since an engine may keep state.
     #[must_use]
     pub fn engine(self, make: impl Fn() -> Engine + Send + Sync + 'static) -> Self {
         Self { engine: Arc::new(make), ..self }
-    }
-
-    /// Runs only these checks.
-    #[must_use]
-    pub fn checks(self, checks: &[Invariant]) -> Self {
-        Self { checks: checks.to_vec(), ..self }
     }
 
     /// Stops within one operation of `flag` being set, and gives the best log so far.

@@ -4,10 +4,9 @@ use itertools::Itertools;
 
 use super::trial::Trial;
 use crate::{
-    check::Place,
     generate::Kind,
     log::{Class, Op},
-    space::Position,
+    space::Grid,
 };
 
 /// Up to this length, the guesses are not worth making.
@@ -45,16 +44,8 @@ fn keep_the_end(trial: &mut Trial<'_>) -> bool {
 
 /// Or of those near the same place, however long ago.
 fn keep_the_nearest(trial: &mut Trial<'_>) -> bool {
-    let centre = match trial.violation().place {
-        Place::Cell(cell) => Some(cell.into()),
-        Place::Point(point) => Some(point),
-        Place::Chunk(chunk) => {
-            let size = i64::from(trial.draft.world.chunk);
-            Some(Position::from(chunk.0.map(|axis| axis.saturating_mul(size).saturating_add(size / 2))))
-        }
-        _ => trial.trigger().and_then(Op::place),
-    };
-    let Some(centre) = centre else { return false };
+    let point = Grid::new(trial.draft.world.chunk).and_then(|grid| trial.violation().place.point(grid));
+    let Some(centre) = point.or_else(|| trial.trigger()?.place()) else { return false };
     let distance = |op: &Op| {
         // A region reaches far from its first corner.
         let place = op.place().filter(|_| op.class() != Class::Chunks)?;

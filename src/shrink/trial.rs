@@ -136,7 +136,7 @@ impl<'a> Trial<'a> {
             Screen::Untried(_) => {
                 self.judge(&checks, &self.log(&self.draft)).map_or(Screen::Blind, |_| Screen::Trusted)
             }
-            known => known,
+            known @ (Screen::Trusted | Screen::Doubted | Screen::Blind) => known,
         };
         passes || self.screen == Screen::Blind
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     check::run::LoggedOp,
-    log::{Class, Form, Mode, Op},
+    log::{Class, Form, Mode, Op, listed},
     numeric::Random,
     oracle::field::BLOCKS,
     space::{Cell, Chunk, Region},
@@ -161,11 +161,6 @@ pub(crate) fn rearranged(steps: usize, stretches: &[Stretch], choice: Option<usi
 }
 
 /// "lines 2, 3, 4".
-pub(crate) fn lines(mut lines: impl ExactSizeIterator<Item = u64>) -> String {
-    let shown = lines.by_ref().take(16).join(", ");
-    if lines.len() == 0 {
-        format!("lines {shown}")
-    } else {
-        format!("lines {shown} and {} more", lines.len())
-    }
+pub(crate) fn lines(lines: impl IntoIterator<Item = u64>) -> String {
+    format!("lines {}", listed(lines, 16))
 }

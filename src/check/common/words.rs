@@ -1,10 +1,8 @@
 //! The wording that several checks share.
 
-use itertools::Itertools;
-
 use crate::{
     check::Place,
-    log::{Op, Operand},
+    log::{Op, Operand, listed},
     space::Chunk,
 };
 
@@ -16,12 +14,7 @@ pub(crate) const AFTER_CUSTOM: &str = "after a `custom`, only the engine knows w
 
 /// A few chunks for a message.
 pub(crate) fn list(chunks: &[Chunk]) -> String {
-    let shown = chunks.iter().take(8).format(", ");
-    match chunks.len() {
-        0 => "no chunk".to_owned(),
-        1..=8 => shown.to_string(),
-        count => format!("{shown} and {} more", count - 8),
-    }
+    if chunks.is_empty() { "no chunk".to_owned() } else { listed(chunks, 8) }
 }
 
 pub(crate) fn outcome(distance: Option<f64>) -> String {

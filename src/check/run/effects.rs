@@ -37,13 +37,14 @@ pub(crate) enum Symptom {
 }
 
 /// What an operation looks at or changes.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Area {
     Box(Aabb),
     /// With a direction of length 1.
     Ray(Ray),
     /// A tile follows the terrain at any height, so this takes in all above and below the ray.
     HexRay(Ray),
+    #[default]
     Everywhere,
 }
 
@@ -60,6 +61,7 @@ pub(crate) struct Effect {
     bounds: Option<Aabb>,
 }
 
+#[derive(Default)]
 pub(crate) struct Effects {
     setup: Setup,
     pub all: Vec<Effect>,
@@ -68,7 +70,7 @@ pub(crate) struct Effects {
     /// The last operation that is no remark.
     line: u64,
     area: Area,
-    settled: bool,
+    unsettled: bool,
     /// Whether `undo` or `limits` has made the verdict on one edit matter to others.
     edits_interact: bool,
 }
@@ -90,15 +92,7 @@ fn passes(ray: &Ray, bounds: &Aabb, axes: &[usize]) -> bool {
 
 impl Effects {
     pub(crate) fn new(setup: &Setup) -> Self {
-        Self {
-            setup: setup.clone(),
-            all: Vec::new(),
-            touched: Vec::new(),
-            line: 0,
-            area: Area::Everywhere,
-            settled: true,
-            edits_interact: false,
-        }
+        Self { setup: setup.clone(), ..Self::default() }
     }
 
     /// `bounds` are those of the operation that is running.
@@ -131,8 +125,8 @@ impl Effects {
             }
             Event::Crossed { ray, .. } => self.area = Area::Ray(*ray),
             Event::CastTiles { ray, .. } => self.area = Area::HexRay(*ray),
-            Event::Pushed(_) => self.settled = false,
-            Event::Ended { op: Op::Settle, .. } => self.settled = true,
+            Event::Pushed(_) => self.unsettled = true,
+            Event::Ended { op: Op::Settle, .. } => self.unsettled = false,
             Event::Finished => self.area = Area::Everywhere,
             _ => {}
         }
@@ -187,10 +181,12 @@ impl Effects {
 
     /// The waiver of a finding that can have caused this one.
     pub(crate) fn cause_of(&self, found: &Violation, symptom: &Symptom) -> Option<usize> {
-        let other_run: &[Effect] = match symptom {
-            Symptom::FirstDifference(effects) | Symptom::SettledWorld(effects) => effects,
-            _ => &[],
-        };
+        let other_run: &[Effect] =
+            if let Symptom::FirstDifference(effects) | Symptom::SettledWorld(effects) = symptom {
+                effects
+            } else {
+                &[]
+            };
         let area = self.bounds_of(&found.place).map_or(self.area, Area::Box);
         let is_touched =
             area == Area::Everywhere || self.touched.iter().any(|bounds| self.meets(bounds, area));
@@ -238,7 +234,7 @@ impl Effects {
         match effect.reach {
             Reach::Nothing => false,
             Reach::Operation => effect.line == self.line,
-            Reach::Timing => !self.settled && is_touched,
+            Reach::Timing => self.unsettled && is_touched,
             Reach::Touched => is_touched,
             Reach::Near if effect.invariant == Invariant::Refusal && self.edits_interact && is_touched => {
                 true

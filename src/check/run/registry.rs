@@ -89,6 +89,7 @@ fn of_whole(invariant: Invariant, declared: &Declaration, setup: &Setup) -> Choi
 }
 
 /// Of two checks that trip on one event, the lower is the better account of the fault, and so runs first.
+#[expect(clippy::wildcard_enum_match_arm, reason = "over invariants")]
 pub(crate) fn precedence(invariant: Invariant) -> u8 {
     match invariant {
         Invariant::Determinism | Invariant::RoundTrip | Invariant::Marking => 0,

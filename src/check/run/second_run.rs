@@ -13,9 +13,6 @@ use crate::{
     stage::{Called, Role, Setup, Stage},
 };
 
-/// Gives the operations of a variation, as often as it is asked.
-pub(crate) type Variation<'a, I> = &'a dyn Fn() -> I;
-
 /// Whether right stages may give another result there. A superset may depend on where in the world it is, and which
 /// of tied triangles the reference picker names depends on their order in the mesh.
 fn is_free(stage: Stage, is_moved: bool, cx: &RerunContext<'_>) -> bool {
@@ -49,7 +46,7 @@ fn difference(code: Code, op: &'static str, pair: [Option<&Entry>; 2], setup: &S
 pub(crate) fn compare<I: Iterator<Item = (u64, Op)>>(
     cx: &mut RerunContext<'_>,
     setup: &Setup,
-    log: Variation<'_, I>,
+    log: &dyn Fn() -> I,
     [of_result, of_digests]: [Code; 2],
     how: &str,
 ) -> Called<()> {

@@ -1,6 +1,8 @@
 //! Feeds serde from a parsed tree, strictly: a list is never a struct, and an unknown field is never passed
 //! over.
 
+#![expect(clippy::wildcard_enum_match_arm, reason = "over JSON values")]
+
 use std::{borrow::Cow, fmt::Display, str::FromStr};
 
 use serde::de::{

@@ -15,10 +15,8 @@ use self::{
 };
 use super::object;
 use crate::{
-    check::{Place, Violation},
     log::{Record, clipped, line_of, printable, world_of},
     replay::{Error, Replay, Report},
-    space::{Cell, Position, Region},
     stage::{Engine, Setup},
 };
 
@@ -28,20 +26,6 @@ const STYLE: &str = include_str!("page.css");
 /// Of a longer log, the page lists the lines around its steps.
 const MAX_LINES: usize = 100_000;
 const MAX_WIDTH: usize = 400;
-
-/// The cell that a violation points at.
-fn focus(violation: &Violation, setup: &Setup) -> Option<Cell> {
-    let middle = |region: Region| {
-        Position::from(region.min).plus(region.max.minus(region.min).map(|side| side as f64 / 2.0)).cell()
-    };
-    match &violation.place {
-        Place::Cell(cell) => Some(*cell),
-        Place::Point(point) => point.cell(),
-        Place::Chunk(chunk) => middle(setup.grid().cells(*chunk)),
-        _ => None,
-    }
-    .filter(|cell| cell.in_world())
-}
 
 fn lines(log: &[Record], track: &Track) -> Vec<(u64, String)> {
     let near = |line: u64| {
@@ -62,7 +46,8 @@ fn packed(bytes: &[u8]) -> String {
 pub(crate) fn page(log: &[Record], report: &Report, engine: Engine, command: &str) -> Result<String, Error> {
     let setup = Setup::new(world_of(log)).expect("the log has been replayed");
     let first = report.violations.first();
-    let plan = Plan::new(log, first, first.and_then(|first| focus(first, &setup)));
+    let focus = first.and_then(|first| first.place.point(setup.grid())?.cell());
+    let plan = Plan::new(log, first, focus.filter(|cell| cell.in_world()));
     let mut shared = SharedTables::default();
     let mut record = |engine: Engine| {
         let mut timeline = Timeline::new(&setup, &plan, &mut shared);

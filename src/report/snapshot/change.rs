@@ -49,9 +49,9 @@ pub(crate) fn rows(stored: &str, now: &str, colour: bool) -> String {
         }
         rows.extend(group.iter().flat_map(|op| op.iter_changes(&old, &new)).map(|change| {
             let row = format!("{} {}", change.tag(), printable(change.value().trim_end()));
-            match change.tag() {
-                ChangeTag::Delete if colour => format!("\x1b[31m{row}\x1b[0m"),
-                ChangeTag::Insert if colour => format!("\x1b[32m{row}\x1b[0m"),
+            match (change.tag(), colour) {
+                (ChangeTag::Delete, true) => format!("\x1b[31m{row}\x1b[0m"),
+                (ChangeTag::Insert, true) => format!("\x1b[32m{row}\x1b[0m"),
                 _ => row,
             }
         }));

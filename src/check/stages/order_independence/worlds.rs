@@ -49,7 +49,7 @@ pub(super) fn judge_edit_order(stretches: &[Stretch], cx: &mut RerunContext<'_>)
     let kept =
         places.iter().map(|place| &steps[*place]).filter(|step| !step.refused && changes_the_world(&step.op));
     let log: Vec<_> = kept.map(|step| (step.at.line, step.op.clone())).collect();
-    let ways = [from, to].map(|order| format!("after {}", orders::lines(order.into_iter())));
+    let ways = [from, to].map(|order| format!("after {}", orders::lines(order)));
     judge_settled(Code::OrderEdits, &log, "with commuting edits in another order", ways, cx)
 }
 
