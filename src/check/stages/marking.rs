@@ -27,14 +27,17 @@ fn mesh_change(
     let mut samples = cx.samples_of(chunk)?;
     let mut mesh_of = |part: &Samples| {
         samples.overlay(part);
-        let mesh = cx.fresh_mesh(chunk, &samples)?;
-        let counts = near_surface || (cx.mirror.inspect)(&mesh, &samples, change.halo, cx.declared()).is_ok();
-        Called::Ok((mesh, counts))
+        cx.fresh_mesh(chunk, &samples)
     };
-    let ((before, true), (after, true)) = (mesh_of(change.before)?, mesh_of(change.after)?) else {
-        return Ok(None);
+    let (before, after) = (mesh_of(change.before)?, mesh_of(change.after)?);
+    let mut is_sound = |mesh: &Mesh, part: &Samples| {
+        samples.overlay(part);
+        (cx.mirror.inspect)(mesh, &samples, change.halo, cx.declared()).is_ok()
     };
-    if same_mesh(&before, &after) {
+    // Most are the same, and comparing is far quicker than inspecting.
+    if same_mesh(&before, &after)
+        || !(near_surface || (is_sound(&before, change.before) && is_sound(&after, change.after)))
+    {
         return Ok(None);
     }
     let [before, after] = [before, after].map(|mesh| Mesh { normals: Vec::new(), ..mesh });

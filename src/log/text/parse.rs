@@ -43,6 +43,10 @@ fn value<R: BufRead>(source: &mut Source<R>, tokens: &mut Vec<Token>, depth: usi
             tokens.len() - own
         }
         Some(b'"') => string(source)?,
+        _ if let Some(length) = decimal_length(source.rest().as_bytes()) => {
+            source.advance(length);
+            length
+        }
         _ => word(source)?,
     };
     tokens[own] = Token::new(start, length);
@@ -131,6 +135,15 @@ pub(super) fn word_length(text: &str) -> usize {
         c.is_ascii_alphanumeric() || matches!(c, '+' | '-' | '.' | '(' | ')' | '#' | '_' | '\u{221e}')
     };
     text.find(|c| !in_word(c)).unwrap_or(text.len())
+}
+
+/// The length of a plain decimal in a list. A mesh has millions, and they need no trial parse.
+fn decimal_length(text: &[u8]) -> Option<usize> {
+    let digits = |from: usize| from + text[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let sign = usize::from(text.starts_with(b"-"));
+    let point = digits(sign);
+    let end = if text.get(point) == Some(&b'.') { digits(point + 1) } else { point };
+    (point > sign && matches!(text.get(end), Some(b',' | b']'))).then_some(end)
 }
 
 /// Passes a number or a keyword, and gives its length.
