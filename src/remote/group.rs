@@ -105,8 +105,7 @@ fn spawn_grouped(command: Command) -> io::Result<(Child, Option<Child>)> {
 
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
     const CREATE_NO_WINDOW: u32 = 0x800_0000;
-    let mut flags = CreationFlags(Default::default());
-    flags.0.0 = CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW;
+    let flags = CreationFlags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
     Ok((CommandWrap::from(command).wrap(flags).wrap(KillOnDrop).wrap(JobObject).spawn()?, None))
 }
 
