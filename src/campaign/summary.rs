@@ -27,7 +27,7 @@ pub struct Summary {
     pub checks: BTreeMap<Invariant, u64>,
     /// For every situation, the runs that reached it.
     pub situations: BTreeMap<Situation, u64>,
-    /// One for each code and stage, and for each source line that panicked, in the order found.
+    /// One for each code and stage, and of crashes for each source line, or call and status, in the order found.
     pub findings: Vec<Finding>,
     /// For each waiver that the engine has, in order.
     pub waived: Vec<Waived>,

@@ -94,6 +94,7 @@ pub struct Violation {
 
 impl Violation {
     /// Two that differ in this are two bugs. A crash is known by its source line, or else by its call and status.
+    /// `.ci/merge-findings` groups the findings of shards in the same way.
     pub(crate) fn kind(&self) -> (Code, Stage, Option<&str>, Option<i32>) {
         // Memory is weighed now and then, so chance decides the call.
         let call = self.evidence.call.filter(|_| self.code != Code::CrashMemory);

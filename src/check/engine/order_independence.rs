@@ -62,7 +62,7 @@ impl Check for OrderIndependence {
                 let (first, second) =
                     first.zip(second).filter(|(a, b)| a != b && !(a.is_nan() && b.is_nan()))?;
                 let Stretch { edits, orders } = &stretches[nth];
-                let lines = |order: &mut dyn ExactSizeIterator<Item = usize>| {
+                let lines = |order: &mut dyn Iterator<Item = usize>| {
                     orders::lines(order.map(|edit| steps[edits[edit].step].at.line))
                 };
                 let expected = format!("{first} after {}", lines(&mut (0..edits.len())));
