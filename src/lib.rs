@@ -69,6 +69,10 @@ struct LibraryPage;
 #[doc = include_str!("../docs/your-engine.md")]
 struct GuidePage;
 
+#[cfg(all(doctest, feature = "replay"))]
+#[doc = include_str!("../docs/cubes.md")]
+struct CubesPage;
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/recording.md")]
 struct RecordingPage;

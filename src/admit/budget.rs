@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use glam::DVec3;
 
 use crate::{
-    log::{Brush, Edit, Form, Limits, Refusal, Shape},
+    log::{Brush, Form, Limits, Refusal, Shape},
     space::cast,
     stage::Spent,
 };
@@ -22,7 +22,7 @@ pub(crate) struct Budget {
 
 impl Budget {
     /// For an edit that is otherwise legal.
-    pub(crate) fn allows(&self, edit: &Edit) -> Result<(), Refusal> {
+    pub(crate) fn allows(&self, edit: &Form<'_>) -> Result<(), Refusal> {
         let Limits { edits, radius: max_radius, volume: max_volume, .. } = self.limits;
         if edits > 0 && self.edits >= edits {
             Err(Refusal::EditLimit)
@@ -35,12 +35,12 @@ impl Budget {
         }
     }
 
-    pub(crate) fn spend(&mut self, edit: &Edit) {
+    pub(crate) fn spend(&mut self, edit: &Form<'_>) {
         self.edits += 1;
         self.volume += volume(edit);
     }
 
-    pub(crate) fn refund(&mut self, edit: &Edit) {
+    pub(crate) fn refund(&mut self, edit: &Form<'_>) {
         self.edits -= 1;
         self.volume -= volume(edit);
     }
@@ -55,31 +55,32 @@ impl Budget {
 }
 
 /// Whether an edit is over the limits by more than any rounding.
-pub(crate) fn plainly_refuses(limits: Limits, spent: Spent, edit: &Edit) -> bool {
+pub(crate) fn plainly_refuses(limits: Limits, spent: Spent, edit: &Form<'_>) -> bool {
     let limits = limits.radius(limits.radius * 1.001).volume(limits.volume * 1.001);
     Budget { limits, edits: spent.edits, volume: cast::round(spent.volume.clamp(0.0, 1e20) * UNIT) }
         .allows(edit)
         .is_err()
 }
 
-fn radius(edit: &Edit) -> f64 {
-    match edit.form() {
+fn radius(edit: &Form<'_>) -> f64 {
+    match *edit {
         Form::Brush(brush) => DVec3::from(brush.half()).max_element(),
-        Form::Block(_) => 0.0,
+        Form::Blocks { .. } | Form::Write(_) => 0.0,
     }
 }
 
-fn volume(edit: &Edit) -> i128 {
+fn volume(edit: &Form<'_>) -> i128 {
     let capsule = |radius: f64, length: f64| PI * radius * radius * (4.0 / 3.0 * radius + length);
-    let volume = match edit.form() {
-        Form::Brush(Brush { at, shape, effect }) => match shape {
+    let volume = match *edit {
+        Form::Brush(Brush { at, shape, effect, .. }) => match shape {
             Shape::Sphere { radius } => capsule(radius, 0.0),
             Shape::Box { half } => 8.0 * (DVec3::from(half) + effect.falloff).element_product(),
             Shape::Capsule { to, radius } => {
                 capsule(radius + effect.falloff, DVec3::from(to.minus(at)).length())
             }
         },
-        Form::Block(_) => 1.0,
+        Form::Blocks { cells, .. } => cells.volume() as f64,
+        Form::Write(samples) => samples.density.len() as f64,
     };
     cast::round(volume * UNIT)
 }
@@ -87,11 +88,11 @@ fn volume(edit: &Edit) -> i128 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::log::Sphere;
+    use crate::log::{Edit, Sphere};
 
     #[test]
     fn no_limit_and_a_close_one_refuse_nothing_plainly() {
-        let edit = Sphere::new([0, 0, 0]).radius(100.0).into();
+        let edit = Edit::from(Sphere::new([0, 0, 0]).radius(100.0)).form();
         let refuses = |limits| plainly_refuses(limits, Spent { edits: 0, volume: 0.0 }, &edit);
         let none = Limits::default();
         assert_eq!([none, none.radius(99.95), none.volume(4.187e6)].map(refuses), [false; 3]);

@@ -2,9 +2,10 @@
 
 pub(crate) mod budget;
 mod scope;
+mod sent;
 
 use crate::{
-    log::{Base, Brush, Camera, Edit, Form, Limits, Mode, Op, Operand, Refusal, Shape},
+    log::{Base, Brush, Camera, Form, Limits, Mode, Op, Operand, Refusal, Shape},
     space::{Coord, Position, Region, cast},
 };
 
@@ -37,12 +38,12 @@ struct Span {
 }
 
 impl Span {
-    /// A region's cells, and `margin` more on every side.
-    fn around(Region { min, max }: Region, margin: i128) -> Self {
-        Self {
-            min: min.0.map(|axis| i128::from(axis) - margin),
-            max: max.0.map(|axis| i128::from(axis) + margin),
-        }
+    /// A region's cells, and `margin` more on every side, unless it is empty.
+    fn around(region: Region, margin: i128) -> Option<Self> {
+        (!region.is_empty()).then(|| Self {
+            min: region.min.0.map(|axis| i128::from(axis) - margin),
+            max: region.max.0.map(|axis| i128::from(axis) + margin),
+        })
     }
 
     fn volume(&self) -> u128 {
@@ -64,11 +65,12 @@ impl Span {
 /// The cells that an operation changes or names, or the reason that its own numbers give to refuse it.
 fn span(op: &Op) -> Result<Option<Span>, Refusal> {
     match op.operand() {
-        Operand::Edit(edit) => return edit_span(&edit).map(Some),
+        Operand::Edit(edit) => return edit_span(&edit.form()),
         Operand::Base(base) => return base_span(base).map(Some),
-        Operand::Region(region) => return Ok((!region.is_empty()).then(|| Span::around(region, 0))),
+        Operand::Region(region) => return Ok(Span::around(region, 0)),
         Operand::Limits(new) => limits(new)?,
         Operand::Sample(cell) => start(cell.into())?,
+        Operand::Point(point) => start(point)?,
         Operand::Ray(ray) => require(direction(ray.dir) && positive(&[ray.max])).and(start(ray.from))?,
         Operand::Camera(camera) => lens(camera).and(start(camera.at))?,
         Operand::View(pixel) => require(pixel.is_none_or(|pixel| finite(&pixel)))?,
@@ -94,18 +96,22 @@ pub(crate) fn bounds(op: &Op) -> Option<Region> {
 }
 
 pub(crate) fn region(region: Region) -> Result<(), Refusal> {
-    if region.is_empty() { Ok(()) } else { Span::around(region, 0).legal().map(drop) }
+    Span::around(region, 0).map_or(Ok(()), |span| span.legal().map(drop))
 }
 
-/// An edit's bounds. The samples that it can change lie one cell inside them.
-pub(crate) fn edit(edit: &Edit) -> Result<Region, Refusal> {
-    edit_span(edit)?.legal()
+/// An edit's bounds, or `None` for an inverted `fill`. The samples that it can change lie one cell inside them.
+pub(crate) fn edit(edit: &Form<'_>) -> Result<Option<Region>, Refusal> {
+    match edit {
+        Form::Write(samples) => base(samples).map(Some),
+        Form::Brush(_) | Form::Blocks { .. } => edit_span(edit)?.map(Span::legal).transpose(),
+    }
 }
 
-fn edit_span(edit: &Edit) -> Result<Span, Refusal> {
-    match edit.form() {
-        Form::Brush(brush) => brush_span(&brush),
-        Form::Block(block) => Ok(Span::around(block.cell.into(), 1)),
+fn edit_span(edit: &Form<'_>) -> Result<Option<Span>, Refusal> {
+    match edit {
+        Form::Brush(brush) => brush_span(brush).map(Some),
+        Form::Blocks { cells, .. } => Ok(Span::around(*cells, 1)),
+        Form::Write(samples) => base_span(samples).map(Some),
     }
 }
 
@@ -142,10 +148,12 @@ fn fixed_ends(low: Coord, high: Coord) -> Option<(i128, i128)> {
     }
 }
 
-/// The bounds of a `base`: its samples, and one cell on every side.
+/// The bounds of a `base` or a `write`: its samples, and one cell on every side.
 pub(crate) fn base(base: &Base) -> Result<Region, Refusal> {
     let bounds = base_span(base)?.legal()?;
-    require(bounds.grown(-1, -1).volume() == base.density.len() as u128).map(|()| bounds)
+    let count = base.density.len();
+    require(bounds.grown(-1, -1).volume() == count as u128)?;
+    require(base.material.as_ref().is_none_or(|list| list.len() == count)).map(|()| bounds)
 }
 
 fn base_span(base: &Base) -> Result<Span, Refusal> {

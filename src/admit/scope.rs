@@ -1,10 +1,12 @@
 //! Whether an operation lies within what an engine declares.
 
+use std::collections::HashMap;
+
 use super::{Span, span};
 use crate::{
-    log::{Header, Kind, Op, Operand, Refusal},
+    log::{AnyEdit, Header, Kind, Op, Operand, Refusal, clipped, printable},
     space::{Aabb, HexGrid},
-    stage::Declaration,
+    stage::{Declaration, Surface},
 };
 
 const BAD_NUMBERS: &str = "bad numbers: NaN, infinity, a size that is not above zero, or an inverted box";
@@ -19,11 +21,13 @@ fn has_void_box(op: &Op) -> bool {
     use Operand::*;
     match op.operand() {
         Region(region) => region.is_empty(),
+        Edit(AnyEdit::Plain(crate::log::Edit::Fill(fill))) => fill.region().is_empty(),
         Box(bounds) => !bounds.is_valid(),
         Leaf(leaf) => {
             leaf.min.or(leaf.max).is_some_and(|min| !Aabb::new(min, leaf.max.unwrap_or(min)).is_valid())
         }
-        Edit(_) | Base(_) | Limits(_) | Sample(_) | Ray(_) | Camera(_) | View(_) | Tile(_) | None => false,
+        Edit(_) | Base(_) | Limits(_) | Sample(_) | Point(_) | Ray(_) | Camera(_) | View(_) | Tile(_)
+        | None => false,
     }
 }
 
@@ -34,11 +38,30 @@ impl Declaration {
             Some(format!("chunks of {} cells", world.chunk))
         } else if !self.terrains.contains(&world.terrain) {
             Some(format!("the terrain {}", spelt(world.terrain)))
+        } else if self.surface != Surface::Any && world.is_cubes() != (self.surface == Surface::Cubes) {
+            Some(if world.is_cubes() { "the surface \"cubes\"" } else { "a smooth surface" }.to_owned())
+        } else if let Some(material) = self.lacks_material(world) {
+            Some(material)
         } else {
             self.range
                 .filter(|range| world.origin.0.iter().any(|axis| axis.unsigned_abs() > *range))
                 .map(beyond)
         }
+    }
+
+    pub(crate) fn lacks_material(&self, world: &Header) -> Option<String> {
+        let palette = world.palette().ok().filter(|_| world.has_materials() && !self.any_material)?;
+        if let ([], [only]) = (&self.materials[..], palette.materials())
+            && only.is_plain()
+        {
+            return None;
+        } else if self.materials.is_empty() {
+            return Some("`materials`".to_owned());
+        }
+        let own = HashMap::<_, _>::from_iter(self.materials.iter().map(|own| (&own.name, own)));
+        let lacking =
+            palette.materials().iter().find(|material| own.get(&material.name) != Some(material))?;
+        Some(format!("the material {}", printable(&clipped(&spelt(lacking), 240))))
     }
 
     /// What an operation needs that is not declared, if anything.

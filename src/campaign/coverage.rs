@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::Situation::{self, *};
 use crate::{
     log::{Op, Part, Ray, Refusal, Refused},
-    space::{Aabb, Chunk, Hex, Position, Region},
-    stage::{Event, Job, LeafId, Owner, Samples, Setup, WorldState},
+    space::{Aabb, Chunk, Hex, Position, Region, cast},
+    stage::{CubeHit, Event, Job, LeafId, Owner, Samples, Setup, WorldState},
 };
 
 /// How many cells from a landmark is still near it.
@@ -22,6 +22,8 @@ pub(super) struct CoverageTracker {
     /// The bounds of the active edits.
     edits: Vec<Region>,
     state: WorldState,
+    /// The chunks of cubes that were last drawn as all air.
+    empty: BTreeSet<Chunk>,
     /// The newest new box, and how many in a row have ascended along each axis.
     sorted: Option<(Aabb, [u32; 3])>,
 }
@@ -56,6 +58,8 @@ impl CoverageTracker {
                 self.compared = Some(change.region);
                 self.spot(BlockOnBorder, self.is_block && marked.chunks.len() > 1);
                 self.spot(BlockOnCorner, self.is_block && marked.chunks.len() >= 8);
+                let is_painted = change.before.materials() != change.after.materials();
+                self.spot(PaintAlone, is_painted && change.before.values() == change.after.values());
             }
             Event::Covered { region, .. } => self.spot(WholeRange, region.extent().contains(&(1 << 64))),
             Event::Pushed(chunks) => self.spot(DirtyInFlight, self.in_flight(chunks)),
@@ -72,6 +76,13 @@ impl CoverageTracker {
                 objects.for_each(|(leaf, _, bounds)| self.placed(*leaf, *bounds));
             }
             Event::Cast { ray, hit: Some(_), .. } => self.hit(ray),
+            Event::CubesDrawn { chunk, cubes: None } if self.state.loaded.contains(&chunk) => {
+                _ = self.empty.insert(chunk)
+            }
+            Event::CubesDrawn { chunk, cubes } if self.empty.remove(&chunk) => {
+                self.spot(FirstCube, cubes.is_some())
+            }
+            Event::CastCubes { ray, hit: Some(hit) } => self.hit_cube(ray, hit),
             Event::Located { point, hex: Some(hex) } => self.spot(HexCorner, self.is_corner(point, hex)),
             Event::CastTiles { hit: Some(hit), .. } => {
                 self.spot(HexSide, hit.part == Part::Side);
@@ -102,10 +113,10 @@ impl CoverageTracker {
                 Refusal::VolumeLimit => VolumeLimit,
             });
         } else if let Some(change) = op.field_op() {
-            let bounds = self.compared.unwrap_or(Region::new([1; 3], [0; 3]));
+            let bounds = self.compared.unwrap_or(Region::EMPTY);
             change.track(&mut self.edits, |_| bounds);
-            self.spot(EditOverEdit, op.edit().is_some() && self.newest_edits_meet());
-            self.spot(LargeEdit, op.edit().is_some() && bounds.volume() > 48 * 48 * 48);
+            self.spot(EditOverEdit, op.is_edit() && self.newest_edits_meet());
+            self.spot(LargeEdit, op.is_edit() && bounds.volume() > 48 * 48 * 48);
         } else {
             self.spot(CameraOverBacklog, matches!(op, Op::Camera(_)) && self.state.queued.len() > 32);
         }
@@ -121,6 +132,15 @@ impl CoverageTracker {
         self.spot(EmptiedMesh, job.mesh.is_empty() && self.state.drawn.contains_key(&job.chunk));
         if job.mesh.is_empty() {
             return;
+        }
+        self.spot(HighMaterial, job.mesh.material.iter().any(|material| *material > 255));
+        if self.setup.header().is_cubes() {
+            let (palette, own) =
+                (self.setup.palette(), samples.materials_in(self.setup.grid().cells(job.chunk)));
+            let is_clear = |material: &u16| palette.get(*material).is_some_and(|own| !own.opaque);
+            let mut pairs = own.chunks(cast::index(self.setup.grid().size())).flat_map(|row| row.windows(2));
+            self.spot(GlassBesideGlass, pairs.any(|pair| pair.iter().all(is_clear)));
+            self.spot(FullChunk, !own.contains(&0));
         }
         self.spot(ExactZero, values.contains(&0.0));
         self.spot(HugeMesh, job.mesh.positions.len() > 1 << 16);
@@ -163,6 +183,13 @@ impl CoverageTracker {
         let planes: Vec<i64> = level.filter_map(|axis| ray.from.0[axis].cell()).collect();
         self.spot(RayOnGridLine, planes.len() == 2);
         self.spot(RayInChunkFace, planes.iter().any(|plane| plane % self.setup.grid().size() == 0));
+    }
+
+    fn hit_cube(&mut self, ray: &Ray, hit: CubeHit) {
+        let point = ray.from.plus(ray.dir.map(|axis| axis * hit.distance));
+        let in_planes = point.0.iter().filter(|axis| (axis.fraction() - 0.5).abs() > 0.5 - 1e-9).count();
+        self.spot(CubeEdge, hit.before.is_some() && in_planes >= 2);
+        self.spot(CubeBelowZero, [0, 2].iter().any(|axis| ray.from.0[*axis] < 0.into()));
     }
 
     fn is_corner(&self, point: Position, hex: Hex) -> bool {

@@ -19,6 +19,13 @@ crate::log::named! {
         ZeroChunkBudget "zero-chunk-budget" "a frame with a backlog has a budget of no chunks";
         ZeroUploadBudget "zero-upload-budget" "a frame with a mesh to upload has a budget of no bytes";
         CameraOverBacklog "camera-over-backlog" "the camera moves while more than 32 chunks wait";
+        PaintAlone "paint-alone" "a change alters the material of a solid sample, and no density";
+        HighMaterial "high-material" "a mesh has a material with a number above 255";
+        GlassBesideGlass "glass-beside-glass" "a chunk is meshed with two cubes side by side that can be seen through";
+        FirstCube "first-cube" "a chunk that was drawn as all air gets a cube";
+        FullChunk "full-chunk" "a chunk of cubes with no air has faces to draw";
+        CubeBelowZero "cube-below-zero" "a ray from below zero on x or z hits a cube";
+        CubeEdge "cube-edge" "a ray hits a cube within 1e-9 of an edge";
         Invalid "invalid" "an operation is refused for a bad number";
         TooLarge "too-large" "an operation is refused for its size";
         OutOfWorld "out-of-world" "an operation is refused for its place";

@@ -48,8 +48,8 @@ macro_rules! evidence {
 evidence! {
     for waivers {
         op: &'static str, "The operation at which it showed.";
-        on_border: bool, "Whether its cell or point lies in a face between chunks.";
-        side: String, "Where the other chunk or the sample lies from its chunk, such as `+x` or `-x+z`.";
+        on_border: bool, "Whether its cell, point or face lies in a face between chunks.";
+        side: String, "The side of its cube, or where the other chunk or the sample lies from its chunk: `+x`, `-x+z`.";
         field: &'static str, "The field of the answer, or the count, that is wrong.";
         inverted: bool, "Whether its node's box is inverted or not finite.";
         call: &'static str, "The call that failed, as the protocol names it.";

@@ -3,6 +3,7 @@
 pub(super) use super::{
     Code, Place, Value,
     common::{
+        cube_picks,
         findings::*,
         orders::{self, Stretch},
         samples::*,

@@ -100,7 +100,10 @@ pub(super) enum Command {
         read: ReadArgs,
     },
     /// Turn another program's history into a log
-    #[command(after_help = examples!("import luanti world/rollback.sqlite -o server.redig"))]
+    #[command(after_help = examples!(
+        "import luanti world/rollback.sqlite -o server.redig",
+        "import luanti world/rollback.sqlite -o server.redig --see-through \"*glass,*leaves\" --no-cube \"stairs:*\""
+    ))]
     Import(ImportArgs),
     /// List checks, codes, seeded faults, profiles, situations or vector widths, one a line, the name first
     #[command(after_help = examples!("list checks", "list faults"))]
@@ -129,6 +132,12 @@ pub(super) struct ImportArgs {
     /// A .jsonl or .redig file
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
+    /// Nodes that hide no face, such as glass, leaves and water; * stands for any text
+    #[arg(long, value_name = "NODE,...", value_delimiter = ',')]
+    pub see_through: Vec<String>,
+    /// Nodes that do not fill their cell, such as plants, torches and slabs; * stands for any text
+    #[arg(long, value_name = "NODE,...", value_delimiter = ',')]
+    pub no_cube: Vec<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

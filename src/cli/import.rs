@@ -8,15 +8,17 @@ use super::{Output, Status, args::ImportArgs};
 pub(super) fn run(args: &ImportArgs, out: &mut Output) -> Result<Status> {
     use super::{args::Foreign, files::Target};
     use crate::{
-        log::luanti::{MIRRORED, Rollback},
+        log::luanti::{MIRRORED, NodeKinds, Rollback},
         report::{count, shown},
     };
 
     let Foreign::Luanti = args.format;
     let rollback = Rollback::open(&args.input)?;
-    let imported = Target::new(&args.output, &[&args.input])?.fill(|write| rollback.import(write))?;
+    let kinds = NodeKinds { see_through: &args.see_through, no_cube: &args.no_cube };
+    let imported = Target::new(&args.output, &[&args.input])?.fill(|write| rollback.import(&kinds, write))?;
     let (blocks, bases) = (count(imported.blocks, "block edit"), count(imported.bases, "node"));
-    out.print(&format!("{}: {blocks}, on {bases} that stood before\n", shown(&args.output)));
+    let materials = count(imported.materials, "material");
+    out.print(&format!("{}: {blocks}, on {bases} that stood before, of {materials}\n", shown(&args.output)));
     let inferred = count(imported.inferred, "more block edit");
     out.print(&format!("  {inferred} inferred, for changes that the server did not record\n  {MIRRORED}\n"));
     Ok(Status::Held)

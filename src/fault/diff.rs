@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use crate::{
     admit::{self, budget::Budget},
-    log::{Base, Edit, Limits, Refusal, Shape},
+    log::{AnyEdit, Base, Edit, Form, Limits, Op, Refusal, Shape},
     pipeline::diff::{DiffLayer, brush::PlacedEdit},
     space::{Cell, Chunk, Grid, Position, Region, cast},
-    stage::{Engine, Field, Probed, Setup, Spent},
+    stage::{Engine, Field, Optional, Probed, Setup, Spent},
 };
 
 bugs! {
@@ -38,6 +38,7 @@ fn install(engine: Engine, bug: Bug) -> Engine {
         bug,
         grid: setup.grid(),
         terrain: DiffLayer::new(setup),
+        right: DiffLayer::new(setup),
         budget: Budget::default(),
         edits: Vec::new(),
         lists: BTreeMap::new(),
@@ -45,7 +46,7 @@ fn install(engine: Engine, bug: Bug) -> Engine {
     })
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Entry {
     edit: usize,
     brush: PlacedEdit,
@@ -58,9 +59,11 @@ struct BrushLists {
     grid: Grid,
     /// Gets the bases, and never an edit.
     terrain: DiffLayer,
+    /// Gets all that is accepted, and gives what no bug here is about: materials, and the density between samples.
+    right: DiffLayer,
     budget: Budget,
     /// With the samples under which each was filed.
-    edits: Vec<(Edit, Region)>,
+    edits: Vec<(Op, Region)>,
     lists: BTreeMap<Chunk, Vec<Entry>>,
     cache: BTreeMap<Chunk, Snapshot>,
 }
@@ -77,18 +80,18 @@ struct Snapshot {
 }
 
 impl BrushLists {
-    fn allows(&self, edit: &Edit) -> Result<(), Refusal> {
+    fn allows(&self, edit: AnyEdit<'_>) -> Result<(), Refusal> {
         let mut budget = self.budget;
-        if let (Bug::BoxWrongRadius, Edit::Box(cuboid)) = (self.bug, edit)
+        if let (Bug::BoxWrongRadius, AnyEdit::Plain(Edit::Box(cuboid))) = (self.bug, edit)
             && cuboid.half[0] <= budget.limits.radius
         {
             budget.limits.radius = 0.0;
         }
-        budget.allows(edit)
+        budget.allows(&edit.form())
     }
 
-    fn brush(&self, edit: Edit) -> Option<PlacedEdit> {
-        let Some(mut brush) = edit.brush() else { return PlacedEdit::new(edit).ok() };
+    fn brush(&self, edit: AnyEdit<'_>) -> Option<PlacedEdit> {
+        let Form::Brush(mut brush) = edit.form() else { return PlacedEdit::of_form(&edit.form()).ok() };
         if self.bug == Bug::PositionsF32 {
             let narrow =
                 |point: Position| Position(point.0.map(|axis| f64::from(cast::single(axis.to_f64())).into()));
@@ -103,7 +106,7 @@ impl BrushLists {
                 placed.reach =
                     placed.reach.intersection(&self.grid.cells(self.grid.chunk_of(brush.at.cell()?)))
             }
-            (Bug::CapsuleNoFalloff, Edit::Capsule(capsule)) => {
+            (Bug::CapsuleNoFalloff, AnyEdit::Plain(Edit::Capsule(capsule))) => {
                 placed.reach = PlacedEdit::new(capsule.falloff(f64::MIN_POSITIVE).into()).ok()?.reach
             }
             _ => {}
@@ -116,7 +119,7 @@ impl BrushLists {
     }
 
     /// Applies a chunk's list, from `first` on, to the `values` of a region.
-    fn evaluate(&mut self, chunk: Chunk, first: usize, region: Region, values: &mut [f64]) {
+    fn apply_list(&mut self, chunk: Chunk, first: usize, region: Region, values: &mut [f64]) {
         for Entry { brush, undone, .. } in self.lists.get(&chunk).into_iter().flatten().skip(first) {
             for (sample, at) in
                 brush.reach.intersection(&region).cells().map(|sample| (sample, region.index(sample)))
@@ -146,7 +149,7 @@ impl BrushLists {
             let cells = if cached { self.grid.cells(chunk) } else { wanted };
             let mut new =
                 old.unwrap_or_else(|| Snapshot { values: self.terrain(cells), entries: 0, stale: false });
-            self.evaluate(chunk, new.entries, cells, &mut new.values);
+            self.apply_list(chunk, new.entries, cells, &mut new.values);
             let width = cast::index(wanted.extent()[0]);
             for row in wanted.rows() {
                 all[region.index(row)..][..width].copy_from_slice(&new.values[cells.index(row)..][..width]);
@@ -157,27 +160,43 @@ impl BrushLists {
         }
         all
     }
-}
 
-impl Field for BrushLists {
-    fn apply(&mut self, edit: &Edit) -> Result<(), Refusal> {
-        admit::edit(edit)?;
+    fn edit(&mut self, edit: AnyEdit<'_>) -> Result<(), Refusal> {
+        admit::edit(&edit.form())?;
         let verdict = self.allows(edit);
         if verdict.is_ok() || self.bug == Bug::RefusalSpends {
-            self.budget.spend(edit);
+            self.budget.spend(&edit.form());
         }
         verdict?;
-        let (number, brush) = (self.edits.len(), self.brush(*edit));
-        let entry = brush.map(|brush| Entry { edit: number, brush, undone: false });
-        let reach = brush.map_or(Region::new([1; 3], [0; 3]), |brush| brush.reach);
+        self.right.stamp(edit)?;
+        let entry = self.brush(edit).map(|brush| Entry { edit: self.edits.len(), brush, undone: false });
+        let reach = entry.as_ref().map_or(Region::EMPTY, |entry| entry.brush.reach);
         for chunk in self.grid.chunks(reach) {
-            self.lists.entry(chunk).or_default().extend(entry);
+            self.lists.entry(chunk).or_default().extend(entry.clone());
             if self.cache.get(&chunk).is_some_and(|snapshot| snapshot.stale) {
                 self.cache.remove(&chunk);
             }
         }
-        self.edits.push((*edit, reach));
+        self.edits.push((edit.to_op(), reach));
         Ok(())
+    }
+}
+
+impl Field for BrushLists {
+    fn apply(&mut self, edit: &Edit) -> Result<(), Refusal> {
+        self.edit(AnyEdit::Plain(*edit))
+    }
+
+    fn write(&mut self, samples: &Base) -> Result<(), Refusal> {
+        self.edit(AnyEdit::Write(samples))
+    }
+
+    fn materials(&mut self, region: Region) -> Optional<Vec<u16>> {
+        self.right.materials(region)
+    }
+
+    fn evaluate(&mut self, at: Position) -> Probed {
+        Field::evaluate(&mut self.right, at)
     }
 
     fn read(&mut self, region: Region) -> Vec<f32> {
@@ -190,6 +209,7 @@ impl Field for BrushLists {
     }
 
     fn base(&mut self, base: &Base) -> Result<(), Refusal> {
+        self.right.set_base(base)?;
         self.terrain.set_base(base).map(|chunks| chunks.iter().for_each(|chunk| _ = self.cache.remove(chunk)))
     }
 
@@ -203,7 +223,10 @@ impl Field for BrushLists {
 
     fn undo(&mut self) {
         let Some((edit, reach)) = self.edits.pop() else { return };
-        self.budget.refund(&edit);
+        self.right.undo();
+        if let Some(form) = edit.form() {
+            self.budget.refund(&form);
+        }
         let (number, restores) = (self.edits.len(), self.bug == Bug::UndoRegion);
         for chunk in self.grid.chunks(reach) {
             self.cache.remove(&chunk);
@@ -217,6 +240,7 @@ impl Field for BrushLists {
     fn clear(&mut self) {
         self.edits.clear();
         self.lists.clear();
+        Field::clear(&mut self.right);
         self.cache.retain(|_, snapshot| {
             snapshot.stale = true;
             self.bug == Bug::ClearKeepsCache

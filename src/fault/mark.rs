@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::{
     log::Refusal,
-    pipeline::mark::ExactMarker,
+    pipeline::mark::{CubeMarker, ExactMarker},
     space::{Chunk, Grid, Region},
     stage::{Change, Engine, Marked, Marker, Samples},
 };
@@ -18,20 +18,28 @@ bugs! {
     SkipsHalo "mark-skips-halo" "the samples that only normals read are left out";
     SignOnly "mark-sign-only" "only a change of sign counts as a change";
     CountsQueued "mark-counts-queued" "the changed count includes chunks that were only queued";
+    IgnoresPaint "mark-ignores-paint" "a change of material alone dirties nothing";
+    SkipsOcclusion "mark-skips-occlusion" "a cube dirties its six neighbours' chunks, and not all whose corners it shades";
+    LowBorderOnly "mark-low-border-only" "a cube on a chunk's low border dirties the neighbour, but not one on its high border";
 }
 
 fn install(engine: Engine, bug: Bug) -> Engine {
     engine.with_marker(move |setup| WrongMarker {
         bug,
         grid: setup.grid(),
-        right: ExactMarker::new(setup.grid()),
+        is_cubes: setup.header().is_cubes(),
+        right: match setup.header().is_cubes() {
+            true => Box::new(CubeMarker::new(setup.grid())),
+            false => Box::new(ExactMarker::new(setup.grid())),
+        },
     })
 }
 
 struct WrongMarker {
     bug: Bug,
     grid: Grid,
-    right: ExactMarker,
+    is_cubes: bool,
+    right: Box<dyn Marker>,
 }
 
 fn cut_to_32_bits(chunks: &mut [Chunk]) {
@@ -44,7 +52,29 @@ fn signs(samples: &Samples) -> Samples {
     signs
 }
 
+/// With all that is solid of one material.
+fn unpainted(samples: &Samples) -> Samples {
+    let first = vec![1; samples.materials().len()];
+    samples.clone().with_materials(first).unwrap_or_else(|| samples.clone())
+}
+
 impl WrongMarker {
+    /// The chunks of the changed cubes, and of the cells that lie those steps from them.
+    fn around_changed_cubes(
+        &self,
+        change: &Change<'_>,
+        is_step: impl Fn([i64; 3]) -> bool,
+    ) -> BTreeSet<Chunk> {
+        let steps = Vec::from_iter(
+            Region::new([-1; 3], [1; 3]).cells().map(|step| step.0).filter(|step| is_step(*step)),
+        );
+        let changed = change.after.channel_changes(change.before);
+        changed
+            .iter()
+            .flat_map(|(cell, ..)| steps.iter().map(|step| self.grid.chunk_of(cell.plus(*step))))
+            .collect()
+    }
+
     /// From the origin of the first chunk to that of the last, as `/` finds them.
     fn towards_zero(&self, region: Region) -> Region {
         let [min, max] = [region.min, region.max]
@@ -106,7 +136,20 @@ impl Marker for WrongMarker {
             Bug::TruncatingDivision => {
                 chunks.retain(|chunk| self.towards_zero(change.cells).contains(self.grid.origin(*chunk)))
             }
-            Bug::ExtentOverflow | Bug::CountsQueued => {}
+            Bug::IgnoresPaint => {
+                let (before, after) = (&unpainted(change.before), &unpainted(change.after));
+                chunks = self.right.compare(&Change { before, after, ..*change }).chunks
+            }
+            Bug::SkipsOcclusion if self.is_cubes => {
+                let near = self
+                    .around_changed_cubes(change, |step| step.iter().filter(|axis| **axis != 0).count() <= 1);
+                chunks.retain(|chunk| near.contains(chunk));
+            }
+            Bug::LowBorderOnly if self.is_cubes => {
+                let near = self.around_changed_cubes(change, |step| !step.contains(&1));
+                chunks.retain(|chunk| near.contains(chunk));
+            }
+            Bug::ExtentOverflow | Bug::CountsQueued | Bug::SkipsOcclusion | Bug::LowBorderOnly => {}
         }
         Marked { chunks, counts }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    pipeline::mesher::MarchingCubes,
+    pipeline::mesher::{GreedyCubes, MarchingCubes},
     space::{Chunk, Grid, cast},
     stage::{Engine, Mesh, Mesher, Samples},
 };
@@ -20,7 +20,10 @@ fn install(engine: Engine, bug: Bug) -> Engine {
     engine.with_mesher(move |setup| WrongMesher {
         bug,
         grid: setup.grid(),
-        right: MarchingCubes::default(),
+        right: match setup.header().is_cubes() {
+            true => Box::new(GreedyCubes::new(setup)),
+            false => Box::new(MarchingCubes::default()),
+        },
         buffers: BTreeMap::new(),
     })
 }
@@ -28,7 +31,7 @@ fn install(engine: Engine, bug: Bug) -> Engine {
 struct WrongMesher {
     bug: Bug,
     grid: Grid,
-    right: MarchingCubes,
+    right: Box<dyn Mesher>,
     buffers: BTreeMap<Chunk, Mesh>,
 }
 

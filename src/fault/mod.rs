@@ -15,9 +15,12 @@ macro_rules! bugs {
 }
 
 mod bvh;
+mod cube_mesh;
+mod cube_pick;
 mod diff;
 mod jobs;
 mod mark;
+mod materials;
 mod mesh;
 mod pick;
 mod pool;
@@ -58,13 +61,16 @@ impl Fault {
     pub fn all() -> impl Iterator<Item = Fault> {
         let stages = [
             (Stage::Diff, diff::SEEDS),
+            (Stage::Diff, materials::SEEDS),
             (Stage::Mark, mark::SEEDS),
             (Stage::Drain, queue::SEEDS),
             (Stage::Drain, jobs::SEEDS),
             (Stage::Mesh, mesh::SEEDS),
+            (Stage::Mesh, cube_mesh::SEEDS),
             (Stage::Pool, pool::SEEDS),
             (Stage::Bvh, bvh::SEEDS),
             (Stage::Pick, pick::SEEDS),
+            (Stage::Pick, cube_pick::SEEDS),
         ];
         stages.into_iter().flat_map(|(stage, seeds)| {
             seeds.iter().map(move |&(name, summary, install)| Fault { name, summary, stage, install })
@@ -92,7 +98,9 @@ impl Fault {
     }
 
     pub(crate) fn install(&self, engine: Engine) -> Engine {
-        (self.install)(engine)
+        // But for its bug, each takes all that the reference does.
+        let declared = engine.declaration().clone();
+        (self.install)(engine).declare(declared)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::{
     log::{Camera, Ray},
     pipeline::pick::{ExactPicker, Projection, measures},
     space::{Coord, Hex, HexGrid, Position, cast},
-    stage::{Candidate, Column, Crossing, Engine, Hit, Optional, Picker, TileHit},
+    stage::{Candidate, Column, Crossing, CubeHit, Cubes, Engine, Hit, Optional, Picker, TileHit},
 };
 
 bugs! {
@@ -76,6 +76,10 @@ impl Picker for WrongPicker {
                 .map(|hit| Hit { normal: hit.normal.map(|axis| -axis), ..hit }),
             _ => self.right.cast(ray, candidates),
         }
+    }
+
+    fn cast_cubes(&mut self, ray: &Ray, chunks: &[Cubes]) -> Optional<Option<CubeHit>> {
+        self.right.cast_cubes(ray, chunks)
     }
 
     fn unproject(&mut self, camera: &Camera, pixel: [f64; 2]) -> Optional<[f64; 3]> {

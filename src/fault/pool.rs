@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, ops::Range};
 use crate::{
     pipeline::pool::{from_arrays, to_arrays},
     space::cast,
-    stage::{Engine, Handle, Mesh, Optional, Pool, PoolError, Span, Upload, Usage},
+    stage::{Channels, Engine, Handle, Mesh, Optional, Pool, PoolError, Span, Upload, Usage},
 };
 
 bugs! {
@@ -13,6 +13,7 @@ bugs! {
     DrawsEarly "pool-draws-early" "a mesh is drawn as soon as its upload begins";
     LeaksGroup "pool-leaks-group" "a load that fails for size leaves its new group behind";
     FreeOverlaps "pool-free-overlaps" "a freed span is rounded up into its neighbour";
+    DropsMaterials "pool-drops-materials" "the vertex format has no room for a material";
 }
 
 const GROUP_BYTES: usize = 32 << 10;
@@ -46,6 +47,9 @@ struct Placed {
     group: u64,
     offset: usize,
     arrays: [usize; 3],
+    /// What else its vertices have, which is kept beside the buffers.
+    material: Vec<u16>,
+    attributes: Channels,
 }
 
 impl Placed {
@@ -91,7 +95,10 @@ impl Pool for FreeLists {
             .or_else(|| self.in_new_group(len, len))
             .ok_or(PoolError::TooBig)?;
         let handle = Handle(self.name());
-        self.meshes.insert(handle, Placed { group, offset, arrays: arrays.map(<[u8]>::len) });
+        let material = if self.bug == Bug::DropsMaterials { Vec::new() } else { mesh.material.clone() };
+        let attributes = mesh.attributes.clone();
+        self.meshes
+            .insert(handle, Placed { group, offset, arrays: arrays.map(<[u8]>::len), material, attributes });
         self.unsent.insert(handle, (arrays.concat(), 0));
         Ok(handle)
     }
@@ -151,7 +158,8 @@ impl Pool for FreeLists {
     fn read(&mut self, handle: Handle) -> Optional<Mesh> {
         let read = |placed: &Placed| {
             let mut rest = &self.groups[&placed.group].bytes[placed.range()];
-            from_arrays(placed.arrays.map(|len| rest.split_off(..len).unwrap_or_default()))
+            let mesh = from_arrays(placed.arrays.map(|len| rest.split_off(..len).unwrap_or_default()));
+            Mesh { material: placed.material.clone(), attributes: placed.attributes.clone(), ..mesh }
         };
         Ok(self.meshes.get(&handle).map(read).unwrap_or_default())
     }

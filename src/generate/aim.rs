@@ -2,7 +2,7 @@
 
 use super::{
     dice::Dice,
-    op_generator::{OpGenerator, recall},
+    op_generator::{OpGenerator, has_large_cubes, recall},
     style::Grain,
 };
 use crate::space::{Cell, Hex, Position, Region};
@@ -51,7 +51,13 @@ impl OpGenerator {
     /// How far from home things happen along each axis. The ground is near the origin's level.
     pub(super) fn span(&self) -> [i64; 3] {
         let chunk = self.chunk();
-        let across = if self.style.backlog { 4 * chunk } else { chunk + 1 };
+        let across = if self.style.backlog {
+            4 * chunk
+        } else if has_large_cubes(&self.setup) {
+            chunk / 2
+        } else {
+            chunk + 1
+        };
         [across, chunk.min(4), across]
     }
 

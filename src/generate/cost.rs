@@ -41,16 +41,16 @@ impl Meter {
     }
 
     /// The price of a whole log as it stands. Unlike `price`, it counts on the limits to refuse what they will.
-    pub(crate) fn total(setup: &Setup, ops: &[Op]) -> f64 {
+    pub(crate) fn total<'a>(setup: &Setup, ops: &'a [Op]) -> f64 {
         let (mut meter, mut budget, mut active) = (Self::new(setup), Budget::default(), Vec::new());
-        let price = |op: &Op| {
+        let price = |op: &'a Op| {
             match op.field_op() {
                 Some(FieldOp::Edit(edit))
-                    if admit::edit(&edit).and_then(|_| budget.allows(&edit)).is_err() =>
+                    if admit::edit(&edit.form()).and_then(|_| budget.allows(&edit.form())).is_err() =>
                 {
                     return OP + REFUSED * meter.price(op);
                 }
-                Some(FieldOp::Edit(edit)) => budget.spend(active.push_mut(edit)),
+                Some(FieldOp::Edit(edit)) => budget.spend(active.push_mut(edit.form())),
                 Some(FieldOp::Limits(limits)) => budget.limits = *limits,
                 Some(FieldOp::Undo) if let Some(edit) = active.pop() => budget.refund(&edit),
                 Some(FieldOp::Clear) => active.drain(..).for_each(|edit| budget.refund(&edit)),
@@ -89,8 +89,8 @@ impl Meter {
                     (0..2).map(|axis| (2.0 * pick.pixel[axis] - size[axis]).abs() / size[1]).sum::<f64>();
                 self.walking(at, far * (1.0 + aside * libm::tan(fov.to_radians() / 2.0)))
             }
-            World(_) | Limits(_) | Camera(_) | Settle | Probe(_) | Ray(_) | Pick(_) | Leaf(_)
-            | Overlap(_) | Cull | Tile(_) | Expect(_) | Saw(_) | Custom(_) | Note(_) => 0.0,
+            World(_) | Limits(_) | Camera(_) | Settle | Probe(_) | Evaluate(_) | Ray(_) | Pick(_)
+            | Leaf(_) | Overlap(_) | Cull | Tile(_) | Expect(_) | Saw(_) | Custom(_) | Note(_) => 0.0,
         }
     }
 
@@ -101,7 +101,7 @@ impl Meter {
         let place = if let Op::Tile(tile) = op {
             self.setup.hexes().centre(tile.hex)
         } else {
-            (is_load || op.edit().is_some()).then(|| op.place()).flatten()
+            (is_load || op.is_edit()).then(|| op.place()).flatten()
         };
         if let Some(place) = place.filter(|place| place.cell().is_some()).map(|place| Aabb::new(place, place))
         {
@@ -112,12 +112,12 @@ impl Meter {
             && camera.far > camera.near
         {
             self.camera = *camera;
-        } else if op.edit().is_some() {
+        } else if op.is_edit() {
             (self.newest, self.active) = (price, self.active + price);
         } else if *op == Op::Clear {
             self.active = 0.0;
         }
-        if is_load || (op.edit().is_some() && self.setup.header().autoload) {
+        if is_load || (op.is_edit() && self.setup.header().autoload) {
             self.loaded += price / self.meshing(1.0);
         }
         price

@@ -7,7 +7,7 @@ use super::{
     style::Bulk,
 };
 use crate::{
-    log::{Base, Block, Brush, Cuboid, Edit, Effect, Form, Frame, Limits, Mode, Op, Shape},
+    log::{AIR, Base, Block, Brush, Cuboid, Edit, Effect, Fill, Form, Frame, Limits, Mode, Op, Shape},
     space::{Cell, Position, Region},
 };
 
@@ -44,13 +44,10 @@ impl OpGenerator {
 
     /// Now and then, an earlier edit of that kind or its opposite.
     pub(super) fn repeated(&self, kind: Kind, dice: &mut Dice<'_>) -> Option<Op> {
-        let (edit, _) = recall(&self.edits, dice)
-            .filter(|(edit, _)| Kind::of(&(*edit).into()) == Some(kind) && dice.one_in(5))?;
-        Some(if dice.one_in(2) { *edit } else { opposite(edit) }.into())
-    }
-
-    pub(super) fn block(&self, dice: &mut Dice<'_>) -> Op {
-        Block::new(self.cell(dice), !dice.one_in(2)).into()
+        let edit = recall(&self.edits, dice)?
+            .0
+            .filter(|edit| Kind::of(&(*edit).into()) == Some(kind) && dice.one_in(5))?;
+        Some(if dice.one_in(2) { edit } else { opposite(edit) }.into())
     }
 
     /// `shape` is given the brush's place and its size.
@@ -64,8 +61,14 @@ impl OpGenerator {
         let pile = self.edits.front().filter(|_| self.style.strong.is_some() && !dice.one_in(4));
         let (at, mode) = pile.map_or((at, mode), |(_, place)| (*place, Mode::Add));
         let (strength, falloff) = (self.strength(dice), self.size(2, dice));
-        Edit::from(Brush { at, shape: shape(at, size, dice), effect: Effect { mode, strength, falloff } })
-            .into()
+        let material = matches!(mode, Mode::Union | Mode::Paint).then(|| self.material(dice)).flatten();
+        Edit::from(Brush {
+            at,
+            shape: shape(at, size, dice),
+            effect: Effect { mode, strength, falloff },
+            material,
+        })
+        .into()
     }
 
     pub(super) fn cuboid(&self, dice: &mut Dice<'_>) -> Op {
@@ -94,7 +97,7 @@ impl OpGenerator {
         (0..count).map(slab).collect()
     }
 
-    pub(super) fn base(&self, dice: &mut Dice<'_>) -> Base {
+    pub(super) fn densities(&self, dice: &mut Dice<'_>) -> Base {
         let (grid, cell) = (self.setup.grid(), self.cell(dice));
         let (min, mut size) = if self.chunk() <= 8 && dice.one_in(4) {
             (grid.origin(grid.chunk_of(cell)), [self.chunk() + 1; 3])
@@ -145,16 +148,22 @@ impl OpGenerator {
 }
 
 /// The edit that takes back what one did, or nearly.
-fn opposite(edit: &Edit) -> Edit {
-    match edit.form() {
-        Form::Block(block) => Block::new(block.cell, !block.solid).into(),
-        Form::Brush(mut brush) => {
-            match brush.effect.mode {
-                Mode::Add => brush.effect.strength = -brush.effect.strength,
-                Mode::Union => brush.effect.mode = Mode::Subtract,
-                Mode::Subtract => brush.effect.mode = Mode::Union,
-            }
-            brush.into()
+fn opposite(edit: Edit) -> Edit {
+    let mut brush = match edit.form() {
+        Form::Brush(brush) => brush,
+        Form::Blocks { cells, solid } if let Edit::Block(_) = edit => {
+            return Block::new(cells.min, !solid).into();
         }
+        Form::Blocks { cells, solid } => {
+            return Fill { material: solid.then(|| AIR.into()), ..Fill::new(cells.min, cells.max) }.into();
+        }
+        Form::Write(_) => return edit,
+    };
+    match brush.effect.mode {
+        Mode::Add => brush.effect.strength = -brush.effect.strength,
+        Mode::Union => brush.effect.mode = Mode::Subtract,
+        Mode::Subtract => brush.effect.mode = Mode::Union,
+        Mode::Paint => {}
     }
+    Brush { material: None, ..brush }.into()
 }

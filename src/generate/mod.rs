@@ -10,6 +10,7 @@ mod cost;
 mod crowd;
 mod dice;
 mod edits;
+mod materials;
 mod mutate;
 mod op_generator;
 mod play;
@@ -66,6 +67,10 @@ impl Generator {
     /// Logs of a profile, each as long as its seed says: about 30 operations, or 100 of `play`.
     pub fn new(profile: Profile) -> Self {
         Self { profile, kinds: Kind::ALL.to_vec(), ops: None, declared: Declaration::everything().into() }
+    }
+
+    pub(crate) fn profile(self, profile: Profile) -> Self {
+        Self { profile, ..self }
     }
 
     /// Gives each log this many operations, its `world` included. A shorter log is the start of a longer one.

@@ -4,7 +4,7 @@ use super::{
     Generator, Kind, Meter, aim::bad_number, dice::Dice, op_generator::OpGenerator, style::declared_world,
 };
 use crate::{
-    log::{Encoding, Header, Number, Op, Reader, Writer},
+    log::{Edit, Encoding, Header, Number, Op, Reader, Writer},
     numeric::Random,
     space::Coord,
     stage::Setup,
@@ -60,7 +60,7 @@ impl Body {
             fits
         });
         for op in [&self.setup.header().clone().into()].into_iter().chain(affordable.take(MAX_OPS)) {
-            // A `base` that no reader would take is refused here, with nothing written.
+            // What no reader would take, such as a material that this world lacks, is refused here, with nothing written.
             if writer.write(op).is_ok() && writer.output().len() <= max_len {
                 kept = writer.output().len();
             }
@@ -126,6 +126,13 @@ impl Mutator {
         body.ops[..at].iter().for_each(|op| op_generator.note(op));
         let run = at..len.min(at + dice.pick(&[1, 1, 2, 4, 16]));
         match (dice.under(16), body.ops.get_mut(at)) {
+            (0, Some(op))
+                if let Some(mut edit) = op.edit().filter(Edit::sets_material)
+                    && let Some(name) = op_generator.material(dice) =>
+            {
+                *edit.material_mut() = Some(name);
+                *op = edit.into();
+            }
             (0..4, Some(op)) => tweak(op, op_generator.chunk(), dice),
             (4, Some(op)) => *op = op_generator.op(Kind::of(op).unwrap_or(Kind::Settle), dice),
             (5..8, Some(_)) => drop(body.ops.drain(run)),
@@ -151,13 +158,14 @@ impl Mutator {
 /// The generator's world, with one thing about it rolled again.
 fn other_world(op_generator: &OpGenerator, dice: &mut Dice<'_>) -> Header {
     let (mut world, rolled) = (op_generator.setup.header().clone(), op_generator.style.world(dice));
-    match dice.under(7) {
+    match dice.under(8) {
         0 => world.chunk = rolled.chunk,
         1 => (world.terrain, world.seed) = (rolled.terrain, rolled.seed),
         2 => world.height = rolled.height,
         3 => world.autoload = !world.autoload,
         4 => (world.hex, world.inset) = (rolled.hex, rolled.inset),
         5 => world.origin = rolled.origin,
+        6 => (world.surface, world.materials) = (rolled.surface, rolled.materials.or(world.materials)),
         _ => world.origin.0[dice.index(3)] = op_generator.style.landmark(world.chunk, dice),
     }
     declared_world(world, &op_generator.style.declared, dice)
@@ -174,7 +182,7 @@ fn tweak(op: &mut Op, chunk: i64, dice: &mut Dice<'_>) {
         4 => bad_number(dice),
         _ => value + nudge,
     };
-    if let Op::Base(base) = op
+    if let Op::Base(base) | Op::Write(base) = op
         && !base.density.is_empty()
         && !dice.one_in(4)
     {

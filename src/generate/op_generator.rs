@@ -8,7 +8,7 @@ use super::{
     style::{Bulk, Style},
 };
 use crate::{
-    log::{Camera, Edit, Key, Op, Operand, Probe, Shape},
+    log::{Camera, Edit, Evaluate, Key, Op, Operand, Probe, Shape},
     space::{Aabb, Cell, Hex, Position},
     stage::Setup,
 };
@@ -23,13 +23,18 @@ pub(super) struct OpGenerator {
     pub home: Cell,
     pub abroad: Cell,
     pub camera: Camera,
-    pub edits: VecDeque<(Edit, Position)>,
+    /// Each with its place. Of a `write` only that is kept.
+    pub edits: VecDeque<(Option<Edit>, Position)>,
     pub boxes: VecDeque<(Key, Aabb)>,
     pub tiles: VecDeque<Hex>,
     pub leaves: i64,
     /// The largest radius that the limits allow, or zero.
     pub radius_limit: f64,
     meter: Meter,
+}
+
+pub(super) fn has_large_cubes(setup: &Setup) -> bool {
+    setup.header().is_cubes() && setup.grid().size() > 16
 }
 
 fn remember<T>(recent: &mut VecDeque<T>, item: T) {
@@ -49,6 +54,12 @@ impl OpGenerator {
         let mut home = origin;
         if style.far && dice.one_in(6) {
             home.0[dice.pick(&[0, 2])] = style.landmark(chunk, dice);
+        }
+        if has_large_cubes(&setup) {
+            // The middle of one face between two chunks, which are all that a log can afford to load.
+            let (corner, across) = (setup.grid().origin(setup.grid().chunk_of(home)), dice.index(3));
+            home = corner.plus([0, 1, 2].map(|axis| if axis == across { 0 } else { chunk / 2 }));
+            home.0[1] = if across == 1 { home.0[1] } else { origin.0[1] };
         }
         let (mut abroad, axis) = (home, dice.index(3));
         abroad.0[axis] = match dice.under(4) {
@@ -75,8 +86,11 @@ impl OpGenerator {
         use Operand::*;
         self.meter.add(op);
         match op.operand() {
-            Edit(edit) if edit.ends()[0].cell().is_some() => {
-                remember(&mut self.edits, (edit, edit.ends()[0]))
+            Edit(edit)
+                if let [at, _] = edit.form().ends()
+                    && at.cell().is_some() =>
+            {
+                remember(&mut self.edits, (op.edit(), at))
             }
             Camera(camera) if camera.at.is_finite() => self.camera = *camera,
             Limits(limits) => self.radius_limit = limits.radius,
@@ -88,7 +102,8 @@ impl OpGenerator {
                     remember(&mut self.boxes, (leaf.key.clone(), bounds));
                 }
             }
-            Edit(_) | Camera(_) | Base(_) | Region(_) | Sample(_) | Ray(_) | View(_) | Box(_) | None => {}
+            Edit(_) | Camera(_) | Base(_) | Region(_) | Sample(_) | Point(_) | Ray(_) | View(_) | Box(_)
+            | None => {}
         }
     }
 
@@ -120,7 +135,7 @@ impl OpGenerator {
 
     fn roll(&self, kind: Kind, dice: &mut Dice<'_>) -> Op {
         match kind {
-            Kind::Sphere | Kind::Box | Kind::Capsule | Kind::Block
+            Kind::Sphere | Kind::Box | Kind::Capsule | Kind::Block | Kind::Fill
                 if let Some(op) = self.repeated(kind, dice) =>
             {
                 op
@@ -129,7 +144,9 @@ impl OpGenerator {
             Kind::Box => self.cuboid(dice),
             Kind::Capsule => self.capsule(dice),
             Kind::Block => self.block(dice),
-            Kind::Base => self.base(dice).into(),
+            Kind::Fill => self.fill(dice),
+            Kind::Base => Op::Base(self.samples(dice)),
+            Kind::Write => Op::Write(self.samples(dice)),
             Kind::Limits => self.limits(dice).into(),
             Kind::Undo => Op::Undo,
             Kind::Clear => Op::Clear,
@@ -141,6 +158,7 @@ impl OpGenerator {
             Kind::Frame => self.frame(dice).into(),
             Kind::Settle => Op::Settle,
             Kind::Probe => Probe::new(self.cell(dice)).into(),
+            Kind::Evaluate => Evaluate::new(self.point(dice)).into(),
             Kind::Ray => Op::Ray(self.ray(self.target(dice), dice)),
             Kind::HexRay => Op::HexRay(self.ray(self.hex_point(dice), dice)),
             Kind::Pick => self.pick(dice).into(),

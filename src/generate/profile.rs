@@ -13,6 +13,7 @@ named! {
         Extremes "extremes" "bad numbers, and coordinates where f32, i32, f64 and i64 run out";
         Backlog "backlog" "more dirty chunks than the frames take, slow jobs and a moving camera";
         Hex "hex" "tiles, and rays along the edges and through the corners of hexes";
+        Blocks "blocks" "cubes of several materials: building, digging, glass, and chunks of all air or all rock";
     }
 }
 
@@ -21,6 +22,12 @@ impl Profile {
     pub(super) fn weight(self, kind: Kind) -> u64 {
         use Kind::*;
         match (self, kind) {
+            (Self::Blocks, Block) => 12,
+            (Self::Blocks, Fill | Ray) => 6,
+            (Self::Blocks, Undo | Write) => 2,
+            (Self::Blocks, Sphere | Capsule | Camera | Pick | Frame) => 1,
+            (Self::Blocks, Limits | HexRay | Leaf | Overlap | Cull | Tile | Mark | Evaluate) => 0,
+            (Self::Borders | Self::Backlog | Self::Hex, Evaluate) => 0,
             (Self::Borders, Block) | (Self::Backlog, Frame) | (Self::Hex, Tile | HexRay) => 12,
             (Self::Borders, Ray | Settle) | (Self::Backlog, Camera | Mark | Load) | (Self::Hex, Pick) => 4,
             (Self::Borders | Self::Backlog, Limits | Probe | HexRay | Pick | Leaf | Tile | Reopen) => 0,
@@ -28,7 +35,11 @@ impl Profile {
             (_, Frame | Leaf) => 4,
             (_, Sphere | Block | Ray | Settle) => 3,
             (_, Box | Capsule | HexRay | Tile | Camera | Pick | Load | Limits) => 2,
-            (_, Base | Undo | Clear | Reopen | Mark | Unload | Probe | Overlap | Cull) => 1,
+            (
+                _,
+                Base | Undo | Clear | Reopen | Mark | Unload | Probe | Overlap | Cull | Fill | Write
+                | Evaluate,
+            ) => 1,
         }
     }
 }

@@ -18,6 +18,13 @@ impl OpGenerator {
             Some((_, Aabb { min, max })) => {
                 min.plus(max.minus(*min).map(|side| side * dice.pick(&[0.5, 0.5, 0.5, 0.0, 1.0])))
             }
+            // Within a cube, most often an edited one, or just inside a corner of it.
+            None if self.setup.header().is_cubes() && !dice.one_in(4) => {
+                let edited = recall(&self.edits, dice).filter(|_| !dice.one_in(3)).map(|(_, place)| *place);
+                edited
+                    .unwrap_or_else(|| self.point(dice))
+                    .plus(dice.each(|dice| dice.pick(&[0.5, 0.5, 0.0625, 0.9375])))
+            }
             None => self.point(dice),
         }
     }

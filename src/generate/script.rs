@@ -2,7 +2,13 @@
 
 use std::collections::VecDeque;
 
-use super::{Generator, Profile, dice::Dice, op_generator::OpGenerator, play::Player, style::Bulk};
+use super::{
+    Generator, Profile,
+    dice::Dice,
+    op_generator::{OpGenerator, has_large_cubes},
+    play::Player,
+    style::Bulk,
+};
 use crate::{
     log::{Op, Terrain},
     space::Region,
@@ -95,6 +101,11 @@ fn opening(op_generator: &OpGenerator, dice: &mut Dice<'_>) -> Vec<Op> {
         ops.extend([Op::Load(own), Op::Settle]);
     } else if op_generator.style.backlog {
         ops.push(around([3 * chunk, 1, 3 * chunk]));
+    } else if has_large_cubes(&op_generator.setup) {
+        ops.push(Op::Load(Region::from(home).grown(1, 0)));
+        if dice.one_in(2) {
+            ops.push(Op::Settle);
+        }
     } else if !dice.one_in(3) {
         ops.push(if chunk > 16 { Op::Load(own) } else { around([chunk / 2 + 1, 2, chunk / 2 + 1]) });
         if !dice.one_in(4) {

@@ -9,11 +9,12 @@ use super::{
     Kind, Profile,
     crowd::{Crowd, is_about_boxes},
     dice::Dice,
+    materials,
 };
 use crate::{
-    log::{Header, Mode, Terrain},
+    log::{Header, Mode, Terrain, WorldSurface},
     space::{Cell, cast},
-    stage::Declaration,
+    stage::{Declaration, Surface},
 };
 
 /// How finely numbers are chosen.
@@ -41,6 +42,7 @@ pub(super) enum Bulk {
 
 pub(super) struct Style {
     pub declared: Arc<Declaration>,
+    pub cubes: bool,
     pub kinds: Vec<(Kind, u64)>,
     pub modes: Vec<Mode>,
     pub grains: Vec<Grain>,
@@ -73,10 +75,16 @@ impl Style {
     ) -> Self {
         use Grain::*;
         let swarm = profile == Profile::Swarm;
+        let cubes = match declared.surface {
+            Surface::Any => profile == Profile::Blocks || dice.one_in(4),
+            Surface::Cubes => true,
+            Surface::MarchingCubes | Surface::Dual => false,
+        };
+        let favoured = if swarm && cubes && dice.one_in(2) { Profile::Blocks } else { profile };
         let off = if swarm { dice.pick(&[2, 2, 3, 1]) } else { 1 };
         let mut kinds: Vec<(Kind, u64)> = Vec::new();
         for &kind in allowed {
-            let weight = profile.weight(kind) * dice.pick(&[1, 1, 1, 4]);
+            let weight = favoured.weight(kind) * dice.pick(&[1, 1, 1, 4]);
             if dice.under(4) < 4 - off && weight > 0 {
                 kinds.push((kind, weight));
             }
@@ -92,10 +100,11 @@ impl Style {
         let (wild, far) = (habit(Profile::Extremes, 4), habit(Profile::Extremes, 3));
         let (backlog, hexes) = (habit(Profile::Backlog, 16), habit(Profile::Hex, 3));
         let bulks = [(Bulk::None, 1180), (Bulk::Length, 12), (Bulk::Edits, 4), (Bulk::Mesh, 4)];
-        let modes = [Mode::Add, Mode::Add, Mode::Union, Mode::Subtract]
+        let modes = [Mode::Add, Mode::Add, Mode::Union, Mode::Subtract, Mode::Paint]
             .into_iter()
             .filter(|mode| declared.modes.contains(mode));
         Self {
+            cubes,
             kinds,
             modes: dice.some_of(&Vec::from_iter(modes)),
             grains: dice.some_of(&[Whole, Whole, Halves, Eighths, Tenths, Any]),
@@ -144,7 +153,7 @@ impl Style {
             14 => dice.each(|dice| dice.real(1.0, 6.0)),
             _ => dice.each(|dice| dice.pick(&[4096.0, 2.0, 100.0])),
         };
-        let world = Header::default()
+        let mut world = Header::default()
             .chunk(chunk)
             .terrain(dice.weighted(&terrains))
             .height(height)
@@ -153,6 +162,10 @@ impl Style {
             .autoload(self.bulk != Bulk::Mesh && chunk <= 32 && !dice.one_in(4))
             .hex(hex)
             .inset(dice.weighted(&[(0.0, 8), (0.25, 3), (0.1, 2), (0.5, 2), (0.999, 1)]));
+        world.surface = self.cubes.then_some(WorldSurface::Cubes);
+        if self.declared.any_material && dice.under(8) >= if self.cubes { 1 } else { 6 } {
+            world.materials = Some(materials::palette(dice));
+        }
         let world = declared_world(world, &self.declared, dice);
         Header { autoload: world.autoload && world.chunk <= 32, ..world }
     }
@@ -163,6 +176,7 @@ impl Style {
             Bulk::Mesh => 14 + dice.under(4),
             Bulk::Length => 100 + dice.under(300),
             _ if self.crowd.is_some() => Crowd::length(dice),
+            Bulk::None if chunk > 16 && self.cubes => 6 + dice.under(16),
             _ if chunk > 16 || self.bulk == Bulk::Edits => 4 + dice.under(8),
             Bulk::None | Bulk::Edits => 8 + dice.under(45),
         }
@@ -184,12 +198,22 @@ impl Style {
     }
 }
 
-/// The world, with the nearest declared chunk size and a declared terrain.
+/// The world, with the nearest declared chunk size, and a declared terrain, surface and palette.
 pub(super) fn declared_world(mut world: Header, declared: &Declaration, dice: &mut Dice<'_>) -> Header {
     world.chunk =
         declared.chunks.iter().copied().min_by_key(|size| size.abs_diff(world.chunk)).unwrap_or(world.chunk);
     if !declared.terrains.contains(&world.terrain) {
         world.terrain = dice.pick(&declared.terrains);
+    }
+    match declared.surface {
+        Surface::Cubes => world.surface = Some(WorldSurface::Cubes),
+        Surface::MarchingCubes | Surface::Dual => world.surface = None,
+        Surface::Any => {}
+    }
+    if !declared.materials.is_empty() {
+        world.materials = Some(declared.materials.clone());
+    } else if !declared.any_material {
+        world.materials = None;
     }
     if declared.lacks_world(&world).is_some() {
         world.origin = Cell::default();

@@ -2,7 +2,7 @@
 
 use crate::{
     check::Invariant,
-    generate::{Generator, Kind, Mutator},
+    generate::{Generator, Kind, Mutator, Profile},
     log::{Reader, setters},
     replay::{Error, ErrorKind},
     report,
@@ -39,6 +39,12 @@ impl Fuzzer {
     #[must_use]
     pub fn only(self, kinds: &[Kind]) -> Self {
         Self { generator: self.generator.only(kinds), ..self }
+    }
+
+    /// Has new logs and operations come from this profile.
+    #[must_use]
+    pub fn profile(self, profile: Profile) -> Self {
+        Self { generator: self.generator.profile(profile), ..self }
     }
 
     /// The mutator of its inputs.

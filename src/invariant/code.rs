@@ -44,6 +44,8 @@ codes! {
         FieldSample "field.sample" Diff Near "a sample is not what the formulas give";
         FieldProbe "field.probe" Diff Near "a probe's number is not what the formulas give";
         FieldSolid "field.solid" Diff Near "the probed sample is on the wrong side";
+        FieldMaterial "field.material" Diff Near "a solid sample is not of the material that the edits gave it";
+        FieldEvaluate "field.evaluate" Diff Operation "a number between samples is not what the formulas give";
     }
     OrderIndependence {
         OrderSample "order-independence.sample" Diff Touched
@@ -72,6 +74,7 @@ codes! {
     Marking {
         MarkingMesh "marking.mesh" Mark Near "a chunk whose mesh changes was not marked";
         MarkingNormals "marking.normals" Mark Near "a chunk whose normals alone change was not marked";
+        MarkingAttributes "marking.attributes" Mark Near "a chunk whose materials or attributes alone change was not marked";
         MarkingRegion "marking.region" Mark Near "a chunk of a region was left out";
         MarkingCount "marking.count" Mark Nothing "one of the marker's counts is wrong";
     }
@@ -114,6 +117,18 @@ codes! {
         SeamsInsideOut "seams.inside-out" Mesh Near "triangles face the solid";
         SeamsHole "seams.hole" Mesh Near "the mesh has a hole, or a triangle that faces the wrong way";
         SeamsCrack "seams.crack" Mesh Near "there is a crack between the meshes of two chunks";
+        SeamsMaterial "seams.material" Mesh Near "a vertex has a material that no solid sample beside it has";
+    }
+    Faces {
+        FacesMalformed "faces.malformed" Mesh Near "the mesh's lists do not go together";
+        FacesOutside "faces.outside" Mesh Near "a triangle lies outside its chunk";
+        FacesOffLattice "faces.off-lattice" Mesh Near "a triangle lies in no face of a cube";
+        FacesMissing "faces.missing" Mesh Near "a face that can be seen is not drawn";
+        FacesDoubled "faces.doubled" Mesh Near "a face is drawn more than once";
+        FacesForbidden "faces.forbidden" Mesh Near "a face is drawn where there is no cube";
+        FacesInsideOut "faces.inside-out" Mesh Near "a face looks into its own cube";
+        FacesMaterial "faces.material" Mesh Near "a face is not of its cube's material";
+        FacesNormal "faces.normal" Mesh Near "a normal does not point out of its face";
     }
     Pool {
         PoolRefused "pool.refused" Pool Near "the pool did not take a mesh";
@@ -121,6 +136,7 @@ codes! {
         PoolOverlap "pool.overlap" Pool Nothing "a mesh was given room that another holds";
         PoolBudget "pool.budget" Pool Timing "the frame went over its upload budget";
         PoolEarly "pool.early" Pool Timing "a mesh was drawn before all of it had arrived";
+        PoolAttributes "pool.attributes" Pool Nothing "a mesh reads back without all its materials or attributes";
         PoolOverwritten "pool.overwritten" Pool Nothing "a drawn mesh was overwritten";
         PoolFree "pool.free" Pool Nothing "the pool did not free a live mesh";
         PoolBytes "pool.bytes" Pool Nothing "the pool's allocated bytes are not those of its live meshes";
@@ -150,14 +166,17 @@ codes! {
         CullingRemoved "culling.removed" Bvh Operation "a query found a leaf that is gone";
     }
     Picking {
-        PickingMissed "picking.missed" Pick Operation "the ray passed through a triangle";
-        PickingOffSurface "picking.off-surface" Pick Operation "the hit is on no triangle";
+        PickingMissed "picking.missed" Pick Operation "the ray passed through a triangle or a cube";
+        PickingOffSurface "picking.off-surface" Pick Operation "the hit is on no triangle or cube";
         PickingLength "picking.length" Pick Operation "the hit lies outside the ray's length";
         PickingPoint "picking.point" Pick Operation
             "the hit's point, chunk or hex does not go with its distance";
         PickingNormalLength "picking.normal-length" Pick Operation "the hit's normal is not a unit vector";
         PickingNormalSide "picking.normal-side" Pick Operation
             "the hit's normal points to the back of its triangle";
+        PickingCell "picking.cell" Pick Operation "the hit names another cube than the one that the ray enters";
+        PickingFace "picking.face" Pick Operation "the hit's `before` or `normal` is not of the face that the ray enters";
+        PickingMaterial "picking.material" Pick Operation "the hit names another material than its cube's";
         PickingPixel "picking.pixel" Pick Operation "the pick's ray does not project back onto its pixel";
     }
     HexPicking {

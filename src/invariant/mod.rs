@@ -40,8 +40,10 @@ invariants! {
         "no chunk is queued";
     Freshness "freshness" "a settled world equals one rebuilt from nothing, and old jobs never win",
         "no chunk is meshed";
-    Seams "seams" "meshes are well formed, lie on the surface and meet without a crack",
-        "no chunk is meshed";
+    Seams "seams" "smooth meshes are well formed, lie on the surface and meet without a crack",
+        "no smooth chunk is meshed";
+    Faces "faces" "each face of a cube that can be seen is drawn once, in its material, and none is drawn on air",
+        "no chunk of cubes is meshed";
     Pool "pool" "allocations never overlap or leak, read back their bytes and are drawn only when whole",
         "no mesh is uploaded";
     BvhEnclosure "bvh-enclosure" "nodes enclose their children, and the leaves are exactly what is drawn",

@@ -12,7 +12,7 @@ use super::{
     Key,
     real::{self, Reals},
 };
-use crate::space::{Chunk, Hex, Position};
+use crate::space::{Cell, Chunk, Hex, Position};
 
 /// Why an operation was refused. A refusal is an answer, not a failure, and changes nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, thiserror::Error)]
@@ -175,6 +175,9 @@ pub enum Part {
     Corner,
 }
 
+/// A binary record always has so many, as the first release wrote them.
+const FIRST_FIELDS: usize = 16;
+
 macro_rules! answer {
     ($($(#[$doc:meta])* $field:ident: $type:ty $(as $store:ident)?,)*) => {
         /// An operation's answer, or the part of one that an `expect` or `saw` line names.
@@ -207,13 +210,15 @@ macro_rules! answer {
             }
         }
 
-        // By hand, because text leaves out what is absent and postcard cannot.
+        // By hand, because text leaves out what is absent, and postcard only what is absent at the end.
         impl Serialize for Answer {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                let keep_all = !serializer.is_human_readable();
-                let count = if keep_all { [$(stringify!($field)),*].len() } else { self.fields().count() };
-                let mut fields = serializer.serialize_struct("Answer", count)?;
-                $(if keep_all || self.$field.is_some() {
+                let given = [$(self.$field.is_some()),*];
+                let stored = given.iter().rposition(|given| *given).map_or(0, |last| last + 1).max(FIRST_FIELDS);
+                let stored = if serializer.is_human_readable() { 0 } else { stored };
+                let mut fields = serializer.serialize_struct("Answer", stored.max(self.fields().count()))?;
+                let mut places = 0..;
+                $(if places.next() < Some(stored) || self.$field.is_some() {
                     fields.serialize_field(stringify!($field), &self.$field.as_ref()$(.map(Reals::$store))?)?;
                 })*
                 fields.end()
@@ -260,6 +265,12 @@ answer! {
     /// In an `expect` or `saw` line, how far a number may be off. 0.01 when absent.
     #[serde(default, with = "real")]
     within: f64 as store,
+    /// What was probed or hit, in a world with materials. A sample that is not solid is "air".
+    material: String,
+    /// The cube that the ray hit.
+    cell: Cell,
+    /// The cell from which the ray entered that.
+    before: Cell,
 }
 
 impl Answer {
@@ -272,7 +283,7 @@ impl Answer {
     pub(crate) fn list_bytes(&self) -> usize {
         let dirty = if let Some(Dirty::Chunks(chunks)) = &self.dirty { size_of_val(&chunks[..]) } else { 0 };
         dirty
-            + self.label.as_deref().map_or(0, str::len)
+            + self.label.iter().chain(&self.material).map(String::len).sum::<usize>()
             + self.chunks.as_deref().map_or(0, size_of_val)
             + self.keys.iter().flatten().map(Key::bytes).sum::<usize>()
     }

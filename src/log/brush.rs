@@ -1,7 +1,7 @@
-//! A brush as a shape and an effect, so that only what depends on the shape has to name each.
+//! Edits by their form, and a brush as a shape and an effect, so that only what depends on the shape has to name each.
 
-use super::{Block, Capsule, Cuboid, Edit, Mode, Sphere};
-use crate::space::Position;
+use super::{Base, Capsule, Cuboid, Edit, MaterialName, Mode, Op, Sphere};
+use crate::space::{Position, Region};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Shape {
@@ -22,13 +22,28 @@ pub(crate) struct Brush {
     pub at: Position,
     pub shape: Shape,
     pub effect: Effect,
+    pub material: Option<MaterialName>,
+}
+
+/// Whatever counts against the limits and can be undone. A `write` has lists, so it cannot be copied as an [`Edit`] can.
+#[derive(Clone, Copy, Debug)]
+#[expect(clippy::large_enum_variant, reason = "it is made for one call, and never kept")]
+pub(crate) enum AnyEdit<'a> {
+    Plain(Edit),
+    Write(&'a Base),
 }
 
 /// The ways in which an edit can change samples.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Form {
+#[expect(clippy::large_enum_variant, reason = "it is made for one call, and never kept")]
+pub(crate) enum Form<'a> {
     Brush(Brush),
-    Block(Block),
+    /// A `block` or a `fill`.
+    Blocks {
+        cells: Region,
+        solid: bool,
+    },
+    Write(&'a Base),
 }
 
 impl Brush {
@@ -50,21 +65,22 @@ impl Brush {
 }
 
 impl Edit {
-    pub(crate) fn form(&self) -> Form {
-        let brush = |at, shape, mode, strength, falloff| {
-            Form::Brush(Brush { at, shape, effect: Effect { mode, strength, falloff } })
+    pub(crate) fn form(&self) -> Form<'static> {
+        let brush = |at, shape, mode, strength, falloff, material| {
+            Form::Brush(Brush { at, shape, effect: Effect { mode, strength, falloff }, material })
         };
         match *self {
-            Edit::Sphere(Sphere { at, radius, strength, falloff, mode }) => {
-                brush(at, Shape::Sphere { radius }, mode, strength, falloff)
+            Edit::Sphere(Sphere { at, radius, strength, falloff, mode, material }) => {
+                brush(at, Shape::Sphere { radius }, mode, strength, falloff, material)
             }
-            Edit::Box(Cuboid { at, half, strength, falloff, mode }) => {
-                brush(at, Shape::Box { half }, mode, strength, falloff)
+            Edit::Box(Cuboid { at, half, strength, falloff, mode, material }) => {
+                brush(at, Shape::Box { half }, mode, strength, falloff, material)
             }
-            Edit::Capsule(Capsule { at, to, radius, strength, falloff, mode }) => {
-                brush(at, Shape::Capsule { to, radius }, mode, strength, falloff)
+            Edit::Capsule(Capsule { at, to, radius, strength, falloff, mode, material }) => {
+                brush(at, Shape::Capsule { to, radius }, mode, strength, falloff, material)
             }
-            Edit::Block(block) => Form::Block(block),
+            Edit::Block(block) => Form::Blocks { cells: block.cell.into(), solid: block.solid },
+            Edit::Fill(fill) => Form::Blocks { cells: fill.region(), solid: fill.solid() },
         }
     }
 
@@ -72,26 +88,86 @@ impl Edit {
         if let Form::Brush(brush) = self.form() { Some(brush) } else { None }
     }
 
-    /// The brush's mode. A block has none.
+    /// The brush's mode. A block or a fill has none.
     pub fn mode(&self) -> Option<Mode> {
         self.brush().map(|brush| brush.effect.mode)
     }
 
-    /// Its place, and a capsule's other end.
-    pub(crate) fn ends(&self) -> [Position; 2] {
+    /// The material that it names, if any.
+    pub fn material(mut self) -> Option<MaterialName> {
+        *self.material_mut()
+    }
+
+    pub(crate) fn material_mut(&mut self) -> &mut Option<MaterialName> {
+        match self {
+            Edit::Sphere(sphere) => &mut sphere.material,
+            Edit::Box(cuboid) => &mut cuboid.material,
+            Edit::Capsule(capsule) => &mut capsule.material,
+            Edit::Block(block) => &mut block.material,
+            Edit::Fill(fill) => &mut fill.material,
+        }
+    }
+
+    /// Whether it sets a material: the one that it names, or else the world's first.
+    pub(crate) fn sets_material(&self) -> bool {
         match self.form() {
-            Form::Brush(brush) => brush.ends(),
-            Form::Block(block) => [block.cell.into(); 2],
+            Form::Brush(brush) => matches!(brush.effect.mode, Mode::Union | Mode::Paint),
+            Form::Blocks { solid, .. } => solid,
+            Form::Write(_) => false,
         }
     }
 }
 
+impl<'a> AnyEdit<'a> {
+    pub(crate) fn form(self) -> Form<'a> {
+        match self {
+            AnyEdit::Plain(edit) => edit.form(),
+            AnyEdit::Write(samples) => Form::Write(samples),
+        }
+    }
+
+    /// As an operation, which can be kept.
+    pub(crate) fn to_op(self) -> Op {
+        match self {
+            AnyEdit::Plain(edit) => edit.into(),
+            AnyEdit::Write(samples) => Op::Write(samples.clone()),
+        }
+    }
+}
+
+impl Form<'_> {
+    /// Its place, and a capsule's other end.
+    pub(crate) fn ends(&self) -> [Position; 2] {
+        match self {
+            Form::Brush(brush) => brush.ends(),
+            Form::Blocks { cells, .. } => [cells.min.into(); 2],
+            Form::Write(samples) => [samples.min.into(); 2],
+        }
+    }
+}
+
+impl Op {
+    pub(crate) fn any_edit(&self) -> Option<AnyEdit<'_>> {
+        if let Op::Write(samples) = self {
+            Some(AnyEdit::Write(samples))
+        } else {
+            self.edit().map(AnyEdit::Plain)
+        }
+    }
+
+    pub(crate) fn form(&self) -> Option<Form<'_>> {
+        self.any_edit().map(AnyEdit::form)
+    }
+}
+
 impl From<Brush> for Edit {
-    fn from(Brush { at, shape, effect: Effect { mode, strength, falloff } }: Brush) -> Self {
+    fn from(Brush { at, shape, effect: Effect { mode, strength, falloff }, material }: Brush) -> Self {
         match shape {
-            Shape::Sphere { radius } => Sphere { at, radius, strength, falloff, mode }.into(),
-            Shape::Box { half } => Cuboid { at, half, strength, falloff, mode }.into(),
-            Shape::Capsule { to, radius } => Capsule { at, to, radius, strength, falloff, mode }.into(),
+            Shape::Sphere { radius } => Sphere { at, radius, strength, falloff, mode, material }.into(),
+            Shape::Box { half } => Cuboid { at, half, strength, falloff, mode, material }.into(),
+            Shape::Capsule { to, radius } => {
+                Capsule { at, to, radius, strength, falloff, mode, material }.into()
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::{Op, error::Problem};
 
 /// What a decoder found next.
+#[expect(clippy::large_enum_variant, reason = "nearly every one is an operation")]
 pub(super) enum Decoded {
     Op(u64, Op),
     /// The input ends within a record.

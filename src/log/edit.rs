@@ -1,9 +1,9 @@
 //! The operations that change the field, and the budget for them.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{constructor, defaults, real, setters};
-use crate::space::{Cell, Position};
+use super::{AIR, MaterialName, constructor, defaults, real, setters};
+use crate::space::{Cell, Position, Region};
 
 defaults! {
     radius: f64 = 3.0;
@@ -24,6 +24,13 @@ pub enum Mode {
     Union,
     /// Makes the shape air.
     Subtract,
+    /// Sets the material inside the shape, and changes no density.
+    Paint,
+}
+
+impl Mode {
+    /// Every mode.
+    pub const ALL: &[Mode] = &[Mode::Add, Mode::Union, Mode::Subtract, Mode::Paint];
 }
 
 /// The fields of a brush: its points, its size, and then the effect that all shapes share.
@@ -46,13 +53,24 @@ macro_rules! brush {
             /// How it combines.
             #[serde(default)]
             pub mode: Mode,
+            /// What `union` and `paint` set, if that is not the world's first material.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub material: Option<MaterialName>,
         }
 
         constructor!($name {
             $($at: impl Into<Position>),*;
-            $size: $size(), strength: strength(), falloff: falloff(), mode: Mode::Add
+            $size: $size(), strength: strength(), falloff: falloff(), mode: Mode::Add, material: None
         });
         setters!($name { $size: $type, strength: f64, falloff: f64, mode: Mode });
+
+        impl $name {
+            /// Sets `material`.
+            #[must_use]
+            pub fn material(self, name: &str) -> Self {
+                Self { material: Some(name.into()), ..self }
+            }
+        }
     };
 }
 
@@ -79,32 +97,83 @@ brush! {
 
 /// Sets one sample to 8 or -8.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(try_from = "BlockFields")]
 #[non_exhaustive]
 pub struct Block {
     /// The sample.
     pub cell: Cell,
     /// Whether it becomes 8.
     pub solid: bool,
+    /// What a solid one is made of, if that is not the world's first material.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub material: Option<MaterialName>,
 }
 
-constructor!(Block { cell: impl Into<Cell>, solid: bool });
+constructor!(Block { cell: impl Into<Cell>, solid: bool; material: None });
 
-/// Samples that replace the terrain, under the edits.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+impl Block {
+    /// A block of a material, or of "air".
+    pub fn of(cell: impl Into<Cell>, material: &str) -> Self {
+        Self { cell: cell.into(), solid: material != AIR, material: Some(material.into()) }
+    }
+}
+
+/// Text may leave out `solid`, which postcard always has.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BlockFields {
+    cell: Cell,
+    #[serde(default, deserialize_with = "given")]
+    solid: Option<bool>,
+    material: Option<MaterialName>,
+}
+
+fn given<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<bool>, D::Error> {
+    bool::deserialize(deserializer).map(Some)
+}
+
+impl TryFrom<BlockFields> for Block {
+    type Error = &'static str;
+
+    fn try_from(BlockFields { cell, solid, material }: BlockFields) -> Result<Self, Self::Error> {
+        let solid = solid.or(material.map(|name| &*name != AIR));
+        Ok(Self { cell, solid: solid.ok_or("missing field `solid`, or `material`")?, material })
+    }
+}
+
+/// One edit that is a [`Block`] at every cell of a region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Base {
-    /// The first sample.
+pub struct Fill {
+    /// The lowest cell.
     pub min: Cell,
-    /// The number of samples along each axis.
-    pub size: [i64; 3],
-    /// One value a sample: x fastest, then y, then z.
-    #[serde(with = "real")]
-    pub density: Vec<f64>,
+    /// The highest cell.
+    pub max: Cell,
+    /// What they are made of, or "air", if that is not the world's first material.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub material: Option<MaterialName>,
 }
 
-constructor!(Base { min: impl Into<Cell>, size: [i64; 3], density: Vec<f64> });
+constructor!(Fill { min: impl Into<Cell>, max: impl Into<Cell>; material: None });
+
+impl Fill {
+    /// Sets `material`.
+    #[must_use]
+    pub fn material(self, name: &str) -> Self {
+        Self { material: Some(name.into()), ..self }
+    }
+
+    /// Its cells. There are none if it is inverted.
+    pub fn region(&self) -> Region {
+        Region::new(self.min, self.max)
+    }
+
+    /// Whether they become 8.
+    pub fn solid(&self) -> bool {
+        self.material.as_deref() != Some(AIR)
+    }
+}
 
 /// The player's budget. Zero is unlimited.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

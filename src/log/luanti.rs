@@ -1,24 +1,25 @@
 //! The history of a Luanti server, out of its `rollback.sqlite`. The table of players is never read.
 
 use std::{
-    collections::{BTreeMap, btree_map::Entry},
+    collections::{BTreeMap, BTreeSet, btree_map::Entry},
     path::Path,
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
 use rusqlite::{Connection, OpenFlags, Row, types::Value};
+use wildmatch::WildMatch;
 
-use super::{Base, Block, Frame, Header, Note, Op, Terrain, printable};
+use super::{
+    AIR, Base, Block, Frame, Header, MAX_MATERIALS, Material, MaterialName, Note, Op, Terrain, WorldSurface,
+    clipped, error::suggest, printable,
+};
 use crate::space::Cell;
 
 /// A node that is missing from its table gives NULL.
 const CHANGES: &str = "
-    SELECT action.id, timestamp, x, y, z, old.name = 'air', new.name = 'air' FROM action
+    SELECT action.id, timestamp, x, y, z, old.name, new.name FROM action
     LEFT JOIN node AS old ON old.id = oldNode LEFT JOIN node AS new ON new.id = newNode
     WHERE type = 1 ORDER BY action.id";
-
-/// The density of a solid block.
-const SOLID: f64 = 8.0;
 
 /// Turning an axis over would hide which node a line is about.
 pub(crate) const MIRRORED: &str =
@@ -27,8 +28,44 @@ pub(crate) const MIRRORED: &str =
 struct Change {
     time: Value,
     cell: Cell,
-    was_solid: bool,
-    solid: bool,
+    old: MaterialName,
+    new: MaterialName,
+}
+
+/// What the database cannot say of its nodes. Each is a list of names, in which `*` stands for any text.
+pub(crate) struct NodeKinds<'a> {
+    pub see_through: &'a [String],
+    pub no_cube: &'a [String],
+}
+
+impl NodeKinds<'_> {
+    /// A name that matches nothing is most likely mistyped.
+    fn materials(&self, names: &BTreeSet<MaterialName>) -> Result<Vec<Material>> {
+        let matching = |flag: &str, patterns: &[String]| {
+            let mut found: BTreeSet<MaterialName> = BTreeSet::new();
+            for pattern in patterns.iter().map(|pattern| pattern.trim()) {
+                let matcher = WildMatch::new(pattern);
+                let mut matches = names.iter().filter(|name| matcher.matches(name)).peekable();
+                let help =
+                    || clipped(&suggest(pattern, &Vec::from_iter(names.iter().map(|name| &**name))), 200);
+                ensure!(
+                    matches.peek().is_some(),
+                    "{flag}: no node that it holds is `{}`; {}",
+                    printable(pattern),
+                    printable(&help())
+                );
+                found.extend(matches);
+            }
+            Ok(found)
+        };
+        let see_through = matching("--see-through", self.see_through)?;
+        let no_cube = matching("--no-cube", self.no_cube)?;
+        let material = |name: &MaterialName| {
+            let is_cube = !no_cube.contains(name);
+            Material::new(name).opaque(is_cube && !see_through.contains(name)).cube(is_cube)
+        };
+        Ok(names.iter().map(material).collect())
+    }
 }
 
 impl Change {
@@ -38,14 +75,15 @@ impl Change {
             anyhow!("action {id}: `{name}` is no {what}; delete that row from a copy")
         };
         let axis = |column: usize, name: &str| row.get(column).map_err(|_| wrong(name, "whole number"));
-        let is_air = |column: usize, name: &str| {
-            row.get::<_, bool>(column).map_err(|_| wrong(name, "id in the table `node`"))
+        let node = |column: usize, name: &str| {
+            let text = row.get::<_, String>(column).map_err(|_| wrong(name, "id in the table `node`"));
+            text.map(|text| MaterialName::from(text.as_str()))
         };
         Ok(Self {
             time: row.get(1).map_err(unreadable)?,
             cell: Cell([axis(2, "x")?, axis(3, "y")?, axis(4, "z")?]),
-            was_solid: !is_air(5, "oldNode")?,
-            solid: !is_air(6, "newNode")?,
+            old: node(5, "oldNode")?,
+            new: node(6, "newNode")?,
         })
     }
 }
@@ -64,6 +102,7 @@ pub(crate) struct Rollback {
 /// What an import wrote.
 #[derive(Default)]
 pub(crate) struct Imported {
+    pub materials: u64,
     pub blocks: u64,
     pub bases: u64,
     /// Blocks, beside `blocks`, for changes that the server did not record.
@@ -97,40 +136,68 @@ impl Rollback {
         Ok(database)
     }
 
-    /// Gives the log to `write`: an empty world, the nodes that were solid before their first change, and then each
-    /// change, with a frame after each second that has any.
+    /// Gives the log to `write`: an empty world of cubes, the nodes that were not air before their first change, and then
+    /// each change, with a frame after each second that has any.
     ///
-    /// Luanti does not record every change. Where a row's old node is not what the log holds, a block makes it so
-    /// first. A `base` could not, since it lies under the earlier blocks.
-    pub(crate) fn import(&self, write: &mut dyn FnMut(Op) -> Result<()>) -> Result<Imported> {
+    /// Luanti does not record every change. Where a row's old node is not what the log holds, a block makes it so first. A
+    /// `base` could not, since it lies under the earlier blocks.
+    pub(crate) fn import(
+        &self,
+        kinds: &NodeKinds<'_>,
+        write: &mut dyn FnMut(Op) -> Result<()>,
+    ) -> Result<Imported> {
         let mut imported = Imported::default();
-        let mut solid_in_log = BTreeMap::new();
-        write(Header::default().terrain(Terrain::Empty).into())?;
+        write(self.world(kinds, &mut imported)?.into())?;
         write(Note::new(MIRRORED).into())?;
+
+        let mut in_log = BTreeMap::new();
         self.changes(&mut |change| {
-            let Entry::Vacant(first) = solid_in_log.entry(change.cell) else { return Ok(()) };
-            if *first.insert(change.was_solid) {
+            let Entry::Vacant(first) = in_log.entry(change.cell) else { return Ok(()) };
+            if first.insert(change.old.to_string()) != AIR {
                 imported.bases += 1;
-                write(Base::new(change.cell, [1; 3], vec![SOLID]).into())?;
+                write(Base::of_materials(change.cell, [1; 3], [&*change.old].into_iter().collect()).into())?;
             }
             Ok(())
         })?;
-        let help = "was `enable_rollback_recording` set?";
-        ensure!(!solid_in_log.is_empty(), "{}: it holds no node change; {help}", self.name);
+
         let mut time = None;
         self.changes(&mut |change| {
             if time.as_ref().is_some_and(|time| *time != change.time) {
                 write(Frame::default().into())?;
             }
             time = Some(change.time);
-            if solid_in_log.insert(change.cell, change.solid) != Some(change.was_solid) {
+            if in_log.insert(change.cell, change.new.to_string()).as_deref() != Some(&change.old) {
                 imported.inferred += 1;
-                write(Block::new(change.cell, change.was_solid).into())?;
+                write(Block::of(change.cell, &change.old).into())?;
             }
             imported.blocks += 1;
-            write(Block::new(change.cell, change.solid).into())
+            write(Block::of(change.cell, &change.new).into())
         })?;
         write(Op::Settle).map(|()| imported)
+    }
+
+    /// Its materials are the nodes that the changes name, in alphabetical order.
+    fn world(&self, kinds: &NodeKinds<'_>, imported: &mut Imported) -> Result<Header> {
+        let mut names = BTreeSet::new();
+        self.changes(&mut |change| {
+            names.extend([change.old, change.new]);
+            ensure!(
+                names.len() <= MAX_MATERIALS + 1,
+                "{}: it names more than {MAX_MATERIALS} kinds of node",
+                self.name
+            );
+            Ok(())
+        })?;
+        let help = "was `enable_rollback_recording` set?";
+        ensure!(!names.is_empty(), "{}: it holds no node change; {help}", self.name);
+        names.remove(&AIR.into());
+        imported.materials = names.len() as u64;
+
+        let mut world = Header::default().terrain(Terrain::Empty).surface(WorldSurface::Cubes);
+        world.materials =
+            Some(kinds.materials(&names).with_context(|| self.name.clone())?).filter(|all| !all.is_empty());
+        world.palette().map_err(|problem| anyhow!("{}: {}", self.name, printable(&problem.to_string())))?;
+        Ok(world)
     }
 
     fn changes(&self, take: &mut dyn FnMut(Change) -> Result<()>) -> Result<()> {

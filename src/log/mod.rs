@@ -14,6 +14,7 @@
 //! ```
 
 mod answer;
+mod base;
 mod binary;
 mod brush;
 mod builders;
@@ -25,6 +26,7 @@ mod input;
 
 #[cfg(feature = "luanti")]
 pub(crate) mod luanti;
+mod material;
 mod named;
 mod numbers;
 mod op;
@@ -33,6 +35,7 @@ mod query;
 mod reader;
 pub(crate) mod real;
 mod recorder;
+mod runs;
 mod sequence;
 pub(crate) mod stage;
 pub(crate) mod stored;
@@ -44,26 +47,29 @@ mod world;
 mod writer;
 
 pub use answer::{Answer, Dirty, Part, Refusal, Refused};
-pub(crate) use brush::{Brush, Effect, Form, Shape};
+pub use base::Base;
+pub(crate) use brush::{AnyEdit, Brush, Effect, Form, Shape};
 pub(crate) use builders::{constructor, defaults, setters, variants_from};
 pub use control::{Custom, Frame, Note};
-pub use edit::{Base, Block, Capsule, Cuboid, Limits, Mode, Sphere};
+pub use edit::{Block, Capsule, Cuboid, Fill, Limits, Mode, Sphere};
 pub use error::ReadError;
 pub(crate) use error::{Problem, clipped, is_obeyed, listed, printable};
+pub use material::{AIR, MAX_MATERIALS, Material, MaterialName, Palette};
 pub use named::UnknownName;
 pub(crate) use named::{by_name, named};
 pub(crate) use numbers::Number;
 pub(crate) use op::{Class, any_edit, name_of};
 pub use op::{Edit, Kind, Op};
 pub(crate) use operand::{FieldOp, Operand};
-pub use query::{Camera, Depth, Leaf, Pick, Plant, Probe, Ray, Target, Tile};
+pub use query::{Camera, Depth, Evaluate, Leaf, Pick, Plant, Probe, Ray, Target, Tile};
 pub use reader::{Reader, Record};
 pub use recorder::Recorder;
+pub use runs::MaterialList;
 pub(crate) use sequence::Sequence;
 use stage::Stage;
 pub(crate) use text::decode;
 pub use value::{Json, Key};
-pub use world::{Header, Terrain};
+pub use world::{Header, Terrain, WorldSurface};
 pub use writer::{Encoding, Writer};
 
 /// The world of a log that has been read.

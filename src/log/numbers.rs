@@ -65,7 +65,7 @@ impl<'a> List<'a> {
 }
 
 impl Op {
-    /// All but the size and the densities of a `base`, the size of a chunk, and what a claim holds.
+    /// All but the size and the lists of a `base` or a `write`, the size of a chunk, and what a claim holds.
     pub(crate) fn numbers(&mut self) -> Vec<Number<'_>> {
         let (list, zero) = (List::default(), Position::default());
         let brush = Sphere::new(zero);
@@ -91,7 +91,9 @@ impl Op {
                 list.point(at).point(to).reals([radius, strength, falloff], round)
             }
             Op::Block(block) => list.cell(&mut block.cell),
-            Op::Base(base) => list.cell(&mut base.min),
+            Op::Fill(fill) => list.cell(&mut fill.min).cell(&mut fill.max),
+            Op::Base(samples) | Op::Write(samples) => list.cell(&mut samples.min),
+            Op::Evaluate(evaluate) => list.point(&mut evaluate.at),
             Op::Probe(probe) => list.cell(&mut probe.cell),
             Op::Mark(region) | Op::Load(region) | Op::Unload(region) => {
                 list.cell(&mut region.min).cell(&mut region.max)
@@ -136,8 +138,8 @@ impl Op {
     /// The first point that it names.
     pub(crate) fn place(&self) -> Option<Position> {
         // Its clone would be large.
-        if let Op::Base(base) = self {
-            return Some(base.min.into());
+        if let Op::Base(samples) | Op::Write(samples) = self {
+            return Some(samples.min.into());
         }
         let mut op = self.clone();
         let mut axes = op.numbers().into_iter().filter_map(|number| Some(number.place()?.1));

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Answer, Base, Block, Camera, Capsule, Cuboid, Custom, Frame, Header, Leaf, Limits, Note, Pick, Probe,
-    Ray, Sphere, Stage, Target, Tile, variants_from,
+    Answer, Base, Block, Camera, Capsule, Cuboid, Custom, Evaluate, Fill, Frame, Header, Leaf, Limits, Note,
+    Pick, Probe, Ray, Sphere, Stage, Target, Tile, variants_from,
 };
 use crate::space::{Aabb, Region};
 
@@ -33,8 +33,10 @@ pub(crate) enum Class {
 const NOTHING: &[&str] = &[];
 const VERDICT: &[&str] = &["refused"];
 const DIRTY: &[&str] = &["refused", "dirty"];
-const SAMPLE: &[&str] = &["refused", "density", "solid", "offset"];
-const HIT: &[&str] = &["refused", "hit", "distance", "point", "normal", "chunk", "hex"];
+const SAMPLE: &[&str] = &["refused", "density", "solid", "offset", "material"];
+const DENSITY: &[&str] = &["refused", "density", "solid", "offset"];
+const HIT: &[&str] =
+    &["refused", "hit", "distance", "point", "normal", "chunk", "hex", "material", "cell", "before"];
 const TILE_HIT: &[&str] = &["refused", "hit", "distance", "point", "hex", "part", "label"];
 const BOXES: &[&str] = &["refused", "chunks", "keys"];
 
@@ -126,7 +128,7 @@ macro_rules! kinds {
 
 macro_rules! edits {
     ($($tag:literal $name:literal $op:ident($type:ty), $($column:ident)*, $doc:literal;)*) => {
-        /// Any operation that counts against the limits and can be undone.
+        /// An operation that counts against the limits and can be undone. So does a `write`, which has lists.
         #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
         #[non_exhaustive]
         pub enum Edit {
@@ -149,8 +151,8 @@ macro_rules! edits {
             }
         }
 
-        /// The pattern of every operation that is an [`Edit`].
-        macro_rules! any_edit { () => { $(Op::$op(_))|* } }
+        /// The pattern of every operation that is an [`Edit`] or a `write`.
+        macro_rules! any_edit { () => { $(Op::$op(_))|* | Op::Write(_) } }
         pub(crate) use any_edit;
     };
 }
@@ -163,6 +165,7 @@ operations! {
         3 "box" Box(Cuboid), Edit Diff DIRTY, "A box edit.";
         4 "capsule" Capsule(Capsule), Edit Diff DIRTY, "A capsule edit.";
         5 "block" Block(Block), Edit Diff DIRTY, "A block edit.";
+        28 "fill" Fill(Fill), Edit Diff DIRTY, "A block at every cell of a region, as one edit.";
     }
     kinds {
         6 "base" Base(Base), Field Diff DIRTY, "Replaces terrain samples, under the edits.";
@@ -184,6 +187,8 @@ operations! {
         21 "overlap" Overlap(Aabb), SceneQuery Bvh BOXES, "Asks which boxes touch a box.";
         22 "cull" Cull as "no_fields", SceneQuery Bvh BOXES, "Asks which boxes are in the camera's frustum.";
         23 "tile" Tile(Tile), Object Pick VERDICT, "Fixes one hex tile.";
+        29 "write" Write(Base), Edit Diff DIRTY, "An edit that replaces samples.";
+        30 "evaluate" Evaluate(Evaluate), FieldQuery Diff DENSITY, "Asks for the density between samples.";
     }
     others {
         0 "world" World(Box<Header>), World Diff NOTHING, "Describes the world. Optional, first, and once.";
@@ -221,6 +226,10 @@ impl Op {
         matches!(self.class(), Class::FieldQuery | Class::SceneQuery)
     }
 
+    pub(crate) fn is_edit(&self) -> bool {
+        self.class() == Class::Edit
+    }
+
     /// Whether an engine runs it.
     pub(crate) fn is_run(&self) -> bool {
         !matches!(self.class(), Class::World | Class::Remark)
@@ -233,6 +242,5 @@ impl Op {
 
 variants_from! {
     Op:
-    World(Header), Limits(Limits), Base(Base), Camera(Camera), Frame(Frame), Probe(Probe), Ray(Ray),
-    Pick(Pick), Leaf(Leaf), Tile(Tile), Custom(Custom), Note(Note)
+    World(Header), Limits(Limits), Base(Base), Camera(Camera), Frame(Frame), Probe(Probe), Evaluate(Evaluate), Ray(Ray), Pick(Pick), Leaf(Leaf), Tile(Tile), Custom(Custom), Note(Note)
 }

@@ -1,16 +1,18 @@
 //! An operation's fields by what they describe, for code that treats several operations alike.
 
-use super::{Answer, Base, Camera, Edit, Leaf, Limits, Op, Ray, Tile, any_edit};
-use crate::space::{Aabb, Cell, Region};
+use super::{Answer, AnyEdit, Base, Camera, Leaf, Limits, Op, Ray, Tile, any_edit};
+use crate::space::{Aabb, Cell, Position, Region};
 
 /// What an operation works on.
 #[derive(Clone, Copy)]
+#[expect(clippy::large_enum_variant, reason = "it is made for one call, and never kept")]
 pub(crate) enum Operand<'a> {
-    Edit(Edit),
+    Edit(AnyEdit<'a>),
     Base(&'a Base),
     Limits(&'a Limits),
     Region(Region),
     Sample(Cell),
+    Point(Position),
     Ray(&'a Ray),
     Camera(&'a Camera),
     /// The camera's view, or one pixel of it.
@@ -24,17 +26,18 @@ pub(crate) enum Operand<'a> {
 
 /// An operation that a field accepts or refuses.
 #[derive(Clone, Copy)]
+#[expect(clippy::large_enum_variant, reason = "it is made for one call, and never kept")]
 pub(crate) enum FieldOp<'a> {
-    Edit(Edit),
+    Edit(AnyEdit<'a>),
     Base(&'a Base),
     Limits(&'a Limits),
     Undo,
     Clear,
 }
 
-impl FieldOp<'_> {
+impl<'a> FieldOp<'a> {
     /// Keeps a stack with one item for each active edit, and gives the item that an `undo` takes off it.
-    pub(crate) fn track<T>(self, active: &mut Vec<T>, item: impl FnOnce(Edit) -> T) -> Option<T> {
+    pub(crate) fn track<T>(self, active: &mut Vec<T>, item: impl FnOnce(AnyEdit<'a>) -> T) -> Option<T> {
         match self {
             FieldOp::Edit(edit) => active.push(item(edit)),
             FieldOp::Undo => return active.pop(),
@@ -49,11 +52,12 @@ impl Op {
     pub(crate) fn operand(&self) -> Operand<'_> {
         use Op::*;
         match self {
-            any_edit!() => self.edit().map_or(Operand::None, Operand::Edit),
+            any_edit!() => self.any_edit().map_or(Operand::None, Operand::Edit),
             Base(base) => Operand::Base(base),
             Limits(limits) => Operand::Limits(limits),
             Mark(region) | Load(region) | Unload(region) => Operand::Region(*region),
             Probe(probe) => Operand::Sample(probe.cell),
+            Evaluate(evaluate) => Operand::Point(evaluate.at),
             Ray(ray) | HexRay(ray) => Operand::Ray(ray),
             Camera(camera) => Operand::Camera(camera),
             Pick(pick) => Operand::View(Some(pick.pixel)),
@@ -69,14 +73,14 @@ impl Op {
     pub(crate) fn field_op(&self) -> Option<FieldOp<'_>> {
         use Op::*;
         match self {
-            any_edit!() => self.edit().map(FieldOp::Edit),
+            any_edit!() => self.any_edit().map(FieldOp::Edit),
             Base(base) => Some(FieldOp::Base(base)),
             Limits(limits) => Some(FieldOp::Limits(limits)),
             Undo => Some(FieldOp::Undo),
             Clear => Some(FieldOp::Clear),
             World(_) | Reopen | Mark(_) | Load(_) | Unload(_) | Camera(_) | Frame(_) | Settle | Probe(_)
-            | Ray(_) | HexRay(_) | Pick(_) | Leaf(_) | Overlap(_) | Cull | Tile(_) | Expect(_) | Saw(_)
-            | Custom(_) | Note(_) => None,
+            | Evaluate(_) | Ray(_) | HexRay(_) | Pick(_) | Leaf(_) | Overlap(_) | Cull | Tile(_)
+            | Expect(_) | Saw(_) | Custom(_) | Note(_) => None,
         }
     }
 
@@ -84,30 +88,16 @@ impl Op {
     pub(crate) fn bytes(&self) -> usize {
         use Op::*;
         let on_heap = match self {
-            World(header) => header.meta.as_str().len(),
-            Base(base) => size_of_val(&base.density[..]),
+            World(header) => header.bytes(),
+            Base(samples) | Write(samples) => samples.list_bytes(),
             Leaf(leaf) => leaf.key.bytes(),
             Tile(tile) => tile.label.len(),
             Expect(answer) | Saw(answer) => size_of::<Answer>() + answer.list_bytes(),
             Custom(custom) => custom.name.len() + custom.data.as_str().len(),
             Note(note) => note.text.len(),
-            any_edit!()
-            | Limits(_)
-            | Undo
-            | Clear
-            | Reopen
-            | Mark(_)
-            | Load(_)
-            | Unload(_)
-            | Camera(_)
-            | Frame(_)
-            | Settle
-            | Probe(_)
-            | Ray(_)
-            | HexRay(_)
-            | Pick(_)
-            | Overlap(_)
-            | Cull => 0,
+            Sphere(_) | Box(_) | Capsule(_) | Block(_) | Fill(_) => 0,
+            Limits(_) | Undo | Clear | Reopen | Mark(_) | Load(_) | Unload(_) | Camera(_) | Frame(_)
+            | Settle | Probe(_) | Evaluate(_) | Ray(_) | HexRay(_) | Pick(_) | Overlap(_) | Cull => 0,
         };
         size_of::<Op>() + on_heap
     }

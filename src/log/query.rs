@@ -16,6 +16,17 @@ pub struct Probe {
 
 constructor!(Probe { cell: impl Into<Cell> });
 
+/// Asks for the density at any point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Evaluate {
+    /// The point.
+    pub at: Position,
+}
+
+constructor!(Evaluate { at: impl Into<Position> });
+
 /// A ray of limited length.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

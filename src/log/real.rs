@@ -11,7 +11,7 @@ pub(super) const SERDE_NAME: &str = "redig::Real";
 pub(super) const SERDE_NAME_F32: &str = "redig::Single";
 
 #[derive(Clone, Copy)]
-pub(crate) struct Real(f64);
+pub(crate) struct Real(pub(super) f64);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Single(f32);

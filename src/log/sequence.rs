@@ -1,16 +1,16 @@
 //! The rules that hold between a log's operations, and within one, whatever the encoding.
 
-use super::{Answer, Base, Header, MAX_VALUES, Op, error::Problem};
+use super::{AIR, Answer, Base, Edit, Header, Op, Palette, error::Problem, runs};
 use crate::space::Region;
-
-/// With room for its other fields in either encoding.
-const MAX_DENSITIES: usize = MAX_VALUES - 64;
 
 #[derive(Default)]
 pub(crate) struct Sequence {
     /// The name and the answer's fields of the operation that an `expect` would refer to.
     subject: Option<(&'static str, &'static [&'static str])>,
     has_world: bool,
+    has_materials: bool,
+    is_cubes: bool,
+    palette: Palette,
 }
 
 impl Sequence {
@@ -21,8 +21,10 @@ impl Sequence {
             return Ok(());
         } else if let Op::World(header) = op {
             self.accept_world(header)?;
-        } else if let Op::Base(base) = op {
-            accept_base(base)?;
+        } else if let Op::Base(samples) | Op::Write(samples) = op {
+            self.accept_samples(samples)?;
+        } else if let Some(edit) = op.edit() {
+            self.accept_edit(edit)?;
         }
         self.subject = Some((op.name(), op.answers()));
         Ok(())
@@ -35,8 +37,62 @@ impl Sequence {
             return Err(Problem::new("`world` comes after other operations").help("move it to the top"));
         }
         header.grids()?;
+        self.palette = header.palette()?;
         self.has_world = true;
+        self.has_materials = header.has_materials();
+        self.is_cubes = header.is_cubes();
         Ok(())
+    }
+
+    fn accept_edit(&self, edit: Edit) -> Result<(), Problem> {
+        let Some(name) = edit.material() else { return Ok(()) };
+        self.palette.require(&name)?;
+        let is_air = &*name == AIR;
+        if let Edit::Block(block) = edit
+            && block.solid == is_air
+        {
+            let message = format!("`solid` is {}, which contradicts the material `{}`", block.solid, &*name);
+            Err(Problem::new(message).help("leave `solid` out").field("solid"))
+        } else if is_air && edit.sets_material() {
+            let message = "a `union` or a `paint` cannot be of `air`";
+            Err(Problem::new(message).help("to dig, use the mode \"subtract\"").field("material"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A size that replay refuses is a legal line, but a list that does not fill a good size is a slip.
+    fn accept_samples(&self, Base { size, density, material, .. }: &Base) -> Result<(), Problem> {
+        let wanted = Region::new([1; 3], *size).volume();
+        let materials = material.as_ref().map(|list| ("material", "materials", list.len()));
+        for (field, noun, length) in materials.into_iter().chain([("density", "densities", density.len())]) {
+            if length > runs::MAX_SAMPLES {
+                return Err(Problem::new(runs::too_long(length as u64)).field(field));
+            } else if (1..=Region::MAX_CELLS).contains(&wanted) && wanted != length as u128 {
+                let message = format!("`size` {size:?} needs {wanted} {noun}, and the list has {length}");
+                return Err(Problem::new(message).field(field));
+            }
+        }
+        let Some(material) = material else { return Ok(()) };
+        material.names().try_for_each(|name| self.palette.require(name))?;
+        match material.iter().zip(density).position(|(name, density)| *density > 0.0 && name == AIR) {
+            Some(at) => {
+                let message = format!("sample {at} has the density {}, which contradicts `air`", density[at]);
+                Err(Problem::new(message).help("a density above zero is solid").field("density"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Whether the world is one in which a field of an answer is given.
+    fn world_answers(&self, field: &str) -> Result<(), Problem> {
+        let needs = match field {
+            "material" if !self.has_materials => "a `surface` or `materials`",
+            "cell" | "before" if !self.is_cubes => "\"surface\": \"cubes\"",
+            _ => return Ok(()),
+        };
+        Err(Problem::new(format!("`{field}` is not answered in this world"))
+            .help(format!("give `world` {needs}")))
     }
 
     fn accept_claim(&self, claim: &str, answer: &Answer) -> Result<(), Problem> {
@@ -48,7 +104,10 @@ impl Sequence {
             let message = format!("`{claim}` has nothing to match: the `{subject}` above it gives no answer");
             return Err(Problem::new(message).help("put it below a query or an edit"));
         }
-        let help = || format!("`{subject}` answers {}", answers.join(", "));
+        let help = || {
+            let given = answers.iter().copied().filter(|field| self.world_answers(field).is_ok());
+            format!("`{subject}` answers {}", Vec::from_iter(given).join(", "))
+        };
         let mut fields = answer.fields().filter(|field| *field != "within").peekable();
         if fields.peek().is_none() {
             return Err(Problem::new(format!("`{claim}` names no field to match")).help(help()));
@@ -58,28 +117,15 @@ impl Sequence {
                 .help(help())
                 .field(field));
         }
+        for field in answer.fields() {
+            self.world_answers(field).map_err(|problem| problem.field(field))?;
+        }
+        if let Some(name) = &answer.material {
+            self.palette.require(name)?;
+        }
         if answer.within.is_some_and(|within| !(0.0..f64::INFINITY).contains(&within)) {
             return Err(Problem::new("`within` must be finite, and zero or more").field("within"));
         }
         Ok(())
     }
-}
-
-/// A size that replay refuses is a legal line, but a list that does not fill a good size is a slip.
-fn accept_base(base: &Base) -> Result<(), Problem> {
-    if base.density.len() > MAX_DENSITIES {
-        let message =
-            format!("a `base` may hold {MAX_DENSITIES} densities, and this one has {}", base.density.len());
-        return Err(Problem::new(message).help("split it into several").field("density"));
-    }
-    let wanted = Region::new([1; 3], base.size).volume();
-    if (1..=Region::MAX_CELLS).contains(&wanted) && wanted != base.density.len() as u128 {
-        let message = format!(
-            "`size` {:?} needs {wanted} densities, and the list has {}",
-            base.size,
-            base.density.len()
-        );
-        return Err(Problem::new(message).field("density"));
-    }
-    Ok(())
 }

@@ -1,12 +1,17 @@
 //! The `world` line.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
 
-use super::{FORMAT, Json, error::Problem, real, setters};
+use super::{
+    FORMAT, Json, Material, Palette,
+    error::Problem,
+    real::{self, Reals},
+    setters,
+};
 use crate::space::{Cell, Grid, HexGrid};
 
 /// What a log's world is made of. A log without a `world` line has the default.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Header {
@@ -33,6 +38,37 @@ pub struct Header {
     pub inset: f64,
     /// Anything, for the user's engine.
     pub meta: Json,
+    /// How it is drawn. Without this, it is smooth.
+    pub surface: Option<WorldSurface>,
+    /// What it can be made of. Without this, it is one "stone".
+    pub materials: Option<Vec<Material>>,
+}
+
+// By hand, because text leaves out what is absent, and postcard only what is absent at the end.
+impl Serialize for Header {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let keeps_surface =
+            if serializer.is_human_readable() { self.surface.is_some() } else { self.has_materials() };
+        let count = 10 + usize::from(keeps_surface) + usize::from(self.materials.is_some());
+        let mut fields = serializer.serialize_struct("Header", count)?;
+        fields.serialize_field("format", &self.format)?;
+        fields.serialize_field("chunk", &self.chunk)?;
+        fields.serialize_field("terrain", &self.terrain)?;
+        fields.serialize_field("height", &self.height.store())?;
+        fields.serialize_field("seed", &self.seed)?;
+        fields.serialize_field("origin", &self.origin)?;
+        fields.serialize_field("autoload", &self.autoload)?;
+        fields.serialize_field("hex", &self.hex.store())?;
+        fields.serialize_field("inset", &self.inset.store())?;
+        fields.serialize_field("meta", &self.meta)?;
+        if keeps_surface {
+            fields.serialize_field("surface", &self.surface)?;
+        }
+        if self.materials.is_some() {
+            fields.serialize_field("materials", &self.materials)?;
+        }
+        fields.end()
+    }
 }
 
 impl Default for Header {
@@ -48,6 +84,8 @@ impl Default for Header {
             hex: [7.0, 8.0],
             inset: 0.0,
             meta: Json::default(),
+            surface: None,
+            materials: None,
         }
     }
 }
@@ -55,9 +93,33 @@ impl Default for Header {
 setters!(Header {
     chunk: u32, terrain: Terrain, height: f64, seed: u64, origin: impl Into<Cell>, autoload: bool,
     hex: [f64; 2], inset: f64, meta: Json,
+    surface: WorldSurface,
+    materials: Vec<Material>,
 });
 
 impl Header {
+    /// Whether it is a world of cubes.
+    pub fn is_cubes(&self) -> bool {
+        self.surface == Some(WorldSurface::Cubes)
+    }
+
+    /// Whether it has `surface` or `materials`. Only then do its samples, meshes and answers carry materials.
+    pub fn has_materials(&self) -> bool {
+        self.surface.is_some() || self.materials.is_some()
+    }
+
+    pub(crate) fn palette(&self) -> Result<Palette, Problem> {
+        let palette = self.materials.clone().map_or_else(|| Ok(Palette::default()), Palette::checked);
+        palette.map_err(|problem| problem.field("materials"))
+    }
+
+    /// The part of its memory that can be large.
+    pub(super) fn bytes(&self) -> usize {
+        let materials = self.materials.iter().flatten();
+        self.meta.as_str().len()
+            + materials.map(|material| size_of::<Material>() + material.name.len()).sum::<usize>()
+    }
+
     /// The chunk and hex grids, or what makes this world impossible.
     pub(crate) fn grids(&self) -> Result<(Grid, HexGrid), Problem> {
         let wrong = |field: &'static str, message: String| Problem::new(message).field(field);
@@ -85,6 +147,17 @@ pub(super) fn unknown_format(format: u32) -> String {
     } else {
         format!("there is no format {format}: the first is 1")
     }
+}
+
+/// How a world is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WorldSurface {
+    /// Where the density crosses zero.
+    Smooth,
+    /// Cell `c` is the cube from `c` to `c + 1`, and is solid where sample `c` is.
+    Cubes,
 }
 
 /// The terrain under the edits. Its density lies within ±8.

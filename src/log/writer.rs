@@ -68,8 +68,9 @@ impl<W: Write> Writer<W> {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
         }
         let invalid = |problem: Problem| io::Error::new(io::ErrorKind::InvalidInput, problem.message);
-        // The sequence limits a `base`, and says what to do about it.
-        if self.encoding == Encoding::Text && !matches!(op, Op::Base(_)) {
+        // The sequence limits one list of samples, and says what to do about it.
+        let has_one_list = matches!(op, Op::Base(samples) | Op::Write(samples) if samples.material.is_none());
+        if self.encoding == Encoding::Text && !has_one_list {
             text::check_value_count(&bytes).map_err(invalid)?;
         }
         self.sequence.accept(op).map_err(invalid)?;

@@ -3,36 +3,81 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::density::{Interval, apply};
+use super::{
+    density::{self, Interval},
+    materials::{self, Allowed},
+};
 use crate::{
-    log::{Edit, FieldOp},
+    log::{AnyEdit, FieldOp, Form, Op, Terrain},
     numeric::simd::vectorized,
     space::{Cell, Chunk, Each, Grid, Position, Region, cast},
-    stage::{Called, Samples},
+    stage::{Called, Samples, Setup},
 };
 
 /// Samples are worked out a block at a time and kept, or every read would cost all the edits on it.
 pub(crate) const BLOCKS: Grid = Grid::new(8).unwrap();
 const MAX_KEPT: usize = 16_384;
 
-/// Applies an edit to those samples of a block that lie in `bounds`.
-fn apply_within(edit: &Edit, bounds: Region, block: Region, samples: &mut [Interval], slack: f64) {
-    let ([at, to], edit) = (edit.ends(), &edit.form());
-    let offsets = |point: Position| -> [[f64; 3]; 8] {
-        std::array::from_fn(|step| Position::from(block.min).plus([step as i64; 3]).minus(point))
-    };
-    let (from_at, part, axis) = (offsets(at), block.intersection(&bounds), DVec3::from(to.minus(at)));
-    let from_to = if at == to { from_at } else { offsets(to) };
-    let steps = |axis: usize| {
-        cast::index(part.min.0[axis] - block.min.0[axis])
-            ..cast::index(part.max.0[axis] - block.min.0[axis] + 1)
-    };
-    for z in steps(2) {
-        for y in steps(1) {
-            for x in steps(0) {
-                let [a, b] = [&from_at, &from_to].each(|from| DVec3::new(from[x][0], from[y][1], from[z][2]));
-                let sample = &mut samples[x + 8 * y + 64 * z];
-                *sample = apply(edit, [a, b, axis], *sample, slack);
+/// What is right for each sample of a block. `materials` is empty if the world has only one.
+#[derive(Clone)]
+struct Right {
+    densities: Vec<Interval>,
+    materials: Vec<Allowed>,
+}
+
+struct ActiveEdit {
+    op: Op,
+    bounds: Region,
+    /// Those that it sets: none, one, or one for each sample.
+    materials: Vec<u16>,
+}
+
+impl ActiveEdit {
+    /// Applies it to a block.
+    fn apply(&self, block: Region, right: &mut Right, slack: f64) {
+        let brush = match self.op.form() {
+            Some(Form::Brush(brush)) => brush,
+            Some(form) => return self.set(&form, block, right, slack),
+            None => return,
+        };
+        let [at, to] = brush.ends();
+        let offsets = |point: Position| -> [[f64; 3]; 8] {
+            std::array::from_fn(|step| Position::from(block.min).plus([step as i64; 3]).minus(point))
+        };
+        let (from_at, part, axis) =
+            (offsets(at), block.intersection(&self.bounds), DVec3::from(to.minus(at)));
+        let from_to = if at == to { from_at } else { offsets(to) };
+        let steps = |axis: usize| {
+            cast::index(part.min.0[axis] - block.min.0[axis])
+                ..cast::index(part.max.0[axis] - block.min.0[axis] + 1)
+        };
+        for z in steps(2) {
+            for y in steps(1) {
+                for x in steps(0) {
+                    let [a, b] =
+                        [&from_at, &from_to].each(|from| DVec3::new(from[x][0], from[y][1], from[z][2]));
+                    let at = x + 8 * y + 64 * z;
+                    right.densities[at] = density::apply(&brush, [a, b, axis], right.densities[at], slack);
+                    if let (Some(allowed), [material]) = (right.materials.get_mut(at), &self.materials[..]) {
+                        *allowed = allowed.brushed(
+                            *material,
+                            density::signed_distance(brush.shape, [a, b, axis]),
+                            slack,
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    fn set(&self, form: &Form<'_>, block: Region, right: &mut Right, slack: f64) {
+        let cells = self.bounds.grown(-1, -1);
+        for sample in cells.intersection(&block).cells() {
+            let at = block.index(sample);
+            right.densities[at] = density::set(form, cells, sample, slack).unwrap_or(right.densities[at]);
+            let material = self.materials.get(cells.index(sample)).or(self.materials.first());
+            if let (Some(allowed), Some(material)) = (right.materials.get_mut(at), material) {
+                *allowed = allowed.set(*material);
             }
         }
     }
@@ -43,55 +88,62 @@ pub(crate) type Ground<'a> = &'a mut dyn FnMut(Region) -> Called<Vec<f64>>;
 
 #[derive(Default)]
 struct Block {
-    base: FxHashMap<Cell, f64>,
+    base: FxHashMap<Cell, (f64, Allowed)>,
     edits: Vec<usize>,
     /// The samples after the first so many edits. Ever sparser towards the oldest, so undo stays cheap.
-    kept: Vec<(usize, Vec<Interval>)>,
+    kept: Vec<(usize, Right)>,
 }
 
 impl Block {
-    fn samples(
-        &mut self,
-        cells: Region,
-        edits: &[(Edit, Region)],
-        slack: f64,
-        ground: Ground<'_>,
-    ) -> Called<&[Interval]> {
-        if self.kept.last().is_none_or(|(done, _)| *done != self.edits.len()) {
-            let (mut done, mut samples) = match self.kept.pop() {
-                Some(kept) => kept,
-                None => {
-                    let bare = ground(cells)?;
-                    let mut bare = bare.repeat(cast::index(cells.volume()) / bare.len());
-                    self.base.iter().for_each(|(sample, density)| bare[cells.index(*sample)] = *density);
-                    (0, bare.into_iter().map(|bare| Interval::of_terrain(bare, slack)).collect())
-                }
-            };
-            for (edit, bounds) in self.edits[done..].iter().map(|edit| &edits[*edit]) {
-                if done > 0 && done % 16 == 0 {
-                    self.kept.retain(|(older, _)| done - older < 2 << older.trailing_zeros());
-                    self.kept.push((done, samples.clone()));
-                }
-                apply_within(edit, *bounds, cells, &mut samples, slack);
-                done += 1;
-            }
-            self.kept.push((done, samples));
+    fn terrain(&self, cells: Region, has_materials: bool, slack: f64, ground: Ground<'_>) -> Called<Right> {
+        let bare = ground(cells)?;
+        let mut bare = bare.repeat(cast::index(cells.volume()) / bare.len());
+        let mut materials = vec![Allowed::FIRST; bare.len()];
+        for (sample, base) in &self.base {
+            (bare[cells.index(*sample)], materials[cells.index(*sample)]) = *base;
         }
-        Ok(self.kept.last().map_or(&[], |(_, samples)| samples))
+        let densities = bare.into_iter().map(|bare| Interval::of_terrain(bare, slack)).collect();
+        Ok(Right { densities, materials: if has_materials { materials } else { Vec::new() } })
+    }
+
+    /// Goes on from the newest that is kept.
+    fn catch_up(&mut self, cells: Region, edits: &[ActiveEdit], slack: f64) {
+        let Some((mut done, mut right)) = self.kept.pop_if(|(done, _)| *done < self.edits.len()) else {
+            return;
+        };
+        for edit in &self.edits[done..] {
+            if done > 0 && done % 16 == 0 {
+                self.kept.retain(|(older, _)| done - older < 2 << older.trailing_zeros());
+                self.kept.push((done, right.clone()));
+            }
+            edits[*edit].apply(cells, &mut right, slack);
+            done += 1;
+        }
+        self.kept.push((done, right));
     }
 }
 
-#[derive(Default)]
 pub(crate) struct FieldModel {
+    setup: Setup,
     /// The engine's own tolerance, on the terrain and on each edit.
-    pub slack: f64,
-    edits: Vec<(Edit, Region)>,
+    slack: f64,
+    edits: Vec<ActiveEdit>,
     blocks: FxHashMap<Chunk, Block>,
     /// The blocks that were first worked out since the last purge.
     warm: Vec<Chunk>,
 }
 
 impl FieldModel {
+    pub(crate) fn new(setup: &Setup, slack: f64) -> Self {
+        Self {
+            setup: setup.clone(),
+            slack,
+            edits: Vec::new(),
+            blocks: FxHashMap::default(),
+            warm: Vec::new(),
+        }
+    }
+
     /// Takes in an accepted operation. `bounds` are empty if it should have been refused.
     pub(crate) fn accept(&mut self, op: FieldOp<'_>, bounds: Region) {
         match op {
@@ -99,12 +151,17 @@ impl FieldModel {
                 for key in BLOCKS.chunks(bounds) {
                     self.blocks.entry(key).or_default().edits.push(self.edits.len());
                 }
-                self.edits.push((edit, bounds));
+                let materials = materials::set_by(edit, self.setup.palette());
+                self.edits.push(ActiveEdit { op: edit.to_op(), bounds, materials });
             }
             FieldOp::Base(base) => {
-                for (sample, density) in bounds.grown(-1, -1).cells().zip(&base.density) {
+                let materials = materials::set_by(AnyEdit::Write(base), self.setup.palette());
+                for (at, (sample, density)) in bounds.grown(-1, -1).cells().zip(&base.density).enumerate() {
                     let block = self.blocks.entry(BLOCKS.chunk_of(sample)).or_default();
-                    block.base.insert(sample, *density);
+                    let (_, earlier) = *block.base.entry(sample).or_insert((0.0, Allowed::FIRST));
+                    block
+                        .base
+                        .insert(sample, (*density, earlier.set(materials.get(at).copied().unwrap_or(0))));
                     block.kept.clear();
                 }
             }
@@ -115,7 +172,7 @@ impl FieldModel {
     }
 
     fn undo(&mut self) {
-        for key in self.edits.pop().into_iter().flat_map(|(_, bounds)| BLOCKS.chunks(bounds)) {
+        for key in self.edits.pop().into_iter().flat_map(|edit| BLOCKS.chunks(edit.bounds)) {
             let block = self.blocks.entry(key).or_default();
             block.edits.pop();
             block.kept.retain(|(done, _)| *done <= block.edits.len());
@@ -123,7 +180,7 @@ impl FieldModel {
     }
 
     /// What is right for each sample of a block, if anything has been done to it.
-    fn block(&mut self, key: Chunk, ground: Ground<'_>) -> Called<Option<&[Interval]>> {
+    fn block(&mut self, key: Chunk, ground: Ground<'_>) -> Called<Option<&Right>> {
         if self.warm.len() > MAX_KEPT {
             for key in self.warm.drain(..) {
                 if let Some(block) = self.blocks.get_mut(&key).filter(|block| block.edits.len() < 16) {
@@ -134,14 +191,17 @@ impl FieldModel {
         let Some(block) = self.blocks.get_mut(&key) else { return Ok(None) };
         if block.kept.is_empty() {
             self.warm.push(key);
+            let has_materials = self.setup.palette().materials().len() > 1;
+            block.kept.push((0, block.terrain(BLOCKS.cells(key), has_materials, self.slack, ground)?));
         }
-        block.samples(BLOCKS.cells(key), &self.edits, self.slack, ground).map(Some)
+        block.catch_up(BLOCKS.cells(key), &self.edits, self.slack);
+        Ok(block.kept.last().map(|(_, right)| right))
     }
 
     fn sample(&mut self, sample: Cell, ground: Ground<'_>) -> Called<Interval> {
         let key = BLOCKS.chunk_of(sample);
         Ok(match self.block(key, ground)? {
-            Some(block) => block[BLOCKS.cells(key).index(sample)],
+            Some(block) => block.densities[BLOCKS.cells(key).index(sample)],
             None => Interval::of_terrain(ground(sample.into())?[0], self.slack),
         })
     }
@@ -167,7 +227,7 @@ impl FieldModel {
             let (cells, shared) = (BLOCKS.cells(key), BLOCKS.cells(key).intersection(&region));
             let width = cast::index(shared.extent()[0]);
             vectorized!(_ => for (to, from) in shared.starts_in(&region).zip(shared.starts_in(&cells)) {
-                for ((right, value), allowed) in right[to..][..width].iter_mut().zip(&values[to..]).zip(&block[from..]) {
+                for ((right, value), allowed) in right[to..][..width].iter_mut().zip(&values[to..]).zip(&block.densities[from..]) {
                     *right = allowed.holds((*value).into());
                 }
             });
@@ -179,12 +239,87 @@ impl FieldModel {
         wrong.map(|((cell, value), _)| Ok((cell, self.sample(cell, ground)?, f64::from(*value)))).transpose()
     }
 
+    /// What is right for a solid sample's material.
+    pub(crate) fn material(&mut self, sample: Cell, ground: Ground<'_>) -> Called<Allowed> {
+        let key = BLOCKS.chunk_of(sample);
+        let allowed =
+            self.block(key, ground)?.and_then(|block| block.materials.get(BLOCKS.cells(key).index(sample)));
+        Ok(allowed.copied().unwrap_or(Allowed::FIRST))
+    }
+
+    /// A solid sample whose material is wrong, what would be right, and what it is.
+    pub(crate) fn judge_materials(
+        &mut self,
+        samples: &Samples,
+        ground: Ground<'_>,
+    ) -> Called<Option<(Cell, Allowed, u16)>> {
+        let (region, materials) = (samples.region(), samples.materials());
+        for key in BLOCKS.chunks(region).take_while(|_| !materials.is_empty()) {
+            let right = self.block(key, ground)?.map_or(&[][..], |block| &block.materials);
+            let (cells, shared) = (BLOCKS.cells(key), BLOCKS.cells(key).intersection(&region));
+            let width = cast::index(shared.extent()[0]);
+            for (to, from) in shared.starts_in(&region).zip(shared.starts_in(&cells)) {
+                for (at, own) in (to..to + width).zip(from..) {
+                    let allowed = right.get(own).copied().unwrap_or(Allowed::FIRST);
+                    if samples.values()[at] > 0.0 && !allowed.holds(materials[at]) {
+                        return Ok(region.cells().nth(at).map(|sample| (sample, allowed, materials[at])));
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The terrain at a sample, with any `base`.
+    fn terrain(&self, sample: Cell, ground: Ground<'_>) -> Called<Interval> {
+        let base = self.blocks.get(&BLOCKS.chunk_of(sample)).and_then(|block| block.base.get(&sample));
+        let terrain = if let Some((base, _)) = base { *base } else { ground(sample.into())?[0] };
+        Ok(Interval::of_terrain(terrain, self.slack))
+    }
+
     /// What is right for one sample's density, and for the terrain under it.
     pub(crate) fn probe(&mut self, sample: Cell, ground: Ground<'_>) -> Called<(Interval, Interval)> {
-        let base =
-            self.blocks.get(&BLOCKS.chunk_of(sample)).and_then(|block| block.base.get(&sample).copied());
-        let terrain = if let Some(base) = base { base } else { ground(sample.into())?[0] };
-        Ok((self.sample(sample, ground)?, Interval::of_terrain(terrain, self.slack)))
+        Ok((self.sample(sample, ground)?, self.terrain(sample, ground)?))
+    }
+
+    /// The same for a point of `cell`.
+    pub(crate) fn evaluate(
+        &mut self,
+        point: Position,
+        cell: Cell,
+        ground: Ground<'_>,
+    ) -> Called<(Interval, Interval)> {
+        let header = self.setup.header();
+        if header.is_cubes() {
+            return self.probe(cell, ground);
+        }
+        let corners = Vec::from_iter(Region::from(cell).grown(0, 1).cells());
+        let within = DVec3::from(point.minus(cell.into()));
+        let flat = |sample: Cell, above: f64| {
+            if header.terrain == Terrain::Flat { density::flat(header, sample, above) } else { 0.0 }
+        };
+
+        let mut beyond_flat = Vec::new();
+        for corner in &corners {
+            beyond_flat.push(self.terrain(*corner, ground)?.plus(flat(cell, within.y) - flat(*corner, 0.0)));
+        }
+        let terrain = Interval::between(&beyond_flat, within);
+
+        let mut values = [terrain; 8];
+        for edit in self.blocks.get(&BLOCKS.chunk_of(cell)).iter().flat_map(|block| &block.edits) {
+            let ActiveEdit { op, bounds, .. } = &self.edits[*edit];
+            for (value, corner) in values.iter_mut().zip(&corners) {
+                *value = match op.form() {
+                    Some(Form::Brush(brush)) => {
+                        density::apply(&brush, density::offsets(&brush, point), *value, self.slack)
+                    }
+                    form => form
+                        .and_then(|form| density::set(&form, bounds.grown(-1, -1), *corner, self.slack))
+                        .unwrap_or(*value),
+                };
+            }
+        }
+        Ok((Interval::between(&values, within), terrain))
     }
 }
 
@@ -192,7 +327,7 @@ impl FieldModel {
 mod tests {
     use super::*;
     use crate::{
-        log::{self, Capsule, Cuboid, Mode, Sphere},
+        log::{self, Capsule, Cuboid, Edit, Mode, Sphere},
         numeric::Random,
     };
 
@@ -217,13 +352,15 @@ mod tests {
             let terrain =
                 Interval::of_terrain(self.base.get(&sample).copied().unwrap_or(bare(sample)), SLACK);
             self.edits.iter().filter(|_| sample.0[0] <= EDITED.max.0[0]).fold(terrain, |density, edit| {
-                let ([at, to], sample) = (edit.ends(), Position::from(sample));
-                apply(
-                    &edit.form(),
-                    [sample.minus(at), sample.minus(to), to.minus(at)].map(DVec3::from),
-                    density,
-                    SLACK,
-                )
+                match edit.form() {
+                    Form::Brush(brush) => {
+                        density::apply(&brush, density::offsets(&brush, sample.into()), density, SLACK)
+                    }
+                    form @ Form::Blocks { cells, .. } => {
+                        density::set(&form, cells, sample, SLACK).unwrap_or(density)
+                    }
+                    Form::Write(_) => unreachable!(),
+                }
             })
         }
     }
@@ -246,7 +383,7 @@ mod tests {
     #[test]
     fn the_model_agrees_with_its_naive_twin_through_edits_undos_and_bases() {
         let ground: Ground<'_> = &mut |region| Ok(region.cells().map(bare).collect());
-        let (mut model, mut naive) = (FieldModel { slack: SLACK, ..FieldModel::default() }, Naive::default());
+        let (mut model, mut naive) = (FieldModel::new(&Setup::default(), SLACK), Naive::default());
         let (mut random, mut deepest) = (Random::new(1), 0);
         for step in 0..400 {
             match random.under(40) {
@@ -266,8 +403,13 @@ mod tests {
                     naive.edits.pop();
                 }),
                 _ => {
-                    naive.edits.push(edit(&mut random));
-                    model.accept(FieldOp::Edit(naive.edits[naive.edits.len() - 1]), EDITED);
+                    let edit = *naive.edits.push_mut(edit(&mut random));
+                    let bounds = if let Edit::Block(block) = edit {
+                        Region::from(block.cell).grown(1, 1)
+                    } else {
+                        EDITED
+                    };
+                    model.accept(FieldOp::Edit(AnyEdit::Plain(edit)), bounds);
                 }
             }
             deepest = deepest.max(naive.edits.len());

@@ -8,7 +8,7 @@ use std::{
 use super::exact::{self, chunk_range};
 use crate::{
     space::{Cell, Chunk, Region, cast},
-    stage::{Change, Counts},
+    stage::{Change, Counts, Setup},
 };
 
 /// For each sample, how many of the eight corners of the cell that starts there are marked. What it gives at the
@@ -121,4 +121,22 @@ pub(crate) fn missing(size: i64, region: Region, chunks: &[Chunk]) -> Option<Chu
 pub(crate) fn stray(size: i64, region: Option<Region>, chunks: &[Chunk]) -> Option<Chunk> {
     let near = region.map(|region| chunk_range(size, region.grown(64, 64)));
     chunks.iter().copied().find(|chunk| near.is_none_or(|near| !near.contains(Cell(chunk.0))))
+}
+
+/// Each chunk whose mesher reads a sample of which the material or a channel changed, with one such change.
+pub(crate) fn list_readers<'a>(
+    setup: &Setup,
+    change: &Change<'a>,
+) -> BTreeMap<Chunk, (Cell, &'a str, [f32; 2])> {
+    let halo = i64::from(change.halo);
+    // A smooth cell has the next sample for a corner too.
+    let below = if setup.header().is_cubes() { halo } else { halo + 1 };
+    let mut readers = BTreeMap::new();
+    for changed in change.after.channel_changes(change.before) {
+        let cells = Region::from(changed.0).grown(below, halo).intersection(&change.cells);
+        for chunk in exact::chunks(setup.grid().size(), cells).filter(|_| !cells.is_empty()) {
+            readers.entry(chunk).or_insert(changed);
+        }
+    }
+    readers
 }

@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 
 use super::exact::{self, BITS};
 use crate::{
-    log::{Brush, Camera, Edit, Effect, FieldOp, Form, Limits, Mode, Op, Operand, Refusal, Shape},
+    log::{Base, Brush, Camera, Effect, FieldOp, Form, Limits, Mode, Op, Operand, Refusal, Shape},
     space::{Position, Region},
     stage::{Spent, VolumeRule},
 };
@@ -63,11 +63,13 @@ fn is_valid(operand: Operand<'_>) -> bool {
                     && are_sizes([falloff])
                     && (-10_000.0..=10_000.0).contains(&strength)
             }
-            Form::Block(_) => true,
+            Form::Blocks { .. } => true,
+            Form::Write(samples) => is_valid(Operand::Base(samples)),
         },
         Operand::Base(base) => {
             are_finite(base.density.iter().copied()) && are_sizes(base.size.map(|size| size as f64))
         }
+        Operand::Point(point) => are_points([point]),
         Operand::Limits(&Limits { radius, volume, .. }) => {
             are_finite([radius, volume]) && radius >= 0.0 && volume >= 0.0
         }
@@ -100,6 +102,10 @@ fn brush_bounds(brush: Brush) -> Wide {
     })
 }
 
+fn samples_bounds(Base { min, size, .. }: &Base) -> Wide {
+    [0, 1, 2].map(|axis| (BigInt::from(min.0[axis]) - 1, BigInt::from(min.0[axis]) + size[axis]))
+}
+
 /// The cells that an operation spans or starts in, if it has any, or why it is refused whatever the budget.
 pub(crate) fn bounds(op: &Op, camera: &Camera) -> Result<Option<Region>, Refusal> {
     if !is_valid(op.operand()) {
@@ -110,11 +116,15 @@ pub(crate) fn bounds(op: &Op, camera: &Camera) -> Result<Option<Region>, Refusal
     let wide = match op.operand() {
         Operand::Edit(edit) => match edit.form() {
             Form::Brush(brush) => brush_bounds(brush),
-            Form::Block(block) => block.cell.0.map(|axis| (BigInt::from(axis) - 1, BigInt::from(axis) + 1)),
+            Form::Blocks { cells, .. } if (0..3).any(|axis| cells.min.0[axis] > cells.max.0[axis]) => {
+                return Ok(None);
+            }
+            Form::Blocks { cells, .. } => [0, 1, 2]
+                .map(|axis| (BigInt::from(cells.min.0[axis]) - 1, BigInt::from(cells.max.0[axis]) + 1)),
+            Form::Write(samples) => samples_bounds(samples),
         },
-        Operand::Base(base) => [0, 1, 2].map(|axis| {
-            (BigInt::from(base.min.0[axis]) - 1, BigInt::from(base.min.0[axis]) + base.size[axis])
-        }),
+        Operand::Base(base) => samples_bounds(base),
+        Operand::Point(point) => start(point),
         Operand::Region(cells) => return region(cells),
         Operand::Sample(cell) => start(cell.into()),
         Operand::Ray(ray) => start(ray.from),
@@ -139,11 +149,12 @@ pub(crate) struct BudgetModel {
 }
 
 impl BudgetModel {
-    fn total_with(&self, edit: &Edit) -> (f64, f64) {
+    fn total_with(&self, edit: &Form<'_>) -> (f64, f64) {
         let ball = |radius: f64| 4.0 * PI * radius * radius * radius / 3.0;
-        let volume = match edit.form() {
-            Form::Block(_) => 1.0,
-            Form::Brush(Brush { at, shape, effect }) => {
+        let volume = match *edit {
+            Form::Blocks { cells, .. } => cells.extent().iter().map(|side| *side as f64).product(),
+            Form::Write(samples) => samples.size.iter().map(|side| *side as f64).product(),
+            Form::Brush(Brush { at, shape, effect, .. }) => {
                 let skin = if self.rule == VolumeRule::Shape { 0.0 } else { effect.falloff };
                 match shape {
                     Shape::Sphere { radius } if self.rule == VolumeRule::Grown => ball(radius + skin),
@@ -165,10 +176,10 @@ impl BudgetModel {
     }
 
     /// The verdicts that are right for a legal edit: two, where it meets a limit within rounding.
-    pub(crate) fn verdicts(&self, edit: &Edit) -> Vec<Result<(), Refusal>> {
-        let radii = match edit.form() {
+    pub(crate) fn verdicts(&self, edit: &Form<'_>) -> Vec<Result<(), Refusal>> {
+        let radii = match edit {
             Form::Brush(brush) => brush.half().to_vec(),
-            Form::Block(_) => Vec::new(),
+            Form::Blocks { .. } | Form::Write(_) => Vec::new(),
         };
         let (Limits { edits, radius, volume, .. }, (total, doubt)) = (self.limits, self.total_with(edit));
         let exceeds = |slack: f64| radius != 0.0 && radii.iter().any(|size| *size > radius + slack);
@@ -191,7 +202,7 @@ impl BudgetModel {
 
     pub(crate) fn accept(&mut self, op: FieldOp<'_>) {
         match op {
-            FieldOp::Edit(edit) => self.totals.push(self.total_with(&edit)),
+            FieldOp::Edit(edit) => self.totals.push(self.total_with(&edit.form())),
             FieldOp::Limits(limits) => self.limits = *limits,
             FieldOp::Undo => _ = self.totals.pop(),
             FieldOp::Clear => self.totals.clear(),

@@ -15,6 +15,14 @@ pub(crate) fn unit(vector: impl Into<DVec3>) -> Option<DVec3> {
     Some(scaled / scaled.length()).filter(|unit| unit.is_finite())
 }
 
+/// A finite vector that is not zero, times the power of two that brings its longest axis to between 1 and 2.
+pub(crate) fn scaled(vector: [f64; 3]) -> Option<[f64; 3]> {
+    let longest = DVec3::from(vector).abs().max_element();
+    let exponent = 1 - libm::frexp(longest).1;
+    (DVec3::from(vector).is_finite() && longest > 0.0)
+        .then(|| vector.map(|axis| libm::scalbn(axis, exponent)))
+}
+
 /// The ray with a direction of length 1.
 pub(crate) fn normalized(ray: &Ray) -> Option<Ray> {
     Some(Ray::new(ray.from, unit(ray.dir)?.into()).max(ray.max))

@@ -3,9 +3,9 @@
 //! | stage | type |
 //! |---|---|
 //! | field | [`diff::DiffLayer`] |
-//! | marker | [`mark::ExactMarker`] |
+//! | marker | [`mark::ExactMarker`], or for cubes [`mark::CubeMarker`] |
 //! | queue, jobs | [`drain::DirtySet`], [`drain::JobBoard`] |
-//! | mesher | [`mesher::MarchingCubes`] |
+//! | mesher | [`mesher::MarchingCubes`], or for cubes [`mesher::GreedyCubes`] |
 //! | pool | [`pool::MeshPool`], through [`pool::TerrainPool`] |
 //! | tree | [`bvh::Bvh`] |
 //! | picker | [`pick::ExactPicker`] |
@@ -16,7 +16,6 @@ pub mod diff;
 pub mod drain;
 pub(crate) mod geometry;
 pub mod mark;
-pub(crate) mod mark_dual;
 pub mod mesher;
 pub mod pick;
 pub mod pool;

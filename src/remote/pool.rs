@@ -128,7 +128,7 @@ impl Lease {
         }
         process.manage(
             &self.pool.limits,
-            Request::new("new").with("id", id).with("stage", stage).with("world", setup.header()),
+            Request::new("new").with("id", id).with("stage", stage).with("world", setup.header_in_full()),
         )?;
         Ok(Opened { id, link: link.clone(), lease: self.clone() })
     }

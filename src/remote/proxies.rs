@@ -17,6 +17,7 @@ use crate::{
 struct Proxy {
     opened: Opened,
     stage: Stage,
+    setup: Setup,
     /// The meshes of the jobs in flight, by serial, which stay on this side.
     meshes: BTreeMap<u64, Arc<Mesh>>,
 }
@@ -41,7 +42,7 @@ macro_rules! proxies {
         pub(super) fn install(engine: Engine, role: Role, lease: Arc<Lease>) -> Engine {
             let open = move |stage: Stage, setup: &Setup| {
                 let opened = lease.open(role, setup).map_err(|cause| cause.of(stage, "new"))?;
-                Called::Ok(Box::new(Proxy { opened, stage, meshes: BTreeMap::new() }))
+                Called::Ok(Box::new(Proxy { opened, stage, setup: setup.clone(), meshes: BTreeMap::new() }))
             };
             let mut engine = engine.owning(role);
             match role {
@@ -61,6 +62,10 @@ macro_rules! proxies {
 stage_calls!(proxies);
 
 impl Calls for Proxy {
+    fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
     fn reject(&self, stage: Stage, call: &'static str, problem: &str) -> Box<Failure> {
         self.opened.link().0.lose(Loss::Garbled, call, problem).of(stage, call)
     }

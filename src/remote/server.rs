@@ -174,7 +174,9 @@ impl Server {
                 self.instances.insert(arguments.get("id")?, self.make(arguments.get("stage")?, &setup)?);
             }
             "drop" => arguments.get::<Vec<u64>>("ids")?.iter().for_each(|id| _ = self.instances.remove(id)),
-            "field.read" if arguments.get::<Region>("region")?.volume() > Region::MAX_CELLS => {
+            "field.read" | "field.materials"
+                if arguments.get::<Region>("region")?.volume() > Region::MAX_CELLS =>
+            {
                 return Err(senseless("the region is too large to read"));
             }
             _ => return self.call(name, arguments),

@@ -43,6 +43,7 @@ impl Feed<'_> {
             if let Some(needs) = self.replay.engine.declaration().lacks(&op, &setup.hexes()) {
                 return Err(self.error(line, ErrorKind::Undeclared(needs)));
             }
+            let op = self.replay.engine.declaration().as_sent(op, setup);
             last = line;
             self.report.ops += 1;
             let held = 2 * size_of_val(&self.report.answers[..])

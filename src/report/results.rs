@@ -101,7 +101,7 @@ impl ResultLog {
             (Event::Started { job, samples, .. }, Source::Stages)
                 if self.detail == Some((self.steps.len(), ResultKind::Read)) =>
             {
-                for cell in self.setup.grid().samples(job.chunk, 0).cells() {
+                for cell in self.setup.samples(job.chunk, 0).cells() {
                     let location = Location::Sample(cell.minus(self.setup.header().origin));
                     self.items.extend(samples.get(cell).map(|value| (location, value.to_string())));
                 }

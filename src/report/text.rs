@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     check::{Invariant, Violation, Waived},
-    log::Answer,
+    log::{Answer, clipped},
     pipeline::Stats,
     replay::{Answered, Report, Verdict},
     stage::Tolerance,
@@ -188,6 +188,8 @@ fn in_words(answer: &Answer) -> String {
             Some(distance) => format!("hit at {distance:.4}"),
             None => "hit".to_owned(),
         }),
+        answer.material.as_ref().map(|name| clipped(name, 40)),
+        answer.cell.map(|cell| format!("cell {cell}")),
         answer.chunk.map(|chunk| format!("chunk {chunk}")),
         answer.hex.map(|hex| format!("hex {hex}")),
         answer.part.map(|part| format!("{part:?}").to_lowercase()),

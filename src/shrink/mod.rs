@@ -1,10 +1,11 @@
 //! Reduces a failing log to a few lines that fail in the same way.
 //!
-//! It removes operations, then simplifies the world, the shapes and the numbers, and goes round until nothing
+//! It removes operations, then simplifies the world, the shapes, the materials and the numbers, and goes round until nothing
 //! helps. Every step is replayed, and is kept only if the first violation still has the same code, by the
 //! same stage. No choice is random and none reads a clock, so a log always shrinks to the same log.
 
 mod goal;
+mod materials;
 mod numbers;
 mod remove;
 mod shapes;
@@ -180,7 +181,8 @@ impl Shrinker {
         let mut trial = Trial::new(self, goal, first, watch);
         loop {
             remove::run(&mut trial);
-            let simplified = [world::run, shapes::run, numbers::run].map(|pass| pass(&mut trial));
+            let simplified =
+                [world::run, shapes::run, materials::run, numbers::run].map(|pass| pass(&mut trial));
             if !simplified.contains(&true) && !remove::leap(&mut trial) {
                 return trial.finish();
             }

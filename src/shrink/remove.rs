@@ -65,7 +65,7 @@ fn drop_kinds(trial: &mut Trial<'_>) {
         let worth_it = trial.draft.ops.iter().filter(|op| unwanted(op)).count() > len / 8;
         worth_it && keep(trial, |at, op| at + 1 == len || !unwanted(op))
     };
-    drop(&|op| op.edit().is_some());
+    drop(&Op::is_edit);
     drop(&|op| matches!(op, Op::Frame(_) | Op::Settle));
     drop(&|op| op.is_query() || matches!(op, Op::Camera(_)));
     Kind::ALL.iter().for_each(|kind| _ = drop(&|op| Kind::of(op) == Some(*kind)));

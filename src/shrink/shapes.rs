@@ -40,17 +40,28 @@ fn renumber_keys(trial: &mut Trial<'_>) -> bool {
 /// The plainest first.
 fn plainer(op: &Op) -> Vec<Op> {
     use Operand::*;
-    let in_its_place =
-        |cell: Cell| [Op::Load(cell.into()), Block::new(cell, true).into(), Block::new(cell, false).into()];
+    let in_its_place = |cell: Cell| {
+        let material = op.edit().filter(log::Edit::sets_material).and_then(log::Edit::material);
+        [
+            Op::Load(cell.into()),
+            Block { material, ..Block::new(cell, true) }.into(),
+            Block::new(cell, false).into(),
+        ]
+    };
     let mut all: Vec<Op> = match op.operand() {
         Edit(edit) => match edit.form() {
             Form::Brush(brush) => {
                 brush.at.cell().into_iter().flat_map(in_its_place).chain(plainer_brushes(brush)).collect()
             }
-            Form::Block(block) => vec![Op::Load(block.cell.into())],
+            Form::Blocks { cells, .. } if matches!(op, Op::Block(_)) => vec![Op::Load(cells)],
+            Form::Blocks { cells, .. } => [cells.min, cells.max].into_iter().flat_map(in_its_place).collect(),
+            Form::Write(samples) => in_its_place(samples.min)
+                .into_iter()
+                .chain(smaller_bases(samples).into_iter().map(Op::Write))
+                .collect(),
         },
         Base(base) => {
-            in_its_place(base.min).into_iter().chain(smaller_bases(base).into_iter().map(Op::from)).collect()
+            in_its_place(base.min).into_iter().chain(smaller_bases(base).into_iter().map(Op::Base)).collect()
         }
         Leaf(leaf) => vec![log::Leaf::new(leaf.key.clone(), Option::None).into()],
         Camera(camera) => vec![camera.depth(Depth::default()).into()],
@@ -61,7 +72,7 @@ fn plainer(op: &Op) -> Vec<Op> {
         Ray(ray) if matches!(op, Op::HexRay(_)) => vec![Op::HexRay(with_unit_axis(*ray))],
         Ray(ray) => vec![Op::Ray(with_unit_axis(*ray))],
         None if matches!(op, Op::Frame(_)) => vec![Op::Settle],
-        Limits(_) | Region(_) | Sample(_) | Box(_) | None => Vec::new(),
+        Limits(_) | Region(_) | Sample(_) | Point(_) | Box(_) | None => Vec::new(),
     };
     // By their debug form, since an operation that holds NaN is not equal to itself.
     all.retain(|other| format!("{other:?}") != format!("{op:?}"));
@@ -70,7 +81,7 @@ fn plainer(op: &Op) -> Vec<Op> {
 
 fn plainer_brushes(brush: Brush) -> [Op; 2] {
     let sphere = Brush { shape: Shape::Sphere { radius: brush.half()[0] }, ..brush };
-    let adding = Brush { effect: Effect { mode: Mode::Add, ..brush.effect }, ..brush };
+    let adding = Brush { effect: Effect { mode: Mode::Add, ..brush.effect }, material: None, ..brush };
     [sphere, adding].map(|brush| Edit::from(brush).into())
 }
 
@@ -81,11 +92,13 @@ fn with_unit_axis(ray: Ray) -> Ray {
     if absurd { Ray { dir: ray.dir.map(|axis| axis / longest), ..ray } } else { ray }
 }
 
-/// With half or one of its layers cut from each side, and with rounder densities.
+/// With half or one of its layers cut from each side, without materials, and with rounder densities.
 fn smaller_bases(base: &Base) -> Vec<Base> {
     let whole = Region::new([1; 3], base.size);
     if whole.volume() != base.density.len() as u128 || !base.min.in_world() {
-        return Vec::from_iter((!base.density.is_empty()).then(|| Base { density: Vec::new(), ..*base }));
+        return Vec::from_iter(
+            (!base.density.is_empty()).then(|| Base::new(base.min, base.size, Vec::new())),
+        );
     }
     let cuts =
         (0..3).filter(|axis| base.size[*axis] > 1).flat_map(|axis| [(axis, base.size[axis] / 2), (axis, 1)]);
@@ -98,12 +111,19 @@ fn smaller_bases(base: &Base) -> Vec<Base> {
         }
         let min = base.min.plus(part.min.minus(whole.min));
         let size = [0, 1, 2].map(|axis| part.max.0[axis] - part.min.0[axis] + 1);
-        Base::new(min, size, part.cells().map(|cell| base.density[whole.index(cell)]).collect())
+        let places = || part.cells().map(|cell| whole.index(cell));
+        let material = base.material.as_ref().map(|list| places().filter_map(|at| list.get(at)).collect());
+        Base { material, ..Base::new(min, size, places().map(|at| base.density[at]).collect()) }
     });
     let roundings: [fn(f64) -> f64; 2] =
         [|value| f64::from(i8::from(value > 0.0) - i8::from(value < 0.0)), f64::round];
-    let rounded =
-        roundings.map(|round| Base { density: base.density.iter().copied().map(round).collect(), ..*base });
+    let rounded = roundings
+        .map(|round| Base { density: base.density.iter().copied().map(round).collect(), ..base.clone() });
     let differs = |other: &Base| other.density.iter().zip(&base.density).any(|(a, b)| a.total_cmp(b).is_ne());
+    // Materials alone give the plainest densities of all, which no rounding is to undo.
+    if let Some(material) = &base.material {
+        let implied = Some(Base::of_materials(base.min, base.size, material.clone())).filter(differs);
+        return parts.chain([Base { material: None, ..base.clone() }]).chain(implied).collect();
+    }
     parts.chain(rounded.into_iter().filter(differs)).collect()
 }

@@ -8,7 +8,7 @@ use crate::{
     generate::Meter,
     log::{Header, Op},
     space::cast,
-    stage::Setup,
+    stage::{Declaration, Setup},
 };
 
 /// What simplifying may spend on replays, in the meter's units. Plain removal has no such limit.
@@ -101,6 +101,10 @@ impl<'a> Trial<'a> {
     /// Whether a line that no pass may touch names a place, so that the rest cannot move either.
     pub(super) fn is_anchored(&self) -> bool {
         !self.ending.is_empty()
+    }
+
+    pub(super) fn declared(&self) -> Declaration {
+        (self.shrinker.engine)().declaration().clone()
     }
 
     pub(super) fn stopped(&self) -> bool {

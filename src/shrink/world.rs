@@ -32,9 +32,10 @@ fn regrid(draft: &mut Draft) {
 /// Says whether anything became simpler.
 pub(super) fn run(trial: &mut Trial<'_>) -> bool {
     let (before, plain) = (trial.draft.world.clone(), Header::default());
-    let resets: [fn(&mut Header, Header); 8] = [
+    let resets: [fn(&mut Header, Header); 9] = [
         |world, plain| *world = plain,
         |world, plain| *world = plain.origin(world.origin).chunk(world.chunk),
+        |world, plain| *world = Header { surface: world.surface, materials: world.materials.take(), ..plain },
         |world, plain| world.origin = plain.origin,
         |world, plain| world.chunk = plain.chunk,
         |world, plain| (world.terrain, world.seed) = (plain.terrain, plain.seed),

@@ -28,6 +28,9 @@ impl Region {
     /// The most cells that one operation may span.
     pub const MAX_CELLS: u128 = 1 << 26;
 
+    /// One that holds no cell.
+    pub(crate) const EMPTY: Region = Region { min: Cell([1; 3]), max: Cell([0; 3]) };
+
     /// The region between two cells, as given.
     pub fn new(min: impl Into<Cell>, max: impl Into<Cell>) -> Self {
         Self { min: min.into(), max: max.into() }

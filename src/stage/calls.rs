@@ -7,7 +7,7 @@ use super::{
     *,
 };
 use crate::{
-    log::{Answer, Base, Camera, Custom, Edit, FieldOp, Limits, Op, Ray, Refusal, clipped},
+    log::{Answer, AnyEdit, Base, Camera, Custom, Edit, FieldOp, Limits, Op, Ray, Refusal, clipped},
     space::{Aabb, Cell, Chunk, Hex, Position, Region},
 };
 
@@ -24,8 +24,11 @@ macro_rules! stage_calls {
             field with_field Field FieldCalls Diff {
                 "field.apply" try_tell apply(edit: &Edit) -> Result<(), Refusal>;
                 "field.read" ask read(region: Region) -> Vec<f32>;
+                "field.materials" ask materials(region: Region) -> Vec<u16>;
                 "field.channels" local channels(region: Region) -> Channels;
                 "field.probe" ask probe(cell: Cell) -> Probed;
+                "field.evaluate" ask evaluate(at: Position) -> Probed;
+                "field.write" try_tell write(samples: &Base) -> Result<(), Refusal>;
                 "field.base" try_tell base(base: &Base) -> Result<(), Refusal>;
                 "field.limit" try_tell limit(limits: &Limits) -> Result<(), Refusal>;
                 "field.spent" ask spent() -> Spent;
@@ -75,6 +78,7 @@ macro_rules! stage_calls {
             }
             picker with_picker Picker PickerCalls Pick {
                 "picker.cast" own cast(ray: &Ray, candidates: &[Candidate<'_>]) -> Option<Hit>;
+                "picker.cast_cubes" ask cast_cubes(ray: &Ray, chunks: &[Cubes]) -> Option<CubeHit>;
                 "picker.unproject" own unproject(camera: &Camera, pixel: [f64; 2]) -> [f64; 3];
                 "picker.hex_at" ask hex_at(point: Position) -> Option<Hex>;
                 "picker.walk" ask walk(ray: &Ray, limit: usize) -> Vec<Crossing>;
@@ -88,14 +92,21 @@ pub(crate) use stage_calls;
 pub(crate) type Factory<T> = Arc<dyn Fn(&Setup) -> Called<Box<T>> + Send + Sync>;
 
 pub(crate) trait Calls {
+    /// The world that it was made for.
+    fn setup(&self) -> &Setup;
+
     /// The failure of a call whose answer nothing can go on from. `problem` completes "it ...".
     fn reject(&self, stage: Stage, call: &'static str, problem: &str) -> Box<Failure>;
 }
 
 /// A stage in this process.
-struct Local<T>(T);
+struct Local<T>(T, Setup);
 
 impl<T> Calls for Local<T> {
+    fn setup(&self) -> &Setup {
+        &self.1
+    }
+
     fn reject(&self, stage: Stage, call: &'static str, problem: &str) -> Box<Failure> {
         Cause::Panic { message: format!("`{call}` {problem}"), location: None }.of(stage, call)
     }
@@ -140,7 +151,7 @@ macro_rules! fallible {
             pub(crate) fn local<T: $trait + 'static>(
                 make: impl Fn(&Setup) -> T + Send + Sync + 'static,
             ) -> Factory<Self> {
-                Arc::new(move |setup| Ok(Box::new(Local(guarded(Stage::$stage, "new", || make(setup))?))))
+                Arc::new(move |setup| Ok(Box::new(Local(guarded(Stage::$stage, "new", || make(setup))?, setup.clone()))))
             }
         }
     )*};
@@ -169,14 +180,17 @@ impl dyn WholeCalls {
     pub(super) fn local<T: Whole + 'static>(
         make: impl Fn(&Setup) -> T + Send + Sync + 'static,
     ) -> Factory<Self> {
-        Arc::new(move |setup| Ok(Box::new(Local(guarded(Stage::Diff, "new", || make(setup))?))))
+        Arc::new(move |setup| {
+            Ok(Box::new(Local(guarded(Stage::Diff, "new", || make(setup))?, setup.clone())))
+        })
     }
 }
 
 impl dyn FieldCalls {
     pub(crate) fn decide(&mut self, op: FieldOp<'_>) -> Called<Result<(), Refusal>> {
         match op {
-            FieldOp::Edit(edit) => self.apply(&edit),
+            FieldOp::Edit(AnyEdit::Plain(edit)) => self.apply(&edit),
+            FieldOp::Edit(AnyEdit::Write(samples)) => self.write(samples),
             FieldOp::Base(base) => self.base(base),
             FieldOp::Limits(limits) => self.limit(limits),
             FieldOp::Undo => self.undo().map(Ok),
@@ -186,17 +200,32 @@ impl dyn FieldCalls {
 
     pub(crate) fn samples(&mut self, region: Region) -> Called<Samples> {
         let values = self.read(region)?;
-        let count = values.len();
-        let Some(samples) = Samples::new(region, values) else {
-            let problem = format!("gave {count} values for {} samples", region.volume());
-            return Err(self.reject(Stage::Diff, "field.read", &problem));
-        };
+        self.require_count("field.read", "values", values.len(), region)?;
+        let mut samples = Samples::new(region, values).expect("the list fills the region");
+        if self.setup().header().has_materials() {
+            let materials =
+                supported(self.materials(region))?.unwrap_or_else(|| vec![1; samples.values().len()]);
+            self.require_count("field.materials", "values", materials.len(), region)?;
+            samples = samples.with_materials(materials).expect("the list fills the region");
+        }
         let Some(channels) = supported(self.channels(region))? else { return Ok(samples) };
-        if let Some((name, list)) = channels.iter().find(|(_, list)| list.len() != count) {
-            let problem =
-                format!("gave {} values of `{}` for {count} samples", list.len(), clipped(name, 48));
-            return Err(self.reject(Stage::Diff, "field.channels", &problem));
+        for (name, list) in &channels {
+            self.require_count(
+                "field.channels",
+                &format!("values of `{}`", clipped(name, 48)),
+                list.len(),
+                region,
+            )?;
         }
         Ok(samples.with_channels(channels).expect("each list fills the region"))
+    }
+
+    fn require_count(&self, call: &'static str, what: &str, count: usize, region: Region) -> Called<()> {
+        let problem = || format!("gave {count} {what} for {} samples", region.volume());
+        if region.volume() == count as u128 {
+            Ok(())
+        } else {
+            Err(self.reject(Stage::Diff, call, &problem()))
+        }
     }
 }

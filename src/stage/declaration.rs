@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::TreeBounds;
 use crate::{
-    log::{Kind, Mode, Terrain, setters},
+    log::{Kind, Material, Mode, Palette, Terrain, setters},
     space::Grid,
 };
 
@@ -43,8 +43,16 @@ pub struct Declaration {
     /// How many samples past a chunk's own its meshes depend on. An engine with a mesher need not say. For a
     /// marker that knows nothing of normals, 0 has the reference mesher read none.
     pub halo: Option<u8>,
-    /// Where its mesher puts vertices.
+    /// Whether the reference mesher shades the corners of cubes. That reads all 26 neighbours, so a marker that knows
+    /// only the six across faces declares `false`.
+    pub occlusion: bool,
+    /// Where its mesher puts vertices, and so whether its worlds are smooth or of cubes.
     pub surface: Surface,
+    /// Its palette. Generated worlds have all of it, and other logs any part, in any order. Without one, a world may have
+    /// one plain material, and edits do not name it.
+    pub materials: Vec<Material>,
+    /// Whether it takes whatever palette a world has. Unless it has `materials`, generated worlds then have their own.
+    pub any_material: bool,
     /// How much less exact than the reference it may be.
     pub tolerance: Tolerance,
     /// How it measures a brush against the volume limit.
@@ -68,7 +76,10 @@ impl Default for Declaration {
             region: None,
             bad_numbers: true,
             halo: None,
+            occlusion: true,
             surface: Surface::default(),
+            materials: Vec::new(),
+            any_material: false,
             tolerance: Tolerance::default(),
             volume: VolumeRule::default(),
             tree: TreeBounds::default(),
@@ -87,7 +98,10 @@ setters!(Declaration {
     region: u64,
     bad_numbers: bool,
     halo: u8,
+    occlusion: bool,
     surface: Surface,
+    materials: &[Material],
+    any_material: bool,
     tolerance: Tolerance,
     volume: VolumeRule,
     tree: TreeBounds,
@@ -97,7 +111,12 @@ setters!(Declaration {
 impl Declaration {
     /// What the reference stages support by themselves.
     pub(crate) fn everything() -> Self {
-        Self::default().ops(Kind::ALL)
+        Self::default().ops(Kind::ALL).modes(Mode::ALL).surface(Surface::Any).any_material(true)
+    }
+
+    /// Whether edits may name their materials to it.
+    pub(crate) fn has_materials(&self) -> bool {
+        self.any_material || !self.materials.is_empty()
     }
 
     /// Takes these out of `ops`.
@@ -115,7 +134,12 @@ impl Declaration {
     }
 
     /// Why no engine can be so, if none can.
-    pub(crate) fn problem(&self) -> Option<&'static str> {
+    pub(crate) fn problem(&self) -> Option<String> {
+        if !self.materials.is_empty()
+            && let Err(problem) = Palette::checked(self.materials.clone())
+        {
+            return Some(problem.to_string());
+        }
         let Tolerance { density, distance, vertex, angle } = self.tolerance;
         let TreeBounds { height, slack } = self.tree;
         let sound = |value: &f64| (0.0..f64::INFINITY).contains(value);
@@ -139,7 +163,7 @@ impl Declaration {
             (height.iter().chain(&slack).all(sound), "a bound of the tree must be finite, and zero or more"),
             (self.waivers.iter().all(|waiver| !waiver.reason.trim().is_empty()), "a waiver needs a reason"),
         ];
-        rules.into_iter().find_map(|(holds, problem)| (!holds).then_some(problem))
+        rules.into_iter().find_map(|(holds, problem)| (!holds).then(|| problem.to_owned()))
     }
 }
 
@@ -154,6 +178,11 @@ pub enum Surface {
     /// Anywhere in each cell that the surface crosses, as surface nets do. A mesh may reach one cell past its
     /// chunk.
     Dual,
+    /// On the faces of cubes. Its worlds are then of cubes, and never smooth.
+    Cubes,
+    /// As marching cubes in a smooth world, and as cubes in a world of those. It suits stages that draw nothing, such as
+    /// a queue.
+    Any,
 }
 
 /// What is allowed on top of the checks' own tolerances.

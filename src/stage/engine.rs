@@ -1,56 +1,11 @@
-//! A set of stage factories, and the world that they are told of.
+//! A set of stage factories.
 
 use std::{collections::BTreeSet, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
 use super::{calls::*, *};
-use crate::{
-    log::{Header, Kind},
-    space::{Grid, HexGrid},
-};
-
-/// A world that is known to be possible.
-#[derive(Clone, Debug)]
-pub struct Setup {
-    header: Header,
-    grid: Grid,
-    hexes: HexGrid,
-}
-
-/// A field of a [`Header`] is out of its range.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct SetupError(String);
-
-impl Setup {
-    /// Checks a `world` line.
-    pub fn new(header: Header) -> Result<Self, SetupError> {
-        let (grid, hexes) = header.grids().map_err(|problem| SetupError(problem.message))?;
-        Ok(Self { header, grid, hexes })
-    }
-
-    /// The `world` line.
-    pub fn header(&self) -> &Header {
-        &self.header
-    }
-
-    /// Its chunks.
-    pub fn grid(&self) -> Grid {
-        self.grid
-    }
-
-    /// Its hexes.
-    pub fn hexes(&self) -> HexGrid {
-        self.hexes
-    }
-}
-
-impl Default for Setup {
-    fn default() -> Self {
-        Self::new(Header::default()).expect("the default world is possible")
-    }
-}
+use crate::log::Kind;
 
 /// Makes the engine for one replay.
 pub(crate) type MakeEngine = Arc<dyn Fn() -> Engine + Send + Sync>;

@@ -47,7 +47,9 @@ pub(crate) enum Event<'a> {
     /// It was offered a `custom`.
     Customized { taken: bool },
     /// It was asked for one sample.
-    Probed { sample: Cell, probed: Probed },
+    Probed { sample: Cell, probed: Probed, material: Option<u16> },
+    /// It was asked for a point.
+    Evaluated { at: Position, probed: Probed },
 
     /// The samples before and after an accepted operation, and what the marker made of them.
     Compared { change: &'a Change<'a>, marked: &'a Marked },
@@ -78,6 +80,8 @@ pub(crate) enum Event<'a> {
     Uploaded { budget: u64, upload: &'a Upload },
     /// A chunk shows this mesh now, or nothing.
     Drawn { chunk: Chunk, mesh: Option<&'a Arc<Mesh>> },
+    /// In a world of cubes, rays now meet these in a chunk, or only air.
+    CubesDrawn { chunk: Chunk, cubes: Option<&'a Cubes> },
     /// The tree was given these boxes, and `None` for each removal.
     Refreshed(&'a [(LeafId, Owner, Option<Aabb>)]),
     /// By the stages' own account, no work is pending. Follows such a frame, and every settle that ends.
@@ -94,6 +98,8 @@ pub(crate) enum Event<'a> {
 
     /// The picker has cast a ray at these meshes.
     Cast { ray: &'a Ray, candidates: &'a [Candidate<'a>], hit: Option<Hit> },
+    /// It has cast one at the drawn cubes. The ray here has a direction of length 1.
+    CastCubes { ray: &'a Ray, hit: Option<CubeHit> },
     /// It has given the direction through a pixel.
     Unprojected { camera: &'a Camera, pixel: [f64; 2], dir: [f64; 3] },
     /// It has given the hex of a point.

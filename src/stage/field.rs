@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Channels, Optional, Stage, Unsupported, failure::lacking};
 use crate::{
     log::{Base, Custom, Edit, Limits, Refusal, constructor, real},
-    space::{Cell, Chunk, Region},
+    space::{Cell, Chunk, Position, Region},
 };
 
 /// One sample, at the field's full precision.
@@ -49,6 +49,12 @@ pub trait Field {
     /// The densities of a region that fits in memory: x fastest, then y, then z.
     fn read(&mut self, region: Region) -> Vec<f32>;
 
+    /// The [number](crate::log::Palette) of each sample's material, in the order of `read`. Any will do where a sample
+    /// is air. It is asked only in a world with materials, and without it all that is solid is of the first.
+    fn materials(&mut self, region: Region) -> Optional<Vec<u16>> {
+        Err(Unsupported)
+    }
+
     /// What else the samples of a region hold, such as light. Marking, the mesher and the digests take it in.
     fn channels(&mut self, region: Region) -> Optional<Channels> {
         Err(Unsupported)
@@ -57,6 +63,16 @@ pub trait Field {
     /// One sample.
     fn probe(&mut self, sample: Cell) -> Probed {
         lacking(Stage::Diff, "probe")
+    }
+
+    /// The density at any point of the world.
+    fn evaluate(&mut self, at: Position) -> Probed {
+        lacking(Stage::Diff, "evaluate")
+    }
+
+    /// Applies an edit that replaces samples, or refuses it and changes nothing.
+    fn write(&mut self, samples: &Base) -> Result<(), Refusal> {
+        lacking(Stage::Diff, "write")
     }
 
     /// Replaces samples of the terrain, under the edits.

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Channels, Samples, samples::with_lists};
+use super::{
+    Channels, Samples,
+    samples::{with_lists, with_materials},
+};
 use crate::{
     log::real,
     numeric::{
@@ -20,20 +23,23 @@ pub struct Mesh {
     /// The vertices.
     #[serde(with = "real")]
     pub positions: Vec<[f32; 3]>,
-    /// A unit normal for each vertex, towards the air.
-    #[serde(with = "real")]
+    /// A unit normal for each vertex, towards the air. A mesh of cubes may have none.
+    #[serde(default, with = "real")]
     pub normals: Vec<[f32; 3]>,
     /// Three for each triangle, anticlockwise as seen from the air.
     pub indices: Vec<u32>,
+    /// The [number](crate::log::Palette) of each vertex's material, or none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub material: Vec<u16>,
     /// What else each vertex has, such as its ambient occlusion.
     #[serde(default, with = "real", skip_serializing_if = "Channels::is_empty")]
     pub attributes: Channels,
 }
 
 impl Mesh {
-    /// A mesh without attributes.
+    /// A mesh without materials or attributes.
     pub fn new(positions: Vec<[f32; 3]>, normals: Vec<[f32; 3]>, indices: Vec<u32>) -> Self {
-        Self { positions, normals, indices, attributes: Channels::new() }
+        Self { positions, normals, indices, material: Vec::new(), attributes: Channels::new() }
     }
 
     /// Whether it has no triangle.
@@ -72,19 +78,24 @@ impl Mesh {
         (size_of_val(&self.positions[..])
             + size_of_val(&self.normals[..])
             + size_of_val(&self.indices[..])
+            + size_of_val(&self.material[..])
             + attributes) as u64
     }
 
-    /// Chains the attributes of a triangle's corners onto its hash, which stays as it is if there are none.
+    /// Chains the materials and attributes of a triangle's corners onto its hash, which stays as it is if there are none.
     #[inline]
     fn with_attributes(&self, hash: u64, corners: &[u32; 3]) -> u64 {
+        let hash = match lookup(&self.material, corners) {
+            Some(materials) => Hasher::default().int(hash).ints(materials).finish(),
+            None => hash,
+        };
         self.attributes.iter().fold(hash, |hash, (name, list)| {
             let values = lookup(list, corners).unwrap_or([f32::NAN; 3]);
             Hasher::default().int(hash).bytes(name.as_bytes()).singles(&values).finish()
         })
     }
 
-    /// A hash of the triangles with their normals and attributes, whatever the order of vertices and triangles.
+    /// A hash of the triangles with all that their vertices have, whatever the order of vertices and triangles.
     pub fn digest(&self) -> u64 {
         let [positions, normals] = [&self.positions, &self.normals].map(|all| {
             Vec::from_iter(all.iter().map(|vector| vector.each(|axis| canonical(axis).to_le_bytes())))
@@ -103,7 +114,7 @@ impl Mesh {
 
 /// Hashes that are quicker than the digest, and that nothing stores.
 impl Mesh {
-    /// Of the triangles with their normals and attributes, whatever the order of vertices and triangles.
+    /// Of the triangles with all that their vertices have, whatever the order of vertices and triangles.
     pub(crate) fn fingerprint(&self) -> u64 {
         let vertex = |(at, position): (usize, &[f32; 3])| {
             let [x, y, z] = position.each(|axis| u64::from(canonical(axis)));
@@ -125,7 +136,7 @@ impl Mesh {
     pub(crate) fn fingerprint_of_arrays(&self) -> u64 {
         let vectors = [&self.positions, &self.normals].each(|all| of_values(all.as_flattened()));
         let hash = Hasher::default().ints(vectors).bytes(bytemuck::cast_slice(&self.indices)).finish();
-        with_lists(hash, self.attributes.iter())
+        with_lists(with_materials(hash, &self.material), self.attributes.iter())
     }
 }
 
@@ -139,7 +150,7 @@ pub trait Mesher {
     /// How many samples past the chunk's own it reads on every side, as for normals. At most 8.
     fn halo(&mut self) -> u8;
 
-    /// The mesh of `chunk`, from the samples that [`Grid::samples`](crate::space::Grid::samples) names.
+    /// The mesh of `chunk`, from the samples that [`Setup::samples`](super::Setup::samples) names.
     fn mesh(&mut self, chunk: Chunk, samples: &Samples) -> Mesh;
 }
 

@@ -6,6 +6,7 @@
 
 mod allowance;
 pub(crate) mod calls;
+mod cubes;
 mod declaration;
 mod digests;
 mod drain;
@@ -21,16 +22,18 @@ mod picker;
 mod pool;
 pub(crate) mod results;
 mod samples;
+mod setup;
 mod state;
 mod tree;
 
 pub use allowance::LimitError;
 pub(crate) use allowance::{Allowance, MAX_HEX_STEPS};
 pub use calls::Whole;
+pub use cubes::{CubeHit, Cubes};
 pub use declaration::{Declaration, Surface, Tolerance, VolumeRule, Waiver};
 pub use digests::Digests;
 pub use drain::{Job, Jobs, Queue};
-pub use engine::{Engine, Setup, SetupError};
+pub use engine::Engine;
 pub(crate) use engine::{MakeEngine, Role, Stages, StandIns};
 pub(crate) use event::{Event, Observer, Owner};
 pub(crate) use failure::{Called, Cause, Failure, Loss, raise, supported};
@@ -41,7 +44,9 @@ pub use marker::{Change, Counts, Marked, Marker};
 pub use mesh::{Mesh, Mesher};
 pub use picker::{Candidate, Column, Crossing, Hit, Picker, TileHit};
 pub use pool::{Handle, Pool, PoolError, Span, Upload, Usage};
+pub(crate) use samples::MATERIAL;
 pub use samples::{Channels, Samples};
+pub use setup::{Setup, SetupError};
 pub(crate) use state::WorldState;
 pub use tree::{Frustum, LeafId, Node, Tree, TreeBounds};
 

@@ -1,8 +1,8 @@
-//! Picking: rays against meshes and hex tiles.
+//! Picking: rays against meshes, cubes and hex tiles.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mesh, Optional, Unsupported};
+use super::{Cause, CubeHit, Cubes, Mesh, Optional, Stage, Unsupported, raise};
 use crate::{
     log::{Camera, Part, Plant, Ray, Tile, constructor, real},
     space::{Aabb, Cell, Chunk, Hex, Position},
@@ -106,11 +106,21 @@ pub struct TileHit {
 
 constructor!(TileHit { distance: f64, hex: Hex, part: Part });
 
-/// Answers rays. Each is valid, and its direction has length 1. Of tied hits, any may be given.
+/// Answers rays. Each is valid, and but for `cast_cubes` its direction has length 1. Of tied hits, any may be given.
 #[expect(unused_variables, reason = "in the methods that a stage may lack")]
 pub trait Picker {
-    /// The nearest triangle of the candidates on a ray, either face.
-    fn cast(&mut self, ray: &Ray, candidates: &[Candidate<'_>]) -> Option<Hit>;
+    /// The nearest triangle of the candidates on a ray, either face. A picker for cubes leaves it out.
+    fn cast(&mut self, ray: &Ray, candidates: &[Candidate<'_>]) -> Option<Hit> {
+        raise(Cause::Unsupported.of(Stage::Pick, "picker.cast"))
+    }
+
+    /// In a world of cubes: the first solid, pickable cube that a ray enters. What `chunks` do not hold is air.
+    ///
+    /// The direction is the log's, scaled by a power of two so that its longest axis is from 1 to 2. Giving it a length
+    /// of 1 would round it, and decide ties by chance. Distances are in cells all the same.
+    fn cast_cubes(&mut self, ray: &Ray, chunks: &[Cubes]) -> Optional<Option<CubeHit>> {
+        Err(Unsupported)
+    }
 
     /// The direction, of any length, from a valid camera's eye through a point of its screen.
     fn unproject(&mut self, camera: &Camera, pixel: [f64; 2]) -> Optional<[f64; 3]> {

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Change, Event, Job, LeafId, Samples, Setup, Stage};
+use super::{Change, Event, Job, LeafId, Samples, Setup, Stage, samples::with_materials};
 use crate::{
     log::{Answer, Dirty, Op},
     numeric::{Hasher, fingerprint},
@@ -78,6 +78,7 @@ pub(crate) type Sink<'a> = &'a mut dyn FnMut(ResultKind, Location, u64, &dyn Fn(
 pub(crate) struct Results {
     origin: Cell,
     grid: Grid,
+    setup: Setup,
     /// For runs of one replay, the fingerprints of the meshes so far, by that of their arrays.
     meshes: Option<FxHashMap<u64, u64>>,
 }
@@ -93,7 +94,7 @@ fn count_solid(samples: &Samples) -> String {
 impl Results {
     /// Snapshots hold these hashes, so they must not change, and none may depend on how a stage does its work.
     pub(crate) fn stored(setup: &Setup) -> Self {
-        Self { origin: setup.header().origin, grid: setup.grid(), meshes: None }
+        Self { origin: setup.header().origin, grid: setup.grid(), setup: setup.clone(), meshes: None }
     }
 
     /// Quicker hashes, which take in all that a stage is given. Where two runs part, the stage that gave the first
@@ -184,10 +185,11 @@ impl Results {
             sink(ResultKind::Read, location, samples.fingerprint(), &|| count_solid(samples));
             return sink(ResultKind::Meshed, location, hash, &|| format!("{triangles} triangles"));
         }
-        let own = self.grid.samples(*chunk, 0);
+        let own = self.setup.samples(*chunk, 0);
         let width = cast::index(own.extent()[0]);
         let rows = own.starts_in(&samples.region()).map(|start| &samples.values()[start..][..width]);
         let hash = Hasher::default().singles(&Vec::from_iter(rows.flatten().copied())).finish();
+        let hash = with_materials(hash, &samples.materials_in(own));
         sink(ResultKind::Read, location, hash, &|| format!("samples with the hash {hash:016x}"));
         let digest = mesh.digest();
         sink(ResultKind::Meshed, location, digest, &|| format!("{triangles} triangles, {digest:016x}"));
@@ -215,10 +217,19 @@ impl Results {
             Stage::Pick => ResultKind::Hit,
             Stage::Diff | Stage::Mark | Stage::Drain | Stage::Mesh | Stage::Pool => ResultKind::Probed,
         };
-        // Its chunks are hashed by their offsets, and its point follows from its distance.
+        // Its chunks and cells are hashed by their offsets, and its point follows from its distance.
         let chunks = answer.chunk.iter().chain(answer.chunks.iter().flatten());
-        let offsets = chunks.flat_map(|chunk| self.grid.origin(*chunk).minus(self.origin));
-        let rest = Answer { refused: None, point: None, chunk: None, chunks: None, ..answer.clone() };
+        let cells = chunks.map(|chunk| self.grid.origin(*chunk)).chain(answer.cell).chain(answer.before);
+        let offsets = cells.flat_map(|cell| cell.minus(self.origin));
+        let rest = Answer {
+            refused: None,
+            point: None,
+            chunk: None,
+            chunks: None,
+            cell: None,
+            before: None,
+            ..answer.clone()
+        };
         let json = |answer: &Answer| serde_json::to_string(answer).unwrap_or_default();
         let hash = Hasher::default().ints(offsets).bytes(json(&rest).as_bytes()).finish();
         sink(kind, Location::Whole, hash, &|| json(&Answer { refused: None, ..answer.clone() }));

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{Event, Handle, Job, LeafId, Mesh, Owner};
+use super::{Cubes, Event, Handle, Job, LeafId, Mesh, Owner};
 use crate::space::{Aabb, Chunk};
 
 #[derive(Default)]
@@ -18,6 +18,7 @@ pub(crate) struct WorldState {
     pub in_flight: BTreeMap<Chunk, (Job, u64)>,
     pub uploading: BTreeMap<Handle, Job>,
     pub drawn: BTreeMap<Chunk, Arc<Mesh>>,
+    pub cubes: BTreeMap<Chunk, Cubes>,
     pub leaves: BTreeMap<LeafId, (Owner, Aabb)>,
     /// Whether the last settle was given up.
     pub stalled: bool,
@@ -54,6 +55,8 @@ impl WorldState {
             }
             Event::Drawn { chunk, mesh: Some(mesh) } => _ = self.drawn.insert(chunk, mesh.clone()),
             Event::Drawn { chunk, mesh: None } => _ = self.drawn.remove(&chunk),
+            Event::CubesDrawn { chunk, cubes: Some(cubes) } => _ = self.cubes.insert(chunk, cubes.clone()),
+            Event::CubesDrawn { chunk, cubes: None } => _ = self.cubes.remove(&chunk),
             Event::Refreshed(changes) => {
                 for (id, owner, bounds) in changes {
                     match bounds.filter(Aabb::is_valid) {

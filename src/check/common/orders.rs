@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     check::run::LoggedOp,
-    log::{Class, Form, Mode, Op, listed},
+    log::{Class, Edit, Form, MaterialName, Mode, Op, listed},
     numeric::Random,
     oracle::field::BLOCKS,
     space::{Cell, Chunk, Region},
@@ -20,17 +20,23 @@ const SHUFFLES: usize = 3;
 /// Edits of one kind always commute.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kind {
-    Brush(Mode),
-    Block(bool),
+    /// With the material that it names.
+    Brush(Mode, Option<MaterialName>),
+    Blocks(bool, Option<MaterialName>),
+    /// Each is a kind of its own, known by its place among the steps.
+    Write(usize),
 }
 
-const KINDS: [Kind; 5] = [
-    Kind::Brush(Mode::Add),
-    Kind::Brush(Mode::Union),
-    Kind::Brush(Mode::Subtract),
-    Kind::Block(true),
-    Kind::Block(false),
-];
+impl Kind {
+    fn of(op: &Op, step: usize) -> Option<Self> {
+        let material = op.edit().filter(Edit::sets_material).and_then(Edit::material);
+        Some(match op.form()? {
+            Form::Brush(brush) => Kind::Brush(brush.effect.mode, material),
+            Form::Blocks { solid, .. } => Kind::Blocks(solid, material),
+            Form::Write(_) => Kind::Write(step),
+        })
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Movable {
@@ -38,7 +44,8 @@ pub(crate) struct Movable {
     pub step: usize,
     /// The samples that it can change.
     pub reach: Region,
-    kind: Kind,
+    /// A number for its [`Kind`].
+    kind: usize,
 }
 
 impl Movable {
@@ -82,13 +89,11 @@ fn is_barrier(op: &Op) -> bool {
 pub(crate) fn stretches(steps: &[LoggedOp], undone: &BTreeSet<usize>) -> Vec<Stretch> {
     let mut random = Random::new(steps.len() as u64);
     let (mut stretches, mut edits) = (Vec::new(), Vec::new());
+    let mut kinds = FxHashMap::default();
     for (at, LoggedOp { op, bounds, .. }) in steps.iter().enumerate().filter(|(_, step)| !step.refused) {
-        match (op.edit().filter(|_| !undone.contains(&at)), bounds) {
-            (Some(edit), Ok(Some(bounds))) => {
-                let kind = match edit.form() {
-                    Form::Brush(brush) => Kind::Brush(brush.effect.mode),
-                    Form::Block(block) => Kind::Block(block.solid),
-                };
+        match (Kind::of(op, at).filter(|_| !undone.contains(&at)), bounds) {
+            (Some(kind), Ok(Some(bounds))) => {
+                let kind = *kinds.entry(kind).or_insert(at);
                 edits.push(Movable { step: at, reach: bounds.grown(-1, -1), kind });
             }
             _ if is_barrier(op) => stretches.push(stretch(std::mem::take(&mut edits), &mut random)),
@@ -122,28 +127,44 @@ fn stretch(edits: Vec<Movable>, random: &mut Random) -> Stretch {
     Stretch { edits, orders }
 }
 
-/// A level for each edit, above that of every earlier edit that it may not commute with. Any order that goes
-/// up the levels is then legal. Brushes are compared a block of samples at a time, which can only forbid
-/// more.
+/// Of the edits so far in one place: the highest level with its kind, and the highest of any other kind.
+#[derive(Clone, Copy, Default)]
+struct Highest {
+    of_all: Option<(usize, usize)>,
+    of_others: Option<usize>,
+}
+
+impl Highest {
+    fn other_than(&self, kind: usize) -> Option<usize> {
+        self.of_all.and_then(|(level, own)| if own == kind { self.of_others } else { Some(level) })
+    }
+
+    fn raise(&mut self, level: usize, kind: usize) {
+        if self.of_all.is_none_or(|(highest, _)| level > highest) {
+            *self = Self { of_all: Some((level, kind)), of_others: self.other_than(kind) };
+        } else if self.of_all.is_some_and(|(_, own)| own != kind) {
+            self.of_others = self.of_others.max(Some(level));
+        }
+    }
+}
+
+/// A level for each edit, above that of every earlier edit that it may not commute with. Any order that goes up the
+/// levels is then legal. Edits of more than one sample are compared a block of samples at a time, which can only forbid more.
 fn levels(edits: &[Movable]) -> Vec<usize> {
-    let mut by_block: FxHashMap<(Chunk, Kind), usize> = FxHashMap::default();
-    let mut by_sample: FxHashMap<(Cell, Kind), usize> = FxHashMap::default();
+    // For each block: of the edits of many samples, and of those of one.
+    let mut by_block: FxHashMap<Chunk, [Highest; 2]> = FxHashMap::default();
+    let mut by_sample: FxHashMap<Cell, Highest> = FxHashMap::default();
     let level = |&Movable { reach, kind, .. }: &Movable| {
-        let above = |(block, other): (Chunk, Kind)| match (kind, other) {
-            _ if kind == other => None,
-            (Kind::Block(_), Kind::Block(_)) => by_sample.get(&(reach.min, other)).copied(),
-            _ => by_block.get(&(block, other)).copied(),
-        };
-        let level = BLOCKS
-            .chunks(reach)
-            .cartesian_product(KINDS)
-            .filter_map(above)
-            .max()
-            .map_or(0, |below| below + 1);
-        let raise = |known: &mut usize| *known = level.max(*known);
-        BLOCKS.chunks(reach).for_each(|block| raise(by_block.entry((block, kind)).or_default()));
-        if let Kind::Block(_) = kind {
-            raise(by_sample.entry((reach.min, kind)).or_default());
+        let is_single = reach.min == reach.max;
+        let same_sample = by_sample.get(&reach.min).filter(|_| is_single);
+        let blocks = BLOCKS.chunks(reach).filter_map(|block| by_block.get(&block));
+        let earlier = blocks.flat_map(|both| &both[..if is_single { 1 } else { 2 }]).chain(same_sample);
+        let level = earlier.filter_map(|highest| highest.other_than(kind)).max().map_or(0, |below| below + 1);
+        for block in BLOCKS.chunks(reach) {
+            by_block.entry(block).or_default()[usize::from(is_single)].raise(level, kind);
+        }
+        if is_single {
+            by_sample.entry(reach.min).or_default().raise(level, kind);
         }
         level
     };

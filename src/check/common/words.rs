@@ -10,6 +10,8 @@ pub(crate) const OWN_FIELD: &str = "the engine has a field of its own";
 pub(crate) const UNANSWERED: &str = "answers that lack the fields to judge";
 pub(crate) const UNSETTLED: &str = "queries of what is drawn that were asked before the engine had settled";
 pub(crate) const EXTREME_CAMERA: &str = "cameras whose view rounding decides are not judged";
+pub(crate) const DIRTY_CUBES: &str =
+    "in a world of cubes, which chunks draw and are dirtied is each engine's choice";
 pub(crate) const AFTER_CUSTOM: &str = "after a `custom`, only the engine knows what its edits do";
 
 /// A few chunks for a message.
@@ -26,6 +28,7 @@ pub(crate) fn place(op: &Op) -> Place {
     use Operand::*;
     match op.operand() {
         Sample(cell) => Place::Cell(cell),
+        Point(point) => Place::Point(point),
         Ray(ray) => Place::Ray(*ray),
         Region(region) => Place::Region(region),
         Edit(_) | Base(_) | Limits(_) | Camera(_) | View(_) | Leaf(_) | Box(_) | Tile(_) | None => {

@@ -25,6 +25,8 @@ pub(super) struct Subject {
     /// Whether it asks what is drawn.
     pub drawn: bool,
     pub tiles: Option<(Ray, Vec<Column>)>,
+    /// The ray, if it was cast at cubes.
+    pub at_cubes: Option<Ray>,
 }
 
 /// Which of two lists may hold more than the other.
@@ -98,6 +100,28 @@ impl Ties<'_, '_> {
             .collect()
     }
 
+    /// Whether a drawn vertex within a cell's diagonal of the hit has a material. Meshers blend those in their own ways.
+    fn material(&self, name: &str) -> bool {
+        let Some((point, cell)) = self.subject.answer.point.and_then(|point| Some((point, point.cell()?)))
+        else {
+            return false;
+        };
+        let number = self.cx.setup.palette().number(name);
+        exact::chunks(self.cx.chunk_size(), Region::from(cell).grown(2, 2)).any(|chunk| {
+            let point = DVec3::from(point.minus(self.cx.setup.grid().origin(chunk).into()));
+            let mut vertices = self
+                .cx
+                .state
+                .drawn
+                .get(&chunk)
+                .into_iter()
+                .flat_map(|mesh| mesh.positions.iter().zip(&mesh.material));
+            vertices.any(|(vertex, own)| {
+                Some(*own) == number && point.distance(vertex.map(f64::from).into()) <= 1.75
+            })
+        })
+    }
+
     fn tile(&self, hex: Option<Hex>, part: Option<Part>) -> bool {
         let Answer { point: Some(point), distance: Some(distance), hex: own, .. } = self.subject.answer
         else {
@@ -123,6 +147,8 @@ pub(super) fn mismatch(
     cx: &Context<'_>,
 ) -> Option<Mismatch> {
     let Allowed { dirty, found, ties: may_tie, recorded, slack } = allowed;
+    // The oracle of cubes knows their ties.
+    let may_tie = may_tie && subject.at_cubes.is_none();
     let (answer, within, ties) =
         (&subject.answer, claim.within.unwrap_or(0.01) + slack, Ties { subject, cx });
     let close = |a: &f64, b: &f64| (a - b).abs() <= within;
@@ -155,6 +181,13 @@ pub(super) fn mismatch(
         .or_else(|| compare("solid", &claim.solid, &answer.solid, bool::eq))
         .or_else(|| real("offset", claim.offset, answer.offset))
         .or_else(|| real("distance", claim.distance, answer.distance))
+        .or_else(|| compare("cell", &claim.cell, &answer.cell, Cell::eq))
+        .or_else(|| compare("before", &claim.before, &answer.before, Cell::eq))
+        .or_else(|| {
+            compare(MATERIAL, &claim.material, &answer.material, |a, b| {
+                a == b || (may_tie && ties.material(a))
+            })
+        })
         .or_else(|| compare("point", &claim.point, &answer.point, |a, b| all_close(a.minus(*b), [0.0; 3])))
         .or_else(|| {
             compare("normal", &claim.normal, &answer.normal, |a, b| all_close(*a, *b) || tied_normal(*a))

@@ -36,11 +36,13 @@ impl Check for Culling {
             Owner::Key(key) => {
                 within(bounds, cx.slack()) && keys.as_ref().is_some_and(|keys| !keys.contains(key))
             }
-            // A mesh that only skirts its chunk may be the neighbour's alone in another engine.
+            // A mesh that only skirts its chunk may be the neighbour's alone in another engine, and so may
+            // any face of a cube on its border.
             Owner::Chunk(chunk) => {
                 let cells = cx.setup.grid().cells(*chunk).grown(0, 1);
                 let inner = Aabb::new(cells.min, cells.max).grown(-0.01);
-                within(bounds, slack(cx))
+                !cx.setup.header().is_cubes()
+                    && within(bounds, slack(cx))
                     && inner.touches(bounds)
                     && bounds.max.minus(bounds.min).iter().any(|side| *side > slack(cx))
                     && chunks.as_ref().is_some_and(|chunks| !chunks.contains(chunk))

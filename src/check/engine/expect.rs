@@ -5,6 +5,9 @@
 //! hits. A `saw` of what is drawn is not judged while work is pending, since real workers keep their own time. An
 //! `expect` of a field that a whole engine does not answer has not held, and leaves the replay incomplete.
 //!
+//! In a world of cubes the same goes for two picks that are both right. What is left free there, such as a ray from inside
+//! a cube, is not judged.
+//!
 //! Catches any fault that changes an answer, such as `diff-noise-ignores-origin`, whose noise `field` does
 //! not know.
 
@@ -17,6 +20,7 @@ use crate::check::{Seen, prelude::*};
 pub(crate) struct Expect {
     subject: Option<Subject>,
     tiles: Option<(Ray, Vec<Column>)>,
+    at_cubes: Option<Ray>,
     /// Whether a whole engine gave the subject's answer before it had settled.
     early: bool,
 }
@@ -24,8 +28,9 @@ pub(crate) struct Expect {
 impl Expect {
     fn claimed(&self, claim: &Answer, saw: bool, cx: &mut Context<'_>) -> Called<()> {
         let Some(subject) = &self.subject else { return Ok(()) };
+        let Some(claim) = &without_free_lists(claim, saw, cx) else { return cx.out.skip(DIRTY_CUBES) };
         let whole = cx.engine.whole.is_some();
-        let known = if whole { answerable(claim, &subject.answer) } else { Some(Cow::Borrowed(claim)) };
+        let known = if whole { answerable(claim, &subject.answer) } else { Some(Cow::Borrowed(&**claim)) };
         let (line, early) = (cx.out.at.line, subject.drawn && whole && self.early);
         let lacking = claim.fields().find(|field| {
             *field != "within" && known.as_ref().is_none_or(|known| known.fields().all(|own| own != *field))
@@ -45,7 +50,11 @@ impl Expect {
             cx.out.seen.push(Seen { line, repeated, now });
             return Ok(());
         }
-        match (claim.map(|claim| judge(&claim, saw, subject, cx)), lacking) {
+        let verdict = claim.map(|claim| judge(&claim, saw, subject, cx));
+        if let Ok(Err(why)) = verdict {
+            return cx.out.skip(why);
+        }
+        match (verdict.flatten(), lacking) {
             (Ok(Some(finding)), _) => cx.out.judge(Some(finding)),
             (Err(why), _) if saw => cx.out.sampled(why),
             (Err(why), None) if early => {
@@ -72,7 +81,44 @@ fn answerable<'a>(claim: &'a Answer, answer: &Answer) -> Option<Cow<'a, Answer>>
     }
 }
 
-fn judge(claim: &Answer, saw: bool, subject: &Subject, cx: &Context<'_>) -> Option<Finding> {
+/// A claim without the lists of chunks that each engine of cubes has in its own way, unless that leaves nothing.
+fn without_free_lists<'a>(claim: &'a Answer, saw: bool, cx: &mut Context<'_>) -> Option<Cow<'a, Answer>> {
+    let is_free = |role: Role| cx.setup.header().is_cubes() && (saw || cx.engine.owns(role));
+    let dirty = claim.dirty.is_some() && (is_free(Role::Marker) || is_free(Role::Mesher));
+    let chunks = claim.chunks.is_some() && is_free(Role::Mesher);
+    if !dirty && !chunks {
+        return Some(Cow::Borrowed(claim));
+    }
+    let rest = Answer { dirty: None, chunks: None, ..claim.clone() };
+    let any_left = rest.fields().any(|field| field != "within");
+    if any_left {
+        cx.out.sampled(DIRTY_CUBES);
+    }
+    any_left.then_some(Cow::Owned(rest))
+}
+
+/// Whether two picks of cubes that differ are both right, or why that cannot be told.
+fn are_both_right(
+    ray: &Ray,
+    claim: &Answer,
+    answer: &Answer,
+    cx: &Context<'_>,
+) -> Result<bool, &'static str> {
+    let scene = cube_picks::loaded(cx.setup, cx.state, claim.within.unwrap_or(0.01) + cx.slack());
+    let verdicts = [claim, answer].map(|pick| cube_picks::judge(&scene, ray, pick));
+    if verdicts.iter().any(|verdict| matches!(verdict, Ok(Some(_)))) {
+        return Ok(false);
+    }
+    verdicts.into_iter().try_for_each(|verdict| verdict.map(drop)).map(|()| true)
+}
+
+/// The finding, or why the claim is not judged.
+fn judge(
+    claim: &Answer,
+    saw: bool,
+    subject: &Subject,
+    cx: &Context<'_>,
+) -> Result<Option<Finding>, &'static str> {
     let larger = |role: Role| match (saw, cx.engine.owns(role)) {
         (true, _) => Larger::Claim,
         (_, true) => Larger::Answer,
@@ -85,7 +131,13 @@ fn judge(claim: &Answer, saw: bool, subject: &Subject, cx: &Context<'_>) -> Opti
         recorded: saw,
         slack: if subject.drawn { cx.slack() } else { cx.declared().tolerance.density },
     };
-    let (field, claimed, answered) = mismatch(claim, subject, allowed, cx)?;
+    let Some((field, claimed, answered)) = mismatch(claim, subject, allowed, cx) else { return Ok(None) };
+    if let Some(ray) = subject.at_cubes.filter(|_| allowed.ties && !["refused", "hex"].contains(&field))
+        && are_both_right(&ray, claim, &subject.answer, cx)?
+    {
+        // An `expect` says which of them it wants, so it has not held either.
+        return if saw { Ok(None) } else { Err("`expect` lines that name another of several right picks") };
+    }
     let Subject { name, line, place, answer, .. } = subject;
     let value = |answer: &Answer| match field {
         "distance" => Some(Value::Hit(answer.distance)),
@@ -109,7 +161,7 @@ fn judge(claim: &Answer, saw: bool, subject: &Subject, cx: &Context<'_>) -> Opti
     };
     let stage = if field == "dirty" { Stage::Mark } else { subject.stage };
     let finding = finding.stage(stage).symptom(symptom);
-    Some(finding.evidence(|evidence| (evidence.op, evidence.field) = (Some(*name), Some(field))))
+    Ok(Some(finding.evidence(|evidence| (evidence.op, evidence.field) = (Some(*name), Some(field)))))
 }
 
 impl Check for Expect {
@@ -117,6 +169,7 @@ impl Check for Expect {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         match *event {
             Event::CastTiles { ray, columns, .. } => self.tiles = Some((*ray, columns.to_vec())),
+            Event::CastCubes { ray, .. } => self.at_cubes = Some(*ray),
             Event::Ended { op: Op::Note(_), .. } => {}
             Event::Ended { op: op @ (Op::Expect(claim) | Op::Saw(claim)), .. } => {
                 self.claimed(claim, matches!(op, Op::Saw(_)), cx)?
@@ -137,7 +190,8 @@ impl Check for Expect {
                 let drawn = op.class() == Class::SceneQuery && answer.refused == Some(Refused::No);
                 let (name, line, tiles) = (op.name(), cx.out.at.line, self.tiles.take());
                 let (stage, place, answer) = (op.stage(), place(op), answer.clone());
-                self.subject = Some(Subject { name, line, stage, place, answer, drawn, tiles });
+                let at_cubes = self.at_cubes.take();
+                self.subject = Some(Subject { name, line, stage, place, answer, drawn, tiles, at_cubes });
             }
             _ => {}
         }

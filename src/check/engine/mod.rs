@@ -3,6 +3,7 @@
 
 mod claims;
 mod comparing;
+pub(super) mod cube_picking;
 pub(super) mod culling;
 pub(super) mod determinism;
 pub(super) mod expect;

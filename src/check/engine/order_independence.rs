@@ -38,7 +38,7 @@ fn run(
             .iter()
             .rev()
             .take(PROBED_EDITS)
-            .filter_map(|edit| steps[edit.step].op.edit()?.ends()[0].cell());
+            .filter_map(|edit| steps[edit.step].op.form()?.ends()[0].cell());
         for cell in middles.flat_map(|middle| Region::from(middle).grown(0, 1).cells()).unique() {
             probed.push((nth, cell, apply(step.at.line, &Probe::new(cell).into())?.density));
         }

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// What the checks keep: of an edit and of a `base` sample in their models, and of any operation to run it again.
-const EDIT_BYTES: usize = 768;
+const EDIT_BYTES: usize = 512;
 const BASE_SAMPLE_BYTES: usize = 96;
 const STEP_BYTES: usize = 256;
 
@@ -77,7 +77,7 @@ impl CheckSet {
 
     fn kept_for(&self, op: &Op) -> usize {
         let history = match op.field_op() {
-            Some(FieldOp::Edit(_)) => EDIT_BYTES,
+            Some(FieldOp::Edit(_)) => EDIT_BYTES + 2 * op.bytes(),
             Some(FieldOp::Base(base)) => base.density.len() * BASE_SAMPLE_BYTES,
             Some(FieldOp::Limits(_) | FieldOp::Undo | FieldOp::Clear) | None => 0,
         };

@@ -50,7 +50,7 @@ impl<'a> Context<'a> {
 
     /// What the mesher reads of a chunk, as the field has it now.
     pub(crate) fn samples_of(&mut self, chunk: Chunk) -> Called<Samples> {
-        self.stages.field.samples(self.setup.grid().samples(chunk, self.stages.halo))
+        self.stages.field.samples(self.setup.samples(chunk, self.stages.halo))
     }
 
     /// What a mesher that has seen nothing else makes of those.

@@ -123,7 +123,7 @@ impl Effects {
                 let around = Aabb::new(camera.at, camera.at).grown(camera.far * (1.0 + spread));
                 self.area = if around.is_valid() { Area::Box(around) } else { Area::Everywhere };
             }
-            Event::Crossed { ray, .. } => self.area = Area::Ray(*ray),
+            Event::Crossed { ray, .. } | Event::CastCubes { ray, .. } => self.area = Area::Ray(*ray),
             Event::CastTiles { ray, .. } => self.area = Area::HexRay(*ray),
             Event::Pushed(_) => self.unsettled = true,
             Event::Ended { op: Op::Settle, .. } => self.unsettled = false,

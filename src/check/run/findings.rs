@@ -103,7 +103,9 @@ impl Findings {
             axis.fraction() == 0.0 && axis.cell().is_some_and(|cell| cell % self.grid.size() == 0)
         };
         match *place {
-            Place::Cell(cell) => evidence.on_border = Some(Position::from(cell).0.iter().any(in_a_face)),
+            Place::Cell(cell) => {
+                _ = evidence.on_border.get_or_insert(Position::from(cell).0.iter().any(in_a_face))
+            }
             Place::Point(point) => evidence.on_border = Some(point.0.iter().any(in_a_face)),
             Place::Node(bounds) => evidence.inverted = Some(!bounds.is_valid()),
             Place::Chunk(_) | Place::Region(_) | Place::Ray(_) | Place::Source(_) | Place::Op(_) => {}

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{position::LogPosition, trace::Trace};
 use crate::{
-    log::{Base, Camera, Edit, FieldOp, Op, Refusal},
+    log::{Base, Camera, FieldOp, Op, Refusal},
     oracle::{self, surface::Inspect},
     space::{Chunk, Grid, Region},
     stage::{Called, Event, Setup, Stage, Stages, WorldState},
@@ -25,11 +25,11 @@ pub(crate) struct Mirror {
     /// The oracle's bounds for the operation that is running, or reason to refuse it.
     pub bounds: Result<Option<Region>, Refusal>,
     grid: Grid,
-    /// The oracle of the engine's kind of surface.
+    /// The oracle of the engine's kind of smooth surface.
     pub inspect: Inspect,
     pub camera: Camera,
-    /// The active edits, with their bounds unless they should have been refused.
-    pub edits: Vec<(Edit, Option<Region>)>,
+    /// The active edits, with their bounds unless they have none or should have been refused.
+    pub edits: Vec<(Op, Option<Region>)>,
     pub bases: Vec<(Base, Region)>,
     /// The loaded chunks around which the marker was shown a change since their newest job started.
     pub compared: FxHashSet<Chunk>,
@@ -89,7 +89,7 @@ impl Mirror {
             Event::Began(op) => self.bounds = oracle::refusal::bounds(op, &self.camera),
             Event::Decided { op, verdict: Ok(()) } => {
                 let bounds = self.legal_bounds();
-                op.track(&mut self.edits, |edit| (edit, bounds));
+                op.track(&mut self.edits, |edit| (edit.to_op(), bounds));
                 if let (FieldOp::Base(base), Some(bounds)) = (op, bounds) {
                     self.bases.push((base.clone(), bounds));
                 }

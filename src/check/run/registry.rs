@@ -2,7 +2,11 @@
 
 use super::context::Check;
 use crate::{
-    check::{Invariant, common::words::OWN_FIELD, engine, stages},
+    check::{
+        Invariant,
+        common::words::{DIRTY_CUBES, OWN_FIELD},
+        engine, stages,
+    },
     log::{Kind, Terrain},
     stage::{Declaration, Engine, Setup, Tolerance},
 };
@@ -36,6 +40,7 @@ fn of_stages(invariant: Invariant, declared: &Declaration) -> Choice {
         Invariant::NearestFirst => new::<stages::nearest_first::NearestFirst>(),
         Invariant::Freshness => new::<stages::freshness::Freshness>(),
         Invariant::Seams => new::<stages::seams::Seams>(),
+        Invariant::Faces => new::<stages::faces::Faces>(),
         Invariant::Pool => new::<stages::pool::Pool>(),
         Invariant::BvhEnclosure => new::<stages::bvh_enclosure::BvhEnclosure>(),
         Invariant::Culling => new::<stages::culling::Culling>(),
@@ -56,6 +61,9 @@ fn of_whole(invariant: Invariant, declared: &Declaration, setup: &Setup) -> Choi
     // These hold the engine to the reference's field.
     let by_the_field = |check: Choice| match setup.header().terrain {
         _ if declared.own_field => Err(OWN_FIELD),
+        _ if setup.palette().materials().iter().any(|material| material.moves) => {
+            Err("a material moves by itself")
+        }
         Terrain::Flat | Terrain::Empty => check,
         Terrain::Hills | Terrain::Caves => Err("the noise of this terrain is the engine's own"),
     };
@@ -66,11 +74,15 @@ fn of_whole(invariant: Invariant, declared: &Declaration, setup: &Setup) -> Choi
         }
         Invariant::OrderIndependence => Err("the engine is whole, and has no `probe`"),
         Invariant::Refusal => new::<engine::refusal::Refusal>(),
+        Invariant::Marking if setup.header().is_cubes() => Err(DIRTY_CUBES),
         Invariant::Marking if declared.tolerance.density > 0.0 => {
             Err("the engine's densities are coarser, so it may see fewer changes")
         }
         Invariant::Marking => by_the_field(new::<engine::marking::Marking>()),
         Invariant::Culling => by_the_field(new::<engine::culling::Culling>()),
+        Invariant::Picking if setup.header().is_cubes() => {
+            by_the_field(new::<engine::cube_picking::CubePicking>())
+        }
         Invariant::Picking => by_the_field(new::<engine::picking::Picking>()),
         Invariant::HexPicking => by_the_field(new::<engine::hex_picking::HexPicking>()),
         Invariant::Determinism => new::<engine::determinism::Determinism>(),
@@ -81,6 +93,7 @@ fn of_whole(invariant: Invariant, declared: &Declaration, setup: &Setup) -> Choi
         | Invariant::NearestFirst
         | Invariant::Freshness
         | Invariant::Seams
+        | Invariant::Faces
         | Invariant::Pool
         | Invariant::BvhEnclosure
         | Invariant::ExtremeRegions

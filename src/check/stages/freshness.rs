@@ -92,11 +92,13 @@ impl Freshness {
         }
         let mut field = (cx.engine.field)(cx.setup)?;
         cx.mirror.bases.iter().try_for_each(|(base, _)| field.base(base).map(drop))?;
-        cx.mirror.edits.iter().try_for_each(|(edit, _)| field.apply(edit).map(drop))?;
+        for edit in cx.mirror.edits.iter().filter_map(|(edit, _)| edit.field_op()) {
+            _ = field.decide(edit)?;
+        }
         for &chunk in &cx.state.loaded {
             let live = cx.samples_of(chunk)?;
             let rebuilt = field.samples(live.region())?;
-            match first_difference(Code::FreshnessHistory, &rebuilt, &live) {
+            match first_difference(Code::FreshnessHistory, &rebuilt, &live, cx.setup.palette()) {
                 Some(finding) => cx.out.judge(Some(finding.symptom(Symptom::Result))),
                 None => self.judge_drawn(chunk, &rebuilt, cx)?,
             }

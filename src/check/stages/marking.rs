@@ -1,12 +1,14 @@
-//! `marking`: every loaded chunk whose mesh a change alters, normals included, is marked; an ordinary
+//! `marking`: every loaded chunk whose mesh a change alters, normals, materials and attributes included, is marked; an ordinary
 //! region's chunks are all named; and the counts equal a recount.
 //!
 //! A chunk counts as missed only once the engine's own mesher has made two different meshes of it, so a
 //! marker that knows better than the halo is never blamed. Nor need it count a chunk that only the halo
-//! reaches and that it did not mark. Marking too much is allowed. Regions far out are `extreme-regions`'s.
+//! reaches and that it did not mark. Marking too much is allowed. Regions far out are `extreme-regions`'s. Counts are of
+//! smooth worlds alone.
 //!
 //! Catches `mark-skips-neighbour`, `mark-skips-diagonal`, `mark-skips-halo`, `mark-sign-only`,
-//! `mark-truncating-division` and `mark-counts-queued`.
+//! `mark-truncating-division`, `mark-counts-queued`, `mark-ignores-paint`, `mark-skips-occlusion` and
+//! `mark-low-border-only`.
 
 use crate::{
     check::{evidence, prelude::*},
@@ -40,6 +42,10 @@ fn mesh_change(
     {
         return Ok(None);
     }
+    let [before, after] = [before, after].map(|mesh| Mesh::new(mesh.positions, mesh.normals, mesh.indices));
+    if same_mesh(&before, &after) {
+        return Ok(Some(Code::MarkingAttributes));
+    }
     let [before, after] = [before, after].map(|mesh| Mesh { normals: Vec::new(), ..mesh });
     Ok(Some(if same_mesh(&before, &after) { Code::MarkingNormals } else { Code::MarkingMesh }))
 }
@@ -65,7 +71,11 @@ fn unmarked(code: Code, chunk: Chunk, sample: Cell, marked: &Marked, grid: Grid)
 
 /// A marker is shown only what lies around the bounds, so a miss is the field's fault if that has changed more.
 fn blame_strays(finding: Finding, change: &Change<'_>, op: &str) -> Finding {
-    let differs = |sample: &Cell| change.before.get(*sample) != change.after.get(*sample);
+    let differs = |sample: &Cell| {
+        let [before, after] =
+            [change.before, change.after].map(|samples| (samples.get(*sample), samples.material(*sample)));
+        before != after
+    };
     let mut outside =
         change.before.region().cells().filter(|sample| !change.region.grown(-1, -1).contains(*sample));
     match outside.find(differs) {
@@ -76,7 +86,28 @@ fn blame_strays(finding: Finding, change: &Change<'_>, op: &str) -> Finding {
     }
 }
 
+/// A loaded chunk that was not marked, though a change of a material or a channel alters its mesh.
+fn missed_by_lists(change: &Change<'_>, marked: &Marked, cx: &mut Context<'_>) -> Called<Option<Finding>> {
+    let mut readers = marking::list_readers(cx.setup, change);
+    marked.chunks.iter().for_each(|chunk| _ = readers.remove(chunk));
+    for (chunk, changed @ (sample, ..)) in readers {
+        if cx.state.loaded.contains(&chunk)
+            && let Some(code) = mesh_change(chunk, cx.setup.header().is_cubes(), change, cx)?
+        {
+            let [old, new] = changed_values(changed, [change.before, change.after], cx.setup.palette());
+            let finding = unmarked(code, chunk, sample, marked, cx.setup.grid()).reaching(change.cells);
+            let detail = format!(": it reads sample {sample}, which went from {old} to {new}");
+            return Ok(Some(blame_strays(finding.detail(detail), change, cx.out.at.op)));
+        }
+    }
+    Ok(None)
+}
+
 fn judge_change(change: &Change<'_>, marked: &Marked, cx: &mut Context<'_>) -> Called<()> {
+    let missed = missed_by_lists(change, marked, cx)?;
+    if missed.is_some() || cx.setup.header().is_cubes() {
+        return cx.out.conclude(missed);
+    }
     let mut recount = marking::recount(cx.chunk_size(), change, &marked.chunks);
     marked.chunks.iter().for_each(|chunk| _ = recount.readers.remove(chunk));
     for (chunk, sample) in recount.readers {

@@ -5,6 +5,7 @@ pub(super) mod bvh_enclosure;
 pub(super) mod culling;
 pub(super) mod determinism;
 pub(super) mod extreme_regions;
+pub(super) mod faces;
 pub(super) mod freshness;
 pub(super) mod hex_picking;
 pub(super) mod marking;

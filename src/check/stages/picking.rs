@@ -5,7 +5,11 @@
 //! At a silhouette both a hit and a miss are right. A normal is on the triangle's front, or is that of its vertices.
 //! That the tree gave the picker every mesh on the ray is `culling`'s.
 //!
-//! Catches `pick-box-face-miss`, `pick-first-box`, `pick-no-w-divide` and `pick-normal-inward`.
+//! In a world of cubes, a hit names a pickable cube that the ray touches and the face by which it enters, and the ray has
+//! not plainly entered another before. A ray that starts in a solid cell is not judged.
+//!
+//! Catches `pick-box-face-miss`, `pick-first-box`, `pick-no-w-divide`, `pick-normal-inward`, `pick-fixed-steps`,
+//! `pick-truncates-start`, `pick-before-steps-back` and `pick-through-glass`.
 
 use glam::DVec3;
 
@@ -21,7 +25,9 @@ use crate::{
 const MAX_ANGLE: f64 = 1e-6;
 
 #[derive(Default)]
-pub(crate) struct Picking {}
+pub(crate) struct Picking {
+    budget: ScanBudget,
+}
 
 fn judge_hit(ray: &Ray, candidates: &[Candidate<'_>], hit: &Hit, slack: f64) -> Option<Finding> {
     let tolerance = rays::tolerance(hit.distance) + slack;
@@ -88,6 +94,35 @@ fn judge_unproject(camera: &Camera, pixel: [f64; 2], dir: [f64; 3], cx: &mut Con
     }));
 }
 
+impl Picking {
+    fn judge_cubes(&mut self, ray: &Ray, hit: Option<CubeHit>, cx: &mut Context<'_>) {
+        // The oracle follows a ray to its end, or looks at every chunk.
+        let steps = cast::index(cast::truncate(8.0 * ray.max) / cx.chunk_size());
+        self.budget.add(4096);
+        if !self.budget.spend(steps.min(cx.state.cubes.len())) {
+            return cx
+                .out
+                .sampled("long rays in a large world of cubes that were not repeated by brute force");
+        }
+        let answer = match hit {
+            Some(CubeHit { distance, cell, before }) => {
+                Answer { before, ..Answer::default().hit(true).distance(distance).cell(cell) }
+            }
+            None => Answer::default().hit(false),
+        };
+        let scene = cube_picks::drawn(cx.setup, cx.state, cx.slack());
+        match cube_picks::judge(&scene, ray, &answer) {
+            // The oracle judges only what an answer has, and a picker must say where the ray came from.
+            Ok(None) if hit.is_some_and(|hit| hit.before.is_none() && scene.is_cube(hit.cell)) => {
+                let right = scene.cast(ray).plainest();
+                cx.out.judge(Some(cube_picks::wrong(Code::PickingFace, "before", ray, &right, &answer)));
+            }
+            Ok(finding) => cx.out.judge(finding),
+            Err(why) => cx.out.sampled(why),
+        }
+    }
+}
+
 impl Check for Picking {
     #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
@@ -95,6 +130,7 @@ impl Check for Picking {
             Event::Cast { ray, candidates, hit } => {
                 cx.out.judge(judge_cast(ray, candidates, hit, cx.slack()))
             }
+            Event::CastCubes { ray, hit } => self.judge_cubes(ray, hit, cx),
             Event::Unprojected { camera, pixel, dir } => judge_unproject(camera, pixel, dir, cx),
             _ => {}
         }

@@ -5,7 +5,8 @@
 //! It does not say which room a mesh should get. Meshes that arrived earlier are read back again only as
 //! often as keeps the total linear, and at the end.
 //!
-//! Catches `pool-leaks-old-mesh`, `pool-draws-early`, `pool-leaks-group` and `pool-free-overlaps`.
+//! Catches `pool-leaks-old-mesh`, `pool-draws-early`, `pool-leaks-group`, `pool-free-overlaps` and
+//! `pool-drops-materials`.
 
 use std::collections::BTreeMap;
 
@@ -46,17 +47,30 @@ fn judge_contents(code: Code, handle: Handle, job: &Job, cx: &mut Context<'_>) -
     let same_bytes = |read: &[[f32; 3]], own: &[[f32; 3]]| {
         bytemuck::cast_slice::<_, u8>(read) == bytemuck::cast_slice::<_, u8>(own)
     };
-    let intact = read.indices == job.mesh.indices
-        && (same_bytes(&read.positions, &job.mesh.positions)
-            && same_bytes(&read.normals, &job.mesh.normals)
-            && read.attributes == job.mesh.attributes
-            || read == *job.mesh
-            || read.digest() == job.mesh.digest());
-    cx.out.conclude((!intact).then(|| {
-        let [expected, actual] = [&*job.mesh, &read]
-            .map(|mesh| format!("{} bytes with the digest {:016x}", mesh.bytes(), mesh.digest()));
-        Finding::new(code, Place::Chunk(job.chunk), expected, actual)
-    }))
+    let mesh = &*job.mesh;
+    let is_same = read.indices == mesh.indices
+        && same_bytes(&read.positions, &mesh.positions)
+        && same_bytes(&read.normals, &mesh.normals)
+        && (&read.material, &read.attributes) == (&mesh.material, &mesh.attributes);
+    if is_same || (read.indices == mesh.indices && same_mesh(&read, mesh)) {
+        return cx.out.conclude(None);
+    }
+    let place = Place::Chunk(job.chunk);
+    // Lists that have not arrived yet, or were overwritten, are there with other values.
+    let lists = |mesh: &Mesh| {
+        let material = (!mesh.material.is_empty()).then_some((MATERIAL, mesh.material.len()));
+        let all =
+            material.into_iter().chain(mesh.attributes.iter().map(|(name, list)| (&**name, list.len())));
+        all.map(|(name, count)| format!("{count} of `{name}`"))
+            .reduce(|a, b| a + ", " + &b)
+            .unwrap_or("no list".to_owned())
+    };
+    if read.indices == mesh.indices && lists(&read) != lists(mesh) {
+        return cx.out.conclude(Some(Finding::new(Code::PoolAttributes, place, lists(mesh), lists(&read))));
+    }
+    let [expected, actual] =
+        [mesh, &read].map(|mesh| format!("{} bytes with the digest {:016x}", mesh.bytes(), mesh.digest()));
+    cx.out.conclude(Some(Finding::new(code, place, expected, actual)))
 }
 
 impl Pool {

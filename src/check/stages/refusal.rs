@@ -25,8 +25,8 @@ impl Refusal {
     fn begin(&mut self, op: &Op, cx: &mut Context<'_>) -> Called<()> {
         self.budget.rule = cx.declared().volume;
         self.budget.slack = cx.slack();
-        self.is_edit = op.edit().is_some();
-        self.right = match (cx.mirror.bounds, op.edit()) {
+        self.is_edit = op.is_edit();
+        self.right = match (cx.mirror.bounds, op.form()) {
             (Ok(_), Some(edit)) => self.budget.verdicts(&edit).iter().map(Refused::from).collect(),
             (verdict, _) => vec![Refused::from(&verdict)],
         };
@@ -36,7 +36,7 @@ impl Refusal {
         {
             self.right.push(Refused::Because(crate::log::Refusal::Invalid));
         }
-        let refusable = op.edit().filter(|_| self.right != [Refused::No]);
+        let refusable = op.form().filter(|_| self.right != [Refused::No]);
         let around = refusable.and_then(|edit| edit.ends()[0].cell()).filter(|cell| cell.in_world());
         self.before =
             around.map(|cell| cx.stages.field.samples(Region::from(cell).grown(8, 8))).transpose()?;
@@ -45,12 +45,16 @@ impl Refusal {
 
     fn judge(&mut self, op: &Op, actual: Refused, cx: &mut Context<'_>) -> Called<()> {
         if !self.right.contains(&actual) {
-            let place = op.edit().map_or(Place::Op(op.name()), |edit| Place::Point(edit.ends()[0]));
+            let place = op.form().map_or(Place::Op(op.name()), |edit| Place::Point(edit.ends()[0]));
             return cx.out.conclude(Some(wrong_verdict(op, place, self.right[0], actual)));
         }
         if let Some(before) = self.before.take().filter(|_| actual != Refused::No)
-            && let Some(finding) =
-                first_difference(Code::RefusalChanged, &before, &cx.stages.field.samples(before.region())?)
+            && let Some(finding) = first_difference(
+                Code::RefusalChanged,
+                &before,
+                &cx.stages.field.samples(before.region())?,
+                cx.setup.palette(),
+            )
         {
             return cx.out.conclude(Some(finding));
         }

@@ -4,7 +4,8 @@
 //! It does not judge an undo across a `base` that overlaps the edit, which leaves no earlier state to return
 //! to; `field` does. Refunds are `refusal`'s, and the meshes of reloaded chunks are `freshness`'s.
 //!
-//! Catches `diff-undo-region`, `diff-unload-loses-edits` and `diff-clear-keeps-cache`.
+//! Catches `diff-undo-region`, `diff-unload-loses-edits`, `diff-clear-keeps-cache`, `diff-undo-keeps-material` and
+//! `diff-reopen-renumbers-materials`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -55,7 +56,9 @@ fn read_blocks(blocks: impl Iterator<Item = Chunk>, cx: &mut Context<'_>) -> Cal
 fn judge_unchanged(code: Code, held: &[Samples], cx: &mut Context<'_>) -> Called<()> {
     let mut first: Option<Finding> = None;
     for before in held {
-        if let Some(finding) = first_difference(code, before, &cx.stages.field.samples(before.region())?) {
+        if let Some(finding) =
+            first_difference(code, before, &cx.stages.field.samples(before.region())?, cx.setup.palette())
+        {
             let first = first.get_or_insert(finding);
             first.region = first.region.map(|region| region.hull(&before.region()));
         }
@@ -114,8 +117,9 @@ impl RoundTrip {
                     return cx.out.skip("an undo across a `base` is left to `field`");
                 };
                 let kept = before.samples.as_ref().filter(|samples| samples.region() == region);
-                let exact =
-                    kept.and_then(|samples| first_difference(Code::RoundTripUndo, samples, change.after));
+                let exact = kept.and_then(|samples| {
+                    first_difference(Code::RoundTripUndo, samples, change.after, cx.setup.palette())
+                });
                 let [expected, actual] = [right, change.after.fingerprint()]
                     .map(|hash| format!("samples with the hash {hash:016x}"));
                 let rough = (expected != actual)
@@ -129,7 +133,12 @@ impl RoundTrip {
                 };
                 cx.mirror.bases[*bases..].iter().try_for_each(|(base, _)| field.base(base).map(drop))?;
                 *bases = cx.mirror.bases.len();
-                cx.out.judge(first_difference(Code::RoundTripClear, &field.samples(region)?, change.after));
+                cx.out.judge(first_difference(
+                    Code::RoundTripClear,
+                    &field.samples(region)?,
+                    change.after,
+                    cx.setup.palette(),
+                ));
             }
             _ => {}
         }

@@ -1,4 +1,4 @@
-//! `seams`: each mesh is well formed, has a vertex exactly where its samples cross zero and any others in cells on the
+//! `seams`: in a smooth world, each mesh is well formed, has a vertex exactly where its samples cross zero and any others in cells on the
 //! surface, faces the air, and is closed but for its chunk's faces. Whenever no work is pending, loaded neighbours
 //! meet there edge for edge. A dual mesh has its vertices in the cells on the surface, and ends beside those faces.
 //!
@@ -79,15 +79,9 @@ impl Seams {
     /// Neighbours meet in the way that their meshes end: in the faces between them, or at open edges beside those.
     fn judge_borders(&mut self, cx: &mut Context<'_>) -> Called<()> {
         let remeshed = std::mem::take(&mut self.remeshed);
-        let mut seams = Vec::new();
-        for (chunk, axis) in itertools::iproduct!(&remeshed, 0..3) {
-            let mut below = *chunk;
-            below.0[axis] -= 1;
-            seams.extend([(below, axis), (*chunk, axis)]);
-        }
-        seams.sort_unstable();
-        seams.dedup();
-        for finding in seams.into_iter().filter_map(|(low, axis)| self.judge_seam(low, axis, cx.mirror)) {
+        for finding in
+            borders_of(&remeshed).into_iter().filter_map(|(low, axis)| self.judge_seam(low, axis, cx.mirror))
+        {
             cx.out.judge(finding);
         }
         let is_open = |chunk: &Chunk| matches!(self.borders.get(chunk), Some(Border::Open(_)));
@@ -155,7 +149,7 @@ impl Check for Seams {
     #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         match *event {
-            Event::Started { job, samples, .. } => {
+            Event::Started { job, samples, .. } if !cx.setup.header().is_cubes() => {
                 let verdict = (cx.mirror.inspect)(&job.mesh, samples, cx.stages.halo, cx.declared());
                 self.borders.remove(&job.chunk);
                 self.remeshed.insert(job.chunk);

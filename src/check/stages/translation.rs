@@ -46,7 +46,7 @@ fn survey(setup: &Setup, steps: &[LoggedOp], range: Option<u64>) -> (Vec<bool>, 
         use Operand::*;
         let Ok(bounds) = *bounds else { return false };
         match op.operand() {
-            Edit(_) | Base(_) | Region(_) | Sample(_) | Ray(_) | Camera(_) => {
+            Edit(_) | Base(_) | Region(_) | Sample(_) | Point(_) | Ray(_) | Camera(_) => {
                 let Some(bounds) = bounds else { return false };
                 [bounds.min, bounds.max].into_iter().for_each(|corner| room.hold(corner.into()))
             }

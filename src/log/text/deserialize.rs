@@ -19,7 +19,7 @@ use crate::{
     log::{
         Json,
         error::{Problem, suggest},
-        real,
+        real, runs,
     },
     space::{Coord, cast},
 };
@@ -129,7 +129,7 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
     type Error = Problem;
 
     serde::forward_to_deserialize_any! {
-        i8 i16 i32 i128 u8 u16 u128 char bytes byte_buf unit unit_struct tuple_struct identifier
+        i8 i16 i32 i128 u8 u128 char bytes byte_buf unit unit_struct tuple_struct identifier
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
@@ -159,6 +159,10 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
 
     fn deserialize_i64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
         visitor.visit_i64(self.whole(i64::MIN, i64::MAX)?)
+    }
+
+    fn deserialize_u16<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
+        visitor.visit_u16(self.whole(0, u16::MAX)?)
     }
 
     fn deserialize_u32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
@@ -217,6 +221,7 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
         self.place(match name {
             real::SERDE_NAME => self.deserialize_f64(visitor),
             real::SERDE_NAME_F32 => self.deserialize_f32(visitor),
+            runs::SERDE_NAME if matches!(self.node.kind(), Kind::List(_)) => self.deserialize_seq(visitor),
             Json::SERDE_NAME => visitor.visit_string(self.node.compact()),
             Coord::SERDE_NAME => match self.number("a number")? {
                 (digits, rough) if rough.is_finite() => visitor.visit_str(&digits),

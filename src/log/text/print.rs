@@ -1,6 +1,6 @@
 //! An operation as one line of text.
 
-use std::io;
+use std::{collections::BTreeMap, io};
 
 use super::{
     Decoder, parse,
@@ -13,9 +13,17 @@ use crate::log::{Op, decoded::Decoded};
 /// Finding the defaults reads a line again for each field, and nobody reads one that is longer than this.
 const MAX_TERSE_BYTES: usize = 64 << 10;
 
+/// No name can hold one of these, since its quotes would be escaped.
+const MATERIAL_DEFAULTS: [&str; 4] =
+    [r#", "opaque": true"#, r#", "pickable": true"#, r#", "cube": true"#, r#", "moves": false"#];
+
 /// With its newline. If `terse`, without the fields that have their defaults, and with `3` for `3.0`.
 pub(in crate::log) fn line(op: &Op, terse: bool) -> io::Result<Vec<u8>> {
-    let mut bytes = spaced(op, terse)?;
+    let mut bytes = if let Op::Base(samples) | Op::Write(samples) = op {
+        spaced(&BTreeMap::from([(op.name(), samples.in_runs())]), terse)?
+    } else {
+        spaced(op, terse)?
+    };
     if terse
         && bytes.len() <= MAX_TERSE_BYTES
         && let Some(shorter) = without_defaults(op, &bytes)
@@ -45,5 +53,10 @@ fn without_defaults(op: &Op, line: &[u8]) -> Option<String> {
             fields.insert(at, field);
         }
     }
+    // They are the last field of a world.
+    let materials = fields.pop_if(|field| field.starts_with("\"materials\"")).map(|list| {
+        MATERIAL_DEFAULTS.iter().fold(list.to_owned(), |list, default| list.replace(default, ""))
+    });
+    fields.extend(materials.as_deref());
     Some(join(&fields))
 }

@@ -1,15 +1,17 @@
-//! What any mesh of some samples must be.
+//! What any smooth mesh of some samples must be.
 
-mod cubes;
 mod dual;
 mod inner;
+mod marching;
 
-pub(crate) use cubes::Rims;
+pub(crate) use marching::Rims;
+use std::collections::BTreeSet;
+
 pub(crate) use dual::{BareEdges, Edge, unmet};
 
 use crate::{
     invariant::Code,
-    space::{Each, cast},
+    space::{Each, Region, cast},
     stage::{Declaration, Mesh, Samples},
 };
 
@@ -95,13 +97,43 @@ pub(crate) fn marching_cubes(
 ) -> Result<Border, Flaw> {
     let lattice = Lattice::new(samples, halo, declared);
     well_formed(mesh, lattice.size, lattice.tolerance)?;
-    cubes::inspect(mesh, &lattice).map(Border::Rims)
+    let rims = marching::inspect(mesh, &lattice)?;
+    materials(mesh, samples, halo, lattice.tolerance).map(|()| Border::Rims(rims))
 }
 
 pub(crate) fn dual(mesh: &Mesh, samples: &Samples, halo: u8, declared: &Declaration) -> Result<Border, Flaw> {
     let lattice = Lattice::new(samples, halo, declared);
     well_formed(mesh, lattice.size, 1.0 + lattice.tolerance)?;
-    dual::inspect(mesh, &lattice, halo > 0).map(Border::Open)
+    let edges = dual::inspect(mesh, &lattice, halo > 0)?;
+    materials(mesh, samples, halo, lattice.tolerance).map(|()| Border::Open(edges))
+}
+
+/// A vertex in use that has a material has that of a solid corner of a cell that it touches.
+fn materials(mesh: &Mesh, samples: &Samples, halo: u8, tolerance: f64) -> Result<(), Flaw> {
+    if mesh.material.is_empty() || samples.materials().is_empty() {
+        return Ok(());
+    }
+    let origin = samples.region().min.plus([halo; 3]);
+    for vertex in mesh.indices.iter().map(|index| cast::index(*index)) {
+        let (position, material) = (mesh.positions[vertex].each(f64::from), mesh.material[vertex]);
+        let low = position.each(|axis| cast::truncate((axis - tolerance).ceil()) - 1);
+        let high = position.each(|axis| cast::truncate((axis + tolerance).floor()) + 1);
+        let around = || {
+            Region::new(origin.plus(low), origin.plus(high))
+                .cells()
+                .filter_map(|sample| samples.material(sample))
+        };
+        if material == 0 || around().all(|own| own != material) {
+            let solid = BTreeSet::from_iter(around().filter(|own| *own != 0));
+            return flaw(
+                Code::SeamsMaterial,
+                position,
+                format!("one of the materials {solid:?}"),
+                format!("material {material}"),
+            );
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn tolerance(declared: &Declaration) -> f64 {
@@ -119,6 +151,14 @@ fn well_formed(mesh: &Mesh, size: usize, reach: f64) -> Result<(), Flaw> {
     }
     if mesh.normals.len() != vertices {
         return flaw(Code::SeamsNormalCount, middle, vertices, mesh.normals.len());
+    }
+    if ![0, vertices].contains(&mesh.material.len()) {
+        return flaw(
+            Code::SeamsAttributeCount,
+            middle,
+            format!("{vertices} of `material`"),
+            mesh.material.len(),
+        );
     }
     if let Some((name, list)) = mesh.attributes.iter().find(|(_, list)| list.len() != vertices) {
         return flaw(Code::SeamsAttributeCount, middle, format!("{vertices} of `{name}`"), list.len());

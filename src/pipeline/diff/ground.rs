@@ -54,6 +54,17 @@ impl Ground {
         Self { terrain: header.terrain, height: header.height, seed: header.seed, origin: header.origin }
     }
 
+    /// A world that has this ground.
+    pub(super) fn header(&self) -> Header {
+        Header::default().terrain(self.terrain).height(self.height).seed(self.seed).origin(self.origin)
+    }
+
+    /// The density of flat ground at any level. Other terrain has none between its samples.
+    pub(super) fn flat_at(&self, y: Coord) -> Option<i64> {
+        let depth = Coord::from(self.origin.0[1]).plus(self.height).minus(y);
+        (self.terrain == Terrain::Flat).then(|| fixed::round_terrain(depth).clamp(-fixed::FULL, fixed::FULL))
+    }
+
     pub(super) fn at(&self, sample: Cell) -> i64 {
         self.read(sample.into(), Form::Fixed)[0].into()
     }

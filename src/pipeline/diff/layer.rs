@@ -2,13 +2,23 @@
 
 use std::sync::OnceLock;
 
-use super::{Snapshot, brush::PlacedEdit, fixed, ground::Ground, index::ChunkIndex, tiles::Tiles, values};
+use super::{
+    Snapshot,
+    brush::PlacedEdit,
+    fixed,
+    ground::Ground,
+    history::History,
+    index::ChunkIndex,
+    materials::{self, Materials},
+    tiles::Tiles,
+    values,
+};
 use crate::{
     admit::{self, budget::Budget},
-    log::{Base, Edit, Limits, Refusal},
+    log::{AnyEdit, Base, Edit, Limits, Refusal},
     pipeline::mesher::HALO,
-    space::{Cell, Chunk, Grid, Region},
-    stage::{Field, Probed, Samples, Setup, Spent},
+    space::{Cell, Chunk, Position, Region},
+    stage::{Field, Optional, Probed, Samples, Setup, Spent},
 };
 
 /// A terrain with edits on it, an undo history and a budget.
@@ -17,26 +27,25 @@ use crate::{
 /// reads.
 #[derive(Clone, Debug)]
 pub struct DiffLayer {
-    pub(super) grid: Grid,
+    pub(super) setup: Setup,
     pub(super) tiles: Tiles,
-    pub(super) edits: Vec<Edit>,
+    /// Empty if the world has only one.
+    pub(super) materials: Materials,
+    pub(super) history: History,
     pub(super) budget: Budget,
     pub(super) version: u64,
-    /// Built when it is first asked, which a replay never does.
+    /// Built when it is first asked, which a replay does only for `evaluate`.
     index: OnceLock<ChunkIndex>,
 }
 
 impl DiffLayer {
     /// A world's terrain, with no edits and no limits.
     pub fn new(setup: &Setup) -> Self {
-        Self::on(Ground::new(setup.header()), setup.grid())
-    }
-
-    pub(super) fn on(ground: Ground, grid: Grid) -> Self {
         Self {
-            grid,
-            tiles: Tiles::new(ground),
-            edits: Vec::new(),
+            setup: setup.clone(),
+            tiles: Tiles::new(Ground::new(setup.header())),
+            materials: Materials::default(),
+            history: History::default(),
             budget: Budget::default(),
             version: 0,
             index: OnceLock::new(),
@@ -45,42 +54,82 @@ impl DiffLayer {
 
     /// What [`apply`](Self::apply) would decide. It spends nothing.
     pub fn allows(&self, edit: impl Into<Edit>) -> Result<(), Refusal> {
-        self.admit(edit.into()).map(drop)
+        self.admit(AnyEdit::Plain(edit.into())).map(drop)
     }
 
-    fn admit(&self, edit: Edit) -> Result<PlacedEdit, Refusal> {
-        let brush = PlacedEdit::new(edit)?;
-        self.budget.allows(&edit).map(|()| brush)
+    /// With the materials that it sets: none, one, or one for each sample.
+    fn admit(&self, edit: AnyEdit<'_>) -> Result<(PlacedEdit, Vec<u16>), Refusal> {
+        let materials = match edit {
+            AnyEdit::Plain(edit) if edit.sets_material() => {
+                let number = edit.material().map_or(Some(1), |name| self.setup.palette().number(&name));
+                vec![number.filter(|number| *number != 0).ok_or(Refusal::Invalid)?]
+            }
+            AnyEdit::Plain(_) => Vec::new(),
+            AnyEdit::Write(samples) => self.numbers(samples)?,
+        };
+        let placed = PlacedEdit::of_form(&edit.form())?;
+        self.budget.allows(&edit.form()).map(|()| (placed, materials))
     }
 
-    /// Applies an edit and returns the chunks that it affects, ascending. A refusal changes nothing.
+    fn numbers(&self, samples: &Base) -> Result<Vec<u16>, Refusal> {
+        let numbers =
+            samples.material.iter().flat_map(|list| list.map(|name| self.setup.palette().number(name)));
+        numbers.collect::<Option<_>>().ok_or(Refusal::Invalid)
+    }
+
+    fn keeps(&self, materials: &[u16]) -> bool {
+        !materials.is_empty() && self.setup.palette().materials().len() > 1
+    }
+
+    /// Applies an edit and returns the chunks that it affects, ascending. A refusal changes nothing. A material that the
+    /// world lacks is invalid.
     pub fn apply(&mut self, edit: impl Into<Edit>) -> Result<Vec<Chunk>, Refusal> {
-        self.stamp(edit.into()).map(|reach| affected(self.grid, reach))
+        self.stamp(AnyEdit::Plain(edit.into())).map(|reach| affected(&self.setup, reach))
+    }
+
+    /// As [`apply`](Self::apply), for the edit that replaces those samples. Values are clamped to ±10^9.
+    pub fn write(&mut self, samples: &Base) -> Result<Vec<Chunk>, Refusal> {
+        self.stamp(AnyEdit::Write(samples)).map(|reach| affected(&self.setup, reach))
     }
 
     /// Returns the edit's reach.
-    fn stamp(&mut self, edit: Edit) -> Result<Region, Refusal> {
-        let brush = self.admit(edit)?;
-        self.tiles.stamp(self.edits.len(), &brush);
-        if let Some(index) = self.index.get_mut() {
-            index.push(self.edits.len(), &affected(self.grid, brush.reach));
+    pub(crate) fn stamp(&mut self, edit: AnyEdit<'_>) -> Result<Region, Refusal> {
+        let (placed, materials) = self.admit(edit)?;
+        let (number, reach) = (self.history.len(), placed.reach);
+        self.tiles.stamp(number, &placed);
+        if self.keeps(&materials) {
+            self.materials.set(number, reach, |sample| match materials[..] {
+                [only] => {
+                    if placed.covers(sample) {
+                        only
+                    } else {
+                        0
+                    }
+                }
+                _ => materials[reach.index(sample)],
+            });
         }
-        self.budget.spend(&edit);
-        self.edits.push(edit);
+        if let Some(index) = self.index.get_mut() {
+            index.push(number, &affected(&self.setup, reach));
+        }
+        self.budget.spend(&edit.form());
+        self.history.push(edit, placed);
         self.version += 1;
-        Ok(brush.reach)
+        Ok(reach)
     }
 
     /// Takes back and refunds the newest edit, at that edit's own cost. Returns the chunks that it affected.
     pub fn undo(&mut self) -> Option<Vec<Chunk>> {
-        let edit = self.edits.pop()?;
-        let brush = placed(edit);
-        let chunks = affected(self.grid, brush.reach);
-        self.tiles.unstamp(self.edits.len(), &brush);
+        let number = self.history.len().checked_sub(1)?;
+        let placed = self.history.placed(number);
+        let chunks = affected(&self.setup, placed.reach);
+        self.tiles.unstamp(number, &placed);
+        self.materials.undo(number);
         if let Some(index) = self.index.get_mut() {
             index.pop(&chunks);
         }
-        self.budget.refund(&edit);
+        self.budget.refund(&self.history.get(number).form());
+        self.history.pop();
         self.version += 1;
         Some(chunks)
     }
@@ -106,17 +155,21 @@ impl DiffLayer {
     /// ```
     pub fn set_base(&mut self, base: &Base) -> Result<Vec<Chunk>, Refusal> {
         let region = admit::base(base)?.grown(-1, -1);
+        let materials = self.numbers(base)?;
+        if self.keeps(&materials) {
+            self.materials.rebase(region, |sample| materials[region.index(sample)]);
+        }
         let terrain = |sample: Cell| fixed::round_terrain(base.density[region.index(sample)]);
-        self.tiles.rebase(region, terrain, |edit| placed(self.edits[edit]));
+        self.tiles.rebase(region, terrain, |edit| self.history.placed(edit));
         self.version += 1;
-        Ok(affected(self.grid, region))
+        Ok(affected(&self.setup, region))
     }
 
-    fn index(&self) -> &ChunkIndex {
+    pub(super) fn index(&self) -> &ChunkIndex {
         self.index.get_or_init(|| {
             let mut index = ChunkIndex::default();
-            for (number, edit) in self.edits.iter().enumerate() {
-                index.push(number, &affected(self.grid, placed(*edit).reach));
+            for number in 0..self.history.len() {
+                index.push(number, &affected(&self.setup, self.history.placed(number).reach));
             }
             index
         })
@@ -148,11 +201,19 @@ impl DiffLayer {
         fixed::to_f64(density - terrain)
     }
 
-    /// The densities of a region, or `None` if it has more than [`Region::MAX_CELLS`].
+    /// The [number](crate::log::Palette) of a sample's material, or 0 if it is air.
+    pub fn material(&self, sample: Cell) -> u16 {
+        if self.density(sample) > 0.0 { self.stored_materials(sample.into())[0] } else { 0 }
+    }
+
+    /// The densities and any materials of a region, or `None` if it has more than [`Region::MAX_CELLS`].
     pub fn samples(&self, region: Region) -> Option<Samples> {
-        (region.volume() <= Region::MAX_CELLS)
-            .then(|| self.values(region))
-            .and_then(|values| Samples::new(region, values))
+        (region.volume() <= Region::MAX_CELLS).then(|| self.snapshot_of(region).samples())
+    }
+
+    /// Those of air too.
+    fn stored_materials(&self, region: Region) -> Vec<u16> {
+        materials::read(region, &self.materials.within(region))
     }
 
     fn values(&self, region: Region) -> Vec<f32> {
@@ -161,17 +222,23 @@ impl DiffLayer {
 
     /// What the reference mesher needs of a chunk, which later edits never alter. It copies no samples.
     pub fn snapshot(&self, chunk: Chunk) -> Snapshot {
-        Snapshot::new(&self.tiles, self.grid.samples(chunk, HALO), self.version)
+        self.snapshot_of(self.setup.samples(chunk, HALO))
     }
 
-    /// The active edits, oldest first.
+    fn snapshot_of(&self, region: Region) -> Snapshot {
+        let materials = self.setup.header().has_materials().then(|| self.materials.within(region));
+        Snapshot::new(&self.tiles, materials, region, self.version)
+    }
+
+    /// The active edits, oldest first, but for any `write`.
     pub fn edits(&self) -> &[Edit] {
-        &self.edits
+        self.history.edits()
     }
 
-    /// The edits that affect a chunk, oldest first.
+    /// Those of them that affect a chunk.
     pub fn edits_in(&self, chunk: Chunk) -> impl ExactSizeIterator<Item = &Edit> {
-        self.index().edits(chunk).iter().map(|&edit| &self.edits[edit])
+        let numbers = self.index().edits(chunk).iter();
+        Vec::from_iter(numbers.filter_map(|number| self.history.find(*number).ok())).into_iter()
     }
 
     /// Whether any edit affects a chunk.
@@ -204,17 +271,30 @@ impl DiffLayer {
     }
 }
 
-fn affected(grid: Grid, samples: Region) -> Vec<Chunk> {
-    grid.chunks(samples.grown(i64::from(HALO) + 1, HALO.into())).collect()
-}
-
-fn placed(edit: Edit) -> PlacedEdit {
-    PlacedEdit::new(edit).expect("an active edit was legal")
+fn affected(setup: &Setup, samples: Region) -> Vec<Chunk> {
+    let below = i64::from(HALO) + i64::from(!setup.header().is_cubes());
+    if samples.is_empty() {
+        Vec::new()
+    } else {
+        setup.grid().chunks(samples.grown(below, HALO.into())).collect()
+    }
 }
 
 impl Field for DiffLayer {
     fn apply(&mut self, edit: &Edit) -> Result<(), Refusal> {
-        self.stamp(*edit).map(drop)
+        self.stamp(AnyEdit::Plain(*edit)).map(drop)
+    }
+
+    fn write(&mut self, samples: &Base) -> Result<(), Refusal> {
+        self.stamp(AnyEdit::Write(samples)).map(drop)
+    }
+
+    fn materials(&mut self, region: Region) -> Optional<Vec<u16>> {
+        Ok(self.stored_materials(region))
+    }
+
+    fn evaluate(&mut self, at: Position) -> Probed {
+        DiffLayer::evaluate(self, at).unwrap_or(Probed::new(f64::NAN, f64::NAN))
     }
 
     fn read(&mut self, region: Region) -> Vec<f32> {
@@ -243,7 +323,8 @@ impl Field for DiffLayer {
 
     fn clear(&mut self) {
         self.tiles.clear();
-        self.edits.clear();
+        self.materials.clear();
+        self.history = History::default();
         self.budget.refund_all();
         self.version += 1;
         self.index.take();
@@ -254,7 +335,7 @@ impl Field for DiffLayer {
     }
 
     fn memory(&mut self) -> u64 {
-        (self.tiles.bytes() + self.index.get().map_or(0, ChunkIndex::bytes) + size_of_val(&self.edits[..]))
-            as u64
+        let index = self.index.get().map_or(0, ChunkIndex::bytes);
+        (self.tiles.bytes() + self.materials.bytes() + self.history.bytes() + index) as u64
     }
 }

@@ -16,12 +16,15 @@
 //! # Ok::<(), Refusal>(())
 //! ```
 
+mod between;
 pub(crate) mod brush;
 
 mod fixed;
 mod ground;
+mod history;
 mod index;
 mod layer;
+mod materials;
 mod noise;
 mod save;
 mod shared;

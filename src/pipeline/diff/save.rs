@@ -10,12 +10,14 @@ use super::{
 };
 use crate::{
     admit,
-    log::{Edit, stored},
-    space::{Chunk, Grid},
+    log::{AnyEdit, Base, Edit, Material, Mode, Op, WorldSurface, stored},
+    space::Chunk,
+    stage::Setup,
 };
 
 const MAGIC: &[u8; 8] = b"\x89RDIFF\r\n";
-const FORMAT: u32 = 1;
+/// The newest. A layer that needs nothing of it is saved in format 1.
+const FORMAT: u32 = 2;
 
 /// Why bytes are not a saved diff layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -46,10 +48,30 @@ struct Saved {
     edits: Vec<Framed>,
 }
 
-impl Saved {
-    fn cells(&self) -> u128 {
-        self.edits.iter().filter_map(|edit| Some(admit::edit(&edit.edit()?).ok()?.volume())).sum()
-    }
+/// What format 2 has after that.
+#[derive(Default, Serialize, Deserialize)]
+struct Added {
+    surface: Option<WorldSurface>,
+    materials: Option<Vec<Material>>,
+    material_bases: Vec<(Chunk, Vec<u16>)>,
+    /// Each with its number among all the edits.
+    writes: Vec<(usize, Framed)>,
+}
+
+/// The edits and the writes, oldest first.
+fn history(saved: &Saved, added: &Added) -> impl Iterator<Item = Option<Op>> {
+    let mut edits = saved.edits.iter();
+    let mut writes = added.writes.iter().peekable();
+    (0..saved.edits.len() + added.writes.len()).map(move |number| {
+        match writes.next_if(|write| write.0 == number) {
+            Some((_, write)) => stored::fields::<Base>(&write.0).map(Op::Write),
+            None => edits.next()?.edit().map(Op::from),
+        }
+    })
+}
+
+fn needs_format_2(edit: &Edit) -> bool {
+    matches!(edit, Edit::Fill(_)) || edit.mode() == Some(Mode::Paint) || edit.material().is_some()
 }
 
 /// A type of the log, in postcard of its own. Like a record there, it can then gain a field at its end.
@@ -72,14 +94,31 @@ impl DiffLayer {
     pub fn save(&self) -> Vec<u8> {
         let saved = Saved {
             ground: self.tiles.ground,
-            chunk: self.grid.size(),
+            chunk: self.setup.grid().size(),
             limits: Framed::new(&self.limits()),
             version: self.version,
             bases: self.tiles.bases(),
-            edits: self.edits.iter().map(Framed::new).collect(),
+            edits: self.edits().iter().map(Framed::new).collect(),
         };
-        let header = [&MAGIC[..], &FORMAT.to_le_bytes()].concat();
-        let mut bytes = postcard::to_extend(&saved, header).expect("plain data encodes");
+        let write = |number: usize| match self.history.get(number) {
+            AnyEdit::Write(samples) => Some((number, Framed::new(samples))),
+            AnyEdit::Plain(_) => None,
+        };
+        let world = self.setup.header();
+        let added = Added {
+            surface: world.surface,
+            materials: world.materials.clone(),
+            material_bases: self.materials.bases(),
+            writes: (0..self.history.len()).filter_map(write).collect(),
+        };
+        let start = |format: u32| [&MAGIC[..], &format.to_le_bytes()].concat();
+        let encoded =
+            if world.has_materials() || !added.writes.is_empty() || self.edits().iter().any(needs_format_2) {
+                postcard::to_extend(&(saved, added), start(2))
+            } else {
+                postcard::to_extend(&saved, start(1))
+            };
+        let mut bytes = encoded.expect("plain data encodes");
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
     }
@@ -101,19 +140,38 @@ impl DiffLayer {
             .ok_or(LoadError::Damaged)?;
         let (format, body) =
             covered.get(MAGIC.len()..).and_then(<[u8]>::split_first_chunk).ok_or(LoadError::Damaged)?;
-        match (u32::from_le_bytes(*format), postcard::take_from_bytes::<Saved>(body)) {
-            (FORMAT, Ok((saved, []))) if saved.cells() > u128::from(cells) => Err(LoadError::TooLarge(cells)),
-            (FORMAT, Ok((saved, []))) => restore(saved).ok_or(LoadError::Damaged),
-            (format, _) if format > FORMAT => Err(LoadError::Newer(format)),
-            _ => Err(LoadError::Damaged),
+        let read = match u32::from_le_bytes(*format) {
+            1 => postcard::take_from_bytes(body).map(|(saved, rest)| ((saved, Added::default()), rest)),
+            2 => postcard::take_from_bytes(body),
+            0 => return Err(LoadError::Damaged),
+            newer => return Err(LoadError::Newer(newer)),
+        };
+        let Ok(((saved, added), [])) = read else { return Err(LoadError::Damaged) };
+        let mut total = 0;
+        for edit in history(&saved, &added) {
+            total += admit::bounds(&edit.ok_or(LoadError::Damaged)?).map_or(0, |bounds| bounds.volume());
+            if total > u128::from(cells) {
+                return Err(LoadError::TooLarge(cells));
+            }
         }
+        restore(&saved, &added).ok_or(LoadError::Damaged)
     }
 }
 
-fn restore(saved: Saved) -> Option<DiffLayer> {
-    let mut layer = DiffLayer::on(saved.ground, Grid::new(saved.chunk.try_into().ok()?)?);
-    for (key, values) in saved.bases {
-        let cells = TILES.cells(key);
+fn restore(saved: &Saved, added: &Added) -> Option<DiffLayer> {
+    let mut world = saved.ground.header().chunk(saved.chunk.try_into().ok()?);
+    (world.surface, world.materials) = (added.surface, added.materials.clone());
+    let mut layer = DiffLayer::new(&Setup::new(world).ok()?);
+    for (key, materials) in &added.material_bases {
+        let cells = TILES.cells(*key);
+        let is_known = |number: &u16| layer.setup.palette().name(*number).is_some();
+        if !cells.min.in_world() || materials.len() != SAMPLES || !materials.iter().all(is_known) {
+            return None;
+        }
+        layer.materials.rebase(cells, |sample| materials[cells.index(sample)]);
+    }
+    for (key, values) in &saved.bases {
+        let cells = TILES.cells(*key);
         if !cells.min.in_world()
             || values.len() != SAMPLES
             || values.iter().any(|value| (value / ONE).abs() > 1 << 30)
@@ -126,7 +184,7 @@ fn restore(saved: Saved) -> Option<DiffLayer> {
             |_| unreachable!("there is no edit yet"),
         );
     }
-    saved.edits.iter().try_for_each(|edit| layer.apply(edit.edit()?).ok().map(drop))?;
+    history(saved, added).try_for_each(|edit| layer.stamp(edit?.any_edit()?).ok().map(drop))?;
     layer.set_limits(stored::fields(&saved.limits.0)?).ok()?;
     layer.version = Some(saved.version).filter(|version| *version < 1 << 62)?;
     Some(layer)

@@ -30,7 +30,7 @@ pub struct SharedDiff {
 }
 
 fn summary(layer: &DiffLayer) -> u64 {
-    layer.version() << 1 | u64::from(!layer.edits().is_empty())
+    layer.version() << 1 | u64::from(layer.spent().edits > 0)
 }
 
 impl SharedDiff {
@@ -60,7 +60,7 @@ impl SharedDiff {
         query(&self.layer.read().unwrap_or_else(PoisonError::into_inner))
     }
 
-    fn write<R>(&self, change: impl FnOnce(&mut DiffLayer) -> R) -> R {
+    fn change<R>(&self, change: impl FnOnce(&mut DiffLayer) -> R) -> R {
         let mut layer = self.layer.write().unwrap_or_else(PoisonError::into_inner);
         let result = change(&mut layer);
         // Under the lock, or a reader could hold a snapshot newer than `version`.
@@ -71,26 +71,31 @@ impl SharedDiff {
     /// See [`DiffLayer::apply`].
     pub fn apply(&self, edit: impl Into<Edit>) -> Result<Vec<Chunk>, Refusal> {
         let edit = edit.into();
-        self.write(|layer| layer.apply(edit))
+        self.change(|layer| layer.apply(edit))
+    }
+
+    /// See [`DiffLayer::write`].
+    pub fn write(&self, samples: &Base) -> Result<Vec<Chunk>, Refusal> {
+        self.change(|layer| layer.write(samples))
     }
 
     /// See [`DiffLayer::undo`].
     pub fn undo(&self) -> Option<Vec<Chunk>> {
-        self.write(DiffLayer::undo)
+        self.change(DiffLayer::undo)
     }
 
     /// See [`DiffLayer::clear`].
     pub fn clear(&self) -> Vec<Chunk> {
-        self.write(DiffLayer::clear)
+        self.change(DiffLayer::clear)
     }
 
     /// See [`DiffLayer::set_base`].
     pub fn set_base(&self, base: &Base) -> Result<Vec<Chunk>, Refusal> {
-        self.write(|layer| layer.set_base(base))
+        self.change(|layer| layer.set_base(base))
     }
 
     /// See [`DiffLayer::set_limits`].
     pub fn set_limits(&self, limits: Limits) -> Result<(), Refusal> {
-        self.write(|layer| layer.set_limits(limits))
+        self.change(|layer| layer.set_limits(limits))
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{
     ground::Ground,
+    materials,
     tiles::Tiles,
     values::{self, Values},
 };
@@ -18,12 +19,16 @@ pub struct Snapshot {
     ground: Ground,
     region: Region,
     tiles: Vec<(Chunk, Arc<Values>)>,
+    /// `None` in a world without materials.
+    materials: Option<MaterialTiles>,
     version: u64,
 }
 
+type MaterialTiles = Vec<(Chunk, Arc<materials::Tile>)>;
+
 impl Snapshot {
-    pub(super) fn new(tiles: &Tiles, region: Region, version: u64) -> Self {
-        Self { ground: tiles.ground, region, tiles: tiles.within(region, Arc::clone), version }
+    pub(super) fn new(tiles: &Tiles, materials: Option<MaterialTiles>, region: Region, version: u64) -> Self {
+        Self { ground: tiles.ground, region, tiles: tiles.within(region, Arc::clone), materials, version }
     }
 
     /// The layer's version when it was taken. Of two meshes of one chunk, keep that with the higher.
@@ -31,10 +36,14 @@ impl Snapshot {
         self.version
     }
 
-    /// The samples, ready for [`MarchingCubes`](crate::pipeline::mesher::MarchingCubes).
+    /// The samples, ready for the world's [mesher](crate::pipeline::mesher).
     pub fn samples(&self) -> Samples {
         let tiles: Vec<_> = self.tiles.iter().map(|(key, values)| (*key, &**values)).collect();
         let values = values::read(&self.ground, self.region, &tiles);
-        Samples::new(self.region, values).expect("a read fills its region")
+        let mut samples = Samples::new(self.region, values);
+        if let Some(tiles) = &self.materials {
+            samples = samples.and_then(|samples| samples.with_materials(materials::read(self.region, tiles)));
+        }
+        samples.expect("a read fills its region")
     }
 }

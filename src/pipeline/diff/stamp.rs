@@ -3,12 +3,12 @@
 use fearless_simd::{Simd, f64x8, prelude::*};
 
 use super::{
-    brush::{PlacedEdit, SampleEffect},
+    brush::{Action, PlacedEdit, SampleEffect},
     fixed,
     values::TILES,
 };
 use crate::{
-    log::{Effect, Form, Mode, Shape},
+    log::{Effect, Mode, Shape},
     numeric::simd::vectorized,
     space::{Chunk, Each, cast},
 };
@@ -32,20 +32,18 @@ pub(super) struct Stamp {
 
 impl Stamp {
     pub(super) fn new(brush: &PlacedEdit) -> Self {
-        let kind = match brush.form {
-            Form::Brush(brush) => match brush.effect.mode {
-                Mode::Add => SampleEffect::Add(()),
-                Mode::Union => SampleEffect::AtLeast(()),
-                Mode::Subtract => SampleEffect::AtMost(()),
-            },
-            Form::Block(_) => SampleEffect::Set(()),
+        let kind = match brush.action {
+            Action::Brush(_, Effect { mode: Mode::Add | Mode::Paint, .. }) => SampleEffect::Add(()),
+            Action::Brush(_, Effect { mode: Mode::Union, .. }) => SampleEffect::AtLeast(()),
+            Action::Brush(_, Effect { mode: Mode::Subtract, .. }) => SampleEffect::AtMost(()),
+            Action::Blocks { .. } | Action::Write(_) => SampleEffect::Set(()),
         };
         Self { kind, rows: Vec::new() }
     }
 
     pub(super) fn cut(&mut self, brush: &PlacedEdit, tile: Chunk) {
         self.rows.clear();
-        self.rows.reserve(if let Form::Block(_) = brush.form { 1 } else { 64 });
+        self.rows.reserve(if brush.reach.min == brush.reach.max { 1 } else { 64 });
         vectorized!(simd => self.push_rows(simd, brush, tile));
     }
 
@@ -84,9 +82,11 @@ fn formula<S: Simd>(
     wanted: u64,
 ) -> Option<(u64, f64x8<S>)> {
     let zero = f64x8::splat(x.simd, 0.0);
-    let (shape, Effect { mode, strength, mut falloff }) = match brush.form {
-        Form::Block(block) => return Some((wanted, zero + if block.solid { 8.0 } else { -8.0 })),
-        Form::Brush(brush) => (brush.shape, brush.effect),
+    let (shape, Effect { mode, strength, mut falloff }) = match brush.action {
+        Action::Blocks { solid } => return Some((wanted, zero + if solid { 8.0 } else { -8.0 })),
+        // Its values may outgrow 32 bits, so the tile reads them itself.
+        Action::Write(_) => return Some((wanted, zero)),
+        Action::Brush(shape, effect) => (shape, effect),
     };
     let distance = match shape {
         Shape::Sphere { radius } if mode == Mode::Add => {
@@ -119,6 +119,7 @@ fn formula<S: Simd>(
         }
         Mode::Union => (-distance).max(-8.0).min(8.0),
         Mode::Subtract => distance.max(-8.0).min(8.0),
+        Mode::Paint => return None,
     };
     Some((reached, amounts))
 }

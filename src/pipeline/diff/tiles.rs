@@ -6,7 +6,8 @@ use std::{array, sync::Arc};
 use rustc_hash::FxHashMap;
 
 use super::{
-    brush::PlacedEdit,
+    brush::{Action, PlacedEdit},
+    fixed,
     ground::Ground,
     stamp::Stamp,
     values::{SAMPLES, TILES, Values},
@@ -47,10 +48,20 @@ impl Tile {
     }
 
     /// Returns the bytes that its history gained.
-    fn stamp(&mut self, edit: usize, brush: &PlacedEdit, stamp: &Stamp) -> usize {
+    fn stamp(&mut self, key: Chunk, edit: usize, brush: &PlacedEdit, stamp: &Stamp) -> usize {
         let (density, mut overwritten) = (Arc::make_mut(&mut self.density), Vec::new());
         if brush.adds() {
             add(density, stamp, 1);
+        } else if let Action::Write(samples) = &brush.action {
+            let cells = TILES.cells(key);
+            for sample in cells.intersection(&brush.reach).cells() {
+                let (at, new) =
+                    (cells.index(sample), fixed::round_terrain(samples.density[brush.reach.index(sample)]));
+                if density.get(at) != new {
+                    overwritten.push((at, density.get(at)));
+                    density.set(at, [new]);
+                }
+            }
         } else {
             let (mut changes, mut count) = (vec![(0, 0); 8 * stamp.rows.len() + 1], 0);
             for row in &stamp.rows {
@@ -103,7 +114,7 @@ impl Tiles {
             stamp.cut(brush, key);
             if !stamp.rows.is_empty() {
                 let tile = self.tiles.entry(key).or_insert_with(|| Tile::bare(&self.ground, key));
-                self.extra_bytes += tile.stamp(edit, brush, &stamp);
+                self.extra_bytes += tile.stamp(key, edit, brush, &stamp);
             }
         }
     }
@@ -152,7 +163,7 @@ impl Tiles {
                 let mut stamp = Stamp::new(&brush);
                 stamp.cut(&brush, key);
                 self.extra_bytes -= step.bytes();
-                self.extra_bytes += tile.stamp(step.edit, &brush, &stamp);
+                self.extra_bytes += tile.stamp(key, step.edit, &brush, &stamp);
             }
             self.tiles.insert(key, tile);
         }

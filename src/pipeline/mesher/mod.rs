@@ -1,10 +1,12 @@
-//! The reference mesher.
+//! The reference meshers: one for smooth worlds, and one for cubes.
 
+mod cubes;
 mod haloless;
 mod surface;
 mod table;
 mod vertices;
 
+pub use cubes::GreedyCubes;
 use fearless_simd::{Simd, f32x8, prelude::*, u32x16};
 pub(crate) use haloless::Haloless;
 
@@ -15,7 +17,7 @@ use crate::{
     stage::{Mesh, Mesher, Samples},
 };
 
-/// Normals are central differences, which reach one sample past the chunk.
+/// Normals are central differences, which reach one sample past the chunk, as a cube's neighbours do.
 pub(crate) const HALO: u8 = 1;
 
 thread_local! {
@@ -24,7 +26,8 @@ thread_local! {
     static VERTICES: std::cell::Cell<Vec<u32>> = const { std::cell::Cell::new(Vec::new()) };
 }
 
-/// Marching cubes with shared, chunk-local vertices, watertight across chunks.
+/// Marching cubes with shared, chunk-local vertices, watertight across chunks. In a world with materials, a vertex has
+/// that of the solid end of its edge.
 ///
 /// ```
 /// use redig::{pipeline::{diff::DiffLayer, mesher::MarchingCubes}, space::Chunk, stage::{Mesher, Setup}};
@@ -115,10 +118,20 @@ impl Mesher for MarchingCubes {
             return Mesh::default();
         }
         // The usual size is built apart, with its strides as constants.
-        match extent {
+        let mut mesh = match extent {
             [19, 19, 19] => vectorized!(simd => self.march(simd, samples.values(), [19; 3])),
             _ => vectorized!(simd => self.march(simd, samples.values(), extent)),
+        };
+        if let materials @ [_, ..] = samples.materials()
+            && !mesh.is_empty()
+        {
+            for (edges, stride) in self.surface.edges.iter().zip([1, extent[0], extent[0] * extent[1]]) {
+                // The other end is air, which is 0.
+                let solid_end = |low: usize| materials[low].max(materials[low + stride]);
+                mesh.material.extend(edges.iter().map(|low| solid_end(cast::index(*low))));
+            }
         }
+        mesh
     }
 }
 

@@ -1,4 +1,4 @@
-//! Picking: rays against meshes, the camera's projection, and hex tiles.
+//! Picking: rays against meshes and cubes, the camera's projection, and hex tiles.
 //!
 //! ```
 //! use redig::{log::Ray, space::{Cell, Chunk}, stage::{Candidate, Mesher, Setup}};
@@ -14,6 +14,7 @@
 //! ```
 
 mod camera;
+mod cubes;
 mod meshes;
 mod ramp;
 mod tiles;
@@ -21,6 +22,7 @@ mod triangle;
 mod walk;
 
 pub use camera::Projection;
+pub use cubes::cast_cubes;
 pub use meshes::{cast, surface_at};
 pub use tiles::Tiling;
 pub(crate) use walk::measures;
@@ -28,27 +30,31 @@ pub use walk::{HexWalk, Passage};
 
 use crate::{
     log::{Camera, Ray},
-    space::{Hex, HexGrid, Position},
-    stage::{Candidate, Column, Crossing, Hit, Optional, Picker, Setup, TileHit},
+    space::{Hex, Position},
+    stage::{Candidate, Column, Crossing, CubeHit, Cubes, Hit, Optional, Picker, Setup, TileHit},
 };
 
 /// This module's functions as a stage.
 #[derive(Clone, Debug)]
 pub struct ExactPicker {
-    hexes: HexGrid,
+    setup: Setup,
     tiling: Tiling,
 }
 
 impl ExactPicker {
-    /// A picker for a world's hexes.
+    /// A picker for a world's hexes and materials.
     pub fn new(setup: &Setup) -> Self {
-        Self { hexes: setup.hexes(), tiling: Tiling::new(setup) }
+        Self { setup: setup.clone(), tiling: Tiling::new(setup) }
     }
 }
 
 impl Picker for ExactPicker {
     fn cast(&mut self, ray: &Ray, candidates: &[Candidate<'_>]) -> Option<Hit> {
         cast(ray, candidates)
+    }
+
+    fn cast_cubes(&mut self, ray: &Ray, chunks: &[Cubes]) -> Optional<Option<CubeHit>> {
+        Ok(cast_cubes(ray, chunks, self.setup.palette()))
     }
 
     fn unproject(&mut self, camera: &Camera, pixel: [f64; 2]) -> Optional<[f64; 3]> {
@@ -59,11 +65,11 @@ impl Picker for ExactPicker {
     }
 
     fn hex_at(&mut self, point: Position) -> Optional<Option<Hex>> {
-        Ok(self.hexes.hex_at(point))
+        Ok(self.setup.hexes().hex_at(point))
     }
 
     fn walk(&mut self, ray: &Ray, limit: usize) -> Optional<Vec<Crossing>> {
-        Ok(HexWalk::new(&self.hexes, ray).take(limit).map(|passage| passage.crossing).collect())
+        Ok(HexWalk::new(&self.setup.hexes(), ray).take(limit).map(|passage| passage.crossing).collect())
     }
 
     fn cast_tiles(&mut self, ray: &Ray, columns: &[Column]) -> Optional<Option<TileHit>> {

@@ -1,4 +1,4 @@
-//! The mesh pool as a stage: positions, normals, attributes and 32-bit indices.
+//! The mesh pool as a stage: positions, normals, materials, attributes and 32-bit indices.
 
 use rustc_hash::FxHashMap;
 
@@ -15,6 +15,8 @@ const VECTOR: Layout = Layout::new(12, 4).unwrap();
 /// All of a mesh's named attributes share one buffer.
 const NAMED: AttributeId = AttributeId(2);
 const NUMBER: Layout = Layout::new(4, 4).unwrap();
+const MATERIAL: AttributeId = AttributeId(3);
+const SHORT: Layout = Layout::new(2, 2).unwrap();
 /// Small chunks still share a group between many meshes.
 const MIN_BUFFER: usize = 1 << 16;
 const STAGING: usize = 1 << 18;
@@ -33,7 +35,7 @@ impl TerrainPool {
         let (vertices, indices) = MarchingCubes::largest(grid);
         let buffer = (vertices * VECTOR.stride).max(indices * size_of::<u32>()).max(MIN_BUFFER);
         let mut pool = MeshPool::new(PoolSize::new(buffer, STAGING));
-        for (id, layout) in [(POSITION, VECTOR), (NORMAL, VECTOR), (NAMED, NUMBER)] {
+        for (id, layout) in [(POSITION, VECTOR), (NORMAL, VECTOR), (NAMED, NUMBER), (MATERIAL, SHORT)] {
             pool.register(id, layout).expect("a new pool has no attributes");
         }
         Self { pool, names: FxHashMap::default() }
@@ -42,6 +44,11 @@ impl TerrainPool {
     fn attributes(&self, mesh: Handle) -> impl Iterator<Item = (&String, Span)> {
         let names = (2..).zip(self.names.get(&mesh).into_iter().flatten());
         names.filter_map(move |(slot, name)| Some((name, self.pool.attribute(mesh, slot, NAMED).ok()?)))
+    }
+
+    /// It comes after the named attributes, if the mesh has any materials.
+    fn material(&self, mesh: Handle) -> Option<Span> {
+        self.pool.attribute(mesh, 2 + self.names.get(&mesh).map_or(0, Vec::len), MATERIAL).ok()
     }
 
     fn arrays(&self, mesh: Handle) -> Result<[Span; 3], PoolError> {
@@ -80,6 +87,10 @@ impl Pool for TerrainPool {
         let mut arrays =
             vec![Attribute::new(POSITION, VECTOR, positions), Attribute::new(NORMAL, VECTOR, normals)];
         arrays.extend(lists().map(|list| Attribute::new(NAMED, NUMBER, list)));
+        if !mesh.material.is_empty() {
+            self.pool.widen(size_of_val(&mesh.material[..]));
+            arrays.push(Attribute::new(MATERIAL, SHORT, bytemuck::cast_slice(&mesh.material)));
+        }
         let handle = self.pool.load(&arrays, Indices::U32(&mesh.indices))?;
         if !mesh.attributes.is_empty() {
             self.names.insert(handle, mesh.attributes.keys().cloned().collect());
@@ -106,7 +117,7 @@ impl Pool for TerrainPool {
 
     fn spans(&mut self, handle: Handle) -> Optional<Vec<Span>> {
         let named = self.attributes(handle).map(|(_, span)| span);
-        Ok(self.arrays(handle).into_iter().flatten().chain(named).collect())
+        Ok(self.arrays(handle).into_iter().flatten().chain(named).chain(self.material(handle)).collect())
     }
 
     fn read(&mut self, handle: Handle) -> Optional<Mesh> {
@@ -114,6 +125,7 @@ impl Pool for TerrainPool {
         let mut mesh = self.arrays(handle).map(|spans| from_arrays(spans.map(bytes))).unwrap_or_default();
         mesh.attributes
             .extend(self.attributes(handle).map(|(name, span)| (name.clone(), whole(bytes(span)))));
+        mesh.material = self.material(handle).map(|span| whole(bytes(span))).unwrap_or_default();
         Ok(mesh)
     }
 

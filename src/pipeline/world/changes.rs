@@ -19,9 +19,31 @@ struct Part {
     region: Region,
     cells: Region,
     held: Region,
-    /// One value alone if all are equal, as in most parts of a large region.
+    /// Each has one value alone if all are equal, as in most parts of a large region.
     before: Vec<f32>,
+    materials: Vec<u16>,
     channels: Channels,
+}
+
+impl Part {
+    fn into_samples(mut self) -> Option<Samples> {
+        let count = cast::index(self.held.volume());
+        self.before.resize(count, self.before[0]);
+        let mut samples = Samples::new(self.held, self.before)?.with_channels(self.channels)?;
+        if let Some(&first) = self.materials.first() {
+            self.materials.resize(count, first);
+            samples = samples.with_materials(self.materials)?;
+        }
+        Some(samples)
+    }
+}
+
+fn keep_one_if_equal<T: Copy + PartialEq>(values: &mut Vec<T>) {
+    if let Some(&first) = values.first()
+        && values.iter().all(|value| *value == first)
+    {
+        *values = vec![first];
+    }
 }
 
 impl World {
@@ -29,8 +51,8 @@ impl World {
     pub(super) fn change(&mut self, op: FieldOp<'_>, see: Observer<'_>) -> Result<BTreeSet<Chunk>, Stop> {
         let is_edit = matches!(op, FieldOp::Edit(_));
         let bounds = match op {
-            FieldOp::Edit(edit) => match admit::edit(&edit) {
-                Ok(bounds) if !self.is_sure_refusal(&edit, bounds)? => Some(bounds),
+            FieldOp::Edit(edit) => match admit::edit(&edit.form()) {
+                Ok(Some(bounds)) if !self.is_sure_refusal(&edit.form(), bounds)? => Some(bounds),
                 _ => None,
             },
             FieldOp::Base(base) => admit::base(base).ok(),
@@ -118,16 +140,15 @@ impl World {
     /// Reads the corners of the cells in `reach`.
     fn hold(&mut self, region: Region, cells: Region, reach: Region) -> Called<Part> {
         let held = reach.grown(0, 1);
-        let (before, channels) = self.stages.field.samples(held)?.into_lists();
-        Ok(Part { region, cells, held, before, channels })
+        let (before, materials, channels) = self.stages.field.samples(held)?.into_lists();
+        Ok(Part { region, cells, held, before, materials, channels })
     }
 
     /// For a part that waits among many.
     fn hold_small(&mut self, region: Region, cells: Region, reach: Region) -> Called<Part> {
         let mut part = self.hold(region, cells, reach)?;
-        if part.before.iter().all(|value| *value == part.before[0]) {
-            part.before = vec![part.before[0]];
-        }
+        keep_one_if_equal(&mut part.before);
+        keep_one_if_equal(&mut part.materials);
         Ok(part)
     }
 
@@ -141,10 +162,9 @@ impl World {
     /// The loaded chunks that the marker names.
     fn compare(&mut self, parts: Vec<Part>, see: Observer<'_>) -> Called<(BTreeSet<Chunk>, Counts)> {
         let (mut dirty, mut counts) = (BTreeSet::new(), Counts::default());
-        for Part { region, cells, held, mut before, channels } in parts {
-            before.resize(cast::index(held.volume()), before[0]);
-            let before = Samples::new(held, before).and_then(|before| before.with_channels(channels));
-            let (before, after) = (&before.expect("it was just filled"), &self.stages.field.samples(held)?);
+        for part @ Part { region, cells, held, .. } in parts {
+            let before = &part.into_samples().expect("it was read whole");
+            let after = &self.stages.field.samples(held)?;
             let queued: Vec<Chunk> =
                 self.setup.grid().chunks(cells).filter(|chunk| self.queued.contains_key(chunk)).collect();
             let change = Change { region, cells, before, after, halo: self.stages.halo, queued: &queued };
@@ -178,7 +198,7 @@ impl World {
         for chunk in chunks {
             self.loaded.remove(chunk);
             self.queued.remove(chunk);
-            self.undraw(*chunk, see)?;
+            self.undraw(*chunk, None, see)?;
         }
         Ok(self.scene.refresh(&mut self.stages, see)?)
     }

@@ -67,7 +67,8 @@ impl World {
             Terrain::Hills => Hasher::default().int(2).reals([header.height]).int(header.seed),
             Terrain::Caves => Hasher::default().int(3).reals([header.height]).int(header.seed),
         };
-        let (mut field, mut bare) = (terrain.finish(), (self.engine.field)(&self.setup)?);
+        let mut field = if header.is_cubes() { terrain.bytes(b"cubes") } else { terrain }.finish();
+        let mut bare = (self.engine.field)(&self.setup)?;
         let mut tiles = Vec::from_iter(self.touched.keys());
         tiles.sort_unstable();
         for cells in tiles.into_iter().map(|tile| TILES.cells(*tile)) {

@@ -8,13 +8,15 @@ use super::{LimitError, Stop, Wait, World, meter::cost};
 use crate::{
     log::{Frame, MAX_DELAY},
     space::Chunk,
-    stage::{Called, Event, Handle, Job, Observer, Stage, supported},
+    stage::{Called, Cubes, Event, Handle, Job, Observer, Stage, supported},
 };
 
 /// Meshes between the mesher and the screen.
 #[derive(Default)]
 pub(super) struct Uploads {
-    jobs: FxHashMap<Handle, Job>,
+    jobs: FxHashMap<Handle, (Job, Option<Cubes>)>,
+    /// What the jobs in flight have read, by serial, unless it is all air. It goes with their meshes.
+    cubes: FxHashMap<u64, Cubes>,
     by_chunk: FxHashMap<Chunk, Handle>,
     /// The bytes of the meshes in jobs, and of those still uploading.
     in_jobs: u64,
@@ -28,11 +30,11 @@ impl Uploads {
         self.in_jobs + self.in_pool
     }
 
-    fn take(&mut self, handle: Handle) -> Option<Job> {
-        let job = self.jobs.remove(&handle)?;
+    fn take(&mut self, handle: Handle) -> Option<(Job, Option<Cubes>)> {
+        let (job, cubes) = self.jobs.remove(&handle)?;
         self.by_chunk.remove(&job.chunk);
         self.in_pool -= job.mesh.bytes();
-        Some(job)
+        Some((job, cubes))
     }
 }
 
@@ -105,12 +107,19 @@ impl World {
             if !self.loaded.contains(&chunk) {
                 continue;
             }
-            let samples = self.stages.field.samples(self.setup.grid().samples(chunk, self.stages.halo))?;
+            let samples = self.stages.field.samples(self.setup.samples(chunk, self.stages.halo))?;
             let mut mesh = self.stages.mesher.mesh(chunk, &samples)?;
             trim(&mut mesh.positions);
             trim(&mut mesh.normals);
             trim(&mut mesh.indices);
+            trim(&mut mesh.material);
             mesh.attributes.values_mut().for_each(trim);
+            if self.setup.header().is_cubes()
+                && let Some(cubes) = Cubes::of_samples(chunk, self.setup.grid().cells(chunk), &samples)
+            {
+                self.uploads.in_jobs += cubes.bytes();
+                self.uploads.cubes.insert(self.stats.jobs, cubes);
+            }
             self.uploads.in_jobs += mesh.bytes();
             self.reserve(0)?;
             self.meter.charge(mesh.indices.len(), cost::INDEX);
@@ -130,9 +139,11 @@ impl World {
     fn deliver(&mut self, see: Observer<'_>) -> Called<()> {
         for job in self.stages.jobs.tick()? {
             see(&Event::Delivered(&job), &mut self.stages)?;
-            self.uploads.in_jobs = self.uploads.in_jobs.saturating_sub(job.mesh.bytes());
+            let cubes = self.uploads.cubes.remove(&job.serial);
+            let bytes = job.mesh.bytes() + cubes.as_ref().map_or(0, Cubes::bytes);
+            self.uploads.in_jobs = self.uploads.in_jobs.saturating_sub(bytes);
             if job.mesh.is_empty() {
-                self.undraw(job.chunk, see)?;
+                self.undraw(job.chunk, cubes, see)?;
                 continue;
             }
             self.abandon_upload(job.chunk, see)?;
@@ -144,12 +155,13 @@ impl World {
                 // A pool may pad, or hold wider vertices than ours.
                 self.uploads.allowance += 16 * job.mesh.bytes() + 4096;
                 self.uploads.by_chunk.insert(job.chunk, handle);
-                self.uploads.jobs.insert(handle, job);
+                self.uploads.jobs.insert(handle, (job, cubes));
             }
         }
         // Dropped jobs are never delivered, so their bytes are written off when none is left.
         if self.stages.jobs.in_flight()? == 0 {
             self.uploads.in_jobs = 0;
+            self.uploads.cubes.clear();
         }
         see(&Event::Ticked, &mut self.stages)
     }
@@ -158,8 +170,9 @@ impl World {
         let upload = self.stages.pool.upload(budget)?;
         see(&Event::Uploaded { budget, upload: &upload }, &mut self.stages)?;
         for &handle in &upload.arrived {
-            let Some(job) = self.uploads.take(handle) else { continue };
+            let Some((job, cubes)) = self.uploads.take(handle) else { continue };
             see(&Event::Drawn { chunk: job.chunk, mesh: Some(&job.mesh) }, &mut self.stages)?;
+            self.draw_cubes(job.chunk, cubes, see)?;
             let replaced = self.scene.draw(job.chunk, job.mesh, handle);
             self.free(replaced, see)?;
         }
@@ -171,10 +184,11 @@ impl World {
         Ok(upload.bytes)
     }
 
-    /// Drops a chunk's drawn mesh, and any that is on its way through the pool.
-    pub(super) fn undraw(&mut self, chunk: Chunk, see: Observer<'_>) -> Called<()> {
+    /// Drops a chunk's drawn mesh, and any that is on its way through the pool. It may still have `cubes`, all buried.
+    pub(super) fn undraw(&mut self, chunk: Chunk, cubes: Option<Cubes>, see: Observer<'_>) -> Called<()> {
         self.abandon_upload(chunk, see)?;
         see(&Event::Drawn { chunk, mesh: None }, &mut self.stages)?;
+        self.draw_cubes(chunk, cubes, see)?;
         let removed = self.scene.undraw(chunk);
         self.free(removed, see)
     }

@@ -4,7 +4,7 @@
 use super::{LimitError, Stop, World, meter::cost};
 use crate::{
     admit::budget,
-    log::{Edit, Limits},
+    log::{Form, Limits},
     pipeline::diff::TILES,
     space::{Chunk, Region, cast},
     stage::{Called, VolumeRule, supported},
@@ -16,6 +16,8 @@ const LARGE_EDIT: u128 = 64 * 64 * 64;
 const LOADED_CHUNK_BYTES: u128 = 1024;
 const LISTED_CHUNK_BYTES: u128 = 128;
 const TILE_BYTES: u128 = 4608;
+/// With the history of one edit that sets all of it.
+const MATERIAL_TILE_BYTES: u128 = 4096;
 /// The driver's copy of a mesh, the pool's, and the room that the pool leaves unused.
 const MESH_COPIES: u128 = 3;
 
@@ -42,7 +44,8 @@ impl World {
 
     fn room_for(&mut self, more: u128) -> Called<Result<(), LimitError>> {
         let field = self.field_bytes()?;
-        let meshes = MESH_COPIES * u128::from(self.scene.bytes + self.uploads.bytes());
+        let meshes =
+            MESH_COPIES * u128::from(self.scene.bytes + self.uploads.bytes()) + u128::from(self.cubes.bytes);
         let lists = LOADED_CHUNK_BYTES * self.loaded.len() as u128 + size_of_val(&self.active[..]) as u128;
         let needed = field + meshes + lists + u128::from(self.external_bytes) + more;
         let most = self.engine.allowance.memory;
@@ -51,7 +54,7 @@ impl World {
 
     /// A thin region touches many chunks for its cells, and each is meshed whole.
     pub(super) fn job_cost(&self) -> u64 {
-        (cast::index(self.setup.grid().samples(Chunk::default(), self.stages.halo).volume()) as u64)
+        (cast::index(self.setup.samples(Chunk::default(), self.stages.halo).volume()) as u64)
             .max(cost::SMALLEST_JOB)
     }
 
@@ -71,7 +74,7 @@ impl World {
     }
 
     /// Whether it is a large edit that the player's limits plainly refuse. Nothing need be read or paid for then.
-    pub(super) fn is_sure_refusal(&mut self, edit: &Edit, bounds: Region) -> Called<bool> {
+    pub(super) fn is_sure_refusal(&mut self, edit: &Form<'_>, bounds: Region) -> Called<bool> {
         if bounds.volume() <= LARGE_EDIT || self.limits == Limits::default() {
             return Ok(false);
         }
@@ -88,7 +91,9 @@ impl World {
             let edits = self.touched.get(&tile);
             (new, stamps) = (new + u128::from(edits.is_none()), stamps + edits.unwrap_or(&0));
         }
-        self.reserve(new * TILE_BYTES + self.setup.grid().count(bounds) * LISTED_CHUNK_BYTES)?;
+        let tile_bytes =
+            TILE_BYTES + if self.setup.palette().materials().len() > 1 { MATERIAL_TILE_BYTES } else { 0 };
+        self.reserve(new * tile_bytes + self.setup.grid().count(bounds) * LISTED_CHUNK_BYTES)?;
         self.meter.charge(cast::index(TILES.count(bounds)), cost::EDITED_TILE);
         self.meter.charge(if is_base { cast::index(stamps) } else { 0 }, cost::STAMP);
         Ok(self.meter.afford(0)?)

@@ -61,7 +61,7 @@ impl Forecast {
     pub(crate) fn take(&mut self, op: &Op) -> Result<(), LimitError> {
         // What `limits` refuses costs nothing, and which edits those are is not known here.
         self.limited |= matches!(op, Op::Limits(_));
-        let bounds = op.edit().filter(|_| !self.limited).and_then(|edit| admit::edit(&edit).ok());
+        let bounds = (op.is_edit() && !self.limited).then(|| admit::bounds(op)).flatten();
         let tiles = bounds.map_or(0, |bounds| TILES.count(bounds));
         self.meter.earn();
         self.meter.charge(crate::space::cast::index(tiles), cost::EDITED_TILE);

@@ -1,6 +1,7 @@
 //! The one driver of any set of stages.
 
 mod changes;
+mod cubes;
 mod digest;
 
 mod frames;
@@ -20,7 +21,7 @@ pub(crate) use meter::Forecast;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use stats::{Stats, Wait};
 
-use self::{frames::Uploads, hexes::FixedTiles, meter::Meter, scene::Scene, stop::Stop};
+use self::{cubes::DrawnCubes, frames::Uploads, hexes::FixedTiles, meter::Meter, scene::Scene, stop::Stop};
 use crate::{
     admit,
     log::{Answer, Camera, Class, Dirty, FieldOp, Limits, Op, Refused, any_edit},
@@ -51,7 +52,7 @@ pub struct World {
     loaded: FxHashSet<Chunk>,
     /// The frame at which each queued chunk was pushed.
     queued: FxHashMap<Chunk, u64>,
-    /// The bounds of the active edits. `None` for one that the field should have refused.
+    /// The bounds of the active edits. `None` for one that has none, or that the field should have refused.
     active: Vec<Option<Region>>,
     /// The tiles of samples that any edit or `base` has reached, and how many edits have.
     touched: FxHashMap<Chunk, u64>,
@@ -63,6 +64,7 @@ pub struct World {
     jobs_due: u64,
     uploads: Uploads,
     scene: Scene,
+    cubes: DrawnCubes,
     tiles: FixedTiles,
     stats: Stats,
 }
@@ -89,6 +91,7 @@ impl World {
             jobs_due: 0,
             uploads: Uploads::default(),
             scene: Scene::new(setup.grid()),
+            cubes: DrawnCubes::default(),
             tiles: FixedTiles::default(),
             stats: Stats::default(),
             setup,
@@ -158,6 +161,7 @@ impl World {
                 self.scene.refresh(&mut self.stages, see)?;
             }
             Op::Probe(probe) => return self.probe(probe.cell, see),
+            Op::Evaluate(evaluate) => return self.evaluate(evaluate.at, see),
             Op::Ray(ray) => return self.ray(ray, see),
             Op::HexRay(ray) => return self.hex_ray(ray, see),
             Op::Pick(pick) => return self.pick(pick, see),

@@ -63,8 +63,13 @@ impl Shape {
     }
 
     /// What an operation works on, if that has a place.
-    pub(super) fn of(op: &Op) -> Option<Self> {
+    pub(super) fn of(op: &Op, is_cubes: bool) -> Option<Self> {
         let boxed = |bounds: Aabb| Shape::Box { bounds: bounds.to_string() };
+        // A sample stands for the cube above it, or in a smooth world for what lies around it.
+        let samples = || {
+            let set = admit::bounds(op)?.grown(-1, -1);
+            Some(boxed(if is_cubes { cells(set) } else { Aabb::new(set.min, set.max).grown(0.5) }))
+        };
         match op.operand() {
             Operand::Edit(edit) => match edit.form() {
                 Form::Brush(brush @ Brush { at, shape, .. }) => match shape {
@@ -76,9 +81,10 @@ impl Shape {
                         radius.is_finite().then_some(Shape::Capsule { at, to, radius })
                     }
                 },
-                Form::Block(block) => Some(boxed(Aabb::new(block.cell, block.cell).grown(0.5))),
+                Form::Blocks { .. } | Form::Write(_) => samples(),
             },
-            Operand::Base(base) => admit::base(base).ok().map(|bounds| boxed(cells(bounds.grown(-1, -2)))),
+            Operand::Base(_) => samples(),
+            Operand::Point(point) => Some(Shape::Point { at: point.to_string() }),
             Operand::Region(region) => Some(boxed(cells(region))),
             Operand::Leaf(leaf) => leaf.bounds().map(boxed),
             Operand::Box(bounds) => Some(boxed(*bounds)),

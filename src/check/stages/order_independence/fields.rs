@@ -91,7 +91,7 @@ fn explain(
     let stretch = &stretches[stretches.len() - 1];
     let mut run = Run::new(stretches, None, cx)?;
     run.finish(stretch, cx)?;
-    let unequal = first_unequal(&run.field.samples(other.region())?, other);
+    let unequal = first_unequal(&run.field.samples(other.region())?, other, cx.setup.palette());
     let (sample, values) =
         unequal.unwrap_or((other.region().min, ["one value", "another"].map(str::to_owned)));
     let orders = [&Vec::from_iter(0..stretch.edits.len()), &stretch.orders[choice]];

@@ -145,7 +145,7 @@ impl<'a> Timeline<'a> {
         self.now = PageStep { line, ordinal, op: op.name(), frame, ..PageStep::default() };
         (self.open, self.parts) = (true, 0);
         if self.plan.keeps(ordinal) {
-            self.now.tool = Shape::of(op);
+            self.now.tool = Shape::of(op, self.setup.header().is_cubes());
             let region = self.slice_region(Slice::through(op));
             self.since.before = region.map(|region| stages.field.samples(region)).transpose()?;
         }
@@ -184,7 +184,8 @@ impl<'a> Timeline<'a> {
             Tile(tile) if let Some(centre) = self.setup.hexes().centre(tile.hex) => {
                 self.since.fixed.push(Column::of_tile(tile, centre))
             }
-            Edit(_) | Base(_) | Limits(_) | Region(_) | Sample(_) | Ray(_) | View(_) | Leaf(_) | Box(_) => {}
+            Edit(_) | Base(_) | Limits(_) | Region(_) | Sample(_) | Point(_) | Ray(_) | View(_) | Leaf(_)
+            | Box(_) => {}
             Tile(_) | None => {}
         }
         if self.parts > 0 {

@@ -1,6 +1,6 @@
 //! The reference marker for an engine that declares a dual surface.
 
-use super::mark::{ExactMarker, channel_readers};
+use super::exact::{ExactMarker, channel_readers};
 use crate::{
     log::Refusal,
     space::{Chunk, Grid, Region},

@@ -1,14 +1,14 @@
-//! The reference marker, which dirties exactly the chunks whose mesh can change.
+//! The reference marker for marching cubes, which dirties exactly the chunks whose mesh can change.
 
 use std::{collections::BTreeSet, ops::Range};
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::bits::{self, Bits};
 use crate::{
     admit,
     log::Refusal,
     numeric::simd::vectorized,
+    pipeline::bits::{self, Bits},
     space::{Chunk, Grid, Region, cast},
     stage::{Change, Counts, Marked, Marker},
 };
@@ -20,7 +20,7 @@ const HELD: usize = 2;
 const COUNTED: usize = 3;
 
 /// Marks a chunk when one of its cells is on the surface, before or after, and a sample within the mesher's
-/// halo of that cell changed; or when a channel changed in a sample that it reads. It may name such a chunk twice.
+/// halo of that cell changed; or when a material or a channel changed in a sample that it reads. It may name such a chunk twice.
 ///
 /// ```
 /// use redig::{log::Block, pipeline::{diff::DiffLayer, mark::ExactMarker}, space::{Chunk, Region}};
@@ -144,7 +144,7 @@ impl Marker for ExactMarker {
     }
 }
 
-/// The chunks that read a sample whose channels changed, since a mesher may make anything of those.
+/// The chunks that read a sample whose material or channels changed, since a mesher may make anything of those.
 pub(super) fn channel_readers(grid: Grid, change: &Change<'_>) -> Vec<Chunk> {
     let halo = i64::from(change.halo);
     let readers =

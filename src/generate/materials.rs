@@ -1,0 +1,105 @@
+//! Palettes, and the edits that a game of cubes makes.
+
+use super::{
+    dice::Dice,
+    op_generator::{OpGenerator, recall},
+};
+use crate::{
+    log::{AIR, Base, Block, Fill, Material, MaterialList, MaterialName, Op},
+    space::{Cell, Region},
+};
+
+/// For an engine that takes any. Most are short, so that two edits often have the same material.
+pub(super) fn palette(dice: &mut Dice<'_>) -> Vec<Material> {
+    let clear = |name: &str| Material::new(name).opaque(false);
+    let mut materials = vec![Material::new("stone")];
+    let others = [
+        (Material::new("dirt"), 2),
+        (clear("glass"), 2),
+        (clear("ice"), 4),
+        (clear("water").pickable(false), 4),
+        (clear("fern").cube(false), 8),
+        (Material::new("slab").cube(false), 12),
+        (Material::new("mist").pickable(false), 16),
+    ];
+    materials.extend(others.into_iter().filter(|(_, odds)| dice.one_in(*odds)).map(|(material, _)| material));
+    if dice.one_in(8) {
+        // The terrain is of the first.
+        materials.reverse();
+    }
+    if dice.one_in(24) {
+        // Past what 4 bits can number, or 8.
+        let count = dice.pick(&[18, 258]);
+        materials.extend((materials.len() + 1..=count).map(|number| Material::new(&format!("m{number}"))));
+    }
+    materials
+}
+
+impl OpGenerator {
+    /// A material, if the world has any to choose from.
+    pub(super) fn material(&self, dice: &mut Dice<'_>) -> Option<MaterialName> {
+        let all = self.setup.header().materials.as_ref().filter(|_| self.style.declared.has_materials())?;
+        let earlier = recall(&self.edits, dice).and_then(|(edit, _)| (*edit)?.material());
+        let at = match dice.under(4) {
+            0 if let Some(name) = earlier.filter(|name| &**name != AIR) => return Some(name),
+            1 => all.len() - 1 - dice.index(all.len().min(3)),
+            2 => dice.index(all.len().min(4)),
+            _ => dice.index(all.len()),
+        };
+        Some(all[at].name.as_str().into())
+    }
+
+    /// In a world of cubes, often one beside an earlier edit, as a player builds and digs.
+    fn next_cell(&self, dice: &mut Dice<'_>) -> Cell {
+        let builds = self.setup.header().is_cubes() && dice.one_in(2);
+        let Some(earlier) = builds.then(|| recall(&self.edits, dice)?.1.cell()).flatten() else {
+            return self.cell(dice);
+        };
+        let mut step = [0; 3];
+        step[dice.index(3)] = dice.pick(&[1, -1]);
+        if dice.one_in(4) {
+            step[dice.index(3)] = dice.pick(&[1, -1]);
+        }
+        earlier.plus(step)
+    }
+
+    pub(super) fn block(&self, dice: &mut Dice<'_>) -> Op {
+        let block = Block::new(self.next_cell(dice), !dice.one_in(2));
+        Block { material: self.material(dice).filter(|_| block.solid), ..block }.into()
+    }
+
+    pub(super) fn fill(&self, dice: &mut Dice<'_>) -> Op {
+        let (grid, cell) = (self.setup.grid(), self.next_cell(dice));
+        let mut cells = match dice.under(8) {
+            0..3 => Region::new(cell, cell.plus(dice.each(|dice| dice.between(0, 3)))),
+            3..6 => grid.cells(grid.chunk_of(cell)),
+            6 => grid.cells(grid.chunk_of(cell)).grown(dice.between(0, 1), dice.between(0, 1)),
+            _ => self.region(dice),
+        };
+        if dice.one_in(3) {
+            // A wall or a floor.
+            let axis = dice.index(3);
+            (cells.min.0[axis], cells.max.0[axis]) = (cell.0[axis], cell.0[axis]);
+        }
+        let material = if dice.one_in(3) { Some(AIR.into()) } else { self.material(dice) };
+        Fill { material, ..Fill::new(cells.min, cells.max) }.into()
+    }
+
+    /// Those of a `base` or a `write`, with materials if the world has any.
+    pub(super) fn samples(&self, dice: &mut Dice<'_>) -> Base {
+        let plain = self.densities(dice);
+        let Some(one) = self.material(dice).filter(|_| !dice.one_in(4)) else { return plain };
+        let (other, odds) = (self.material(dice).unwrap_or(one), dice.pick(&[2, 8]));
+        let name = |density: &f64| match dice.one_in(odds) {
+            true => &*other,
+            false if *density > 0.0 => &*one,
+            false => AIR,
+        };
+        let material: MaterialList = plain.density.iter().map(name).collect();
+        if dice.one_in(2) {
+            plain.material(material)
+        } else {
+            Base::of_materials(plain.min, plain.size, material)
+        }
+    }
+}
