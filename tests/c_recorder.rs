@@ -7,18 +7,26 @@ use std::{fmt::Write, fs, process::Command};
 
 use common::{parse, print, redig, root, seeded};
 use proptest::{prelude::*, sample::select, strategy::ValueTree, test_runner::TestRunner};
-use redig::{log::Op, space::Coord};
+use redig::{
+    log::{Op, Reader},
+    space::Coord,
+};
 use tempfile::{TempDir, tempdir};
 
 const C: &str = "cc -std=c99";
+const FAST_CPP: &str = "c++ -x c++ -std=c++11 -O2 -ffast-math";
 
 fn build(compiler: &str) -> TempDir {
-    let (folder, source) = (tempdir().unwrap(), root().join("tests/c/record.c"));
+    build_program(compiler, "record")
+}
+
+fn build_program(compiler: &str, name: &str) -> TempDir {
+    let (folder, source) = (tempdir().unwrap(), root().join(format!("tests/c/{name}.c")));
     let mut words =
         compiler.split(' ').chain("-Wall -Wextra -Wconversion -Wshadow -pedantic -Werror -o".split(' '));
     let built = Command::new(words.next().unwrap())
         .args(words)
-        .arg(folder.path().join("record"))
+        .arg(folder.path().join(name))
         .arg(source)
         .current_dir(root())
         .output()
@@ -69,7 +77,7 @@ fn what_is_accepted_at_each_limit_replays_and_what_lies_past_it_is_left_out() {
 #[test]
 #[ignore = "needs a C++ compiler, and the locales de_DE.UTF-8 and ps_AF.UTF-8"]
 fn every_call_reads_back_from_fast_cpp_in_any_locale() {
-    let folder = build("c++ -x c++ -std=c++11 -O2 -ffast-math");
+    let folder = build(FAST_CPP);
     let halves = ["de_DE.UTF-8", "ps_AF.UTF-8"].map(|locale| every_call_reads_back(&folder, locale));
     assert_eq!(halves, ["0,5", "0\u{66b}5"]);
 }
@@ -117,4 +125,98 @@ fn a_full_disk_is_an_error_and_leaves_a_log_that_replays_with_a_warning() {
     let run = redig(folder.path(), &["replay", "log.jsonl"], b"");
     assert!(run.status == 0 && run.err.contains("the last record is cut off"), "{}", run.err);
     assert!(recorded(&folder).len() > 20);
+}
+
+fn every_call_with_materials_reads_back(folder: &TempDir, locale: &str) {
+    shell(folder, &format!("LC_ALL={locale} ./materials every log.jsonl"));
+    let expected = include_str!("c/materials.jsonl");
+    assert_eq!(print(&recorded(folder)), print(&parse(expected)));
+    let text = fs::read_to_string(folder.path().join("log.jsonl")).unwrap();
+    assert_eq!(text.lines().count(), expected.lines().count());
+}
+
+#[test]
+fn every_call_with_materials_reads_back_from_c() {
+    every_call_with_materials_reads_back(&build_program(C, "materials"), "C");
+}
+
+#[test]
+#[ignore = "needs a C++ compiler, and the locales de_DE.UTF-8 and ps_AF.UTF-8"]
+fn every_call_with_materials_reads_back_from_fast_cpp_in_any_locale() {
+    let folder = build_program(FAST_CPP, "materials");
+    for locale in ["de_DE.UTF-8", "ps_AF.UTF-8"] {
+        every_call_with_materials_reads_back(&folder, locale);
+        shell(&folder, &format!("LC_ALL={locale} ./materials refusals log.jsonl"));
+    }
+}
+
+#[test]
+fn wrong_materials_json_and_answers_are_left_out_and_recording_goes_on() {
+    let folder = build_program(C, "materials");
+    shell(&folder, "./materials refusals log.jsonl");
+    let ops = recorded(&folder);
+    let mut names = Vec::from_iter(ops.iter().map(Op::name));
+    names.dedup();
+    assert_eq!(names, ["world", "undo", "probe", "pick", "cull"]);
+}
+
+#[test]
+fn the_header_takes_the_same_fields_of_an_answer_as_the_reader() {
+    // In the order of their bits.
+    let fields = [
+        r#""refused": false"#,
+        r#""dirty": 1"#,
+        r#""density": 1"#,
+        r#""solid": true"#,
+        r#""offset": 1"#,
+        r#""hit": true"#,
+        r#""distance": 1"#,
+        r#""point": [0, 0, 0]"#,
+        r#""normal": [0, 1, 0]"#,
+        r#""chunk": [0, 0, 0]"#,
+        r#""hex": [0, 0]"#,
+        r#""part": "top""#,
+        r#""label": "fir""#,
+        r#""chunks": []"#,
+        r#""keys": []"#,
+        r#""material": "stone""#,
+        r#""cell": [0, 0, 0]"#,
+        r#""before": [0, 0, 0]"#,
+    ];
+    let folder = build_program(C, "materials");
+    // The default surface without a palette and with one, then smooth, then cubes.
+    for options in ["0 0", "0 2", "1 0", "2 0"] {
+        let taken = shell(&folder, &format!("echo {options} | ./materials fields log.jsonl"));
+        let text = fs::read_to_string(folder.path().join("log.jsonl")).unwrap();
+        let mut lines = text.lines().filter(|line| !line.starts_with(r#"{"saw""#));
+        let world = lines.next().unwrap();
+        let mut readable = String::new();
+        for op in lines {
+            for field in fields {
+                let log = format!("{world}\n{op}\n{{\"saw\": {{{field}}}}}\n");
+                let reads = Reader::new(log.as_bytes(), "log").all(|record| record.is_ok());
+                readable.push(if reads { '1' } else { '0' });
+            }
+            readable.push('\n');
+        }
+        assert_eq!(taken, readable, "{world}");
+    }
+}
+
+#[test]
+fn the_largest_palette_json_and_runs_replay_and_larger_ones_are_left_out() {
+    let folder = build_program(&format!("{C} -O1"), "materials");
+    shell(&folder, "./materials limits log.jsonl");
+    let names = Vec::from_iter(recorded(&folder).iter().map(Op::name));
+    assert_eq!(names, ["world", "block", "cull", "custom", "custom", "base"]);
+    let run = redig(folder.path(), &["replay", "log.jsonl", "--checks", "none"], b"");
+    assert_eq!(run.status, 0, "{}", run.err);
+}
+
+#[test]
+fn runs_keep_stored_terrain_small() {
+    let folder = build_program(C, "materials");
+    shell(&folder, "./materials terrain log.jsonl");
+    assert_eq!(recorded(&folder).len(), 121);
+    assert!(fs::metadata(folder.path().join("log.jsonl")).unwrap().len() < 300_000);
 }

@@ -9,6 +9,18 @@
     if ((call) != (status)) return fprintf(stderr, "line %d\n", __LINE__), 1
 #define OK(call) MUST(REDIG_OK, call)
 
+/* A game may spell out every field and every mode, so a new one would fail its build under -Wall -Wextra -Werror. */
+static int spelled_out(void) {
+    const redig_world world = {16, REDIG_FLAT, 0.5, 0, {{0, 0, 0}}, 1, {7, 8}, 0};
+    const redig_brush brush = {REDIG_UNION, -10, 2};
+    switch (brush.mode) {
+    case REDIG_ADD:
+    case REDIG_SUBTRACT: return 0;
+    case REDIG_UNION: break;
+    }
+    return world.chunk == redig_default_world().chunk;
+}
+
 static int every(redig_recorder *r) {
     const float density[] = {0.1f, -8};
     const redig_cell chunks[] = {{{0, -1, 0}}, {{INT64_MIN, 0, 2}}}, low = {{-1, -2, -3}}, high = {{4, 5, INT64_MAX}};
@@ -124,7 +136,7 @@ static int flood(redig_recorder *r) {
 int main(int count, char **args) {
     redig_recorder r;
     redig_world world = redig_default_world();
-    if (count != 3) return 2;
+    if (count != 3 || !spelled_out()) return 2;
     setlocale(LC_NUMERIC, "");
     printf("%.1f", 0.5);
     world.chunk = 1;
