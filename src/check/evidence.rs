@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
-use crate::space::{Aabb, Cell, Chunk, Hex, Position};
+use crate::{
+    log::Answer,
+    space::{Aabb, Cell, Chunk, Hex, Position},
+};
 
 /// What was expected or found, where that can be drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -17,6 +20,22 @@ pub enum Value {
     Chunk(Chunk),
     /// A hex.
     Hex(Hex),
+    /// A cell, in a world of cubes.
+    Cell(Cell),
+}
+
+impl Value {
+    /// What shows that a field of an answer is wrong.
+    pub(super) fn of(answer: &Answer, field: &str) -> Option<Self> {
+        match field {
+            "distance" => Some(Self::Hit(answer.distance)),
+            "hit" => answer.distance.map(Some).or((answer.hit == Some(false)).then_some(None)).map(Self::Hit),
+            "hex" => answer.hex.map(Self::Hex),
+            "cell" => answer.cell.map(Self::Cell),
+            "before" => answer.before.map(Self::Cell),
+            _ => None,
+        }
+    }
 }
 
 macro_rules! evidence {

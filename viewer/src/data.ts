@@ -6,6 +6,7 @@ export type Shape =
   | { kind: "point"; at: string }
   | { kind: "chunk"; chunk: string }
   | { kind: "box"; bounds: string }
+  | { kind: "face"; bounds: string; side: string }
   | { kind: "capsule"; at: string; to: string; radius: number }
   | RayShape;
 
@@ -39,6 +40,8 @@ export interface Slice {
   width: number;
   before: (number | null)[] | null;
   after: (number | null)[];
+  /** Of `after`. Empty in a world without materials. */
+  materials: number[];
 }
 
 export interface Frustum {
@@ -74,7 +77,11 @@ export interface Track {
 }
 
 /** What a violation expected or found. A hit without a distance is a miss. */
-export type Value = Shape | { kind: "hit"; distance: number | null } | { kind: "hex"; hex: string };
+export type Value =
+  | Shape
+  | { kind: "hit"; distance: number | null }
+  | { kind: "hex"; hex: string }
+  | { kind: "cell"; cell: string; bounds: string };
 
 export interface Fault {
   invariant: string;
@@ -96,11 +103,20 @@ export interface Fault {
   holds_when: string;
 }
 
+export interface Material {
+  name: string;
+  opaque: boolean;
+  cube: boolean;
+}
+
 export interface World {
   chunk: number;
   origin: string;
   hex: [number, number];
   inset: number;
+  cubes: boolean;
+  /** Their numbers count from 1. Empty in a world without any. */
+  materials: Material[];
 }
 
 export interface Data {

@@ -10,6 +10,7 @@ import { along, drawFrustum, drawRay, drawShape, drawTree, extent } from "./laye
 import { type Layer, Switches } from "./layers/switches";
 import { drawViolation, faultFocus, frame } from "./layers/violation";
 import { Log } from "./log";
+import { Palette } from "./materials";
 import { Meshes } from "./meshes";
 import { showHeader, showStep, showViolations } from "./panels";
 import { cellText, place } from "./place";
@@ -20,7 +21,8 @@ import { type Focus, View } from "./view";
 const [json, bytes] = await Promise.all([unpack(byId("data")), unpack(byId("meshes"))]);
 const data: Data = JSON.parse(new TextDecoder().decode(json));
 const { actual, world } = data;
-const meshes = new Meshes(bytes, data.meshes);
+const palette = new Palette(world);
+const meshes = new Meshes(bytes, data.meshes, palette);
 const slider = byId("slider") as HTMLInputElement;
 
 let index = 0;
@@ -104,7 +106,7 @@ function go(wanted: number, centred = false): void {
   showStep(moment);
   const sliced = actual.steps.slice(0, index + 1).findLast(({ slice }) => slice);
   const right = sliced && data.reference?.steps[counterpart(data.reference, sliced)]?.slice;
-  showSlice(byId("slice"), sliced?.slice ?? null, right ?? null, isFaultStep() ? fault : null, world);
+  showSlice(byId("slice"), sliced?.slice ?? null, right ?? null, isFaultStep() ? fault : null, world, palette);
 }
 
 function open(chosen: Fault | null): void {
@@ -113,6 +115,7 @@ function open(chosen: Fault | null): void {
 }
 
 showHeader(data);
+palette.showLegend(byId("materials"));
 showViolations(data.violations, open);
 slider.max = String(actual.steps.length - 1);
 for (const each of data.violations) {

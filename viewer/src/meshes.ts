@@ -1,6 +1,7 @@
 // Terrain meshes: decoded when first shown, and shaded flat with a line at every cell.
 
 import { BufferAttribute, BufferGeometry, Color, DoubleSide, ShaderMaterial } from "three";
+import { type Palette, PLAIN } from "./materials";
 
 const STEPS = 512;
 
@@ -10,6 +11,7 @@ export class Meshes {
   constructor(
     private readonly bytes: Uint8Array,
     private readonly starts: (number | null)[],
+    private readonly palette: Palette,
   ) {}
 
   /** Null for one that the page leaves out. */
@@ -35,14 +37,29 @@ export class Meshes {
       index += next();
       indices[k] = index < positions.length / 3 ? index : 0;
     }
+    const list = () => Array.from({ length: next() }, next);
+    const materials = list();
+    const occlusion = list();
+    // A colour, and whether it can be seen through.
+    const looks = new Float32Array((4 * positions.length) / 3);
+    for (let vertex = 0; 4 * vertex < looks.length; vertex++) {
+      const material = materials[vertex];
+      const colour = new Color(material === undefined ? PLAIN : this.palette.colour(material)).convertLinearToSRGB();
+      colour.multiplyScalar(0.55 + 0.15 * (occlusion[vertex] ?? 3));
+      looks.set([...colour, Number(this.palette.isClear(material ?? 0))], 4 * vertex);
+    }
     return new BufferGeometry()
       .setAttribute("position", new BufferAttribute(positions, 3))
+      .setAttribute("look", new BufferAttribute(looks, 4))
       .setIndex(new BufferAttribute(indices, 1));
   }
 }
 
-/** The back of a triangle, which a right mesh shows only from inside the ground, is dark red. */
-export function ground(colour: string, opacity: number): ShaderMaterial {
+/**
+ * Without a colour, each vertex has its material's. The back of a triangle, which a right mesh shows only from inside the
+ * ground, is dark red. What can be seen through leaves out every other pixel, which needs no sorting.
+ */
+export function ground(colour: string | null, opacity: number, cubes: boolean): ShaderMaterial {
   return new ShaderMaterial({
     side: DoubleSide,
     forceSinglePass: true,
@@ -51,24 +68,38 @@ export function ground(colour: string, opacity: number): ShaderMaterial {
     polygonOffset: true,
     polygonOffsetFactor: 1,
     polygonOffsetUnits: 1,
-    uniforms: { colour: { value: new Color(colour).convertLinearToSRGB() }, opacity: { value: opacity } },
+    uniforms: {
+      colour: { value: new Color(colour ?? PLAIN).convertLinearToSRGB() },
+      own: { value: colour === null },
+      opacity: { value: opacity },
+      cubes: { value: cubes },
+    },
     vertexShader: `
+      attribute vec4 look;
       varying vec3 local;
+      varying vec4 tint;
       void main() {
         local = position;
+        tint = look;
         gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
       }`,
     fragmentShader: `
       uniform vec3 colour;
+      uniform bool own;
       uniform float opacity;
+      uniform bool cubes;
       varying vec3 local;
+      varying vec4 tint;
       void main() {
         vec3 normal = normalize(cross(dFdx(local), dFdy(local)));
         float light = 0.62 + 0.38 * dot(normal, normalize(vec3(0.45, 0.8, 0.25)));
-        vec2 width = fwidth(local.xz) + 1e-5;
-        vec2 apart = abs(fract(local.xz + 0.5) - 0.5) / width;
+        vec2 plane = !cubes || abs(normal.y) > 0.5 ? local.xz : abs(normal.x) > 0.5 ? local.yz : local.xy;
+        vec2 width = fwidth(plane) + 1e-5;
+        vec2 apart = abs(fract(plane + 0.5) - 0.5) / width;
         float line = (1.0 - min(1.0, min(apart.x, apart.y))) * (1.0 - smoothstep(0.1, 0.3, max(width.x, width.y)));
-        vec3 face = gl_FrontFacing ? colour : vec3(0.5, 0.2, 0.27);
+        bool is_gap = mod(floor(gl_FragCoord.x) + floor(gl_FragCoord.y), 2.0) < 0.5;
+        if (cubes && tint.a > 0.5 && (is_gap || !gl_FrontFacing)) discard;
+        vec3 face = gl_FrontFacing ? (own ? tint.rgb : colour) : vec3(0.5, 0.2, 0.27);
         gl_FragColor = vec4(face * light * (1.0 - 0.18 * line), opacity);
       }`,
   });

@@ -10,6 +10,8 @@ import { REACH, Sketch } from "./sketch";
 export interface Focus {
   at: Place;
   radius: number;
+  /** The normal of a face that must be seen from its front. */
+  facing?: Vector3;
 }
 
 export class View {
@@ -42,9 +44,10 @@ export class View {
     return minus(at, this.anchor).distanceTo(this.controls.target) < 0.4 * this.controls.getDistance();
   }
 
-  /** Keeps the direction of view, and with `keepZoom` its distance. */
-  look({ at, radius }: Focus, keepZoom: boolean): void {
+  /** Keeps the direction of view, unless that shows the back of a face, and with `keepZoom` its distance. */
+  look({ at, radius, facing }: Focus, keepZoom: boolean): void {
     const back = this.camera.position.clone().sub(this.controls.target);
+    if (facing && back.dot(facing) < 0) back.reflect(facing);
     this.anchor = at;
     this.controls.target.set(0, 0, 0);
     this.camera.position.copy(keepZoom ? back : back.setLength(Math.min(REACH, 3.2 * radius)));

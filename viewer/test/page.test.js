@@ -140,6 +140,43 @@ test("each layer, an orbit and a zoom change the picture", async () => {
   });
 });
 
+/** How many pixels of the view pass a test of their red, green and blue. */
+async function pixels(page, passes) {
+  const data = await page.$eval("#view canvas", (canvas) => {
+    const pen = new OffscreenCanvas(200, 150).getContext("2d");
+    pen.drawImage(canvas, 0, 0, 200, 150);
+    return [...pen.getImageData(0, 0, 200, 150).data];
+  });
+  return data.filter((_, at) => at % 4 === 0 && passes(data[at], data[at + 1], data[at + 2])).length;
+}
+
+test("cubes have their materials' colours, and the legend names them as text", async () => {
+  const materials = [{ name: "stone" }, { name: "grass" }, { name: "dirt" }, { name: "<img src=x>" }];
+  const seen = {};
+  for (const material of ["stone", "grass", "dirt"]) {
+    const log = written("cubes.jsonl", [
+      { world: { surface: "cubes", materials } },
+      { fill: { min: [2, 1, 2], max: [12, 8, 12], material } },
+    ]);
+    await visit(log, [], async (page) => {
+      await picture(page);
+      const green = await pixels(page, (r, g, b) => g > 1.5 * r && g > 1.5 * b);
+      const brown = await pixels(page, (r, g, b) => r > 1.25 * g && g > 1.25 * b);
+      seen[material] = [green > 1000, brown > 1000];
+      assert.equal(await page.textContent("#materials"), "Materialsstonegrassdirt<img src=x>");
+      assert.match(await page.textContent("#slice p"), new RegExp(`: ${material}, 8`));
+    });
+  }
+  assert.deepEqual(seen, { stone: [false, false], grass: [true, false], dirt: [false, true] });
+});
+
+test("a wrong face is marked with its side, and shown from its front", () =>
+  visit("corpora/faults/mesh-mirrored-winding.jsonl", ["--fault", "mesh-mirrored-winding"], async (page) => {
+    assert.equal(await page.textContent("#labels"), "the -z face: clockwise");
+    // Only from there does the back of its triangles show, in dark red.
+    assert.ok((await pixels(page, (r, g) => r > 30 && r < 140 && r > 2 * g)) > 100);
+  }));
+
 test("a dig looks the same at the end of i64 as at zero", async () => {
   const seen = [];
   for (const x of [0n, 9223372036854775000n - 8n, -9223372036854775008n]) {

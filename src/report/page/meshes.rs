@@ -20,7 +20,8 @@ pub(super) struct Meshes {
     bytes: usize,
 }
 
-/// Its two counts, each vertex less the one before, and each index less the one before, as postcard's signed varints.
+/// Its two counts, each vertex less the one before, and each index less the one before. Then its materials and its
+/// ambient occlusion, each after its count, which is zero if it has none. All are postcard's signed varints.
 fn encode(mesh: &Mesh) -> Vec<u8> {
     let mut numbers = vec![mesh.positions.len() as i64, mesh.indices.len() as i64];
     let (mut vertex, mut index) = ([0; 3], 0);
@@ -31,6 +32,14 @@ fn encode(mesh: &Mesh) -> Vec<u8> {
     }
     for next in mesh.indices.iter().map(|next| i64::from(*next)) {
         numbers.push(next - std::mem::replace(&mut index, next));
+    }
+    let occlusion = mesh.attributes.get("ao").map_or(&[][..], Vec::as_slice);
+    let materials = Vec::from_iter(mesh.material.iter().map(|material| i64::from(*material)));
+    let shades =
+        Vec::from_iter(occlusion.iter().map(|ao| cast::truncate(f64::from(*ao).clamp(0.0, 3.0).round())));
+    for list in [materials, shades] {
+        numbers.push(list.len() as i64);
+        numbers.extend(list);
     }
     let append = |bytes, number| postcard::to_extend(number, bytes).expect("memory takes any write");
     numbers.iter().fold(Vec::new(), append)

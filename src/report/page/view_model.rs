@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::{
     admit,
-    check::{Evidence, Place, Value, Violation},
+    check::{Evidence, Invariant, Place, Value, Violation},
     log::{self, Answer, Brush, Camera, Form, Op, Operand, Part, Ray, clipped, printable},
     pipeline::{geometry::normalized, pick::Projection},
     report::object,
@@ -24,13 +24,40 @@ fn cells(region: Region) -> Aabb {
 #[derive(Clone, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(super) enum Shape {
-    Point { at: String },
-    Chunk { chunk: String },
-    Box { bounds: String },
-    Capsule { at: String, to: String, radius: f64 },
-    Ray { from: String, dir: [f64; 3], max: f64 },
-    Hit { distance: Option<f64> },
-    Hex { hex: String },
+    Point {
+        at: String,
+    },
+    Chunk {
+        chunk: String,
+    },
+    Box {
+        bounds: String,
+    },
+    /// One side of the cube in `bounds`.
+    Face {
+        bounds: String,
+        side: String,
+    },
+    Capsule {
+        at: String,
+        to: String,
+        radius: f64,
+    },
+    Ray {
+        from: String,
+        dir: [f64; 3],
+        max: f64,
+    },
+    Hit {
+        distance: Option<f64>,
+    },
+    Hex {
+        hex: String,
+    },
+    Cell {
+        cell: String,
+        bounds: String,
+    },
 }
 
 impl From<Value> for Shape {
@@ -38,6 +65,9 @@ impl From<Value> for Shape {
         match value {
             Value::Hit(distance) => Self::Hit { distance },
             Value::Hex(hex) => Self::Hex { hex: hex.to_string() },
+            Value::Cell(cell) => {
+                Self::Cell { cell: cell.to_string(), bounds: cells(cell.into()).to_string() }
+            }
             Value::Box(bounds) => Self::Box { bounds: bounds.to_string() },
             Value::Chunk(chunk) => Self::Chunk { chunk: chunk.to_string() },
         }
@@ -97,14 +127,26 @@ impl Shape {
     }
 }
 
-pub(super) fn violation(found: &Violation) -> impl Serialize {
+/// In a world of cubes, a cell is a whole cube, or for `faces` one side of it.
+fn shape(place: &Place, side: Option<&String>, is_cubes: bool) -> Option<Shape> {
+    let (Place::Cell(cell), true) = (place, is_cubes) else { return Shape::at(place) };
+    let bounds = cells((*cell).into()).to_string();
+    Some(match side {
+        Some(side) => Shape::Face { bounds, side: side.clone() },
+        None => Shape::Box { bounds },
+    })
+}
+
+pub(super) fn violation(found: &Violation, is_cubes: bool) -> impl Serialize {
     let Evidence { expected, actual, chunk, sample, camera, moved_by, .. } = found.evidence;
     let related = [
-        ("chunk", chunk.map(Place::Chunk)),
-        ("sample", sample.map(Place::Cell)),
+        // A whole chunk around it would make one face hard to see.
+        ("chunk", chunk.filter(|_| found.invariant != Invariant::Faces).map(Place::Chunk)),
+        (if is_cubes { "cube" } else { "sample" }, sample.map(Place::Cell)),
         ("camera", camera.map(Place::Point)),
     ];
-    let related = related.into_iter().filter_map(|(noun, place)| Some((noun, Shape::at(&place?)?)));
+    let related =
+        related.into_iter().filter_map(|(noun, place)| Some((noun, shape(&place?, None, is_cubes)?)));
     let echoes = found.echoes.iter().map(|echo| {
         format!("Then {} ×{} from line {}: {}", echo.invariant, echo.count, echo.line, echo.message)
     });
@@ -116,7 +158,7 @@ pub(super) fn violation(found: &Violation) -> impl Serialize {
         frame: found.frame,
         message: printable(&found.message),
         place: printable(&found.place.to_string()),
-        shape: Shape::at(&found.place),
+        shape: shape(&found.place, found.evidence.side.as_ref().filter(|_| found.invariant == Invariant::Faces), is_cubes),
         values: [expected, actual].map(|value| value.map(Shape::from)),
         related: Vec::from_iter(related),
         moved_by: moved_by.map(|by| format!("{by:?}")),
@@ -186,6 +228,8 @@ pub(super) struct Slice {
     width: usize,
     before: Option<Vec<f32>>,
     after: Vec<f32>,
+    /// Of `after`, in a world that has any.
+    materials: Vec<u16>,
 }
 
 impl Slice {
@@ -206,7 +250,7 @@ impl Slice {
         let (region, [width, ..]) = (after.region(), after.extent());
         let middle = Position::from(region.min).plus([width / 2, width / 2, 0].map(|half| half as i64));
         let before = before.filter(|before| before.region() == region).map(|before| before.values().to_vec());
-        let after = after.values().to_vec();
-        Self { min: region.min.to_string(), middle: middle.to_string(), width, before, after }
+        let (after, materials) = (after.values().to_vec(), after.materials().to_vec());
+        Self { min: region.min.to_string(), middle: middle.to_string(), width, before, after, materials }
     }
 }

@@ -13,9 +13,13 @@ import type { Switches } from "./switches";
 const MAX_OUTLINED = 300;
 const MAX_MESHES = 6000;
 
-const SOLID = ground("#9aa88c", 1);
-const GLASS = ground("#9aa88c", 0.35);
-const COMING = ground(COLOUR.inFlight, 0.4);
+const looks = (cubes: boolean) => ({
+  solid: ground(null, 1, cubes),
+  faint: ground(null, 0.35, cubes),
+  coming: ground(COLOUR.inFlight, 0.4, cubes),
+});
+const SMOOTH = looks(false);
+const CUBES = looks(true);
 const GHOST = new MeshBasicMaterial({ color: COLOUR.good, wireframe: true, transparent: true, opacity: 0.45 });
 
 const boxes = new Map<number, Box | null>();
@@ -36,6 +40,7 @@ export function drawChunks(
   });
   near.sort((a, b) => a.distance - b.distance);
 
+  const look = data.world.cubes ? CUBES : SMOOTH;
   let placed = 0;
   for (const [rank, { id, bounds }] of near.entries()) {
     const [, flags = 0, drawn = null, coming = null] = state.chunks.get(id) ?? [];
@@ -47,8 +52,8 @@ export function drawChunks(
       sketch.group.add(object);
       placed++;
     };
-    if (switches.on("terrain")) show(drawn, switches.on("through") ? GLASS : SOLID);
-    if (switches.on(flags & STATES.inFlight ? "inFlight" : "uploading") && coming !== drawn) show(coming, COMING);
+    if (switches.on("terrain")) show(drawn, switches.on("through") ? look.faint : look.solid);
+    if (switches.on(flags & STATES.inFlight ? "inFlight" : "uploading") && coming !== drawn) show(coming, look.coming);
     const right = reference?.chunks.get(id)?.[2] ?? null;
     if (switches.on("reference") && right !== drawn) show(right, GHOST);
 

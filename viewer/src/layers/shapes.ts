@@ -27,12 +27,36 @@ export function extent(shape: Shape, world: World): Box | null {
     case "chunk":
       return chunkBox(shape.chunk, world);
     case "box":
+    case "face":
       return box(shape.bounds);
     case "capsule":
       return around(place(shape.at), place(shape.to), shape.radius);
     case "ray":
       return around(place(shape.from), along(shape, Math.min(shape.max, MISS)), 0);
   }
+}
+
+/** The unit vector of a side such as "-z". */
+export function outward(side: string): Vector3 {
+  return new Vector3().setComponent(Math.max(0, "xyz".indexOf(side.slice(1))), side.startsWith("-") ? -1 : 1);
+}
+
+/** A crossed square with a line out of it, on a faint cube. */
+function drawFace(sketch: Sketch, pen: Pen, bounds: Box, out: Vector3): void {
+  const centre = sketch.at(bounds[0]).addScalar(0.5).addScaledVector(out, 0.5);
+  const across = new Vector3(out.y, out.z, out.x).multiplyScalar(0.5);
+  const corners = [0, 1, 2, 3].map((turn) =>
+    across
+      .clone()
+      .add(across.clone().cross(out))
+      .applyAxisAngle(out, (turn * Math.PI) / 2)
+      .add(centre),
+  );
+  const thin = { ...pen, width: Math.min(pen.width, 2) };
+  sketch.loop(pen, corners);
+  for (const first of [0, 1]) sketch.line(thin, ...corners.filter((_, nth) => nth % 2 === first));
+  sketch.line(thin, centre, centre.clone().addScaledVector(out, 0.7));
+  sketch.box({ ...pen, width: 1, opacity: 0.5 }, bounds);
 }
 
 export function drawShape(sketch: Sketch, pen: Pen, shape: Shape, world: World): void {
@@ -56,6 +80,7 @@ export function drawShape(sketch: Sketch, pen: Pen, shape: Shape, world: World):
   } else {
     const bounds = extent(shape, world);
     if (bounds && shape.kind === "point") sketch.dot(pen, sketch.at(bounds[0]));
+    else if (bounds && shape.kind === "face") drawFace(sketch, pen, bounds, outward(shape.side));
     else if (bounds) sketch.box(pen, bounds);
   }
 }

@@ -8,7 +8,7 @@ import { stateWords } from "../timeline";
 import type { Focus } from "../view";
 import { drawHex } from "./hexes";
 import type { Moment } from "./moment";
-import { along, drawShape, extent } from "./shapes";
+import { along, drawShape, extent, outward } from "./shapes";
 
 /** A mark with a place and no shape is a hit. */
 interface Mark {
@@ -44,6 +44,7 @@ function marks(fault: Fault, { data, state, reference }: Moment): Mark[] {
   const ray = shape?.kind === "ray" ? shape : state.step.ray;
   for (const [side, colour, value] of sides(fault)) {
     const at = ray && value?.kind === "hit" && value.distance !== null ? along(ray, value.distance) : null;
+    if (value?.kind === "cell") add({ kind: "box", bounds: value.bounds }, `${side}: cell ${value.cell}`, colour);
     if (at) found.push({ shape: null, bounds: [at, at], text: `${side}: ${fault[side]}`, colour });
   }
   if (shape?.kind === "chunk" && !shift(fault)) {
@@ -55,6 +56,8 @@ function marks(fault: Fault, { data, state, reference }: Moment): Mark[] {
     const actual = fault.values[1];
     if ((actual?.kind === "hit" && actual.distance === null) || found.length === 0)
       add(shape, `actual: ${fault.actual}`.slice(0, 60), COLOUR.bad);
+  } else if (shape?.kind === "face") {
+    add(shape, `the ${shape.side} face: ${fault.actual}`.slice(0, 60), COLOUR.bad);
   } else if (shape) {
     add(shape, fault.place.length > 48 ? (fault.place.split(" ")[0] ?? "") : fault.place, COLOUR.bad);
   } else if (state.step.tool) {
@@ -69,7 +72,14 @@ function marks(fault: Fault, { data, state, reference }: Moment): Mark[] {
     if (value?.kind === "chunk") add(value, `${side}: chunk ${value.chunk}`, colour);
   }
   for (const [noun, other] of fault.related) {
-    const where = other.kind === "chunk" ? other.chunk : other.kind === "point" ? other.at : "";
+    const where =
+      other.kind === "chunk"
+        ? other.chunk
+        : other.kind === "point"
+          ? other.at
+          : other.kind === "box"
+            ? other.bounds.split(" to ")[0]
+            : "";
     add(other, `${noun} ${where}`, COLOUR.lit);
   }
   return found;
@@ -94,7 +104,9 @@ export function frame(first: Box, others: Box[], origin: string): Focus {
 export function faultFocus(fault: Fault, moment: Moment): Focus | null {
   const [first, ...others] = marks(fault, moment).map(({ bounds }) => bounds);
   const focus = first && frame(first, others, moment.data.world.origin);
-  return focus ? { ...focus, at: moved(focus.at, shift(fault), -1n) } : null;
+  if (!focus) return null;
+  const at = moved(focus.at, shift(fault), -1n);
+  return fault.shape?.kind === "face" ? { at, radius: 3.5, facing: outward(fault.shape.side) } : { ...focus, at };
 }
 
 /** Away from its own step, a violation is only hinted at. */
