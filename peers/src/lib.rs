@@ -1,5 +1,6 @@
 //! Published crates as stages, through thin adapters, and what has been found in each.
 
+pub mod cubes;
 mod spatial;
 mod terrain;
 
@@ -45,5 +46,5 @@ fn waive(engine: Engine, findings: &[Finding]) -> Engine {
 
 /// Every peer.
 pub fn all() -> impl Iterator<Item = &'static Peer> {
-    terrain::PEERS.iter().chain(spatial::PEERS)
+    terrain::PEERS.iter().chain(cubes::PEERS).chain(spatial::PEERS)
 }

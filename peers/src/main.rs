@@ -23,7 +23,7 @@ fn main() -> ExitCode {
     let waives = args.first().is_some_and(|arg| arg == "--past-findings");
     let text = match args.get(usize::from(waives)).map(String::as_str) {
         Some("--list") => {
-            redig_peers::all().map(|peer| format!("{:20} {}\n", peer.name, peer.summary)).collect()
+            redig_peers::all().map(|peer| format!("{:27} {}\n", peer.name, peer.summary)).collect()
         }
         Some("bench") if !waives => return bench::main(),
         Some("--help" | "-h") => USAGE.to_owned(),

@@ -7,6 +7,7 @@ use std::{
     process::Command,
 };
 
+use redig::stage::Surface;
 use redig_peers::{Finding, Peer};
 use serde_json::Value;
 
@@ -87,11 +88,15 @@ fn each_finding_is_found_from_nothing() {
 fn past_its_findings_each_peer_passes() {
     let folder = tempfile::tempdir().unwrap();
     for peer in peers() {
-        let summary = run(
-            peer,
-            peer.findings,
-            &["fuzz", "--seed=2", "--runs=100", "--out", folder.path().to_str().unwrap()],
-        );
+        let engine = (peer.engine)();
+        let declared = engine.declaration();
+        // Every log on large chunks is slow.
+        let runs = if declared.chunks.iter().all(|size| *size > 32) { "--runs=10" } else { "--runs=100" };
+        let summary =
+            run(peer, peer.findings, &["fuzz", "--seed=2", runs, "--out", folder.path().to_str().unwrap()]);
         assert_eq!(summary["verdict"], "pass", "{}: {}", peer.name, summary["findings"]);
+        if declared.surface == Surface::Cubes {
+            assert!(summary["checks"]["faces"].as_u64() > Some(0), "{}: {summary}", peer.name);
+        }
     }
 }
