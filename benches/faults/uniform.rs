@@ -1,5 +1,5 @@
 //! The baseline: the generator that one would write first. Every kind of operation is as likely as any other, and
-//! every number is uniform in a sensible range, in the default world. The checks are the same.
+//! every number is uniform in a sensible range, in the default world or one of cubes. The checks are the same.
 
 use std::time::Instant;
 
@@ -21,6 +21,8 @@ const OPS: usize = 30;
 /// A chunk each way from the origin, so that edits meet.
 const SPAN: i64 = 16;
 
+const MATERIALS: [&str; 4] = ["stone", "dirt", "glass", AIR];
+
 struct Uniform(ChaCha8Rng);
 
 impl Uniform {
@@ -40,11 +42,20 @@ impl Uniform {
         [(); N].map(|()| low + (high - low) * self.count(1 << 53) as f64 / (1_u64 << 53) as f64)
     }
 
-    fn op(&mut self) -> Op {
+    fn log(&mut self) -> Vec<Op> {
+        let cubes = self.pick(&[false, true]);
+        let [stone, dirt, glass, _] = MATERIALS.map(Material::new);
+        let world =
+            Header::default().surface(WorldSurface::Cubes).materials(vec![stone, dirt, glass.opaque(false)]);
+        cubes.then(|| world.into()).into_iter().chain([(); OPS].map(|()| self.op(cubes))).collect()
+    }
+
+    fn op(&mut self, cubes: bool) -> Op {
         let (at, dir, sizes) =
             (self.reals(-SPAN as f64, SPAN as f64), self.reals(-1.0, 1.0), self.reals(0.0, 5.0));
         let ([strength], [falloff]) = (self.reals(-20.0, 20.0), self.reals(0.0, 3.0));
-        let (cell, mode) = (self.integers(SPAN), self.pick(&[Mode::Add, Mode::Union, Mode::Subtract]));
+        let (cell, mode) = (self.integers(SPAN), self.pick(Mode::ALL));
+        let material = self.pick(&MATERIALS);
         let region =
             Region::from(redig::space::Cell(cell)).hull(&redig::space::Cell(self.integers(SPAN)).into());
         let bounds = Aabb::new(at, [0, 1, 2].map(|axis| at[axis] + sizes[axis]));
@@ -57,7 +68,12 @@ impl Uniform {
                 let capsule = Capsule::new(at, [0, 1, 2].map(|axis| at[axis] + 5.0 * dir[axis]));
                 capsule.radius(sizes[0]).strength(strength).falloff(falloff).mode(mode).into()
             }
+            Kind::Block if cubes => Block::of(cell, material).into(),
             Kind::Block => Block::new(cell, strength > 0.0).into(),
+            Kind::Fill if cubes => Fill::new(region.min, region.max).material(material).into(),
+            Kind::Fill => Fill::new(region.min, region.max).into(),
+            Kind::Write => Op::Write(Base::new(cell, [3; 3], self.reals::<27>(-8.0, 8.0).into())),
+            Kind::Evaluate => Evaluate::new(at).into(),
             Kind::Base => Base::new(cell, [3; 3], self.reals::<27>(-8.0, 8.0).into()).into(),
             Kind::Limits => {
                 Limits::default().edits(self.count(20)).radius(sizes[0]).volume(1000.0 * sizes[1]).into()
@@ -93,8 +109,7 @@ impl Uniform {
 pub fn hunt(fault: Fault, seed: u64) -> Outcome<()> {
     let (mut uniform, began) = (Uniform(ChaCha8Rng::seed_from_u64(seed)), Instant::now());
     while began.elapsed().as_secs() < OTHER_SECONDS.into() {
-        let report =
-            Replay::default().engine(fault.engine()).run_ops("uniform", [(); OPS].map(|()| uniform.op()))?;
+        let report = Replay::default().engine(fault.engine()).run_ops("uniform", uniform.log())?;
         if report.violations.iter().any(|violation| violation.stage == fault.stage()) {
             println!("caught");
             break;

@@ -4,6 +4,6 @@
 use redig::{check::Invariant::*, generate::Kind::*};
 
 redig::fuzz_target!(fuzzer: redig_fuzz::stages::focus(
-    &[Ray, HexRay, Pick, Camera, Tile, Sphere, Box, Block, Base, Load, Settle],
+    &[Ray, HexRay, Pick, Camera, Tile, Sphere, Box, Block, Fill, Base, Load, Settle],
     &[Picking, HexPicking, Culling],
 ));
