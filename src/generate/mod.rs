@@ -13,6 +13,7 @@ mod edits;
 mod materials;
 mod mutate;
 mod op_generator;
+mod palette;
 mod play;
 mod profile;
 mod queries;
@@ -65,8 +66,13 @@ impl Default for Generator {
 
 impl Generator {
     /// Logs of a profile, each as long as its seed says: about 30 operations, or 100 of `play`.
+    ///
+    /// They keep to the default [`Declaration`], so an engine that declares nothing takes them. Cubes, materials and
+    /// the newer operations come with [`within`](Self::within), or with the profile `blocks`.
     pub fn new(profile: Profile) -> Self {
-        Self { profile, kinds: Kind::ALL.to_vec(), ops: None, declared: Declaration::everything().into() }
+        let declared =
+            if profile == Profile::Blocks { Declaration::everything() } else { Declaration::default() };
+        Self { profile, kinds: Kind::ALL.to_vec(), ops: None, declared: declared.into() }
     }
 
     pub(crate) fn profile(self, profile: Profile) -> Self {
@@ -79,7 +85,7 @@ impl Generator {
         Self { ops: Some(count), ..self }
     }
 
-    /// Keeps to these kinds of operation. An empty list changes nothing.
+    /// Keeps to these kinds of operation, among those that are declared. An empty list changes nothing.
     #[must_use]
     pub fn only(self, kinds: &[Kind]) -> Self {
         if kinds.is_empty() { self } else { Self { kinds: kinds.to_vec(), ..self } }

@@ -1,10 +1,12 @@
 //! Mutation and crossover of whole logs, for a coverage-guided fuzzer.
 
+use std::collections::BTreeSet;
+
 use super::{
     Generator, Kind, Meter, aim::bad_number, dice::Dice, op_generator::OpGenerator, style::declared_world,
 };
 use crate::{
-    log::{Edit, Encoding, Header, Number, Op, Reader, Writer},
+    log::{Edit, Encoding, Header, MaterialList, Number, Op, Reader, Writer},
     numeric::Random,
     space::Coord,
     stage::Setup,
@@ -48,6 +50,24 @@ impl Body {
         self.setup = setup;
     }
 
+    /// A game's whole palette can leave no room for operations. Then it keeps the first and those that are named.
+    fn world(&self, max_len: usize) -> Header {
+        let mut world = self.setup.header().clone();
+        if let Some(materials) = &mut world.materials
+            && postcard::to_stdvec(materials).is_ok_and(|bytes| bytes.len() > max_len / 2)
+        {
+            let mut named = BTreeSet::from([materials[0].name.clone()]);
+            for op in &self.ops {
+                named.extend(op.edit().and_then(|edit| edit.material()).map(|name| name.to_string()));
+                if let Op::Base(samples) | Op::Write(samples) = op {
+                    named.extend(samples.material.iter().flat_map(MaterialList::names).map(str::to_owned));
+                }
+            }
+            materials.retain(|material| named.contains(&material.name));
+        }
+        world
+    }
+
     /// Leaves out what passes a limit, and what the generator would not make.
     fn encode(&self, generator: &Generator, max_len: usize) -> Vec<u8> {
         let mut writer = Writer::new(Vec::new(), Encoding::Binary).expect("memory takes a header");
@@ -59,7 +79,7 @@ impl Body {
             spent += if fits { meter.add(op) } else { 0.0 };
             fits
         });
-        for op in [&self.setup.header().clone().into()].into_iter().chain(affordable.take(MAX_OPS)) {
+        for op in [&self.world(max_len).into()].into_iter().chain(affordable.take(MAX_OPS)) {
             // What no reader would take, such as a material that this world lacks, is refused here, with nothing written.
             if writer.write(op).is_ok() && writer.output().len() <= max_len {
                 kept = writer.output().len();

@@ -15,7 +15,7 @@ use super::{Generator, Kind, Profile, dice::Dice, op_generator::OpGenerator};
 use crate::{
     log::{Header, Op},
     numeric::Random,
-    stage::Setup,
+    stage::{Declaration, Setup},
 };
 
 /// A smaller seed is no simpler.
@@ -48,9 +48,11 @@ pub fn world(profile: Profile) -> impl Strategy<Value = Header> + Clone {
 /// Single operations of one kind, aimed at a world's origin, borders and hexes.
 pub fn op(setup: &Setup, kind: Kind) -> impl Strategy<Value = Op> + Clone + use<> {
     let setup = setup.clone();
+    let plain = Declaration::default().ops(&[kind]);
+    let declared = if setup.header().has_materials() { Declaration::everything() } else { plain };
+    let generator = Generator::default().within(&declared).only(&[kind]);
     seeds().prop_map(move |seed| {
         let dice = &mut Dice(&mut Random::new(seed));
-        OpGenerator::new(setup.clone(), Generator::default().only(&[kind]).style(Profile::Swarm, dice), dice)
-            .op(kind, dice)
+        OpGenerator::new(setup.clone(), generator.style(Profile::Swarm, dice), dice).op(kind, dice)
     })
 }

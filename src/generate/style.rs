@@ -9,7 +9,7 @@ use super::{
     Kind, Profile,
     crowd::{Crowd, is_about_boxes},
     dice::Dice,
-    materials,
+    palette::palette,
 };
 use crate::{
     log::{Header, Mode, Terrain, WorldSurface},
@@ -164,7 +164,7 @@ impl Style {
             .inset(dice.weighted(&[(0.0, 8), (0.25, 3), (0.1, 2), (0.5, 2), (0.999, 1)]));
         world.surface = self.cubes.then_some(WorldSurface::Cubes);
         if self.declared.any_material && dice.under(8) >= if self.cubes { 1 } else { 6 } {
-            world.materials = Some(materials::palette(dice));
+            world.materials = Some(palette(dice));
         }
         let world = declared_world(world, &self.declared, dice);
         Header { autoload: world.autoload && world.chunk <= 32, ..world }

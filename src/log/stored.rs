@@ -85,7 +85,8 @@ mod tests {
             assert_eq!(fields::<LaterBlock>(&longer).unwrap().material.unwrap(), "sand");
             assert_eq!(fields(&body[1..]), Some(lacking));
             assert_eq!(fields::<LaterBlock>(&longer[..longer.len() - 1]), None);
-            assert_eq!(variant::<Op>("block", &longer), None, "this version is too old for that");
+            let lit = [&longer[..], b"\x01\x0f"].concat();
+            assert_eq!(variant::<Op>("block", &lit), None, "this version is too old for that");
         }
     }
 

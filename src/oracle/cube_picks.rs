@@ -209,7 +209,9 @@ impl Picks<'_> {
         // A sweep's doubt is that at the far end of a chunk.
         let doubt = self.scene.doubt(low.length() + 128.0);
         let (enter, exit) = crossing(&self.ray.max(self.ray.max + doubt), low, high, doubt)?;
-        (enter <= self.stop + doubt).then_some((enter - doubt, exit.min(self.stop) + doubt))
+        // The margin has already made room for the slack along the ray.
+        let rounding = rays::tolerance(exit);
+        (enter <= self.stop + doubt).then_some((enter - rounding, exit.min(self.stop + doubt) + rounding))
     }
 
     /// The pick that a ray without doubt has, for a message.
@@ -240,8 +242,13 @@ impl Picks<'_> {
         let distance = answer.distance.or(to_point.map(DVec3::length));
         let (max, doubt) = (self.ray.max, self.scene.doubt(distance.unwrap_or(0.0)));
         let is_in_sight = self.stop < self.horizon || self.horizon > max;
+        // No point of a cube lies further along the ray than its centre, plus 1.
+        let farthest = |cell: Cell| (offset(&self.ray, cell) + 0.5).dot(self.ray.dir.into()) + 1.0;
         let wrong_if_in_sight = |code: Code, field: &'static str| {
-            if is_in_sight || distance.is_some() {
+            if is_in_sight
+                || distance.is_some()
+                || answer.cell.is_some_and(|cell| farthest(cell) < self.horizon)
+            {
                 Verdict::Wrong(code, field)
             } else {
                 Verdict::Unjudged(OUT_OF_SIGHT)

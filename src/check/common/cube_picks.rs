@@ -28,10 +28,9 @@ pub(crate) fn judge(scene: &Scene<'_>, ray: &Ray, answer: &Answer) -> Result<Opt
 }
 
 pub(crate) fn wrong(code: Code, field: &'static str, ray: &Ray, right: &Answer, actual: &Answer) -> Finding {
-    let distance =
-        |answer: &Answer| answer.distance.map(Some).or((answer.hit == Some(false)).then_some(None));
+    let shown = if matches!(field, "cell" | "before") { field } else { "hit" };
     Finding::new(code, Place::Ray(*ray), in_words(right), in_words(actual))
-        .values([right, actual].map(|answer| distance(answer).map(Value::Hit)))
+        .values([right, actual].map(|answer| Value::of(answer, shown)))
         .evidence(|evidence| (evidence.field, evidence.sample) = (Some(field), right.cell))
 }
 

@@ -14,7 +14,10 @@
 use std::borrow::Cow;
 
 use super::claims::{Allowed, Larger, Subject, mismatch};
-use crate::check::{Seen, prelude::*};
+use crate::{
+    check::{Seen, prelude::*},
+    oracle::cube_picks::Scene,
+};
 
 #[derive(Default)]
 pub(crate) struct Expect {
@@ -97,15 +100,9 @@ fn without_free_lists<'a>(claim: &'a Answer, saw: bool, cx: &mut Context<'_>) ->
     any_left.then_some(Cow::Owned(rest))
 }
 
-/// Whether two picks of cubes that differ are both right, or why that cannot be told.
-fn are_both_right(
-    ray: &Ray,
-    claim: &Answer,
-    answer: &Answer,
-    cx: &Context<'_>,
-) -> Result<bool, &'static str> {
-    let scene = cube_picks::loaded(cx.setup, cx.state, claim.within.unwrap_or(0.01) + cx.slack());
-    let verdicts = [claim, answer].map(|pick| cube_picks::judge(&scene, ray, pick));
+/// Whether picks of cubes that differ are all right, or why that cannot be told.
+fn are_right(scene: &Scene<'_>, ray: &Ray, picks: &[&Answer]) -> Result<bool, &'static str> {
+    let verdicts = Vec::from_iter(picks.iter().map(|pick| cube_picks::judge(scene, ray, pick)));
     if verdicts.iter().any(|verdict| matches!(verdict, Ok(Some(_)))) {
         return Ok(false);
     }
@@ -132,21 +129,25 @@ fn judge(
         slack: if subject.drawn { cx.slack() } else { cx.declared().tolerance.density },
     };
     let Some((field, claimed, answered)) = mismatch(claim, subject, allowed, cx) else { return Ok(None) };
-    if let Some(ray) = subject.at_cubes.filter(|_| allowed.ties && !["refused", "hex"].contains(&field))
-        && are_both_right(&ray, claim, &subject.answer, cx)?
-    {
+    if let Some(ray) = subject.at_cubes.filter(|_| allowed.ties && !["refused", "hex"].contains(&field)) {
+        let room = claim.within.unwrap_or(0.01) + cx.slack();
+        let scene = if saw || cx.engine.whole.is_some() { cube_picks::loaded } else { cube_picks::drawn };
+        let scene = scene(cx.setup, cx.state, room);
+        // A `saw` is judged only on the reference, whose own pick is left to `picking`.
+        if saw && are_right(&scene, &ray, &[claim])? {
+            return Ok(None);
+        }
         // An `expect` says which of them it wants, so it has not held either.
-        return if saw { Ok(None) } else { Err("`expect` lines that name another of several right picks") };
+        if !saw && are_right(&scene, &ray, &[claim, &subject.answer])? {
+            return Err("`expect` lines that name another of several right picks");
+        }
     }
     let Subject { name, line, place, answer, .. } = subject;
-    let value = |answer: &Answer| match field {
-        "distance" => Some(Value::Hit(answer.distance)),
-        "hit" => answer.distance.map(Some).or((answer.hit == Some(false)).then_some(None)).map(Value::Hit),
-        "hex" => answer.hex.map(Value::Hex),
-        _ => None,
-    };
+    let value = |answer: &Answer| Value::of(answer, field);
     let finding = if saw {
-        let message = format!("the recording engine left the right `{field}` at the `{name}` of line {line}");
+        let message = format!(
+            "the recording disagreed with the reference in `{field}`, at the `{name}` of line {line}"
+        );
         let finding = Finding::new(Code::ExpectSaw, place.clone(), answered, claimed);
         finding.message(message).values([answer, claim].map(value))
     } else {

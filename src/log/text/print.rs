@@ -5,13 +5,16 @@ use std::{collections::BTreeMap, io};
 use super::{
     Decoder, parse,
     source::Source,
-    spaced::spaced,
+    spaced::Spaced,
     tree::{Kind, Node},
 };
 use crate::log::{Op, decoded::Decoded};
 
 /// Finding the defaults reads a line again for each field, and nobody reads one that is longer than this.
 const MAX_TERSE_BYTES: usize = 64 << 10;
+
+/// Longer lists of materials are stored terrain, an eighth of which would be spaces.
+const MAX_SPACED_SAMPLES: usize = 1000;
 
 /// No name can hold one of these, since its quotes would be escaped.
 const MATERIAL_DEFAULTS: [&str; 4] =
@@ -20,9 +23,10 @@ const MATERIAL_DEFAULTS: [&str; 4] =
 /// With its newline. If `terse`, without the fields that have their defaults, and with `3` for `3.0`.
 pub(in crate::log) fn line(op: &Op, terse: bool) -> io::Result<Vec<u8>> {
     let mut bytes = if let Op::Base(samples) | Op::Write(samples) = op {
-        spaced(&BTreeMap::from([(op.name(), samples.in_runs())]), terse)?
+        let tight = samples.material.as_ref().is_some_and(|list| list.len() > MAX_SPACED_SAMPLES);
+        Spaced { terse, tight }.print(&BTreeMap::from([(op.name(), samples.in_runs())]))?
     } else {
-        spaced(op, terse)?
+        Spaced { terse, tight: false }.print(op)?
     };
     if terse
         && bytes.len() <= MAX_TERSE_BYTES

@@ -5,15 +5,20 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-/// If `terse`, with `3` for `3.0`.
-pub(super) fn spaced(value: &impl Serialize, terse: bool) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    value.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, Spaced { terse }))?;
-    Ok(bytes)
+#[derive(Clone, Copy)]
+pub(super) struct Spaced {
+    /// With `3` for `3.0`.
+    pub terse: bool,
+    /// With no space between the items of a list.
+    pub tight: bool,
 }
 
-struct Spaced {
-    terse: bool,
+impl Spaced {
+    pub(super) fn print(self, value: &impl Serialize) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        value.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, self))?;
+        Ok(bytes)
+    }
 }
 
 impl Formatter for Spaced {
@@ -27,11 +32,15 @@ impl Formatter for Spaced {
     }
 
     fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        out.write_all(if first { b"" } else { b", " })
+        if self.tight {
+            serde_json::ser::CompactFormatter.begin_array_value(out, first)
+        } else {
+            self.begin_object_key(out, first)
+        }
     }
 
     fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        self.begin_array_value(out, first)
+        out.write_all(if first { b"" } else { b", " })
     }
 
     fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::spaced::spaced;
+use super::spaced::Spaced;
 use crate::space::cast;
 
 /// A value or a key. The tokens of a list's or an object's contents follow its own.
@@ -72,7 +72,7 @@ impl<'a> Node<'a> {
 
     /// Strict JSON on one line.
     pub(super) fn compact(self) -> String {
-        let mut json = spaced(&self, false).expect("memory takes any write");
+        let mut json = Spaced { terse: false, tight: false }.print(&self).expect("memory takes any write");
         json.shrink_to_fit();
         String::from_utf8(json).expect("JSON is UTF-8")
     }
