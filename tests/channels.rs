@@ -177,9 +177,9 @@ fn each_slip_is_blamed_on_its_stage() {
         (Slip::ReopenForgets, Invariant::RoundTrip, Stage::Diff, "round-trip.reopen"),
         (Slip::CountsEdits, Invariant::OrderIndependence, Stage::Diff, "order-independence.sample"),
         (Slip::ShortList, Invariant::NoCrash, Stage::Diff, "values of `wet` for"),
-        (Slip::MarksDensityAlone, Invariant::Freshness, Stage::Mark, "freshness.stale"),
+        (Slip::MarksDensityAlone, Invariant::Marking, Stage::Mark, "marking.attributes"),
         (Slip::ShortAttribute, Invariant::Seams, Stage::Mesh, "seams.attribute-count"),
-        (Slip::PoolDrops, Invariant::Pool, Stage::Pool, "pool.early"),
+        (Slip::PoolDrops, Invariant::Pool, Stage::Pool, "pool.attributes"),
     ] {
         blames(&replay(engine(slip), LOG), invariant, stage, code);
     }

@@ -11,7 +11,7 @@ use redig::{
     fault::Fault,
     generate::{Generator, Mutator, Profile},
     harness::{self, Fuzzer},
-    log::{Custom, Edit, Encoding, Kind, Limits, Mode, Op, Ray, Refusal, Terrain},
+    log::{Custom, Edit, Encoding, Kind, Limits, Material, Mode, Op, Ray, Refusal, Terrain},
     pipeline::{bvh::Bvh, diff::DiffLayer, mark::ExactMarker, pick},
     replay::{Error, ErrorKind, Replay, Report},
     report,
@@ -387,4 +387,26 @@ fn an_engine_that_declares_no_ops_is_sent_those_of_the_first_release() {
     for declared in [&Declaration::default(), &silent, swapped.declaration()] {
         assert_eq!(serde_json::json!(declared.ops), serde_json::json!(Vec::from_iter(first.split(' '))));
     }
+}
+
+#[test]
+fn cubes_and_materials_go_only_to_an_engine_that_declares_them() {
+    let cubes = Declaration::default().surface(Surface::Cubes);
+    let known = cubes.clone().materials(&[Material::new("stone"), Material::new("glass").opaque(false)]);
+    let world =
+        |materials: &str| format!(r#"{{"world": {{"surface": "cubes", "materials": [{materials}]}}}}"#);
+    let both = r#"{"name": "stone"}, {"name": "glass", "opaque": false}"#;
+    for (declared, log, needs) in [
+        (&Declaration::default(), r#"{"world": {"surface": "cubes"}}"#.to_owned(), "cubes"),
+        (&cubes, r#""cull""#.to_owned(), "smooth"),
+        (&cubes, world(both), "material"),
+        (&known, world(r#"{"name": "sand"}"#), "sand"),
+        (&known, world(r#"{"name": "stone"}, {"name": "glass"}"#), "glass"),
+        (&known, world(both) + r#"{"fill": {"min": [0, 0, 0], "max": [1, 1, 1]}}"#, "the operation `fill`"),
+        (&known, world(both) + r#"{"sphere": {"at": [0, 0, 0], "mode": "paint"}}"#, r#"the mode "paint""#),
+    ] {
+        let error = try_replay(&Engine::reference().declare(declared.clone()), &log).unwrap_err();
+        assert!(error.to_string().contains(needs), "{log}: {error}");
+    }
+    assert!(replay(&Engine::reference().declare(known), &world(both)).passed());
 }

@@ -62,9 +62,9 @@ fn every_truncation_and_changed_byte_of_a_save_is_refused() {
             assert_eq!(DiffLayer::load(&changed).unwrap_err(), expected);
         }
     }
-    let mut newer = [&SAVED[..8], &[2, 0, 0, 0]].concat();
+    let mut newer = [&SAVED[..8], &[3, 0, 0, 0]].concat();
     newer.extend(crc32fast::hash(&newer).to_le_bytes());
-    assert_eq!(DiffLayer::load(&newer).unwrap_err(), LoadError::Newer(2));
+    assert_eq!(DiffLayer::load(&newer).unwrap_err(), LoadError::Newer(3));
 }
 
 #[test]

@@ -77,3 +77,131 @@ fn a_field_with_a_channel() {
         fails(&format!("wet.py {mistake}"), "--runs=40", invariant);
     }
 }
+
+/// Each mistake, and the code of the first finding.
+#[track_caller]
+fn mistakes(engine: &str, flags: &str, all: &[(&str, &str)]) {
+    for (mistake, code) in all {
+        let summary = campaign(&format!("{engine} {mistake}"), flags);
+        assert_eq!(summary["findings"][0]["code"], *code, "{engine} {mistake}");
+    }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn meshers_of_cubes() {
+    let flags = "--profile=blocks --ops=10 --runs=25";
+    for choices in [
+        "greedy normals palette",
+        "fan shared shuffled upper inner-glass",
+        "t-junctions ao lower slabs halo-2",
+        "other-diagonal halo-0 one-material",
+        "greedy hidden",
+    ] {
+        passes(&format!("cube_mesher.py {choices}"), flags, &["faces", "marking", "freshness"]);
+    }
+    mistakes(
+        "cube_mesher.py",
+        "--profile=blocks --ops=10 --runs=200",
+        &[
+            ("draws-nothing", "faces.missing"),
+            ("twin-missing", "faces.doubled"),
+            ("bow-tie", "faces.doubled"),
+            ("half-covered", "faces.missing"),
+            ("off-by-one", "faces.missing"),
+            ("centred", "faces.outside"),
+            ("wrong-material", "faces.material"),
+            ("reversed-normals", "faces.normal"),
+            ("clockwise", "faces.inside-out"),
+            ("back-faces", "faces.forbidden"),
+            ("glass-hides", "faces.missing"),
+            ("greedy merges-materials", "faces.material"),
+            ("border-twice", "faces.doubled"),
+            ("border-never", "faces.missing"),
+            ("tall-plants", "faces.outside"),
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn pickers_of_cubes() {
+    for choices in ["", "below short", "f32 past-plants", "boxes", "open-boxes"] {
+        passes(&format!("cube_picker.py {choices}"), "--runs=100", &["picking"]);
+    }
+    mistakes(
+        "cube_picker.py",
+        "--runs=1000",
+        &[
+            ("never-hits", "picking.missed"),
+            ("truncates", "picking.cell"),
+            ("no-length", "picking.off-surface"),
+            ("ignores-max", "picking.length"),
+            ("through-glass", "picking.missed"),
+            ("stops-at-water", "picking.off-surface"),
+            ("diagonal-steps", "picking.face"),
+            ("before-is-cell", "picking.face"),
+            ("before-is-behind", "picking.face"),
+            ("cell-is-before", "picking.cell"),
+            ("to-centre", "picking.missed"),
+            ("no-before", "picking.face"),
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn markers_of_cubes() {
+    for choices in ["marker", "marker six"] {
+        passes(&format!("cube_field.py {choices}"), "--runs=50", &["marking"]);
+    }
+    let all = ["undeclared-six", "own-chunk", "solid-only"].map(|mistake| (mistake, "marking.mesh"));
+    mistakes("cube_field.py marker", "--runs=200", &all);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn fields_with_materials() {
+    for choices in ["field", "field one-material", "field smooth"] {
+        passes(&format!("cube_field.py {choices}"), "--ops=15 --runs=15", &["field", "round-trip"]);
+    }
+    mistakes(
+        "cube_field.py field",
+        "--checks=field,round-trip --ops=15 --runs=500",
+        &[
+            ("fill-stops-short", "field.sample"),
+            ("paint-skips-air", "field.material"),
+            ("air-forgets", "field.material"),
+            ("undo-keeps-paint", "round-trip.undo"),
+            ("reopen-sorts-names", "round-trip.reopen"),
+            ("base-on-top", "field.sample"),
+            ("write-z-fastest", "field.sample"),
+            ("blends-cubes", "field.evaluate"),
+            ("hides-materials", "field.material"),
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_whole_engine_of_cubes() {
+    for choices in ["", "unloaded terse slabs"] {
+        passes(&format!("cube_whole.py {choices}"), "--runs=100", &["field", "picking"]);
+    }
+    mistakes(
+        "cube_whole.py",
+        "--runs=500",
+        &[
+            ("fill-stops-short", "picking.missed"),
+            ("block-keeps-material", "field.material"),
+            ("ground-too-low", "field.solid"),
+            ("ray-ignores-edits", "picking.missed"),
+            ("through-glass", "picking.missed"),
+            ("normal-inward", "picking.face"),
+            ("before-is-above", "picking.face"),
+            ("hits-first-material", "picking.material"),
+            ("point-is-centre", "picking.point"),
+            ("chunk-truncates", "picking.point"),
+        ],
+    );
+}

@@ -11,11 +11,11 @@ use redig::{
     log::{Encoding, Op},
     replay::Replay,
     report,
-    stage::Declaration,
+    stage::{Declaration, Engine},
 };
 
 fn log(generator: &Generator, seed: u64) -> Vec<Op> {
-    generator.log(seed).collect()
+    generator.clone().within(Engine::reference().declaration()).log(seed).collect()
 }
 
 fn kinds(ops: &[Op]) -> BTreeSet<Kind> {
@@ -36,11 +36,12 @@ fn the_default_profile_reaches_every_situation() {
 #[test]
 fn each_profile_soon_reaches_what_it_is_for() {
     use Situation::*;
-    let aims: [(Profile, &[Situation]); 4] = [
+    let aims: [(Profile, &[Situation]); 5] = [
         (Profile::Borders, &[BlockOnBorder, BlockOnCorner, RayInChunkFace, RayOnGridLine, ExactZero]),
         (Profile::Extremes, &[Invalid, TooLarge, OutOfWorld, WholeRange, Near2p53, NearMin, NearMax]),
         (Profile::Backlog, &[CameraOverBacklog, OvertakenJob, DirtyInFlight, ZeroChunkBudget]),
         (Profile::Hex, &[HexCorner, HexSide, HexPlant, HexGap]),
+        (Profile::Blocks, &[GlassBesideGlass, FirstCube, FullChunk, CubeBelowZero, PaintAlone, CubeEdge]),
     ];
     for (profile, aims) in aims {
         let missed = missed(profile, 60);
@@ -129,13 +130,26 @@ fn a_player_digs_and_picks_on_16_cell_chunks_and_is_never_refused() {
     assert!(report.stats.applied > 150 && report.stats.refused == 0 && hits.count() > 10);
 }
 
+/// A program may hand these to its engine without a word of what that declares.
+#[test]
+fn an_engine_that_declares_nothing_takes_the_logs_of_a_plain_generator() {
+    let engine = Engine::reference().declare(Declaration::default());
+    for seed in 0..100 {
+        let replayed = Replay::default()
+            .engine(engine.clone())
+            .checks(&[])
+            .run_ops("log", Generator::default().log(seed));
+        assert!(replayed.is_ok(), "{seed}: {}", replayed.unwrap_err());
+    }
+}
+
 /// Pinned so that a platform on which a seed gives another log shows up. A change of the generator changes it too.
 #[test]
 fn a_seed_gives_the_same_log_everywhere() {
     let logs = Profile::ALL
         .iter()
         .flat_map(|profile| (0..40).map(|seed| print(&log(&Generator::new(*profile), seed))));
-    assert_eq!(crc32fast::hash(logs.collect::<String>().as_bytes()), 495_568_169);
+    assert_eq!(crc32fast::hash(logs.collect::<String>().as_bytes()), 856_396_843);
 }
 
 #[test]

@@ -31,14 +31,16 @@ fn node_changes_become_blocks_in_order_on_the_nodes_that_stood() {
     ));
     let before = fs::read(folder.path().join("rollback.sqlite")).unwrap();
     let expected = parse(
-        r#"{"world": {"terrain": "empty"}} {"base": {"min": [-3, 9, 30000], "size": [1, 1, 1], "density": [8]}}
-        {"block": {"cell": [-3, 9, 30000], "solid": false}} {"block": {"cell": [0, -1, 0], "solid": true}} "frame"
-        {"block": {"cell": [-3, 9, 30000], "solid": true}} "settle""#,
+        r#"{"world": {"terrain": "empty", "surface": "cubes", "materials": [{"name": "default:sign"}, {"name": "default:stone"}]}}
+        {"base": {"min": [-3, 9, 30000], "size": [1, 1, 1], "material": ["default:stone"]}}
+        {"block": {"cell": [-3, 9, 30000], "material": "air"}} {"block": {"cell": [0, -1, 0], "material": "default:stone"}}
+        "frame" {"block": {"cell": [-3, 9, 30000], "material": "default:sign"}} "settle""#,
     );
     for name in ["server.jsonl", "server.redig"] {
         let imported = run(&folder, &format!("import luanti rollback.sqlite -o {name}"));
-        let counts =
-            format!("{name}: 3 block edits, on 1 node that stood before\n  0 more block edits inferred");
+        let counts = format!(
+            "{name}: 3 block edits, on 1 node that stood before, of 2 materials\n  0 more block edits inferred"
+        );
         assert!(imported.out.starts_with(&counts), "{}{}", imported.out, imported.err);
         let bytes = fs::read(folder.path().join(name)).unwrap();
         let mut ops = parse(&bytes);
@@ -52,14 +54,14 @@ fn node_changes_become_blocks_in_order_on_the_nodes_that_stood() {
 
 #[test]
 fn a_change_that_the_server_did_not_record_is_inferred() {
-    // One node is dug twice and another placed twice. A sign where stone was is no change of the terrain.
+    // One node is dug twice. Another is placed twice, and is a sign by the time that it is dug.
     let folder = world(&format!(
         "{TABLES} INSERT INTO action VALUES
             (1, 1, 0, 1, 0, 0, 0, 1, 7, ''), (2, 1, 0, 1, 5, 0, 0, 7, 1, ''), (3, 1, 0, 1, 0, 0, 0, 1, 7, ''),
             (4, 1, 0, 1, 5, 0, 0, 7, 1, ''), (5, 1, 0, 1, 5, 0, 0, 2, 7, '')"
     ));
     let imported = run(&folder, "import luanti rollback.sqlite -o log.jsonl");
-    assert!(imported.out.contains("5 block edits") && imported.out.contains("2 more block edits inferred"));
+    assert!(imported.out.contains("5 block edits") && imported.out.contains("3 more block edits inferred"));
     let blocks =
         parse(fs::read(folder.path().join("log.jsonl")).unwrap()).into_iter().filter_map(|op| match op {
             Op::Block(block) => Some((block.cell.0[0], block.solid)),
@@ -67,7 +69,32 @@ fn a_change_that_the_server_did_not_record_is_inferred() {
         });
     assert_eq!(
         Vec::from_iter(blocks),
-        [(0, false), (5, true), (0, true), (0, false), (5, false), (5, true), (5, false)]
+        [(0, false), (5, true), (0, true), (0, false), (5, false), (5, true), (5, true), (5, false)]
+    );
+}
+
+#[test]
+fn flags_name_the_nodes_that_are_see_through_or_no_cubes() {
+    let folder = world(&format!(
+        "{TABLES} INSERT INTO node VALUES (3, 'default:glass'), (4, 'xpanes:glass');
+        INSERT INTO action VALUES (1, 1, 0, 1, 0, 0, 0, 1, 2, ''), (2, 1, 0, 1, 1, 0, 0, 3, 4, '')"
+    ));
+    let import = |flags: &str| run(&folder, &format!("import luanti rollback.sqlite -o log.jsonl {flags}"));
+    let mistyped = import("--no-cube default:sing");
+    assert!(mistyped.status == 2 && mistyped.err.contains("did you mean `default:sign`"), "{}", mistyped.err);
+    assert!(!folder.path().join("log.jsonl").exists());
+
+    assert_eq!(import("--see-through *:glass --no-cube default:sign,xpanes:glass").status, 0);
+    let Op::World(world) = &parse(fs::read(folder.path().join("log.jsonl")).unwrap())[0] else { panic!() };
+    let materials = world.materials.iter().flatten().map(|own| (&*own.name, own.opaque, own.cube));
+    assert_eq!(
+        Vec::from_iter(materials),
+        [
+            ("default:glass", false, true),
+            ("default:sign", false, false),
+            ("default:stone", true, true),
+            ("xpanes:glass", false, false)
+        ]
     );
 }
 

@@ -7,10 +7,12 @@ use std::{collections::BTreeSet, fs, path::PathBuf};
 use common::{decoders, encode, parse, root, seeded};
 use proptest::prelude::*;
 use redig::{
-    generate::{Generator, Kind, Mutator},
-    log::{Encoding, Op, Reader},
+    check::Invariant,
+    generate::{Generator, Kind, Mutator, Profile},
+    log::{Encoding, Material, Op, Reader},
     replay::Replay,
     report,
+    stage::{Declaration, Surface},
 };
 
 fn binary(text: &str) -> Vec<u8> {
@@ -33,6 +35,37 @@ fn a_long_line_of_mutants_are_all_logs_within_their_size_and_kinds() {
         family.push(child);
     }
     assert!(BTreeSet::from_iter(&family).len() > 2000);
+}
+
+#[test]
+fn mutants_of_cubes_name_only_their_world_s_materials_and_pass() {
+    let (mutator, mut family) = (Mutator::new(Generator::new(Profile::Blocks)), vec![Vec::new()]);
+    let mut judged = 0;
+    for seed in 0..400 {
+        let parent = &family[family.len() - 1];
+        let child = match seed % 3 {
+            2 => mutator.cross(parent, &family[seed / 2], 8192, seed as u64),
+            _ => mutator.mutate(parent, 8192, seed as u64),
+        };
+        let found = Replay::default().checks(&[Invariant::Faces]).run_ops("mutant", parse(&child)).unwrap();
+        assert!(found.passed(), "{}", report::brief(&found));
+        judged += usize::from(found.checks[&Invariant::Faces].runs > 0);
+        family.push(child);
+    }
+    assert!(judged > 200, "{judged}");
+}
+
+#[test]
+fn a_palette_that_is_larger_than_an_input_leaves_room_for_operations() {
+    let palette = Vec::from_iter((0..4096).map(|number| Material::new(&format!("game:block_{number}"))));
+    let declared = Declaration::default().surface(Surface::Cubes).materials(&palette);
+    let (mutator, mut log) = (Mutator::new(Generator::new(Profile::Blocks).within(&declared)), Vec::new());
+    let mut named = BTreeSet::new();
+    for seed in 0..30 {
+        log = mutator.mutate(&log, 4096, seed);
+        named.extend(parse(&log).iter().filter_map(|op| op.edit()?.material()));
+    }
+    assert!(named.len() > 5, "{named:?}");
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod common;
 use common::{logs::*, print, seeded};
 use proptest::test_runner::{TestCaseError, TestRunner};
 use redig::{
-    Kind,
+    Engine, Kind,
     check::Invariant::{self, *},
     generate::Profile,
     pipeline::LimitError,
@@ -17,7 +17,13 @@ use redig::{
 /// The logs have edits beside `kinds`. Also fails if one of `checks` never found anything to judge.
 fn holds(cases: u32, profile: Profile, kinds: &[Kind], checks: &[Invariant]) {
     let idle = std::cell::RefCell::new(checks.to_vec());
-    let logs = log(&[profile, Profile::Swarm, Profile::Extremes], &[EDITS, kinds].concat(), 32);
+    let kinds = [EDITS, &[Kind::Fill, Kind::Write], kinds].concat();
+    let logs = log_within(
+        Engine::reference().declaration(),
+        &[profile, Profile::Swarm, Profile::Extremes],
+        &kinds,
+        32,
+    );
     let outcome = TestRunner::new(seeded(cases)).run(&logs, |ops| {
         let report = match Replay::default().checks(checks).run_ops("log", ops.clone()) {
             // A ray of any length between tiles at both ends of the world.
@@ -40,7 +46,16 @@ fn holds(cases: u32, profile: Profile, kinds: &[Kind], checks: &[Invariant]) {
 
 #[test]
 fn diff_layer() {
-    let kinds = [Kind::Base, Kind::Limits, Kind::Undo, Kind::Clear, Kind::Reopen, Kind::Unload, Kind::Probe];
+    let kinds = [
+        Kind::Base,
+        Kind::Limits,
+        Kind::Undo,
+        Kind::Clear,
+        Kind::Reopen,
+        Kind::Unload,
+        Kind::Probe,
+        Kind::Evaluate,
+    ];
     holds(100, Profile::Swarm, &kinds, &[Field, Refusal, RoundTrip, ExtremeRegions]);
 }
 
@@ -64,6 +79,13 @@ fn drain() {
 #[test]
 fn mesher() {
     holds(100, Profile::Borders, &[Kind::Base, Kind::Load, Kind::Settle], &[Seams]);
+}
+
+#[test]
+fn cubes() {
+    let kinds =
+        [Kind::Base, Kind::Load, Kind::Unload, Kind::Undo, Kind::Settle, Kind::Ray, Kind::Camera, Kind::Pick];
+    holds(150, Profile::Blocks, &kinds, &[Faces, Marking, Picking, Freshness]);
 }
 
 #[test]

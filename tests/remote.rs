@@ -288,3 +288,15 @@ fn an_engine_that_tests_nothing_does_not_pass() {
     assert!(huge.status == 2 && huge.err.contains("nothing was tested"), "{}", huge.err);
     assert_eq!(redig(folder.path(), &["diff", "-", "--engine", &answering("whole", "{}")], WALK).status, 2);
 }
+
+#[test]
+fn cubes_pass_a_campaign_through_the_protocol_in_stages_and_whole() {
+    for (flags, checks) in
+        [("", &["field", "marking", "faces", "picking"][..]), ("--whole", &["field", "picking"])]
+    {
+        let args = ["fuzz", "--json", "--seed=1", "--runs=30", "--profile=blocks", "--engine", &serve(flags)];
+        let summary = redig(tempdir().unwrap().path(), &args, b"").json().remove(0);
+        assert_eq!(summary["verdict"], "pass", "{summary}");
+        assert!(checks.iter().all(|check| summary["checks"][check].as_u64() > Some(0)), "{summary}");
+    }
+}

@@ -195,7 +195,7 @@ fn a_gzip_bomb_and_an_operation_of_too_many_values_are_refused() {
     assert!(read(format!("{crowd}\n").as_bytes()).1.unwrap().message().contains("may hold 4194304 values"));
     let base = Op::from(Base::new([0; 3], [1 << 22, 1, 1], vec![0.0; 1 << 22]));
     let refused = Writer::new(Vec::new(), Encoding::Text).unwrap().write(&base).unwrap_err();
-    assert!(refused.to_string().contains("densities"), "{refused}");
+    assert!(refused.to_string().contains("may hold 4194240 samples"), "{refused}");
 }
 
 #[cfg(target_os = "linux")]

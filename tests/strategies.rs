@@ -18,7 +18,7 @@ use redig::{
     log::Op,
     replay::Replay,
     report,
-    stage::Setup,
+    stage::{Declaration, Setup},
 };
 
 #[test]
@@ -30,7 +30,7 @@ fn any_bytes_are_a_log_that_the_reference_passes() {
         let found = Replay::default().run_ops("bytes", ops.clone()).unwrap();
         prop_assert!(found.passed(), "{}{}", report::brief(&found), print(&ops));
     });
-    assert_eq!(Vec::from_iter(seen.take()), Kind::ALL);
+    assert_eq!(Vec::from_iter(seen.take()), Declaration::default().ops);
 }
 
 #[test]

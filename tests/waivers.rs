@@ -11,7 +11,7 @@ use redig::{
     replay::{Replay, Report},
     report,
     space::Chunk,
-    stage::{Declaration, Engine, Mesh, Mesher, Samples, Stage},
+    stage::{Engine, Mesh, Mesher, Samples, Stage},
 };
 
 const FAR_PROBE: &str = r#"{"probe": {"cell": [5000, 0, 0]}} {"expect": {"density": 7}}"#;
@@ -19,7 +19,8 @@ const FAR_RAY: &str = r#"{"ray": {"from": [5000, 9, 0], "dir": [0, -1, 0]}} {"ex
 
 fn faulty(name: &str, waived: &[Invariant]) -> Engine {
     let engine = name.parse::<Fault>().unwrap().engine();
-    engine.declare(waived.iter().fold(Declaration::default(), |all, check| all.waive(check.name(), "known")))
+    let declared = engine.declaration().clone();
+    engine.declare(waived.iter().fold(declared, |all, check| all.waive(check.name(), "known")))
 }
 
 fn replay(engine: Engine, log: &str) -> Report {
@@ -50,8 +51,8 @@ fn no_waived_fault_hides_a_wrong_answer_far_away() {
             }
         }
     }
-    // The region that this one gets wrong is the whole world.
-    assert_eq!(covering, ["mark-extent-overflow: ray"]);
+    // The first changes the terrain's material everywhere, and the region that the second gets wrong is the whole world.
+    assert_eq!(covering, ["diff-reopen-renumbers-materials: probe", "mark-extent-overflow: ray"]);
 }
 
 #[test]

@@ -47,6 +47,7 @@ pub fn save(bytes: &[u8]) -> bool {
         Edit::Box(cuboid) => cuboid.at.cell(),
         Edit::Capsule(capsule) => capsule.at.cell(),
         Edit::Block(block) => Some(block.cell),
+        Edit::Fill(fill) => Some(fill.min),
         _ => None,
     };
     let cells: Vec<_> = layer.edits().iter().filter_map(centre).chain([[0; 3].into()]).collect();

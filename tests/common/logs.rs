@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use redig::{
+    Declaration,
     generate::{Generator, Profile},
     log::{Edit, Header, Kind, Op},
 };
@@ -14,7 +15,17 @@ pub fn three<S: Strategy + Clone>(axis: S) -> impl Strategy<Value = [S::Value; 3
 
 /// Logs of `length` operations that keep to `kinds`, each of one of the `profiles`.
 pub fn log(profiles: &[Profile], kinds: &[Kind], length: u64) -> impl Strategy<Value = Vec<Op>> + use<> {
-    let generators = profiles.iter().map(|profile| Generator::new(*profile).only(kinds).ops(length));
+    log_within(&Declaration::default(), profiles, kinds, length)
+}
+
+pub fn log_within(
+    declared: &Declaration,
+    profiles: &[Profile],
+    kinds: &[Kind],
+    length: u64,
+) -> impl Strategy<Value = Vec<Op>> + use<> {
+    let generators =
+        profiles.iter().map(|profile| Generator::new(*profile).within(declared).only(kinds).ops(length));
     (prop::sample::select(Vec::from_iter(generators)), any::<u64>())
         .no_shrink()
         .prop_map(|(generator, seed)| generator.log(seed).collect())
