@@ -127,6 +127,9 @@ fn a_recording_with_a_wrong_pick_fails() {
     let back = r#""from": [0.5, 0.5, 0.5], "dir": [-1, 0, 0]"#;
     for (ray, seen) in [
         (ALONG_X, r#""hit": false"#),
+        (ALONG_X, r#""hit": false, "within": 0.5"#),
+        (ALONG_X, r#""distance": 3.6, "within": 0.5"#),
+        (ALONG_X, r#""cell": [2, 0, 0], "within": 2"#),
         (ALONG_X, r#""distance": 2.485"#),
         (ALONG_X, r#""distance": 2.515"#),
         (ALONG_X, r#""cell": [2, 0, 0]"#),

@@ -84,8 +84,12 @@ fn flags_name_the_nodes_that_are_see_through_or_no_cubes() {
     assert!(mistyped.status == 2 && mistyped.err.contains("did you mean `default:sign`"), "{}", mistyped.err);
     assert!(!folder.path().join("log.jsonl").exists());
 
-    assert_eq!(import("--see-through *:glass --no-cube default:sign,xpanes:glass").status, 0);
+    assert_eq!(
+        import("--see-through *:glass --no-cube default:sign,xpanes:glass --unpickable *:sig?").status,
+        0
+    );
     let Op::World(world) = &parse(fs::read(folder.path().join("log.jsonl")).unwrap())[0] else { panic!() };
+    assert!(world.materials.iter().flatten().all(|own| own.pickable == (own.name != "default:sign")));
     let materials = world.materials.iter().flatten().map(|own| (&*own.name, own.opaque, own.cube));
     assert_eq!(
         Vec::from_iter(materials),

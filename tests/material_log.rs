@@ -182,3 +182,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_error_within_a_list_names_the_line_of_its_item() {
+    let error = |log: &str| Reader::new(log.as_bytes(), "log").find_map(Result::err).unwrap();
+    let write =
+        |list: &str| format!(r#"{{"write": {{"min": [0, 0, 0], "size": [3, 1, 1], "material": {list}}}}}"#);
+    let repeated =
+        "{\"world\": {\"materials\": [\n{\"name\": \"a\"},\n{\"name\": \"b\"},\n{\"name\": \"a\"}]}}";
+    assert_eq!(error(repeated).line(), Some(4));
+    assert_eq!(error(&write("[\n\"stone\",\n[2, \"granite\"]]")).line(), Some(3));
+    assert!(error(&write(r#"[["stone", 3]]"#)).message().contains("a run is [count, value]"));
+}

@@ -161,3 +161,26 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn digests_and_snapshots_go_by_the_names_of_materials() {
+    let results = |palette: [&str; 3], placed: &str| {
+        let materials = palette.map(|name| format!(r#"{{"name": "{name}"}}"#)).join(", ");
+        let log = format!(
+            r#"{{"world": {{"surface": "cubes", "materials": [{materials}]}}}}
+            {{"block": {{"cell": [0, 1, 0], "material": "{placed}"}}}}"#
+        );
+        let snapshot = redig::report::snapshot(
+            &redig::Replay::default(),
+            redig::log::Reader::new(log.as_bytes(), "log"),
+        );
+        (common::passing(&log).digests.unwrap(), snapshot.unwrap())
+    };
+    let (digests, snapshot) = results(["stone", "dirt", "sand"], "dirt");
+    assert_eq!(results(["stone", "sand", "dirt"], "dirt"), (digests, snapshot.clone()));
+    for (other, text) in
+        [results(["stone", "gold", "sand"], "gold"), results(["sand", "dirt", "stone"], "dirt")]
+    {
+        assert!(other.field != digests.field && other.mesh != digests.mesh && text != snapshot);
+    }
+}

@@ -138,6 +138,9 @@ pub(super) struct ImportArgs {
     /// Nodes that do not fill their cell, such as plants, torches and slabs; * stands for any text
     #[arg(long, value_name = "NODE,...", value_delimiter = ',')]
     pub no_cube: Vec<String>,
+    /// Nodes that a ray passes through, such as water; * stands for any text
+    #[arg(long, value_name = "NODE,...", value_delimiter = ',')]
+    pub unpickable: Vec<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

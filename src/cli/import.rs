@@ -14,7 +14,8 @@ pub(super) fn run(args: &ImportArgs, out: &mut Output) -> Result<Status> {
 
     let Foreign::Luanti = args.format;
     let rollback = Rollback::open(&args.input)?;
-    let kinds = NodeKinds { see_through: &args.see_through, no_cube: &args.no_cube };
+    let kinds =
+        NodeKinds { see_through: &args.see_through, no_cube: &args.no_cube, unpickable: &args.unpickable };
     let imported = Target::new(&args.output, &[&args.input])?.fill(|write| rollback.import(&kinds, write))?;
     let (blocks, bases) = (count(imported.blocks, "block edit"), count(imported.bases, "node"));
     let materials = count(imported.materials, "material");

@@ -63,7 +63,7 @@ impl OpGenerator {
         let (strength, falloff) = (self.strength(dice), self.size(2, dice));
         // The material that an edit has left in air shows only when an `add` makes it solid.
         let can_show = self.setup.header().has_materials() && self.style.modes.contains(&Mode::Add);
-        let last = self.edits.back().filter(|_| can_show && dice.one_in(5));
+        let last = self.edits.front().filter(|_| can_show && dice.one_in(5));
         let (at, mode, strength) = last.map_or((at, mode, strength), |(_, place)| (*place, Mode::Add, 20.0));
         let material = matches!(mode, Mode::Union | Mode::Paint).then(|| self.material(dice)).flatten();
         Edit::from(Brush {

@@ -102,11 +102,13 @@ pub(crate) struct Problem {
     pub at: Option<usize>,
     /// The field that is at fault, for those who know no bytes.
     pub field: Option<&'static str>,
+    /// The text within that field that is at fault, and how many equal ones come before it.
+    pub item: Option<Box<(String, usize)>>,
 }
 
 impl Problem {
     pub(super) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), help: None, at: None, field: None }
+        Self { message: message.into(), help: None, at: None, field: None, item: None }
     }
 
     pub(super) fn help(self, help: impl Into<String>) -> Self {
@@ -116,6 +118,10 @@ impl Problem {
     /// Keeps a place that is already known, since the innermost is the most exact.
     pub(super) fn at(self, at: usize) -> Self {
         Self { at: self.at.or(Some(at)), ..self }
+    }
+
+    pub(super) fn item(self, text: &str, earlier: usize) -> Self {
+        Self { item: Some((text.to_owned(), earlier).into()), ..self }
     }
 
     pub(super) fn field(self, field: &'static str) -> Self {

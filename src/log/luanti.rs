@@ -36,6 +36,7 @@ struct Change {
 pub(crate) struct NodeKinds<'a> {
     pub see_through: &'a [String],
     pub no_cube: &'a [String],
+    pub unpickable: &'a [String],
 }
 
 impl NodeKinds<'_> {
@@ -60,9 +61,11 @@ impl NodeKinds<'_> {
         };
         let see_through = matching("--see-through", self.see_through)?;
         let no_cube = matching("--no-cube", self.no_cube)?;
+        let unpickable = matching("--unpickable", self.unpickable)?;
         let material = |name: &MaterialName| {
             let is_cube = !no_cube.contains(name);
-            Material::new(name).opaque(is_cube && !see_through.contains(name)).cube(is_cube)
+            let material = Material::new(name).cube(is_cube).pickable(!unpickable.contains(name));
+            material.opaque(is_cube && !see_through.contains(name))
         };
         Ok(names.iter().map(material).collect())
     }

@@ -127,8 +127,9 @@ impl Palette {
         }
         let mut numbers = HashMap::new();
         for (number, Material { name, .. }) in (1..).zip(&materials) {
-            let wrong =
-                |problem: &str| Problem::new(format!("the material `{}` {problem}", clipped(name, 48)));
+            let wrong = |problem: &str| {
+                Problem::new(format!("the material `{}` {problem}", clipped(name, 48))).item(name, 0)
+            };
             if name == AIR {
                 return Err(wrong("is always known").help("take it out of `materials`"));
             } else if name.is_empty() || name.len() > MAX_NAME_BYTES || name.contains(is_obeyed) {
@@ -136,7 +137,7 @@ impl Palette {
                     "needs a name of 1 to {MAX_NAME_BYTES} bytes, with no control character"
                 )));
             } else if numbers.insert(name.clone(), number).is_some() {
-                return Err(wrong("is repeated in `materials`").help("keep one of the two"));
+                return Err(wrong("is repeated in `materials`").help("keep one of the two").item(name, 1));
             }
         }
         Ok(Self { materials, numbers })
@@ -174,6 +175,9 @@ impl Palette {
         }
         let names = self.materials.iter().map(|material| &*material.name);
         let help = clipped(&suggest(name, &Vec::from_iter(names.chain([AIR]))), 200);
-        Err(Problem::new(format!("unknown material `{}`", clipped(name, 48))).help(help).field("material"))
+        Err(Problem::new(format!("unknown material `{}`", clipped(name, 48)))
+            .help(help)
+            .field("material")
+            .item(name, 0))
     }
 }

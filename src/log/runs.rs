@@ -15,6 +15,8 @@ pub(super) const MAX_SAMPLES: usize = MAX_VALUES - 64;
 /// A deserializer that can tell `[count, value]` from a value knows an item by this newtype name.
 pub(super) const SERDE_NAME: &str = "redig::Run";
 
+const RUN: &str = "a run is [count, value], with a count of 1 or more";
+
 /// A material for each sample of a `base` or a `write`.
 ///
 /// ```
@@ -184,9 +186,10 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for Run<T> {
             }
 
             fn visit_seq<A: de::SeqAccess<'de>>(self, mut pair: A) -> Result<Run<T>, A::Error> {
-                match (pair.next_element()?, pair.next_element()?, pair.next_element()?) {
-                    (Some(count @ 1..), Some(value), None::<de::IgnoredAny>) => Ok(Run(count, value)),
-                    _ => Err(de::Error::custom("a run is [count, value], with a count of 1 or more")),
+                let Ok(Some(count @ 1..)) = pair.next_element() else { return Err(de::Error::custom(RUN)) };
+                match (pair.next_element()?, pair.next_element()?) {
+                    (Some(value), None::<de::IgnoredAny>) => Ok(Run(count, value)),
+                    _ => Err(de::Error::custom(RUN)),
                 }
             }
         }

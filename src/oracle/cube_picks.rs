@@ -30,6 +30,8 @@ pub(crate) struct Scene<'a> {
     pub loaded: Option<&'a BTreeSet<Chunk>>,
     /// What is allowed on top of the usual tolerance.
     pub slack: f64,
+    /// What a distance may be off by besides.
+    pub along: f64,
 }
 
 pub(crate) enum Verdict {
@@ -210,7 +212,7 @@ impl Picks<'_> {
         let doubt = self.scene.doubt(low.length() + 128.0);
         let (enter, exit) = crossing(&self.ray.max(self.ray.max + doubt), low, high, doubt)?;
         // The margin has already made room for the slack along the ray.
-        let rounding = rays::tolerance(exit);
+        let rounding = rays::tolerance(exit) + self.scene.along;
         (enter <= self.stop + doubt).then_some((enter - rounding, exit.min(self.stop + doubt) + rounding))
     }
 
@@ -240,7 +242,7 @@ impl Picks<'_> {
     pub(crate) fn judge(&self, answer: &Answer) -> Verdict {
         let to_point = answer.point.map(|point| DVec3::from(point.minus(self.ray.from)));
         let distance = answer.distance.or(to_point.map(DVec3::length));
-        let (max, doubt) = (self.ray.max, self.scene.doubt(distance.unwrap_or(0.0)));
+        let (max, doubt) = (self.ray.max, self.scene.doubt(distance.unwrap_or(0.0)) + self.scene.along);
         let is_in_sight = self.stop < self.horizon || self.horizon > max;
         // No point of a cube lies further along the ray than its centre, plus 1.
         let farthest = |cell: Cell| (offset(&self.ray, cell) + 0.5).dot(self.ray.dir.into()) + 1.0;
@@ -261,7 +263,7 @@ impl Picks<'_> {
                 Verdict::Wrong(Code::PickingMissed, "hit")
             }
             _ if answer.hit == Some(false) => Verdict::Right,
-            Some(distance) if !(0.0..=max + doubt).contains(&distance) => {
+            Some(distance) if !(-self.scene.along..=max + doubt).contains(&distance) => {
                 Verdict::Wrong(Code::PickingLength, "distance")
             }
             Some(distance) if is_in_sight && distance > self.stop + 2.0 * doubt => {

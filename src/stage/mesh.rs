@@ -84,9 +84,9 @@ impl Mesh {
 
     /// Chains the materials and attributes of a triangle's corners onto its hash, which stays as it is if there are none.
     #[inline]
-    fn with_attributes(&self, hash: u64, corners: &[u32; 3]) -> u64 {
+    fn with_attributes(&self, hash: u64, corners: &[u32; 3], of_material: impl Fn(u16) -> u64) -> u64 {
         let hash = match lookup(&self.material, corners) {
-            Some(materials) => Hasher::default().int(hash).ints(materials).finish(),
+            Some(materials) => Hasher::default().int(hash).ints(materials.map(of_material)).finish(),
             None => hash,
         };
         self.attributes.iter().fold(hash, |hash, (name, list)| {
@@ -97,6 +97,11 @@ impl Mesh {
 
     /// A hash of the triangles with all that their vertices have, whatever the order of vertices and triangles.
     pub fn digest(&self) -> u64 {
+        self.digest_with(u64::from)
+    }
+
+    /// The same, with what stands for each material in place of its number.
+    pub(crate) fn digest_with(&self, of_material: impl Fn(u16) -> u64 + Copy) -> u64 {
         let [positions, normals] = [&self.positions, &self.normals].map(|all| {
             Vec::from_iter(all.iter().map(|vector| vector.each(|axis| canonical(axis).to_le_bytes())))
         });
@@ -106,7 +111,11 @@ impl Mesh {
                 lookup(&positions, corners).unwrap_or(missing),
                 lookup(&normals, corners).unwrap_or(missing),
             ];
-            self.with_attributes(Hasher::default().bytes(bytemuck::bytes_of(&both)).finish(), corners)
+            self.with_attributes(
+                Hasher::default().bytes(bytemuck::bytes_of(&both)).finish(),
+                corners,
+                of_material,
+            )
         };
         self.indices.as_chunks().0.iter().map(triangle).fold(0, u64::wrapping_add)
     }
@@ -127,6 +136,7 @@ impl Mesh {
             self.with_attributes(
                 chain(corners.each(|corner| *vertices.get(cast::index(corner)).unwrap_or(&0))),
                 corners,
+                u64::from,
             )
         };
         self.indices.as_chunks().0.iter().map(triangle).fold(0, u64::wrapping_add)

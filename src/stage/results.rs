@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Change, Event, Job, LeafId, Samples, Setup, Stage, samples::with_materials};
+use super::{Change, Event, Job, LeafId, Samples, Setup, Stage};
 use crate::{
     log::{Answer, Dirty, Op},
     numeric::{Hasher, fingerprint},
@@ -162,19 +162,35 @@ impl Results {
     }
 
     fn of_samples_changed(&self, &Change { cells, before, after, .. }: &Change<'_>, sink: Sink<'_>) {
-        // Parts overlap in their halos, and never in their cells.
-        let mut changed = |cell: Cell, start: Hasher, value: f32| {
-            if cells.contains(cell) {
-                let location = Location::Sample(cell.minus(self.origin));
-                sink(ResultKind::Changed, location, start.singles(&[value]).finish(), &|| value.to_string());
-            }
-        };
-        let values = after.region().cells().zip(before.values().iter().zip(after.values()));
-        for (cell, (_, new)) in values.filter(|(_, (old, new))| old != new) {
-            changed(cell, Hasher::default(), *new);
+        let values = before.values().iter().zip(after.values());
+        let densities = after.region().cells().zip(values).filter(|(_, (old, new))| old != new);
+        let mut changed = Vec::from_iter(densities.map(|(cell, _)| cell));
+        if let others @ [_, ..] = &after.channel_changes(before)[..] {
+            changed.extend(others.iter().map(|(cell, ..)| *cell));
+            changed.sort_unstable();
+            changed.dedup();
         }
-        for (cell, name, [_, new]) in after.channel_changes(before) {
-            changed(cell, Hasher::default().bytes(name.as_bytes()), new);
+        // Parts overlap in their halos, and never in their cells.
+        for cell in changed.into_iter().filter(|cell| cells.contains(*cell)) {
+            let (at, material) = (after.region().index(cell), after.material(cell));
+            let channels = after
+                .channels()
+                .iter()
+                .map(|(name, list)| (name, list[at]))
+                .filter(|(_, value)| *value != 0.0);
+            let hash = Hasher::default().singles(&[after.values()[at]]);
+            let hash = hash.ints(material.map(|number| self.setup.material_hash(number)));
+            let hash = channels
+                .clone()
+                .fold(hash, |hash, (name, value)| hash.bytes(name.as_bytes()).singles(&[value]));
+            let words = || {
+                let material = material.map(|number| self.setup.palette().describe(number));
+                let others = material
+                    .into_iter()
+                    .chain(channels.clone().map(|(name, value)| format!("{name} {value}")));
+                others.fold(after.values()[at].to_string(), |words, more| format!("{words}, {more}"))
+            };
+            sink(ResultKind::Changed, Location::Sample(cell.minus(self.origin)), hash.finish(), &words);
         }
     }
 
@@ -188,10 +204,13 @@ impl Results {
         let own = self.setup.samples(*chunk, 0);
         let width = cast::index(own.extent()[0]);
         let rows = own.starts_in(&samples.region()).map(|start| &samples.values()[start..][..width]);
-        let hash = Hasher::default().singles(&Vec::from_iter(rows.flatten().copied())).finish();
-        let hash = with_materials(hash, &samples.materials_in(own));
+        let of_material = |number: u16| self.setup.material_hash(number);
+        let hash = Hasher::default().singles(&Vec::from_iter(rows.flatten().copied()));
+        let materials = samples.materials_in(own);
+        let runs = materials.chunk_by(u16::eq).flat_map(|run| [run.len() as u64, of_material(run[0])]);
+        let hash = hash.ints(runs).finish();
         sink(ResultKind::Read, location, hash, &|| format!("samples with the hash {hash:016x}"));
-        let digest = mesh.digest();
+        let digest = mesh.digest_with(of_material);
         sink(ResultKind::Meshed, location, digest, &|| format!("{triangles} triangles, {digest:016x}"));
     }
 

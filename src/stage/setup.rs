@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     log::{Header, Palette, WorldSurface},
+    numeric::Hasher,
     space::{Chunk, Grid, HexGrid, Region},
 };
 
@@ -12,6 +13,8 @@ use crate::{
 pub struct Setup {
     header: Arc<Header>,
     palette: Arc<Palette>,
+    /// Of each name, by number.
+    material_hashes: Arc<[u64]>,
     grid: Grid,
     hexes: HexGrid,
 }
@@ -26,7 +29,9 @@ impl Setup {
     pub fn new(header: Header) -> Result<Self, SetupError> {
         let (grid, hexes) = header.grids().map_err(|problem| SetupError(problem.message))?;
         let palette = header.palette().map_err(|problem| SetupError(problem.message))?;
-        Ok(Self { header: header.into(), palette: palette.into(), grid, hexes })
+        let names = (0..).map_while(|number| palette.name(number));
+        let material_hashes = names.map(|name| Hasher::default().bytes(name.as_bytes()).finish()).collect();
+        Ok(Self { header: header.into(), palette: palette.into(), material_hashes, grid, hexes })
     }
 
     /// The `world` line.
@@ -42,6 +47,11 @@ impl Setup {
     /// Its materials.
     pub fn palette(&self) -> &Palette {
         &self.palette
+    }
+
+    /// What stands for a material in digests and snapshots, which must not depend on the order of the palette.
+    pub(crate) fn material_hash(&self, number: u16) -> u64 {
+        self.material_hashes.get(usize::from(number)).copied().unwrap_or(number.into())
     }
 
     /// The samples that a mesher reads for a chunk, with `halo` more on every side: the corners of its cells, or in a

@@ -9,7 +9,7 @@ use crate::{
 
 /// The cubes as they were last drawn. A picker is told that all else is air.
 pub(crate) fn drawn<'a>(setup: &'a Setup, state: &'a WorldState, slack: f64) -> Scene<'a> {
-    Scene { setup, cubes: &state.cubes, loaded: None, slack }
+    Scene { setup, cubes: &state.cubes, loaded: None, slack, along: 0.0 }
 }
 
 /// The same for an engine that has cubes of its own where none are loaded.

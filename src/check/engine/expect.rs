@@ -19,6 +19,9 @@ use crate::{
     oracle::cube_picks::Scene,
 };
 
+/// A claim's `within` lets a ray pass this far beside a cube at most. The rest of it is room along the ray.
+const MAX_ASIDE: f64 = 0.05;
+
 #[derive(Default)]
 pub(crate) struct Expect {
     subject: Option<Subject>,
@@ -130,9 +133,10 @@ fn judge(
     };
     let Some((field, claimed, answered)) = mismatch(claim, subject, allowed, cx) else { return Ok(None) };
     if let Some(ray) = subject.at_cubes.filter(|_| allowed.ties && !["refused", "hex"].contains(&field)) {
-        let room = claim.within.unwrap_or(0.01) + cx.slack();
+        let within = claim.within.unwrap_or(0.01);
+        let aside = within.min(MAX_ASIDE);
         let scene = if saw || cx.engine.whole.is_some() { cube_picks::loaded } else { cube_picks::drawn };
-        let scene = scene(cx.setup, cx.state, room);
+        let scene = Scene { along: within - aside, ..scene(cx.setup, cx.state, aside + cx.slack()) };
         // A `saw` is judged only on the reference, whose own pick is left to `picking`.
         if saw && are_right(&scene, &ray, &[claim])? {
             return Ok(None);

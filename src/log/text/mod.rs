@@ -105,7 +105,10 @@ impl<R: BufRead> Decoder<R> {
 
     pub(super) fn place(&self, problem: &Problem) -> Place {
         let last = self.last.as_ref().map(|tokens| Node::new(&self.source.text, tokens));
-        let in_last = last.map(|op| problem.field.and_then(|name| field(op, name)).unwrap_or(op).start());
+        let node = last.map(|op| problem.field.and_then(|name| field(op, name)).unwrap_or(op));
+        let item =
+            |node: Node<'_>| problem.item.as_deref().and_then(|(text, earlier)| node.find(text, *earlier));
+        let in_last = node.map(|node| item(node).unwrap_or(node.start()));
         problem.at.or(in_last).map_or(Place::File, |at| self.source.place(at))
     }
 }

@@ -61,6 +61,13 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Where a string that it holds at any depth starts, past so many equal ones.
+    pub(super) fn find(self, text: &str, earlier: usize) -> Option<usize> {
+        let all = (0..self.tokens.len()).map(|at| Self { tokens: &self.tokens[at..], ..self });
+        let is_string = |node: &Self| self.text.as_bytes()[node.start()] == b'"';
+        all.filter(is_string).filter(|node| node.string() == text).nth(earlier).map(Self::start)
+    }
+
     /// The text of what is neither a list nor an object.
     fn spelling(self) -> &'a str {
         &self.text[self.start()..][..cast::index(self.tokens[0].length)]

@@ -7,7 +7,7 @@ use crate::{
     log::Terrain,
     numeric::{Hasher, fingerprint::of_values},
     pipeline::diff::TILES,
-    stage::{Called, Digests, Mesh, raise},
+    stage::{Called, Digests, MATERIAL, Mesh, Setup, raise},
 };
 
 /// The digests of tiles and meshes by their fingerprints, which are much quicker to take. It serves the runs of one
@@ -26,8 +26,11 @@ impl DigestCache {
         }
     }
 
-    fn of_mesh(&mut self, mesh: &Mesh) -> u64 {
-        self.digest(|| mesh.fingerprint_of_arrays(), || mesh.digest())
+    fn of_mesh(&mut self, mesh: &Mesh, setup: &Setup) -> u64 {
+        self.digest(
+            || mesh.fingerprint_of_arrays(),
+            || mesh.digest_with(|number| setup.material_hash(number)),
+        )
     }
 
     fn of_tile(&mut self, offset: [i128; 3], now: &[f32], before: &[f32]) -> u64 {
@@ -67,6 +70,8 @@ impl World {
             Terrain::Hills => Hasher::default().int(2).reals([header.height]).int(header.seed),
             Terrain::Caves => Hasher::default().int(3).reals([header.height]).int(header.seed),
         };
+        let is_of_material = header.has_materials() && header.terrain != Terrain::Empty;
+        let terrain = terrain.ints(is_of_material.then(|| self.setup.material_hash(1)));
         let mut field = if header.is_cubes() { terrain.bytes(b"cubes") } else { terrain }.finish();
         let mut bare = (self.engine.field)(&self.setup)?;
         let mut tiles = Vec::from_iter(self.touched.keys());
@@ -77,11 +82,18 @@ impl World {
             field = field.wrapping_add(memo.of_tile(offset, now.values(), before.values()));
             for (cell, name, [_, value]) in now.channel_changes(&before) {
                 let start = Hasher::default().ints(cell.minus(header.origin)).bytes(name.as_bytes());
-                field = field.wrapping_add(start.singles(&[value]).finish());
+                let hash = match now.material(cell).filter(|_| name == MATERIAL) {
+                    Some(number) => start.int(self.setup.material_hash(number)),
+                    None => start.singles(&[value]),
+                };
+                field = field.wrapping_add(hash.finish());
             }
         }
         let meshes = self.scene.candidates().map(|drawn| {
-            Hasher::default().ints(drawn.origin.minus(header.origin)).int(memo.of_mesh(drawn.mesh)).finish()
+            Hasher::default()
+                .ints(drawn.origin.minus(header.origin))
+                .int(memo.of_mesh(drawn.mesh, &self.setup))
+                .finish()
         });
         Ok(Digests { field, mesh: meshes.fold(0, u64::wrapping_add) })
     }
@@ -94,7 +106,7 @@ mod tests {
     use super::*;
     use crate::{
         log::{Block, Op, Sphere},
-        stage::{Engine, Setup},
+        stage::Engine,
     };
 
     #[test]
