@@ -952,6 +952,26 @@ static inline redig_status redig_tile(redig_recorder *r, const redig_column *t) 
     return redig_format_(r, "}}\n");
 }
 
+/* From here on the game loads within `radius` cells of the camera, and unloads beyond `keep`. A radius of 0 ends it. */
+static inline redig_status redig_view(redig_recorder *r, double radius, double keep) {
+    return redig_format_(redig_next_(r, REDIG_REFUSES_), "{'view': {'radius': %f, 'keep': %f}}\n", radius, keep);
+}
+
+static inline redig_status redig_save(redig_recorder *r) { return redig_format_(redig_next_(r, 0), "{'save': {}}\n"); }
+
+static inline redig_status redig_crash(redig_recorder *r) { return redig_format_(redig_next_(r, 0), "{'crash': {}}\n"); }
+
+/* An edit of the game's own, which changes no cell more than `reach` (at most 200) from `at`. `json` is one JSON value, or
+ * NULL. Record its result with redig_write directly after it. */
+static inline redig_status redig_tool(redig_recorder *r, const char *name, redig_cell at, unsigned reach, const char *json) {
+    const char *data = json ? json : "null";
+    if (reach > 200 || !redig_is_json_(data) || redig_text_size_(name) + strlen(data) > REDIG_MAX_TEXT) {
+        return redig_turn_down_(r);
+    }
+    redig_format_(redig_next_(r, REDIG_CHANGES_), "{'tool': {'name': %s, 'at': %c", name, &at);
+    return redig_format_(r, ", 'reach': %u, 'data': %j}}\n", (uint64_t)reach, data);
+}
+
 /* An operation of the game's own. `data` is recorded as a string. */
 static inline redig_status redig_custom(redig_recorder *r, const char *name, const char *data) {
     if (redig_text_size_(name) + redig_text_size_(data) > REDIG_MAX_TEXT) return redig_turn_down_(r);

@@ -20,7 +20,7 @@ const MAY_USE: &[(&str, &str)] = &[
     ("oracle", "space numeric log stage invariant"),
     ("reference", "stage pipeline oracle"),
     ("check", "space numeric log stage invariant oracle"),
-    ("replay", "space numeric log stage pipeline reference check"),
+    ("replay", "space numeric log stage admit pipeline reference check"),
     ("fault", "space numeric log stage admit pipeline reference"),
     ("remote", "space numeric log stage"),
     ("generate", "space numeric log stage admit"),

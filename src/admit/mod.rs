@@ -79,6 +79,7 @@ fn span(op: &Op) -> Result<Option<Span>, Refusal> {
             require(tile.height.is_finite() && finite(&tile.slope))?;
             require(tile.plant.is_none_or(|plant| positive(&[plant.radius, plant.height])))?
         }
+        Operand::Radii(view) => require(finite(&[view.keep]) && (0.0..=view.keep).contains(&view.radius))?,
         Operand::Leaf(_) | Operand::None => {}
     }
     Ok(None)

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Span, span};
 use crate::{
-    log::{AnyEdit, Header, Kind, Op, Operand, Refusal, clipped, printable},
+    log::{AnyEdit, Class, Header, Kind, Op, Operand, Refusal, clipped, printable},
     space::{Aabb, HexGrid},
     stage::{Declaration, Surface},
 };
@@ -27,7 +27,7 @@ fn has_void_box(op: &Op) -> bool {
             leaf.min.or(leaf.max).is_some_and(|min| !Aabb::new(min, leaf.max.unwrap_or(min)).is_valid())
         }
         Edit(_) | Base(_) | Limits(_) | Sample(_) | Point(_) | Ray(_) | Camera(_) | View(_) | Tile(_)
-        | None => false,
+        | Radii(_) | None => false,
     }
 }
 
@@ -67,13 +67,20 @@ impl Declaration {
     /// What an operation needs that is not declared, if anything.
     pub(crate) fn lacks(&self, op: &Op, hexes: &HexGrid) -> Option<String> {
         let kind = Kind::of(op).filter(|kind| *kind != Kind::Settle)?;
-        if !self.ops.contains(&kind) {
+        if let Op::Tool(tool) = op
+            && !self.tools.is_empty()
+        {
+            if !self.has_tool(&tool.name) {
+                return Some(format!("the tool {}", printable(&clipped(&spelt(&tool.name), 80))));
+            }
+        } else if !self.ops.contains(&kind) {
             return Some(format!("the operation `{}`", op.name()));
         }
         if let Some(mode) = op.edit().and_then(|edit| edit.mode()).filter(|mode| !self.modes.contains(mode)) {
             return Some(format!("the mode {}", spelt(mode)));
         }
         let span = match span(op) {
+            _ if let Op::Tool(tool) = op => Span::around(tool.at.into(), i128::from(tool.reach) + 1),
             Err(Refusal::Invalid) if !self.bad_numbers => return Some(BAD_NUMBERS.to_owned()),
             _ if !self.bad_numbers && has_void_box(op) => return Some(BAD_NUMBERS.to_owned()),
             Err(Refusal::TooLarge) => Some(Span { min: [i64::MIN.into(); 3], max: [i64::MAX.into(); 3] }),
@@ -83,6 +90,18 @@ impl Declaration {
             self.region.filter(|most| span.is_some_and(|span| span.volume() > u128::from(*most)))
         {
             return Some(format!("a region of more than {most} cells"));
+        }
+        if let Some([low, high]) = self.columns.filter(|[low, high]| {
+            let levels = match span {
+                _ if op.class() == Class::FieldQuery => {
+                    op.place().and_then(|at| at.0[1].cell()).map(|y| [i128::from(y); 2])
+                }
+                Some(Span { min, max }) if op.field_op().is_some() => Some([min[1] + 1, max[1] - 1]),
+                _ => None,
+            };
+            levels.is_some_and(|[min, max]| min < i128::from(*low) || max > i128::from(*high))
+        }) {
+            return Some(format!("a cell below {low} or above {high}"));
         }
         self.range.filter(|range| leaves(op, span, *range, hexes)).map(beyond)
     }

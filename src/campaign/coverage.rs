@@ -16,8 +16,9 @@ const NEAR: u64 = 1024;
 pub(super) struct CoverageTracker {
     reached: BTreeSet<Situation>,
     setup: Setup,
-    /// Of the operation that is running: whether it is a block, and the bounds that the marker was shown.
+    /// Of the operation that is running: whether it is a block or a camera, and the bounds that the marker was shown.
     is_block: bool,
+    is_camera: bool,
     compared: Option<Region>,
     /// The bounds of the active edits.
     edits: Vec<Region>,
@@ -63,7 +64,13 @@ impl CoverageTracker {
             }
             Event::Covered { region, .. } => self.spot(WholeRange, region.extent().contains(&(1 << 64))),
             Event::Pushed(chunks) => self.spot(DirtyInFlight, self.in_flight(chunks)),
-            Event::Unloaded(chunks) => self.spot(UnloadInFlight, self.in_flight(chunks)),
+            Event::Unloaded(chunks) => {
+                self.spot(UnloadInFlight, self.in_flight(chunks));
+                self.spot(OutOfView, self.is_camera);
+            }
+            Event::Restarted => {
+                self.spot(CrashInFlight, !self.state.queued.is_empty() || !self.state.in_flight.is_empty())
+            }
             Event::Taken { budget, .. } => {
                 self.spot(ZeroChunkBudget, budget == 0 && !self.state.queued.is_empty())
             }
@@ -96,6 +103,7 @@ impl CoverageTracker {
 
     fn began(&mut self, op: &Op) {
         (self.is_block, self.compared) = (matches!(op, Op::Block(_)), None);
+        self.is_camera = matches!(op, Op::Camera(_));
         if let Op::World(world) = op {
             self.setup = Setup::new((**world).clone()).unwrap_or_default();
         }

@@ -16,6 +16,8 @@ crate::log::named! {
         DirtyInFlight "dirty-in-flight" "a chunk is marked while its job runs";
         OvertakenJob "overtaken-job" "a job will finish before an older one for its chunk";
         UnloadInFlight "unload-in-flight" "a chunk is unloaded while its job runs";
+        CrashInFlight "crash-in-flight" "the engine crashes while chunks wait or their jobs run";
+        OutOfView "out-of-view" "the camera of a view moves so far that chunks are unloaded";
         ZeroChunkBudget "zero-chunk-budget" "a frame with a backlog has a budget of no chunks";
         ZeroUploadBudget "zero-upload-budget" "a frame with a mesh to upload has a budget of no bytes";
         CameraOverBacklog "camera-over-backlog" "the camera moves while more than 32 chunks wait";

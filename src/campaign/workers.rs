@@ -93,6 +93,7 @@ pub(super) fn run(
     watch: &mut dyn FnMut(Progress<'_>),
 ) -> Summary {
     let jobs = campaign.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let jobs = declared.processes.map_or(jobs, |most| jobs.min(crate::space::cast::index(most.max(1))));
     let runs = RunQueue {
         next: AtomicU64::new(0),
         end: AtomicU64::new(u64::MAX),

@@ -5,6 +5,7 @@ mod engine;
 mod evidence;
 mod prelude;
 mod run;
+pub(crate) mod shown;
 mod stages;
 mod violation;
 mod waiver;

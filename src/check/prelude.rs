@@ -9,6 +9,8 @@ pub(super) use super::{
         samples::*,
         words::*,
     },
-    run::{Check, CheckedRun, Context, Finding, LoggedOp, Mirror, RerunContext, ScanBudget, Symptom},
+    run::{
+        Check, CheckedRun, Context, Finding, LogPosition, LoggedOp, Mirror, RerunContext, ScanBudget, Symptom,
+    },
 };
 pub(super) use crate::{log::*, space::*, stage::*};

@@ -32,12 +32,14 @@ pub(crate) struct Meter {
     /// The price of the newest edit, and of all since the last `clear`.
     newest: f64,
     active: f64,
+    /// That of the view, or zero.
+    radius: f64,
 }
 
 impl Meter {
     pub(crate) fn new(setup: &Setup) -> Self {
         let camera = Camera::new(setup.header().origin);
-        Self { setup: setup.clone(), camera, hull: None, loaded: 0.0, newest: 0.0, active: 0.0 }
+        Self { setup: setup.clone(), camera, hull: None, loaded: 0.0, newest: 0.0, active: 0.0, radius: 0.0 }
     }
 
     /// The price of a whole log as it stands. Unlike `price`, it counts on the limits to refuse what they will.
@@ -77,7 +79,12 @@ impl Meter {
             any_edit!() => changing(self.setup.header().autoload),
             Base(_) => changing(false),
             Undo => self.newest,
-            Clear | Reopen => self.active,
+            Clear | Reopen | Crash => self.active,
+            View(view) => self.viewing(view.radius),
+            Camera(camera) if self.radius > 0.0 => {
+                let moved = camera.at.minus(self.camera.at).iter().map(|axis| axis.abs()).sum::<f64>();
+                self.viewing(self.radius) * (moved / (2.0 * self.radius)).min(1.0)
+            }
             Load(_) => self.meshing(chunks),
             Mark(_) => LISTED_CHUNK * chunks + self.meshing(chunks.min(self.loaded)),
             Unload(_) => LISTED_CHUNK * chunks,
@@ -90,7 +97,7 @@ impl Meter {
                 self.walking(at, far * (1.0 + aside * libm::tan(fov.to_radians() / 2.0)))
             }
             World(_) | Limits(_) | Camera(_) | Settle | Probe(_) | Evaluate(_) | Ray(_) | Pick(_)
-            | Leaf(_) | Overlap(_) | Cull | Tile(_) | Expect(_) | Saw(_) | Custom(_) | Note(_) => 0.0,
+            | Leaf(_) | Overlap(_) | Cull | Tile(_) | Expect(_) | Saw(_) | Custom(_) | Note(_) | Save => 0.0,
         }
     }
 
@@ -114,6 +121,11 @@ impl Meter {
             self.camera = *camera;
         } else if op.is_edit() {
             (self.newest, self.active) = (price, self.active + price);
+        } else if let Op::View(view) = op {
+            self.radius = view.radius;
+            self.loaded += price / self.meshing(1.0);
+        } else if *op == Op::Crash {
+            self.radius = 0.0;
         } else if *op == Op::Clear {
             self.active = 0.0;
         }
@@ -126,6 +138,12 @@ impl Meter {
     pub(super) fn meshing(&self, chunks: f64) -> f64 {
         let side = self.setup.grid().size() as f64 + 3.0;
         chunks * (CHUNK + side * side * side)
+    }
+
+    /// Of the chunks that reach within a radius.
+    fn viewing(&self, radius: f64) -> f64 {
+        let chunks = radius / self.setup.grid().size() as f64 + 0.75;
+        if radius > 0.0 { self.meshing(4.2 * chunks * chunks * chunks) } else { 0.0 }
     }
 
     /// A walk ends where the tiles do.

@@ -20,6 +20,7 @@ mod queries;
 mod script;
 #[cfg(feature = "proptest")]
 pub mod strategy;
+mod streaming;
 mod style;
 
 #[cfg(feature = "arbitrary")]
@@ -68,10 +69,13 @@ impl Generator {
     /// Logs of a profile, each as long as its seed says: about 30 operations, or 100 of `play`.
     ///
     /// They keep to the default [`Declaration`], so an engine that declares nothing takes them. Cubes, materials and
-    /// the newer operations come with [`within`](Self::within), or with the profile `blocks`.
+    /// the newer operations come with [`within`](Self::within), or with the profiles `blocks` and `streaming`.
     pub fn new(profile: Profile) -> Self {
-        let declared =
-            if profile == Profile::Blocks { Declaration::everything() } else { Declaration::default() };
+        let declared = if matches!(profile, Profile::Blocks | Profile::Streaming) {
+            Declaration::everything()
+        } else {
+            Declaration::default()
+        };
         Self { profile, kinds: Kind::ALL.to_vec(), ops: None, declared: declared.into() }
     }
 
@@ -101,7 +105,7 @@ impl Generator {
     /// The kinds that are both wanted and declared.
     fn kinds(&self) -> Vec<Kind> {
         let mut kinds = self.kinds.clone();
-        kinds.retain(|kind| *kind == Kind::Settle || self.declared.ops.contains(kind));
+        kinds.retain(|kind| self.declared.takes(*kind));
         if kinds.is_empty() { vec![Kind::Settle] } else { kinds }
     }
 

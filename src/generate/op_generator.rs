@@ -8,9 +8,10 @@ use super::{
     style::{Bulk, Style},
 };
 use crate::{
+    admit,
     log::{Camera, Edit, Evaluate, Key, Op, Operand, Probe, Shape},
     space::{Aabb, Cell, Hex, Position},
-    stage::Setup,
+    stage::{Setup, WholeState},
 };
 
 /// How many edits, boxes and tiles are remembered.
@@ -31,6 +32,8 @@ pub(super) struct OpGenerator {
     /// The largest radius that the limits allow, or zero.
     pub radius_limit: f64,
     meter: Meter,
+    /// Of an engine with `needs_load`.
+    loading: Option<WholeState>,
 }
 
 pub(super) fn has_large_cubes(setup: &Setup) -> bool {
@@ -74,7 +77,21 @@ impl OpGenerator {
         }
         let (edits, boxes, tiles) = Default::default();
         let (camera, meter) = (Camera::new(origin), Meter::new(&setup));
-        Self { setup, style, home, abroad, camera, edits, boxes, tiles, leaves: 0, radius_limit: 0.0, meter }
+        let loading = style.declared.needs_load.then(|| WholeState::new(&setup, style.declared.clone()));
+        Self {
+            loading,
+            setup,
+            style,
+            home,
+            abroad,
+            camera,
+            edits,
+            boxes,
+            tiles,
+            leaves: 0,
+            radius_limit: 0.0,
+            meter,
+        }
     }
 
     pub(super) fn chunk(&self) -> i64 {
@@ -85,7 +102,16 @@ impl OpGenerator {
     pub(super) fn note(&mut self, op: &Op) {
         use Operand::*;
         self.meter.add(op);
+        if let Some(state) = &mut self.loading
+            && admit::op(op, &self.camera).is_ok()
+        {
+            state.follow(op, admit::bounds(op));
+        }
+        if *op == Op::Crash {
+            self.camera = crate::log::Camera::new(self.setup.header().origin);
+        }
         match op.operand() {
+            _ if let Op::Tool(tool) = op => remember(&mut self.edits, (Option::None, tool.at.into())),
             Edit(edit)
                 if let [at, _] = edit.form().ends()
                     && at.cell().is_some() =>
@@ -102,9 +128,18 @@ impl OpGenerator {
                     remember(&mut self.boxes, (leaf.key.clone(), bounds));
                 }
             }
-            Edit(_) | Camera(_) | Base(_) | Region(_) | Sample(_) | Point(_) | Ray(_) | View(_) | Box(_)
-            | None => {}
+            Edit(_) | Camera(_) | Base(_) | Region(_) | Sample(_) | Point(_) | Ray(_) | View(_)
+            | Radii(_) | Box(_) | None => {}
         }
+    }
+
+    /// Whether the engine can be sent it now. Under a view, redig cannot load for one that needs that.
+    pub(super) fn can_send(&self, op: &Op) -> bool {
+        let is_loaded = |state: &WholeState| {
+            state.needed_by(op, admit::bounds(op)).into_iter().all(|cells| state.has_asked_for(cells))
+        };
+        self.style.declared.lacks(op, &self.setup.hexes()).is_none()
+            && self.loading.as_ref().filter(|state| state.view.is_some()).is_none_or(is_loaded)
     }
 
     /// An operation of any kind that is switched on.
@@ -118,12 +153,14 @@ impl OpGenerator {
         let mut cheapest = (f64::INFINITY, Op::Settle);
         for _ in 0..32 {
             let op = self.roll(kind, dice);
-            if self.style.declared.lacks(&op, &self.setup.hexes()).is_some() {
+            if !self.can_send(&op) {
                 continue;
             }
             let price = self.meter.price(&op);
-            // These three have nothing to roll.
-            if price <= most || matches!(kind, Kind::Undo | Kind::Clear | Kind::Reopen) {
+            // These have nothing to roll, or no cheaper way to matter.
+            if price <= most
+                || matches!(kind, Kind::Undo | Kind::Clear | Kind::Reopen | Kind::Crash | Kind::View)
+            {
                 return op;
             }
             if price < cheapest.0 {
@@ -152,7 +189,7 @@ impl OpGenerator {
             Kind::Clear => Op::Clear,
             Kind::Reopen => Op::Reopen,
             Kind::Mark => Op::Mark(self.region(dice)),
-            Kind::Load => Op::Load(self.region(dice)),
+            Kind::Load => Op::Load(self.with_margin(self.region(dice))),
             Kind::Unload => Op::Unload(self.region(dice)),
             Kind::Camera => self.camera(dice).into(),
             Kind::Frame => self.frame(dice).into(),
@@ -166,6 +203,10 @@ impl OpGenerator {
             Kind::Overlap => Op::Overlap(self.overlap(dice)),
             Kind::Cull => Op::Cull,
             Kind::Tile => self.tile(dice).into(),
+            Kind::View => self.view(dice).into(),
+            Kind::Save => Op::Save,
+            Kind::Crash => Op::Crash,
+            Kind::Tool => self.tool(dice).into(),
         }
     }
 }

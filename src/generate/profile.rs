@@ -14,6 +14,7 @@ named! {
         Backlog "backlog" "more dirty chunks than the frames take, slow jobs and a moving camera";
         Hex "hex" "tiles, and rays along the edges and through the corners of hexes";
         Blocks "blocks" "cubes of several materials: building, digging, glass, and chunks of all air or all rock";
+        Streaming "streaming" "loading, unloading, a moving view, saves and crashes, while work is in flight";
     }
 }
 
@@ -22,6 +23,11 @@ impl Profile {
     pub(super) fn weight(self, kind: Kind) -> u64 {
         use Kind::*;
         match (self, kind) {
+            (Self::Streaming, Block | Frame | Settle) => 6,
+            (Self::Streaming, Load | Unload | Camera) => 3,
+            (Self::Streaming, Limits | HexRay | Leaf | Overlap | Cull | Tile | Mark | Evaluate) => 0,
+            (_, Tool) => 3,
+            (_, View | Save | Crash) => 1,
             (Self::Blocks, Block) => 12,
             (Self::Blocks, Fill | Ray) => 6,
             (Self::Blocks, Undo | Write) => 2,

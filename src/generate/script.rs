@@ -71,6 +71,13 @@ impl Script {
         match &mut self.writer {
             _ if !self.ready.is_empty() => {}
             Writer::OpGenerator(op_generator) => {
+                if op_generator.style.streams && op_generator.chunk() <= 16 && dice.one_in(6) {
+                    self.ready
+                        .extend(op_generator.moment(&|op| self.generator.allows(op, &self.setup), dice));
+                }
+                if let Some(op) = self.ready.pop_front() {
+                    return op;
+                }
                 let op = op_generator.any(dice);
                 op_generator.note(&op);
                 return op;
@@ -94,8 +101,9 @@ fn opening(op_generator: &OpGenerator, dice: &mut Dice<'_>) -> Vec<Op> {
     let own = grid.cells(grid.chunk_of(op_generator.home));
     let mut ops = vec![op_generator.setup.header().clone().into()];
     let home = op_generator.home;
-    let around =
-        |reach: [i64; 3]| Op::Load(Region::new(home.plus(reach.map(|axis| -axis)), home.plus(reach)));
+    let around = |reach: [i64; 3]| {
+        Op::Load(op_generator.with_margin(Region::new(home.plus(reach.map(|axis| -axis)), home.plus(reach))))
+    };
     if op_generator.style.bulk == Bulk::Mesh || (chunk >= 4 && dice.one_in(40)) {
         ops.extend(op_generator.slabs(own, dice.between(8, 10).min(chunk / 2)));
         ops.extend([Op::Load(own), Op::Settle]);

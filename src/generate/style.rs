@@ -63,6 +63,8 @@ pub(super) struct Style {
     pub backlog: bool,
     /// Whether places lie on the edges and corners of hexes.
     pub hexes: bool,
+    /// Whether chunks come and go, and the engine saves and crashes.
+    pub streams: bool,
 }
 
 impl Style {
@@ -78,12 +80,19 @@ impl Style {
         let cubes = match declared.surface {
             Surface::Any => profile == Profile::Blocks || dice.one_in(4),
             Surface::Cubes => true,
-            Surface::MarchingCubes | Surface::Dual => false,
+            Surface::MarchingCubes | Surface::Dual | Surface::Smooth => false,
         };
         let favoured = if swarm && cubes && dice.one_in(2) { Profile::Blocks } else { profile };
         let off = if swarm { dice.pick(&[2, 2, 3, 1]) } else { 1 };
+        let streams = profile == Profile::Streaming || (swarm && dice.one_in(4));
+        // These take back much of what other operations do.
+        let is_wanted = |kind: &&Kind| {
+            streams
+                || !(matches!(kind, Kind::View | Kind::Save | Kind::Crash)
+                    || (**kind == Kind::Tool && declared.tools.is_empty()))
+        };
         let mut kinds: Vec<(Kind, u64)> = Vec::new();
-        for &kind in allowed {
+        for &kind in allowed.iter().filter(is_wanted) {
             let weight = favoured.weight(kind) * dice.pick(&[1, 1, 1, 4]);
             if dice.under(4) < 4 - off && weight > 0 {
                 kinds.push((kind, weight));
@@ -118,6 +127,7 @@ impl Style {
             crowd: crowded.then(|| Crowd::roll(dice)),
             backlog,
             hexes,
+            streams,
             declared,
         }
     }
@@ -162,6 +172,9 @@ impl Style {
             .autoload(self.bulk != Bulk::Mesh && chunk <= 32 && !dice.one_in(4))
             .hex(hex)
             .inset(dice.weighted(&[(0.0, 8), (0.25, 3), (0.1, 2), (0.5, 2), (0.999, 1)]));
+        if self.declared.terrains.contains(&Terrain::Own) && dice.one_in(2) {
+            world.terrain = Terrain::Own;
+        }
         world.surface = self.cubes.then_some(WorldSurface::Cubes);
         if self.declared.any_material && dice.under(8) >= if self.cubes { 1 } else { 6 } {
             world.materials = Some(palette(dice));
@@ -207,7 +220,7 @@ pub(super) fn declared_world(mut world: Header, declared: &Declaration, dice: &m
     }
     match declared.surface {
         Surface::Cubes => world.surface = Some(WorldSurface::Cubes),
-        Surface::MarchingCubes | Surface::Dual => world.surface = None,
+        Surface::MarchingCubes | Surface::Dual | Surface::Smooth => world.surface = None,
         Surface::Any => {}
     }
     if !declared.materials.is_empty() {
@@ -217,6 +230,11 @@ pub(super) fn declared_world(mut world: Header, declared: &Declaration, dice: &m
     }
     if declared.lacks_world(&world).is_some() {
         world.origin = Cell::default();
+    }
+    if let Some([low, high]) = declared.columns
+        && !(low.saturating_add(8)..=high.saturating_sub(8)).contains(&world.origin.0[1])
+    {
+        world.origin.0[1] = low.midpoint(high);
     }
     world
 }

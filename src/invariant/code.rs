@@ -46,6 +46,7 @@ codes! {
         FieldSolid "field.solid" Diff Near "the probed sample is on the wrong side";
         FieldMaterial "field.material" Diff Near "a solid sample is not of the material that the edits gave it";
         FieldEvaluate "field.evaluate" Diff Operation "a number between samples is not what the formulas give";
+        FieldUnloaded "field.unloaded" Diff Near "a cell that the log has loaded is not loaded";
     }
     OrderIndependence {
         OrderSample "order-independence.sample" Diff Touched
@@ -85,6 +86,7 @@ codes! {
             "a frame uploaded nothing, though meshes were waiting";
         LivelockSettle "no-livelock.settle" Drain Touched
             "settling did not end within the frames that its work could need";
+        LivelockFrames "no-livelock.frames" Drain Timing "frames alone do not reach what a `settle` shows";
     }
     NearestFirst {
         TakenUnqueued "nearest-first.unqueued" Drain Timing "a chunk was taken that was not queued";
@@ -103,6 +105,10 @@ codes! {
         FreshnessStray "freshness.stray" Diff Near "a channel changed in a chunk that no edit came near";
         FreshnessHistory "freshness.history" Diff Near
             "a sample differs from that of a field rebuilt from the active edits";
+        FreshnessList "freshness.list" Diff Near "a list, such as light, depends on how the same voxels were reached";
+        FreshnessAttribute "freshness.attribute" Mesh Near
+            "an attribute, such as occlusion, depends on how the same voxels were reached";
+        FreshnessTool "freshness.tool" Diff Near "a tool's result depends on how the same voxels were reached";
     }
     Seams {
         SeamsIndexCount "seams.index-count" Mesh Near "the indices are not whole triangles";
@@ -118,6 +124,9 @@ codes! {
         SeamsHole "seams.hole" Mesh Near "the mesh has a hole, or a triangle that faces the wrong way";
         SeamsCrack "seams.crack" Mesh Near "there is a crack between the meshes of two chunks";
         SeamsMaterial "seams.material" Mesh Near "a vertex has a material that no solid sample beside it has";
+        SeamsDoubled "seams.doubled" Mesh Near "part of the surface is drawn more than once";
+        SeamsNormalSide "seams.normal-side" Mesh Near "normals point into the solid";
+        SeamsUnloaded "seams.unloaded" Mesh Near "a triangle is drawn where nothing is loaded";
     }
     Faces {
         FacesMalformed "faces.malformed" Mesh Near "the mesh's lists do not go together";
@@ -193,6 +202,7 @@ codes! {
         HexMissed "hex-picking.missed" Pick Operation "the ray passed through a tile";
         HexPart "hex-picking.part" Pick Operation "the hit is not on the part that it names";
         HexLength "hex-picking.length" Pick Operation "the hit lies outside the ray's length";
+        HexLabel "hex-picking.label" Pick Operation "the hit's label is not that of the tile that it names";
     }
     ExtremeRegions {
         ExtremeEmpty "extreme-regions.empty" Mark Near "a region was taken for empty, in silence";
@@ -210,8 +220,22 @@ codes! {
         DeterminismResult "determinism.result" Diff Touched "a result differs in a second run";
         DeterminismDigests "determinism.digests" Diff Touched "the final digests differ in a second run";
     }
-    NoCrash {
-        CrashPanic "no-crash.panic" Diff Nothing "a stage panicked";
+    Generation {
+        GenerationOrder "generation.order" Diff Near "the engine's own terrain depends on the order of loading";
+        GenerationEdit "generation.edit" Diff Near "terrain that was made later has replaced an edit";
+    }
+    Streaming {
+        StreamingMissing "streaming.missing" Drain Near "a chunk within the view's radius is not loaded";
+        StreamingKept "streaming.kept" Drain Nothing "a chunk beyond the view's `keep` is still loaded";
+        StreamingRestless "streaming.restless" Drain Timing "frames change a settled world, though the camera is still";
+    }
+    Durability {
+        DurabilityLost "durability.lost" Diff Near "after a crash, a cell holds what it has not held since the last save";
+    }
+    Continuity {
+        ContinuityGap "continuity.gap" Drain Timing "what has not changed since the last `settle` is missing for a frame";
+    }
+    NoCrash { CrashPanic "no-crash.panic" Diff Nothing "a stage panicked";
         CrashExit "no-crash.exit" Diff Nothing "the engine's process ended";
         CrashHang "no-crash.hang" Diff Nothing "the engine gave no answer in time";
         CrashMemory "no-crash.memory" Diff Nothing "the engine outgrew its memory";

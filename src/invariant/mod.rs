@@ -60,6 +60,14 @@ invariants! {
         "the log cannot be moved";
     Determinism "determinism" "a second run gives the same results at every step",
         "the log cannot be run again";
+    Generation "generation" "a whole engine's own terrain is the same in any order of loading, and replaces no edit",
+        "none of the engine's own terrain is seen";
+    Streaming "streaming" "a whole engine loads what is near the camera, unloads what is far, and then rests",
+        "no `view` is settled";
+    Durability "durability" "after a crash, each cell of a whole engine holds what it has held since the last save",
+        "no cell is seen after a `crash`";
+    Continuity "continuity" "a whole engine draws what has not changed in every frame",
+        "no frame has work on a chunk that has settled before";
     NoCrash "no-crash" "no stage panics, aborts, hangs or outgrows its memory",
         "no operation runs";
     Expect "expect" "every `expect` line matches, and on the reference every `saw` line",

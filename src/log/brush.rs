@@ -150,6 +150,10 @@ impl Op {
     pub(crate) fn any_edit(&self) -> Option<AnyEdit<'_>> {
         if let Op::Write(samples) = self {
             Some(AnyEdit::Write(samples))
+        } else if let Op::Tool(tool) = self {
+            // Without a result it changes nothing in stages, but an `undo` still takes it back.
+            let nothing = AnyEdit::Plain(super::Fill::new([1; 3], [0; 3]).into());
+            Some(tool.result.as_deref().map_or(nothing, AnyEdit::Write))
         } else {
             self.edit().map(AnyEdit::Plain)
         }

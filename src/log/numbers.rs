@@ -122,7 +122,19 @@ impl Op {
                 let plants = tile.plant.iter_mut();
                 plants.fold(list, |list, plant| list.reals([&mut plant.radius, &mut plant.height], [1.0; 2]))
             }
-            Op::Undo | Op::Clear | Op::Reopen | Op::Settle | Op::Cull | Op::Custom(_) => list,
+            Op::View(view) => list.reals([&mut view.radius, &mut view.keep], [0.0; 2]),
+            Op::Tool(tool) => tool
+                .result
+                .iter_mut()
+                .fold(list.cell(&mut tool.at), |list, result| list.cell(&mut result.min)),
+            Op::Undo
+            | Op::Clear
+            | Op::Reopen
+            | Op::Save
+            | Op::Crash
+            | Op::Settle
+            | Op::Cull
+            | Op::Custom(_) => list,
             Op::Expect(_) | Op::Saw(_) | Op::Note(_) => list,
         };
         list.0

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Answer, Base, Block, Camera, Capsule, Cuboid, Custom, Evaluate, Fill, Frame, Header, Leaf, Limits, Note,
-    Pick, Probe, Ray, Sphere, Stage, Target, Tile, variants_from,
+    Pick, Probe, Ray, Sphere, Stage, Target, Tile, Tool, View, variants_from,
 };
 use crate::space::{Aabb, Region};
 
@@ -151,8 +151,8 @@ macro_rules! edits {
             }
         }
 
-        /// The pattern of every operation that is an [`Edit`] or a `write`.
-        macro_rules! any_edit { () => { $(Op::$op(_))|* | Op::Write(_) } }
+        /// The pattern of every operation that is an [`Edit`], a `write` or a `tool`.
+        macro_rules! any_edit { () => { $(Op::$op(_))|* | Op::Write(_) | Op::Tool(_) } }
         pub(crate) use any_edit;
     };
 }
@@ -189,6 +189,10 @@ operations! {
         23 "tile" Tile(Tile), Object Pick VERDICT, "Fixes one hex tile.";
         29 "write" Write(Base), Edit Diff DIRTY, "An edit that replaces samples.";
         30 "evaluate" Evaluate(Evaluate), FieldQuery Diff DENSITY, "Asks for the density between samples.";
+        31 "view" View(View), Chunks Mark VERDICT, "Has the engine load and unload by itself, around the camera.";
+        32 "save" Save as "no_fields", Field Diff NOTHING, "Stores every edit so far.";
+        33 "crash" Crash as "no_fields", Field Diff NOTHING, "Starts the engine again from what it has stored.";
+        34 "tool" Tool(Tool), Edit Diff DIRTY, "An edit of the engine's own.";
     }
     others {
         0 "world" World(Box<Header>), World Diff NOTHING, "Describes the world. Optional, first, and once.";
@@ -242,5 +246,5 @@ impl Op {
 
 variants_from! {
     Op:
-    World(Header), Limits(Limits), Base(Base), Camera(Camera), Frame(Frame), Probe(Probe), Evaluate(Evaluate), Ray(Ray), Pick(Pick), Leaf(Leaf), Tile(Tile), Custom(Custom), Note(Note)
+    World(Header), Limits(Limits), Base(Base), Camera(Camera), Frame(Frame), Probe(Probe), Evaluate(Evaluate), Ray(Ray), Pick(Pick), Leaf(Leaf), Tile(Tile), Custom(Custom), Note(Note), View(View), Tool(Tool)
 }

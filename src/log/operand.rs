@@ -1,6 +1,6 @@
 //! An operation's fields by what they describe, for code that treats several operations alike.
 
-use super::{Answer, AnyEdit, Base, Camera, Leaf, Limits, Op, Ray, Tile, any_edit};
+use super::{Answer, AnyEdit, Base, Camera, Leaf, Limits, Op, Ray, Tile, View, any_edit};
 use crate::space::{Aabb, Cell, Position, Region};
 
 /// What an operation works on.
@@ -17,6 +17,7 @@ pub(crate) enum Operand<'a> {
     Camera(&'a Camera),
     /// The camera's view, or one pixel of it.
     View(Option<[f64; 2]>),
+    Radii(View),
     Leaf(&'a Leaf),
     Box(&'a Aabb),
     Tile(&'a Tile),
@@ -36,6 +37,16 @@ pub(crate) enum FieldOp<'a> {
 }
 
 impl<'a> FieldOp<'a> {
+    pub(crate) fn to_op(self) -> Op {
+        match self {
+            FieldOp::Edit(edit) => edit.to_op(),
+            FieldOp::Base(base) => base.clone().into(),
+            FieldOp::Limits(limits) => (*limits).into(),
+            FieldOp::Undo => Op::Undo,
+            FieldOp::Clear => Op::Clear,
+        }
+    }
+
     /// Keeps a stack with one item for each active edit, and gives the item that an `undo` takes off it.
     pub(crate) fn track<T>(self, active: &mut Vec<T>, item: impl FnOnce(AnyEdit<'a>) -> T) -> Option<T> {
         match self {
@@ -65,7 +76,8 @@ impl Op {
             Leaf(leaf) => Operand::Leaf(leaf),
             Overlap(bounds) => Operand::Box(bounds),
             Tile(tile) => Operand::Tile(tile),
-            World(_) | Undo | Clear | Reopen | Frame(_) | Settle | Custom(_) => Operand::None,
+            View(view) => Operand::Radii(*view),
+            World(_) | Undo | Clear | Reopen | Save | Crash | Frame(_) | Settle | Custom(_) => Operand::None,
             Expect(_) | Saw(_) | Note(_) => Operand::None,
         }
     }
@@ -80,7 +92,7 @@ impl Op {
             Clear => Some(FieldOp::Clear),
             World(_) | Reopen | Mark(_) | Load(_) | Unload(_) | Camera(_) | Frame(_) | Settle | Probe(_)
             | Evaluate(_) | Ray(_) | HexRay(_) | Pick(_) | Leaf(_) | Overlap(_) | Cull | Tile(_)
-            | Expect(_) | Saw(_) | Custom(_) | Note(_) => None,
+            | View(_) | Save | Crash | Expect(_) | Saw(_) | Custom(_) | Note(_) => None,
         }
     }
 
@@ -94,10 +106,16 @@ impl Op {
             Tile(tile) => tile.label.len(),
             Expect(answer) | Saw(answer) => size_of::<Answer>() + answer.list_bytes(),
             Custom(custom) => custom.name.len() + custom.data.as_str().len(),
+            Tool(tool) => {
+                tool.name.len()
+                    + tool.data.as_str().len()
+                    + tool.result.as_ref().map_or(0, |result| result.list_bytes())
+            }
             Note(note) => note.text.len(),
             Sphere(_) | Box(_) | Capsule(_) | Block(_) | Fill(_) => 0,
             Limits(_) | Undo | Clear | Reopen | Mark(_) | Load(_) | Unload(_) | Camera(_) | Frame(_)
-            | Settle | Probe(_) | Evaluate(_) | Ray(_) | HexRay(_) | Pick(_) | Overlap(_) | Cull => 0,
+            | Settle | Probe(_) | Evaluate(_) | Ray(_) | HexRay(_) | Pick(_) | Overlap(_) | Cull
+            | View(_) | Save | Crash => 0,
         };
         size_of::<Op>() + on_heap
     }

@@ -1,6 +1,6 @@
 //! The rules that hold between a log's operations, and within one, whatever the encoding.
 
-use super::{AIR, Answer, Base, Edit, Header, Op, Palette, error::Problem, runs};
+use super::{AIR, Answer, Base, Edit, Header, MAX_REACH, Op, Palette, Tool, error::Problem, runs};
 use crate::space::Region;
 
 #[derive(Default)]
@@ -23,6 +23,11 @@ impl Sequence {
             self.accept_world(header)?;
         } else if let Op::Base(samples) | Op::Write(samples) = op {
             self.accept_samples(samples)?;
+        } else if let Op::Tool(Tool { reach, .. }) = *op
+            && reach > MAX_REACH
+        {
+            return Err(Problem::new(format!("`reach` is {reach} cells, and the limit is {MAX_REACH}"))
+                .field("reach"));
         } else if let Some(edit) = op.edit() {
             self.accept_edit(edit)?;
         }

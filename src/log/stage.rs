@@ -10,5 +10,13 @@ super::named! {
         Pool "pool" "the pool";
         Bvh "bvh" "the tree";
         Pick "pick" "the picker";
+        Engine "engine" "a whole engine, whose stages are not seen";
+    }
+}
+
+impl Stage {
+    /// As a sentence names it.
+    pub(crate) fn in_words(self) -> String {
+        if self == Stage::Engine { "the engine".to_owned() } else { format!("the {self} stage") }
     }
 }

@@ -173,4 +173,6 @@ pub enum Terrain {
     Hills,
     /// Hills with seeded hollows under them.
     Caves,
+    /// What the engine's own generator makes of `seed`.
+    Own,
 }

@@ -18,6 +18,11 @@ use crate::{
 pub(crate) const BLOCKS: Grid = Grid::new(8).unwrap();
 const MAX_KEPT: usize = 16_384;
 
+/// What is right for one sample: its density, and its material if it is solid.
+pub(super) type State = (Interval, Allowed);
+
+pub(super) const UNKNOWN: State = (Interval { low: -1e9, high: 1e9 }, Allowed::ANY);
+
 /// What is right for each sample of a block. `materials` is empty if the world has only one.
 #[derive(Clone)]
 struct Right {
@@ -30,12 +35,15 @@ struct ActiveEdit {
     bounds: Region,
     /// Those that it sets: none, one, or one for each sample.
     materials: Vec<u16>,
+    /// Of a tool: what each sample was seen to hold after it. Any that it lacks is unknown.
+    result: Vec<State>,
 }
 
 impl ActiveEdit {
     /// Applies it to a block.
     fn apply(&self, block: Region, right: &mut Right, slack: f64) {
         let brush = match self.op.form() {
+            _ if let Op::Tool(_) = self.op => return self.set_result(block, right),
             Some(Form::Brush(brush)) => brush,
             Some(form) => return self.set(&form, block, right, slack),
             None => return,
@@ -70,6 +78,15 @@ impl ActiveEdit {
         }
     }
 
+    fn set_result(&self, block: Region, right: &mut Right) {
+        let cells = self.bounds.grown(-1, -1);
+        for sample in cells.intersection(&block).cells() {
+            let (density, material) = self.result.get(cells.index(sample)).copied().unwrap_or(UNKNOWN);
+            right.densities[block.index(sample)] = density;
+            right.materials.get_mut(block.index(sample)).into_iter().for_each(|allowed| *allowed = material);
+        }
+    }
+
     fn set(&self, form: &Form<'_>, block: Region, right: &mut Right, slack: f64) {
         let cells = self.bounds.grown(-1, -1);
         for sample in cells.intersection(&block).cells() {
@@ -88,22 +105,20 @@ pub(crate) type Ground<'a> = &'a mut dyn FnMut(Region) -> Called<Vec<f64>>;
 
 #[derive(Default)]
 struct Block {
-    base: FxHashMap<Cell, (f64, Allowed)>,
+    base: FxHashMap<Cell, State>,
     edits: Vec<usize>,
     /// The samples after the first so many edits. Ever sparser towards the oldest, so undo stays cheap.
     kept: Vec<(usize, Right)>,
 }
 
 impl Block {
-    fn terrain(&self, cells: Region, has_materials: bool, slack: f64, ground: Ground<'_>) -> Called<Right> {
-        let bare = ground(cells)?;
-        let mut bare = bare.repeat(cast::index(cells.volume()) / bare.len());
-        let mut materials = vec![Allowed::FIRST; bare.len()];
+    fn terrain(&self, cells: Region, bare: Vec<Interval>, material: Option<Allowed>) -> Right {
+        let mut densities = bare.repeat(cast::index(cells.volume()) / bare.len());
+        let mut materials = vec![material.unwrap_or(Allowed::FIRST); densities.len()];
         for (sample, base) in &self.base {
-            (bare[cells.index(*sample)], materials[cells.index(*sample)]) = *base;
+            (densities[cells.index(*sample)], materials[cells.index(*sample)]) = *base;
         }
-        let densities = bare.into_iter().map(|bare| Interval::of_terrain(bare, slack)).collect();
-        Ok(Right { densities, materials: if has_materials { materials } else { Vec::new() } })
+        Right { densities, materials: if material.is_some() { materials } else { Vec::new() } }
     }
 
     /// Goes on from the newest that is kept.
@@ -127,6 +142,8 @@ pub(crate) struct FieldModel {
     setup: Setup,
     /// The engine's own tolerance, on the terrain and on each edit.
     slack: f64,
+    /// Whether the terrain is known only where it has been learned.
+    is_learned: bool,
     edits: Vec<ActiveEdit>,
     blocks: FxHashMap<Chunk, Block>,
     /// The blocks that were first worked out since the last purge.
@@ -138,30 +155,62 @@ impl FieldModel {
         Self {
             setup: setup.clone(),
             slack,
+            is_learned: false,
             edits: Vec::new(),
             blocks: FxHashMap::default(),
             warm: Vec::new(),
         }
     }
 
+    /// The same on a terrain that has no formula.
+    pub(super) fn on_unknown_terrain(self) -> Self {
+        Self { is_learned: true, ..self }
+    }
+
+    /// Takes in one sample of that terrain, before any operation.
+    pub(super) fn learn(&mut self, sample: Cell, state: State) {
+        self.blocks.entry(BLOCKS.chunk_of(sample)).or_default().base.insert(sample, state);
+    }
+
+    fn bare(&self, region: Region, ground: Ground<'_>) -> Called<Vec<Interval>> {
+        if self.is_learned {
+            return Ok(vec![UNKNOWN.0]);
+        }
+        Ok(ground(region)?.into_iter().map(|bare| Interval::of_terrain(bare, self.slack)).collect())
+    }
+
+    fn bare_material(&self) -> Allowed {
+        if self.is_learned { Allowed::ANY } else { Allowed::FIRST }
+    }
+
+    fn push(&mut self, edit: ActiveEdit) {
+        for key in BLOCKS.chunks(edit.bounds) {
+            self.blocks.entry(key).or_default().edits.push(self.edits.len());
+        }
+        self.edits.push(edit);
+    }
+
+    /// Takes in a `tool`, and the state of each sample within its bounds after it.
+    pub(super) fn accept_tool(&mut self, op: &Op, bounds: Region, result: Vec<State>) {
+        self.push(ActiveEdit { op: op.clone(), bounds, materials: Vec::new(), result });
+    }
+
     /// Takes in an accepted operation. `bounds` are empty if it should have been refused.
     pub(crate) fn accept(&mut self, op: FieldOp<'_>, bounds: Region) {
         match op {
             FieldOp::Edit(edit) => {
-                for key in BLOCKS.chunks(bounds) {
-                    self.blocks.entry(key).or_default().edits.push(self.edits.len());
-                }
                 let materials = materials::set_by(edit, self.setup.palette());
-                self.edits.push(ActiveEdit { op: edit.to_op(), bounds, materials });
+                self.push(ActiveEdit { op: edit.to_op(), bounds, materials, result: Vec::new() });
             }
             FieldOp::Base(base) => {
                 let materials = materials::set_by(AnyEdit::Write(base), self.setup.palette());
                 for (at, (sample, density)) in bounds.grown(-1, -1).cells().zip(&base.density).enumerate() {
+                    let (density, bare) = (Interval::of_terrain(*density, self.slack), self.bare_material());
                     let block = self.blocks.entry(BLOCKS.chunk_of(sample)).or_default();
-                    let (_, earlier) = *block.base.entry(sample).or_insert((0.0, Allowed::FIRST));
+                    let earlier = block.base.get(&sample).map_or(bare, |(_, material)| *material);
                     block
                         .base
-                        .insert(sample, (*density, earlier.set(materials.get(at).copied().unwrap_or(0))));
+                        .insert(sample, (density, earlier.set(materials.get(at).copied().unwrap_or(0))));
                     block.kept.clear();
                 }
             }
@@ -188,11 +237,13 @@ impl FieldModel {
                 }
             }
         }
-        let Some(block) = self.blocks.get_mut(&key) else { return Ok(None) };
-        if block.kept.is_empty() {
+        let Some(block) = self.blocks.get(&key) else { return Ok(None) };
+        let material = (self.setup.palette().materials().len() > 1).then(|| self.bare_material());
+        let bare = block.kept.is_empty().then(|| self.bare(BLOCKS.cells(key), ground)).transpose()?;
+        let block = self.blocks.entry(key).or_default();
+        if let Some(bare) = bare {
             self.warm.push(key);
-            let has_materials = self.setup.palette().materials().len() > 1;
-            block.kept.push((0, block.terrain(BLOCKS.cells(key), has_materials, self.slack, ground)?));
+            block.kept.push((0, block.terrain(BLOCKS.cells(key), bare, material)));
         }
         block.catch_up(BLOCKS.cells(key), &self.edits, self.slack);
         Ok(block.kept.last().map(|(_, right)| right))
@@ -202,7 +253,7 @@ impl FieldModel {
         let key = BLOCKS.chunk_of(sample);
         Ok(match self.block(key, ground)? {
             Some(block) => block.densities[BLOCKS.cells(key).index(sample)],
-            None => Interval::of_terrain(ground(sample.into())?[0], self.slack),
+            None => self.bare(sample.into(), ground)?[0],
         })
     }
 
@@ -244,7 +295,7 @@ impl FieldModel {
         let key = BLOCKS.chunk_of(sample);
         let allowed =
             self.block(key, ground)?.and_then(|block| block.materials.get(BLOCKS.cells(key).index(sample)));
-        Ok(allowed.copied().unwrap_or(Allowed::FIRST))
+        Ok(allowed.copied().unwrap_or(self.bare_material()))
     }
 
     /// A solid sample whose material is wrong, what would be right, and what it is.
@@ -273,8 +324,12 @@ impl FieldModel {
     /// The terrain at a sample, with any `base`.
     fn terrain(&self, sample: Cell, ground: Ground<'_>) -> Called<Interval> {
         let base = self.blocks.get(&BLOCKS.chunk_of(sample)).and_then(|block| block.base.get(&sample));
-        let terrain = if let Some((base, _)) = base { *base } else { ground(sample.into())?[0] };
-        Ok(Interval::of_terrain(terrain, self.slack))
+        base.map_or_else(|| Ok(self.bare(sample.into(), ground)?[0]), |(base, _)| Ok(*base))
+    }
+
+    /// That of the terrain, where it has been learned or a `base` has set it.
+    pub(super) fn terrain_state(&self, sample: Cell) -> Option<State> {
+        self.blocks.get(&BLOCKS.chunk_of(sample))?.base.get(&sample).copied()
     }
 
     /// What is right for one sample's density, and for the terrain under it.
@@ -310,6 +365,7 @@ impl FieldModel {
             let ActiveEdit { op, bounds, .. } = &self.edits[*edit];
             for (value, corner) in values.iter_mut().zip(&corners) {
                 *value = match op.form() {
+                    _ if let Op::Tool(_) = op => UNKNOWN.0,
                     Some(Form::Brush(brush)) => {
                         density::apply(&brush, density::offsets(&brush, point), *value, self.slack)
                     }

@@ -10,7 +10,7 @@ pub(crate) struct Allowed([u16; 2]);
 impl Allowed {
     /// What terrain is of.
     pub(super) const FIRST: Self = Self([1; 2]);
-    const ANY: Self = Self([0; 2]);
+    pub(super) const ANY: Self = Self([0; 2]);
 
     /// After an edit or a `base` that gives it that number. Air leaves it as it is.
     pub(super) fn set(self, material: u16) -> Self {
@@ -33,6 +33,11 @@ impl Allowed {
 
     pub(crate) fn holds(self, material: u16) -> bool {
         material != 0 && (self == Self::ANY || self.0.contains(&material))
+    }
+
+    /// Whether one of those that it names passes a test.
+    pub(super) fn names(self, test: impl Fn(u16) -> bool) -> bool {
+        self != Self::ANY && self.0.into_iter().any(test)
     }
 
     pub(crate) fn describe(self, palette: &Palette) -> String {

@@ -84,6 +84,9 @@ fn is_valid(operand: Operand<'_>) -> bool {
             are_finite([tile.height, tile.slope[0], tile.slope[1]])
                 && tile.plant.is_none_or(|plant| are_sizes([plant.radius, plant.height]))
         }
+        Operand::Radii(view) => {
+            are_finite([view.radius, view.keep]) && view.radius >= 0.0 && view.keep >= view.radius
+        }
         Operand::Region(_) | Operand::Sample(_) | Operand::Leaf(_) | Operand::None => true,
     }
 }
@@ -130,7 +133,12 @@ pub(crate) fn bounds(op: &Op, camera: &Camera) -> Result<Option<Region>, Refusal
         Operand::Ray(ray) => start(ray.from),
         Operand::Camera(new) => start(new.at),
         Operand::View(_) => start(camera.at),
-        Operand::Limits(_) | Operand::Leaf(_) | Operand::Box(_) | Operand::Tile(_) | Operand::None => {
+        Operand::Limits(_)
+        | Operand::Leaf(_)
+        | Operand::Box(_)
+        | Operand::Tile(_)
+        | Operand::Radii(_)
+        | Operand::None => {
             return Ok(None);
         }
     };

@@ -35,7 +35,7 @@ fn smooth(declared: &Declaration) -> SurfaceKind {
         _ => <dyn MesherCalls>::local(|_| mesher::MarchingCubes::default()),
     };
     match declared.surface {
-        Surface::MarchingCubes | Surface::Cubes | Surface::Any => SurfaceKind {
+        Surface::MarchingCubes | Surface::Cubes | Surface::Any | Surface::Smooth => SurfaceKind {
             stand_ins: StandIns {
                 mesher: marching_cubes,
                 marker: <dyn MarkerCalls>::local(|setup| mark::ExactMarker::new(setup.grid())),

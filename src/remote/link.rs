@@ -70,6 +70,7 @@ pub(super) fn start(launcher: &Launcher) -> Result<(Link, Hello), StartError> {
         impatient: None,
         lacking: BTreeSet::new(),
         made: 0,
+        worlds: 0,
         dropped: Vec::new(),
         served: Some(Vec::new()),
     };
@@ -110,6 +111,8 @@ pub(super) struct Link {
     /// The calls that it has said it lacks.
     lacking: BTreeSet<&'static str>,
     pub made: u64,
+    /// How many worlds of a whole engine it has ever made.
+    pub worlds: u32,
     /// The instances that it has yet to be told to drop.
     pub dropped: Vec<u64>,
     /// The numbers of the logs that it has served, unless one of them had none.

@@ -32,6 +32,10 @@ impl ProcessPool {
         Ok(Self { limits: Limits::new(&launcher), launcher, hello, idle: vec![Arc::new(link.into())].into() })
     }
 
+    fn can_use(&self, link: &Link) -> bool {
+        link.lost.is_none() && self.hello.declares.instances.is_none_or(|most| link.worlds < most)
+    }
+
     fn reset(&self, link: &Mutex<Link>) -> Result<(), Cause> {
         let mut link = locked(link);
         link.process.forget_output();
@@ -87,7 +91,7 @@ impl Lease {
     /// which logs it had served.
     fn link(&self) -> Result<Shared, Cause> {
         let mut state = locked(&self.state);
-        let held = state.link.take().filter(|link| locked(link).lost.is_none());
+        let held = state.link.take().filter(|link| self.pool.can_use(&locked(link)));
         if let Some(link) = held.clone().filter(|_| state.is_ready) {
             return Ok(state.link.insert(link).clone());
         }
@@ -122,6 +126,7 @@ impl Lease {
         let mut process = locked(&link);
         let id = process.made;
         process.made += 1;
+        process.worlds = process.worlds.saturating_add((stage == Role::Whole).into());
         let ids = std::mem::take(&mut process.dropped);
         if !ids.is_empty() {
             process.manage(&self.pool.limits, Request::new("drop").with("ids", ids))?;
@@ -163,7 +168,7 @@ impl Drop for Lease {
         // A process that has grown is not kept, or a slow leak would be blamed on whichever log came last.
         let fit = |link: &Shared| {
             let link = locked(link);
-            link.lost.is_none() && link.process.memory <= self.pool.launcher.memory / 2
+            self.pool.can_use(&link) && link.process.memory <= self.pool.launcher.memory / 2
         };
         let link = locked(&self.state).link.take().filter(fit);
         locked(&self.pool.idle).extend(link);

@@ -118,6 +118,12 @@ impl Proxy {
         self.ask(request.with("region", region)).map(Option::unwrap_or_default)
     }
 
+    /// Here too.
+    fn show<T: DeserializeOwned>(&self, name: &'static str, region: Region) -> Called<T> {
+        let shown: Option<T> = self.ask(self.request(name).with("region", region))?;
+        shown.ok_or_else(|| Cause::Unsupported.of(self.stage, name))
+    }
+
     fn compare(&self, request: Request, change: &Change<'_>) -> Called<Marked> {
         let Change { region, cells, before, after, halo, queued } = *change;
         let request =
@@ -177,6 +183,14 @@ impl WholeCalls for Proxy {
             None if matches!(op, Op::Custom(_) | Op::Settle) => Ok(Answer::default()),
             None => Err(Cause::lacking(op.name()).of(self.stage, "whole.apply")),
         }
+    }
+
+    fn read(&mut self, region: Region) -> Called<Voxels> {
+        self.show("whole.read", region)
+    }
+
+    fn drawn(&mut self, region: Region) -> Called<Vec<DrawnMesh>> {
+        self.show("whole.drawn", region)
     }
 }
 

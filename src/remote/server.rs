@@ -136,6 +136,8 @@ macro_rules! server {
                         call!(stage arguments $form $method $($arg: $type,)*)
                     })*)*
                     ("whole.apply", Some(Served::Whole(all))) => all.apply(&arguments.get("op")?).map(ask),
+                    ("whole.read", Some(Served::Whole(all))) => all.read(arguments.get("region")?).map(ask),
+                    ("whole.drawn", Some(Served::Whole(all))) => all.drawn(arguments.get("region")?).map(ask),
                     _ if NAMES.contains(&name) => Err(senseless("no `new` has made that stage with that `id`")),
                     // A later redig has added it.
                     _ => Err(Cause::Unsupported.of(Stage::Diff, "")),
@@ -174,7 +176,7 @@ impl Server {
                 self.instances.insert(arguments.get("id")?, self.make(arguments.get("stage")?, &setup)?);
             }
             "drop" => arguments.get::<Vec<u64>>("ids")?.iter().for_each(|id| _ = self.instances.remove(id)),
-            "field.read" | "field.materials"
+            "field.read" | "field.materials" | "whole.read" | "whole.drawn"
                 if arguments.get::<Region>("region")?.volume() > Region::MAX_CELLS =>
             {
                 return Err(senseless("the region is too large to read"));

@@ -38,8 +38,26 @@ impl Feed<'_> {
         records: Records<'_>,
     ) -> Result<(), Halt> {
         let (mut last, mut early) = (1, VecDeque::new());
-        for record in records {
-            let (line, op) = record?;
+        let mut records = records.peekable();
+        while let Some(record) = records.next() {
+            let (line, mut op) = record?;
+            if let Op::Tool(tool) = &mut op {
+                let is_own = self.report.whole && self.replay.engine.declaration().has_tool(&tool.name);
+                if let Some(Ok((_, Op::Write(result)))) = records.peek() {
+                    self.report.ops += 1;
+                    // Any other engine gets the `write` alone.
+                    if !is_own {
+                        continue;
+                    }
+                    tool.result = Some(result.clone().into());
+                    records.next();
+                } else if !is_own {
+                    let name = printable(&clipped(&tool.name, 80));
+                    let message =
+                        format!("a `tool` with no `write` after it, such as `{name}` here, changes nothing");
+                    self.warn(GapKind::Custom, line, &message);
+                }
+            }
             if let Some(needs) = self.replay.engine.declaration().lacks(&op, &setup.hexes()) {
                 return Err(self.error(line, ErrorKind::Undeclared(needs)));
             }
@@ -56,7 +74,7 @@ impl Feed<'_> {
             if op.is_query() || answer.refusal().is_some() {
                 self.keep(Answered { line, op: op.name(), answer })?;
             }
-            if op.class() == Class::SceneQuery && !driver.settled {
+            if op.class() == Class::SceneQuery && !driver.is_settled() {
                 early.truncate(ASKED_AGAIN - 1);
                 early.push_front(op);
             }
@@ -64,13 +82,15 @@ impl Feed<'_> {
                 return Ok(());
             }
         }
+        driver.is_ending = true;
         self.step(driver, last, &Op::Settle)?;
         self.check_set.out.again = true;
         early.iter().try_for_each(|op| self.step(driver, last, op).map(drop))?;
         self.check_set.out.again = false;
         let digests = driver.finish(last, &mut |line, event, stages| self.observe(line, event, stages))?;
         self.report.finished = !self.replay.is_over(self.check_set.any_violation());
-        self.report.digests = digests.filter(|_| self.report.finished);
+        self.report.digests =
+            digests.or_else(|| self.check_set.digests_of_whole()).filter(|_| self.report.finished);
         Ok(())
     }
 

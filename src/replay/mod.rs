@@ -7,6 +7,7 @@ mod feed;
 mod gap;
 mod precheck;
 mod report;
+mod whole;
 
 use std::{
     cell::Cell,
@@ -31,7 +32,7 @@ use crate::{
     log::{Op, Reader, Record, Sequence, setters},
     pipeline::{DigestCache, Forecast},
     reference::surface,
-    stage::{Called, Engine, Event, Setup, Stages, Watcher},
+    stage::{Called, Declaration, Engine, Event, Role, Setup, Stages, Surface, Watcher},
 };
 
 /// How to replay logs: on which stages, and under which checks. The default is the reference, under all.
@@ -130,6 +131,10 @@ impl Replay {
     /// Whether to go no further, given whether any violation has been found.
     fn is_over(&self, violated: bool) -> bool {
         self.stop.as_ref().is_some_and(|stop| violated || stop.load(Ordering::Relaxed))
+    }
+
+    pub(crate) fn declaration(&self) -> &Declaration {
+        self.engine.declaration()
     }
 
     pub(crate) fn is_whole(&self) -> bool {
@@ -241,6 +246,11 @@ impl Replay {
 pub(crate) fn validate(engine: &Engine) -> Result<Vec<Rule>, ErrorKind> {
     let declared = engine.declaration();
     if let Some(problem) = declared.problem() {
+        return Err(ErrorKind::Engine(format!("the engine's declaration is wrong: {problem}")));
+    }
+    if declared.surface == Surface::Smooth && engine.own.contains(&Role::Mesher) {
+        let problem =
+            "the surface \"smooth\" is for a whole engine: a mesher is \"marching_cubes\" or \"dual\"";
         return Err(ErrorKind::Engine(format!("the engine's declaration is wrong: {problem}")));
     }
     let rules: Result<_, _> = declared.waivers.iter().map(Rule::new).collect();

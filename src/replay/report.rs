@@ -22,7 +22,7 @@ pub struct Report {
     pub ops: u64,
     /// Frames, edits, marking counts and waits.
     pub stats: Stats,
-    /// Of the final world. `None` if the replay stopped early, or the engine is whole.
+    /// Of the final world. `None` if the replay stopped early, or the engine is whole and shows no voxels.
     pub digests: Option<Digests>,
     /// What each selected check did.
     pub checks: BTreeMap<Invariant, Tally>,

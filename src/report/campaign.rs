@@ -60,7 +60,7 @@ pub fn reproducer(shrunk: &Shrunk, name: &str) -> String {
 pub(crate) fn shrinking(best: &Shrunk) -> String {
     let Violation { code, stage, .. } = &best.violation;
     let (ops, replays) = (count(best.log.len() as u64, "operation"), count(best.replays, "replay"));
-    format!("shrinking {code} by the {stage} stage: {ops} after {replays}")
+    format!("shrinking {code} by {}: {ops} after {replays}", stage.in_words())
 }
 
 /// What a campaign has found and reached, in a few words.
@@ -105,7 +105,7 @@ pub fn campaign(summary: &Summary) -> String {
     for Finding { count, run, shrunk, alone, .. } in &summary.findings {
         let Violation { code, stage, .. } = &shrunk.violation;
         let caveat = if *alone { "" } else { ", but not in a new process" };
-        rows.row("failed", format!("{code} by the {stage} stage ×{count}, first in run {run}{caveat}"));
+        rows.row("failed", format!("{code} by {} ×{count}, first in run {run}{caveat}", stage.in_words()));
     }
     rows.list("error", &summary.error);
     for Waived { name, reason, runs } in &summary.waived {

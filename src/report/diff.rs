@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     log::{Header, Record, world_of},
-    replay::{Error, Gap, Replay, Report, passive},
+    replay::{Error, Gap, Replay, Report},
     space::{Chunk, Grid},
     stage::{
         Digests, Event, Stage,
@@ -93,11 +93,22 @@ struct Placed {
 }
 
 impl Side<'_> {
-    fn run(&self, source: Source, detail: Option<(usize, ResultKind)>) -> Result<(ResultLog, Report), Error> {
+    fn run(
+        &self,
+        source: Source,
+        same_log: bool,
+        detail: Option<(usize, ResultKind)>,
+    ) -> Result<(ResultLog, Report), Error> {
         let mut results = ResultLog::new(source);
         results.detail = detail;
-        let watch = |line, event: &Event<'_>| results.record(line, event);
-        let mut report = (self.replay)().run_records(self.name, self.log, &mut passive(watch))?;
+        let replay = (self.replay)();
+        let mut report = replay.run_records(self.name, self.log, &mut |line, event, stages| {
+            if let Event::Looked(look) = event {
+                results.record_look(look, replay.declaration(), same_log, stages)?;
+            }
+            results.record(line, event);
+            Ok(())
+        })?;
         report.end_with(self.gap.cloned());
         if !report.finished {
             results.flush();
@@ -114,7 +125,8 @@ pub(crate) fn diff(sides: [Side<'_>; 2], same_log: bool) -> Result<Difference, E
         true => [(a, Source::Answers), (b, Source::Answers)],
         false => [(a, Source::Stages), (b, Source::Stages)],
     };
-    let (first, second) = (runs[0].0.run(runs[0].1, None)?, runs[1].0.run(runs[1].1, None)?);
+    let (first, second) =
+        (runs[0].0.run(runs[0].1, same_log, None)?, runs[1].0.run(runs[1].1, same_log, None)?);
     // Between two logs, a line that has no result is no difference.
     let [ours, theirs] = [&first.0, &second.0].map(|results| {
         results.steps.iter().enumerate().filter(|(_, step)| same_log || !step.results.is_empty())
@@ -129,7 +141,8 @@ pub(crate) fn diff(sides: [Side<'_>; 2], same_log: bool) -> Result<Difference, E
     let mut parting = None;
     if let Some((pair, what)) = parted {
         let items = |side: usize| {
-            let detailed = pair[side].map(|(at, _)| runs[side].0.run(runs[side].1, Some((at, what))));
+            let detailed =
+                pair[side].map(|(at, _)| runs[side].0.run(runs[side].1, same_log, Some((at, what))));
             detailed.map_or(Ok(BTreeMap::new()), |run| run.map(|(results, _)| results.items))
         };
         let steps = pair.map(|side| side.map(|(_, step)| step));
@@ -141,9 +154,9 @@ pub(crate) fn diff(sides: [Side<'_>; 2], same_log: bool) -> Result<Difference, E
     let [a, b] =
         [(a, first.1, runs[0].1), (b, second.1, runs[1].1)].map(|(side, report, source)| Ending {
             title: side.title.clone(),
-            digest: report.digests,
+            digest: report.digests.filter(|_| !(same_log && report.whole)),
             crash: report.violations.first().filter(|_| source != Source::Beside).map(|crash| {
-                format!("at line {}, in the {} stage, {}", crash.line, crash.stage, crash.message)
+                format!("at line {}, in {}, {}", crash.line, crash.stage.in_words(), crash.message)
             }),
             gaps: report.gaps,
         });
@@ -214,7 +227,7 @@ impl Difference {
         let mut rows = Rows::default();
         rows.line(match &self.parting {
             Some(Parting { frame, stage, what, .. }) => {
-                format!("the replays part in frame {frame}, at the {stage} stage, in the {what}")
+                format!("the replays part in frame {frame}, at {}, in the {what}", stage.in_words())
             }
             None if self.is_same() => {
                 format!("the replays are the same at every step, in {}", count(self.results, "result"))

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    log::{Class, Op},
+    check::shown,
+    log::{AIR, Class, Op},
     numeric::Hasher,
     pipeline::geometry,
     stage::{
-        Event, Setup,
+        Called, Declaration, Event, Look, Setup, Stages,
         results::{Location, ResultKind, Results},
     },
 };
@@ -76,6 +77,52 @@ impl ResultLog {
     pub(super) fn flush(&mut self) {
         let results = std::mem::take(&mut self.now.results);
         self.steps.push(StepResults { results, ..self.now.clone() });
+    }
+
+    /// Takes in what a settled whole engine shows. Against the reference, only what each cell is made of can be compared.
+    pub(super) fn record_look(
+        &mut self,
+        look: &Look,
+        declared: &Declaration,
+        is_against_reference: bool,
+        stages: &mut Stages,
+    ) -> Called<()> {
+        let setup = self.setup.clone();
+        let origin = setup.header().origin;
+        for patch in look.patches.iter().filter(|_| look.is_settled()) {
+            let right =
+                (self.source == Source::Beside).then(|| stages.field.samples(patch.read)).transpose()?;
+            for (cell, at) in shown::cells(patch, &setup) {
+                let (solid, material) = match &right {
+                    Some(right) => (right.values()[at] > 0.0, right.material(cell)),
+                    None => (patch.solid[at], patch.material.get(at).copied()),
+                };
+                let material =
+                    material.filter(|_| setup.header().has_materials() && !patch.material.is_empty());
+                let numbers = patch.density.get(at).map(|density| ("density", *density)).into_iter();
+                let numbers = numbers
+                    .chain(patch.lists.iter().map(|(name, list)| (&**name, list[at])))
+                    .filter(|_| !is_against_reference);
+                let hash =
+                    Hasher::default().int(solid).ints(material.map(|number| setup.material_hash(number)));
+                let hash = numbers.clone().fold(hash, |hash, (_, value)| hash.singles(&[value]));
+                self.add(ResultKind::Voxels, Location::Sample(cell.minus(origin)), hash.finish(), &|| {
+                    let name = material.map_or(if solid { "solid" } else { AIR }.to_owned(), |number| {
+                        setup.palette().describe(number)
+                    });
+                    numbers.clone().fold(name, |words, (list, value)| format!("{words}, {list} {value}"))
+                });
+            }
+            for (chunk, hash) in
+                shown::drawn(patch, &setup, declared, true).into_iter().filter(|_| !is_against_reference)
+            {
+                let location = Location::Chunk(setup.grid().origin(chunk).minus(origin));
+                self.add(ResultKind::Surface, location, hash, &|| {
+                    format!("a surface with the hash {hash:016x}")
+                });
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn record(&mut self, line: u64, event: &Event<'_>) {

@@ -32,7 +32,11 @@ pub fn text(report: &Report) -> String {
     if !report.whole {
         work(&mut rows, &report.stats);
     }
-    let none = if report.whole { "none: the engine is whole" } else { "none: the replay stopped early" };
+    let none = if report.whole && report.finished {
+        "none: the engine does not show what counts"
+    } else {
+        "none: the replay stopped early"
+    };
     rows.row("digest", report.digests.map_or(none.to_owned(), |digests| digests.to_string()));
     for Answered { line, op, answer } in report.answers.iter().take(Report::FIRST_ANSWERS) {
         rows.row(&format!("line {line}"), format!("{op}: {}", in_words(answer)));
@@ -115,7 +119,7 @@ pub(crate) fn unjudged(report: &Report) -> String {
 pub(super) fn caveats(report: &Report) -> String {
     let mut rows = Rows::default();
     for Violation { invariant, stage, line, message, .. } in &report.violations {
-        rows.row("violation", format!("{invariant} by the {stage} stage at line {line}: {message}"));
+        rows.row("violation", format!("{invariant} by {} at line {line}: {message}", stage.in_words()));
     }
     waived_and_gaps(&mut rows, report);
     rows.list("lacking", stood_in(&report.stood_in));
@@ -210,7 +214,7 @@ fn violations(rows: &mut Rows, report: &Report) {
 pub(super) fn violation(rows: &mut Rows, log: &str, found: &Violation) {
     let Violation { invariant, code, stage, line, frame, .. } = found;
     rows.line("");
-    rows.line(format!("{invariant} is violated by the {stage} stage, at {log}:{line}, frame {frame}"));
+    rows.line(format!("{invariant} is violated by {}, at {log}:{line}, frame {frame}", stage.in_words()));
     rows.line(format!("  {}", found.message));
     rows.row("place", &found.place);
     rows.row("expected", &found.expected);

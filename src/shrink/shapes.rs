@@ -49,6 +49,7 @@ fn plainer(op: &Op) -> Vec<Op> {
         ]
     };
     let mut all: Vec<Op> = match op.operand() {
+        _ if let Op::Tool(tool) = op => in_its_place(tool.at).into(),
         Edit(edit) => match edit.form() {
             Form::Brush(brush) => {
                 brush.at.cell().into_iter().flat_map(in_its_place).chain(plainer_brushes(brush)).collect()
@@ -72,7 +73,7 @@ fn plainer(op: &Op) -> Vec<Op> {
         Ray(ray) if matches!(op, Op::HexRay(_)) => vec![Op::HexRay(with_unit_axis(*ray))],
         Ray(ray) => vec![Op::Ray(with_unit_axis(*ray))],
         None if matches!(op, Op::Frame(_)) => vec![Op::Settle],
-        Limits(_) | Region(_) | Sample(_) | Point(_) | Box(_) | None => Vec::new(),
+        Limits(_) | Region(_) | Sample(_) | Point(_) | Box(_) | Radii(_) | None => Vec::new(),
     };
     // By their debug form, since an operation that holds NaN is not equal to itself.
     all.retain(|other| format!("{other:?}") != format!("{op:?}"));

@@ -1,5 +1,7 @@
 //! The division of cells into chunks.
 
+use std::collections::BTreeSet;
+
 use super::{Cell, Chunk, Each, Region, cast};
 
 /// Cubic chunks of one size.
@@ -74,6 +76,19 @@ impl Grid {
             };
             Some(Chunk([x, y, z]))
         })
+    }
+
+    /// Those of `chunks` that hold a region's cells, in the time that the smaller of the two takes.
+    pub(crate) fn among(self, chunks: &BTreeSet<Chunk>, region: Region) -> Vec<Chunk> {
+        if self.count(region) <= chunks.len() as u128 {
+            self.chunks(region).filter(|chunk| chunks.contains(chunk)).collect()
+        } else {
+            chunks
+                .iter()
+                .copied()
+                .filter(|chunk| !self.cells(*chunk).intersection(&region).is_empty())
+                .collect()
+        }
     }
 
     /// How many chunks hold a region's cells, saturating.

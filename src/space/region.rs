@@ -93,6 +93,10 @@ impl Region {
         }
     }
 
+    pub(crate) fn moved(&self, by: [i128; 3]) -> Region {
+        Region { min: self.min.plus(by), max: self.max.plus(by) }
+    }
+
     /// Every cell: x fastest, then y, then z.
     pub fn cells(&self) -> impl Iterator<Item = Cell> + use<> {
         let (first, last) = (self.min.0[0], self.max.0[0]);

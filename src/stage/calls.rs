@@ -134,7 +134,7 @@ macro_rules! fallible {
         $($name:literal $form:ident $method:ident($($arg:ident: $type:ty),*) -> $answer:ty;)*
     })*) => {
         /// Of every call that can fail.
-        pub(crate) const NAMES: &[&str] = &["new", "whole.apply", $($($name,)*)*];
+        pub(crate) const NAMES: &[&str] = &["new", "whole.apply", "whole.read", "whole.drawn", $($($name,)*)*];
     $(
         pub(crate) trait $calls: Calls {
             $(fn $method(&mut self, $($arg: $type),*) -> Called<$answer>;)*
@@ -158,21 +158,26 @@ macro_rules! fallible {
 }
 stage_calls!(fallible);
 
-/// An engine that cannot be taken apart. It takes a log's operations and answers them, with no stage to be seen.
-pub trait Whole {
-    /// Runs any operation but `world`, `expect`, `saw` and `note`. A `settle` returns only when no work is pending.
-    /// The answer holds the fields that the engine knows, which may be none. Without `refused`, it has accepted.
-    fn apply(&mut self, op: &Op) -> Answer;
-}
-
-/// A failure is blamed on the stage that the operation is for.
-pub(crate) trait WholeCalls {
+/// A failure is blamed on the stage that the operation is for, which waivers go by.
+pub(crate) trait WholeCalls: Calls {
     fn apply(&mut self, op: &Op) -> Called<Answer>;
+    fn read(&mut self, region: Region) -> Called<Voxels>;
+    fn drawn(&mut self, region: Region) -> Called<Vec<DrawnMesh>>;
 }
 
 impl<T: Whole> WholeCalls for Local<T> {
     fn apply(&mut self, op: &Op) -> Called<Answer> {
         guarded(op.stage(), "whole.apply", || self.0.apply(op))
+    }
+
+    fn read(&mut self, region: Region) -> Called<Voxels> {
+        guarded(Stage::Diff, "whole.read", || self.0.read(region))?
+            .map_err(|_| Cause::Unsupported.of(Stage::Diff, "whole.read"))
+    }
+
+    fn drawn(&mut self, region: Region) -> Called<Vec<DrawnMesh>> {
+        guarded(Stage::Mesh, "whole.drawn", || self.0.drawn(region))?
+            .map_err(|_| Cause::Unsupported.of(Stage::Mesh, "whole.drawn"))
     }
 }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::TreeBounds;
 use crate::{
-    log::{Kind, Material, Mode, Palette, Terrain, setters},
+    log::{Kind, MAX_REACH, Material, Mode, Palette, Terrain, constructor, setters},
     space::Grid,
 };
 
@@ -61,6 +61,24 @@ pub struct Declaration {
     pub tree: TreeBounds,
     /// Whether its terrain and brushes follow formulas of its own. An edit must still keep to its bounds.
     pub own_field: bool,
+    /// The edits of its own that a whole engine has. Listing any declares the operation `tool`.
+    pub tools: Vec<ToolKind>,
+    /// Whether a whole engine takes edits, undos and probes only where it has loaded and settled. redig then sends
+    /// `load` and `settle` first.
+    pub needs_load: bool,
+    /// A whole engine that waits for neighbours is held to its drawing, its lists and its own terrain only so many
+    /// chunks inside what is loaded. At most 4.
+    pub margin: u8,
+    /// Whether a whole engine's work goes on by the clock, and not by frames.
+    pub workers: bool,
+    /// Whether a whole engine hides the cracks between its meshes with skirts, in the faces of its chunks.
+    pub skirts: bool,
+    /// The lowest and the highest y of a whole engine that loads and unloads whole columns of chunks.
+    pub columns: Option<[i64; 2]>,
+    /// How many worlds one process of a whole engine can make. Another is started for the next.
+    pub instances: Option<u32>,
+    /// How many of its processes may run at once.
+    pub processes: Option<u32>,
     /// Known findings, which do not fail a log.
     pub waivers: Vec<Waiver>,
 }
@@ -84,6 +102,14 @@ impl Default for Declaration {
             volume: VolumeRule::default(),
             tree: TreeBounds::default(),
             own_field: false,
+            tools: Vec::new(),
+            needs_load: false,
+            margin: 0,
+            workers: false,
+            skirts: false,
+            columns: None,
+            instances: None,
+            processes: None,
             waivers: Vec::new(),
         }
     }
@@ -106,6 +132,14 @@ setters!(Declaration {
     volume: VolumeRule,
     tree: TreeBounds,
     own_field: bool,
+    tools: &[ToolKind],
+    needs_load: bool,
+    margin: u8,
+    workers: bool,
+    skirts: bool,
+    columns: [i64; 2],
+    instances: u32,
+    processes: u32,
 });
 
 impl Declaration {
@@ -117,6 +151,14 @@ impl Declaration {
     /// Whether edits may name their materials to it.
     pub(crate) fn has_materials(&self) -> bool {
         self.any_material || !self.materials.is_empty()
+    }
+
+    pub(crate) fn has_tool(&self, name: &str) -> bool {
+        self.tools.iter().any(|tool| tool.name == name)
+    }
+
+    pub(crate) fn takes(&self, kind: Kind) -> bool {
+        kind == Kind::Settle || self.ops.contains(&kind) || (kind == Kind::Tool && !self.tools.is_empty())
     }
 
     /// Takes these out of `ops`.
@@ -161,6 +203,20 @@ impl Declaration {
             ),
             (vertex < 0.25, "the `vertex` tolerance must be below 0.25"),
             (height.iter().chain(&slack).all(sound), "a bound of the tree must be finite, and zero or more"),
+            (
+                self.tools.iter().all(|tool| tool.reach <= MAX_REACH),
+                "the `reach` of a tool must be at most 200",
+            ),
+            (!self.needs_load || self.takes(Kind::Load), "`needs_load` needs `load` among the `ops`"),
+            (self.margin <= 4, "`margin` must be at most 4"),
+            (
+                self.columns.is_none_or(|[low, high]| high.saturating_sub(low) >= 15),
+                "`columns` must be at least 16 cells high",
+            ),
+            (
+                self.instances != Some(0) && self.processes != Some(0),
+                "`instances` and `processes` must be at least 1",
+            ),
             (self.waivers.iter().all(|waiver| !waiver.reason.trim().is_empty()), "a waiver needs a reason"),
         ];
         rules.into_iter().find_map(|(holds, problem)| (!holds).then(|| problem.to_owned()))
@@ -183,7 +239,22 @@ pub enum Surface {
     /// As marching cubes in a smooth world, and as cubes in a world of those. It suits stages that draw nothing, such as
     /// a queue.
     Any,
+    /// Within a cell of where the density crosses zero, by any other method. It is for a whole engine.
+    Smooth,
 }
+
+/// An edit of an engine's own, which generated logs use.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ToolKind {
+    /// Its name in a `tool`.
+    pub name: String,
+    /// It changes no cell further than this from where it is used, on any axis.
+    pub reach: u32,
+}
+
+constructor!(ToolKind { name: &str, reach: u32 });
 
 /// What is allowed on top of the checks' own tolerances.
 ///

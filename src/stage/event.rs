@@ -37,6 +37,14 @@ pub(crate) enum Event<'a> {
     /// A whole engine has run it too, and gave `answer` where the reference gave `right`. `settled` says that
     /// nothing has changed since a `settle`.
     Answered { op: &'a Op, answer: &'a Answer, right: &'a Answer, settled: bool },
+    /// What a whole engine can show. It comes before all else.
+    Shows(Shows),
+    /// What it shows after the operation that is running, before that is `Answered`.
+    Looked(&'a Arc<Look>),
+    /// After a `crash` all stages are new, and nothing is loaded.
+    Restarted,
+    /// The new field is about to be given an operation that was saved.
+    Restoring(&'a Op),
     /// The log is over, and its implied settle has run.
     Finished,
 

@@ -1,7 +1,13 @@
 //! The one interface through which logs run on any engine.
 
-use super::{Called, Digests, Event, LimitError, Stages};
-use crate::log::{Answer, Op};
+use super::{Called, Digests, Event, LimitError, Look, Stages};
+use crate::{
+    log::{Answer, Op},
+    space::Region,
+};
+
+/// The call that a failure names when a view keeps an engine with `needs_load` from loading an operation's cells.
+pub(crate) const NEEDS_LOAD: &str = "needs_load";
 
 /// Lent each event of a run, with its line and the live stages to ask more of.
 pub(crate) type Watcher<'a> = &'a mut dyn FnMut(u64, &Event<'_>, &mut Stages) -> Called<()>;
@@ -10,6 +16,9 @@ pub(crate) type Watcher<'a> = &'a mut dyn FnMut(u64, &Event<'_>, &mut Stages) ->
 pub(crate) trait Instance {
     /// Runs one operation. Stages lend each of their calls to `watch`.
     fn apply(&mut self, line: u64, op: &Op, watch: Watcher<'_>) -> Called<Result<Answer, LimitError>>;
+
+    /// What a whole engine shows of some regions. An engine in stages lacks this.
+    fn look(&mut self, regions: &[Region]) -> Called<Look>;
 
     /// Ends the log, and gives the digests of its voxels and of what is drawn, if it has stages to show those.
     fn finish(&mut self, line: u64, watch: Watcher<'_>) -> Called<Option<Digests>>;

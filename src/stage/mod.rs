@@ -16,6 +16,7 @@ mod failure;
 mod field;
 mod host;
 mod instance;
+mod look;
 mod marker;
 mod mesh;
 mod picker;
@@ -25,12 +26,14 @@ mod samples;
 mod setup;
 mod state;
 mod tree;
+mod whole;
+mod whole_state;
 
 pub use allowance::LimitError;
 pub(crate) use allowance::{Allowance, MAX_HEX_STEPS};
-pub use calls::Whole;
+
 pub use cubes::{CubeHit, Cubes};
-pub use declaration::{Declaration, Surface, Tolerance, VolumeRule, Waiver};
+pub use declaration::{Declaration, Surface, Tolerance, ToolKind, VolumeRule, Waiver};
 pub use digests::Digests;
 pub use drain::{Job, Jobs, Queue};
 pub use engine::Engine;
@@ -39,7 +42,8 @@ pub(crate) use event::{Event, Observer, Owner};
 pub(crate) use failure::{Called, Cause, Failure, Loss, raise, supported};
 pub use field::{Field, Probed, Spent};
 pub(crate) use host::Host;
-pub(crate) use instance::{Instance, Watcher};
+pub(crate) use instance::{Instance, NEEDS_LOAD, Watcher};
+pub(crate) use look::{Look, Occasion, Patch, Shows, Voxel};
 pub use marker::{Change, Counts, Marked, Marker};
 pub use mesh::{Mesh, Mesher};
 pub use picker::{Candidate, Column, Crossing, Hit, Picker, TileHit};
@@ -49,6 +53,9 @@ pub use samples::{Channels, Samples};
 pub use setup::{Setup, SetupError};
 pub(crate) use state::WorldState;
 pub use tree::{Frustum, LeafId, Node, Tree, TreeBounds};
+
+pub use whole::{DrawnMesh, Voxels, Whole};
+pub(crate) use whole_state::WholeState;
 
 pub use crate::log::stage::Stage;
 

@@ -28,6 +28,9 @@ pub(crate) enum ResultKind {
     /// Rounding decides a few of these, so they are in no snapshot.
     OnRay,
     Hit,
+    /// What a whole engine shows. Where it is looked at may change, so these are in no snapshot either.
+    Voxels,
+    Surface,
 }
 
 impl ResultKind {
@@ -48,6 +51,8 @@ impl ResultKind {
             ResultKind::Found => (Stage::Bvh, "box queries"),
             ResultKind::OnRay => (Stage::Bvh, "meshes on the ray"),
             ResultKind::Hit => (Stage::Pick, "rays"),
+            ResultKind::Voxels => (Stage::Engine, "voxels"),
+            ResultKind::Surface => (Stage::Engine, "chunks drawn"),
         }
     }
 }
@@ -234,7 +239,9 @@ impl Results {
         let kind = match op.stage() {
             Stage::Bvh => ResultKind::Found,
             Stage::Pick => ResultKind::Hit,
-            Stage::Diff | Stage::Mark | Stage::Drain | Stage::Mesh | Stage::Pool => ResultKind::Probed,
+            Stage::Diff | Stage::Mark | Stage::Drain | Stage::Mesh | Stage::Pool | Stage::Engine => {
+                ResultKind::Probed
+            }
         };
         // Its chunks and cells are hashed by their offsets, and its point follows from its distance.
         let chunks = answer.chunk.iter().chain(answer.chunks.iter().flatten());

@@ -71,6 +71,7 @@ impl WorldState {
                 self.in_flight.clear();
             }
             Event::Stalled(_) => self.stalled = true,
+            Event::Restarted => *self = Self { frame: self.frame, ..Self::default() },
             _ => {}
         }
     }

@@ -3,5 +3,7 @@
 pub(super) mod cube_picks;
 pub(super) mod findings;
 pub(super) mod orders;
+pub(super) mod probes;
 pub(super) mod samples;
+pub(super) mod variations;
 pub(super) mod words;

@@ -30,7 +30,7 @@ enum Kind {
 impl Kind {
     fn of(op: &Op, step: usize) -> Option<Self> {
         let material = op.edit().filter(Edit::sets_material).and_then(Edit::material);
-        Some(match op.form()? {
+        Some(match op.form().filter(|_| !matches!(op, Op::Tool(_)))? {
             Form::Brush(brush) => Kind::Brush(brush.effect.mode, material),
             Form::Blocks { solid, .. } => Kind::Blocks(solid, material),
             Form::Write(_) => Kind::Write(step),
@@ -72,7 +72,11 @@ impl Stretch {
 pub(crate) fn undone(steps: &[LoggedOp]) -> BTreeSet<usize> {
     let mut active = Vec::new();
     let accepted = steps.iter().enumerate().filter(|(_, step)| !step.refused);
-    accepted.filter_map(|(at, step)| step.op.field_op()?.track(&mut active, |_| at)).collect()
+    let undone = accepted.filter_map(|(at, step)| step.op.field_op()?.track(&mut active, |_| at));
+    // After a crash, an `undo` may take back any edit before it.
+    let last_undo = steps.iter().rposition(|step| step.op == Op::Undo).unwrap_or(0);
+    let crash = steps[..last_undo].iter().rposition(|step| step.op == Op::Crash).unwrap_or(0);
+    undone.chain((0..crash).filter(|at| steps[*at].op.is_edit())).collect()
 }
 
 /// Whether edits may not move across it.

@@ -14,6 +14,9 @@ pub(crate) const DIRTY_CUBES: &str =
     "in a world of cubes, which chunks draw and are dirtied is each engine's choice";
 pub(crate) const AFTER_CUSTOM: &str = "after a `custom`, only the engine knows what its edits do";
 
+pub(crate) const AFTER_CRASH: &str = "what a `crash` has kept is the engine's choice";
+pub(crate) const PARTIAL_LOOK: &str = "regions past the first 8 million cells of a look";
+
 /// A few chunks for a message.
 pub(crate) fn list(chunks: &[Chunk]) -> String {
     if chunks.is_empty() { "no chunk".to_owned() } else { listed(chunks, 8) }
@@ -31,8 +34,7 @@ pub(crate) fn place(op: &Op) -> Place {
         Point(point) => Place::Point(point),
         Ray(ray) => Place::Ray(*ray),
         Region(region) => Place::Region(region),
-        Edit(_) | Base(_) | Limits(_) | Camera(_) | View(_) | Leaf(_) | Box(_) | Tile(_) | None => {
-            Place::Op(op.name())
-        }
+        Edit(_) | Base(_) | Limits(_) | Camera(_) | View(_) | Radii(_) | Leaf(_) | Box(_) | Tile(_)
+        | None => Place::Op(op.name()),
     }
 }

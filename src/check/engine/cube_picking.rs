@@ -1,12 +1,38 @@
-//! `picking`, of a whole engine of cubes: each field of its pick is that of a cube that the ray may enter first.
+//! `picking`, of a whole engine of cubes: each field of its pick is that of a cube that the ray may enter first. Those
+//! are its own cubes if it shows them, and else the reference's.
 
-use super::comparing::comparable;
-use crate::check::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::comparing::{draws_alike, has_its_field, is_usable, pixel_slack};
+use crate::{check::prelude::*, oracle::cube_picks::Scene};
 
 #[derive(Default)]
 pub(crate) struct CubePicking {
     /// The reference's, which for a `pick` is the ray through its pixel.
     ray: Option<Ray>,
+}
+
+/// Those of the chunks that are wholly loaded, and those chunks.
+fn own_cubes(look: &Look, grid: Grid) -> (BTreeMap<Chunk, Cubes>, BTreeSet<Chunk>) {
+    let mut cubes = BTreeMap::new();
+    for patch in &look.patches {
+        for (chunk, cells) in grid
+            .chunks(patch.cells)
+            .map(|chunk| (chunk, grid.cells(chunk)))
+            .filter(|(_, cells)| patch.is_all_loaded(*cells))
+        {
+            let materials = patch.places(cells).map(|(_, at)| patch.material[at]).collect();
+            cubes.extend(Cubes::new(chunk, cells, materials).map(|cubes| (chunk, cubes)));
+        }
+    }
+    let loaded = cubes.keys().copied().collect();
+    (cubes, loaded)
+}
+
+/// The reference's cubes, as far as a whole engine must have loaded them.
+pub(super) fn known_cubes<'a>(slack: f64, cx: &Context<'a>) -> Scene<'a> {
+    let loaded = if draws_alike(cx) { &cx.state.loaded } else { &cx.mirror.whole.asked };
+    Scene { loaded: Some(loaded), ..cube_picks::drawn(cx.setup, cx.state, slack) }
 }
 
 impl Check for CubePicking {
@@ -15,14 +41,28 @@ impl Check for CubePicking {
         match *event {
             Event::Began(_) => self.ray = None,
             Event::CastCubes { ray, .. } => self.ray = Some(*ray),
-            Event::Answered { answer, right, settled, .. } if let Some(ray) = self.ray.take() => {
+            Event::Answered { op, answer, right, settled } if let Some(ray) = self.ray.take() => {
                 let is_complete = answer.fields().any(|field| !["refused", "hex"].contains(&field));
-                if comparable([answer, right], is_complete, settled, cx) {
-                    match cube_picks::judge(&cube_picks::loaded(cx.setup, cx.state, cx.slack()), &ray, answer)
-                    {
-                        Ok(finding) => cx.out.judge(finding.map(|found| found.symptom(Symptom::Downstream))),
-                        Err(why) => cx.out.sampled(why),
-                    }
+                if !is_usable([answer, right], is_complete, settled, cx) {
+                    return Ok(());
+                }
+                let slack = cx.slack() + pixel_slack(op, right, cx);
+                let verdict = if let Some(look) = &cx.mirror.look {
+                    let (cubes, loaded) = own_cubes(look, cx.setup.grid());
+                    cube_picks::judge(
+                        &Scene { setup: cx.setup, cubes: &cubes, loaded: Some(&loaded), slack, along: 0.0 },
+                        &ray,
+                        answer,
+                    )
+                } else if has_its_field(cx) {
+                    let verdict = cube_picks::judge(&known_cubes(slack, cx), &ray, answer);
+                    verdict.map(|finding| finding.map(|finding| finding.symptom(Symptom::Downstream)))
+                } else {
+                    return Ok(());
+                };
+                match verdict {
+                    Ok(finding) => cx.out.judge(finding),
+                    Err(why) => cx.out.sampled(why),
                 }
             }
             _ => {}

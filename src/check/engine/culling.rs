@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::comparing::{comparable, slack};
+use super::comparing::{has_its_meshes, is_usable, slack};
 use crate::{check::prelude::*, oracle::view::View};
 
 #[derive(Default)]
@@ -16,7 +16,7 @@ impl Check for Culling {
         let Event::Answered { op: op @ (Op::Overlap(_) | Op::Cull), answer, right, settled } = *event else {
             return Ok(());
         };
-        if !comparable([answer, right], answer.chunks.is_some() || answer.keys.is_some(), settled, cx) {
+        if !is_usable([answer, right], answer.chunks.is_some() || answer.keys.is_some(), settled, cx) {
             return Ok(());
         }
         self.budget.add(2048);
@@ -31,7 +31,14 @@ impl Check for Culling {
             query.is_valid() && query.grown(-slack).is_valid() && query.grown(-slack).touches(bounds)
         };
         let keys = answer.keys.as_ref().map(BTreeSet::from_iter);
-        let chunks = answer.chunks.as_ref().map(BTreeSet::from_iter);
+        let chunks = answer
+            .chunks
+            .as_ref()
+            .filter(|_| !cx.setup.header().is_cubes() && has_its_meshes(cx))
+            .map(BTreeSet::from_iter);
+        if keys.is_none() && chunks.is_none() {
+            return Ok(());
+        }
         let missed = cx.state.leaves.values().find(|(owner, bounds)| match owner {
             Owner::Key(key) => {
                 within(bounds, cx.slack()) && keys.as_ref().is_some_and(|keys| !keys.contains(key))
@@ -41,8 +48,7 @@ impl Check for Culling {
             Owner::Chunk(chunk) => {
                 let cells = cx.setup.grid().cells(*chunk).grown(0, 1);
                 let inner = Aabb::new(cells.min, cells.max).grown(-0.01);
-                !cx.setup.header().is_cubes()
-                    && within(bounds, slack(cx))
+                within(bounds, slack(cx))
                     && inner.touches(bounds)
                     && bounds.max.minus(bounds.min).iter().any(|side| *side > slack(cx))
                     && chunks.as_ref().is_some_and(|chunks| !chunks.contains(chunk))
@@ -50,13 +56,19 @@ impl Check for Culling {
         });
         let missed = missed.map(|(owner, bounds)| {
             let code = if *op == Op::Cull { Code::CullingFrustum } else { Code::CullingBox };
+            let lacking = if let Owner::Chunk(_) = owner {
+                "a chunk to which the edits give a surface there"
+            } else {
+                "an object whose box is there"
+            };
             Finding::new(code, Place::Node(*bounds), format!("{owner} in the answer"), "only others")
-                .message(format!("the `{}` missed a box", op.name()))
+                .message(format!("the answer to the `{}` lacks {lacking}", op.name()))
                 .symptom(Symptom::Downstream)
         });
         let live = BTreeSet::from_iter(cx.state.leaves.values().map(|(owner, _)| owner));
         let mut keys = answer.keys.iter().flatten().map(|key| Owner::Key(key.clone()));
-        let gone = keys.find(|owner| !live.contains(owner)).map(|owner| {
+        // An engine may have stored its objects.
+        let gone = keys.find(|owner| !cx.mirror.whole.has_crashed && !live.contains(owner)).map(|owner| {
             let message = format!("the `{}` found an object that has no box", op.name());
             Finding::new(Code::CullingRemoved, place(op), "only objects that have one", owner)
                 .message(message)

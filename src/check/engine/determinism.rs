@@ -1,7 +1,10 @@
 //! `determinism`, of a whole engine: the same answer to every operation in a second run, but for the order of lists
-//! and for what it draws before it has settled.
+//! and for what it is free to choose, and the same voxels, lists and drawing at the end.
 
+use super::again::{self, Comparison};
 use crate::check::prelude::*;
+
+const HOW: &str = "in a second run";
 
 #[derive(Default)]
 pub(crate) struct Determinism {
@@ -10,11 +13,12 @@ pub(crate) struct Determinism {
 }
 
 /// One text for all answers that mean the same.
-fn json(answer: &Answer) -> String {
+fn json(answer: &Answer, declared: &Declaration) -> String {
     let mut answer = match answer.hit {
         Some(false) => Answer { refused: answer.refusal(), ..Answer::default().hit(false) },
         _ => Answer { refused: answer.refusal(), ..answer.clone() },
     };
+    answer.dirty.take_if(|_| declared.workers);
     if let Some(Dirty::Chunks(chunks)) = &mut answer.dirty {
         chunks.sort_unstable();
     }
@@ -24,19 +28,28 @@ fn json(answer: &Answer) -> String {
 }
 
 impl Check for Determinism {
-    fn observe(&mut self, event: &Event<'_>, _: &mut Context<'_>) -> Called<()> {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         if let Event::Answered { op, answer, settled, .. } = *event {
-            self.answers.push((settled || op.class() != Class::SceneQuery).then(|| json(answer)));
+            let (state, workers) = (&cx.mirror.whole, cx.declared().workers);
+            let moves = cx.setup.palette().materials().iter().any(|material| material.moves);
+            let is_free = match op.class() == Class::SceneQuery {
+                true => !settled || (workers && (moves || state.has_viewed)),
+                false => op.is_query() && workers && moves,
+            };
+            self.answers.push((!is_free && state.is_certain()).then(|| json(answer, cx.declared())));
         }
         Ok(())
     }
 
     fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
-        cx.out.variation = Some("in a second run".to_owned());
+        cx.out.variation = Some(HOW.to_owned());
         let mut instance = cx.rerun.start(cx.setup)?;
         for (LoggedOp { at, op, .. }, first) in cx.mirror.steps.iter().zip(&self.answers) {
             cx.out.at = *at;
-            let second = json(&instance.apply(at.line, op, &mut |_, _, _| Ok(()))?.unwrap_or_default());
+            let second = json(
+                &instance.apply(at.line, op, &mut |_, _, _| Ok(()))?.unwrap_or_default(),
+                cx.engine.declaration(),
+            );
             if let Some(first) = first.as_ref().filter(|first| **first != second) {
                 let [expected, actual] = [first, &second].map(|answer| clipped(answer, 200));
                 let finding = Finding::new(Code::DeterminismResult, place(op), expected, actual)
@@ -44,6 +57,14 @@ impl Check for Determinism {
                 return cx.out.conclude(Some(finding.stage(op.stage()).symptom(Symptom::Result)));
             }
         }
-        cx.out.conclude(None)
+        cx.out.judge(None);
+        let Some(end) = again::end(cx) else { return Ok(()) };
+        let ways = ["in the first run", "in the second"].map(str::to_owned);
+        Comparison { how: HOW, ways, codes: [Code::DeterminismResult; 4] }.judge(
+            &mut instance,
+            &end,
+            [0; 3],
+            cx,
+        )
     }
 }

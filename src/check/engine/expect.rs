@@ -13,10 +13,16 @@
 
 use std::borrow::Cow;
 
-use super::claims::{Allowed, Larger, Subject, mismatch};
+use glam::DVec3;
+
+use super::{
+    claims::{Allowed, Larger, Subject, mismatch},
+    comparing::draws_alike,
+    cube_picking::known_cubes,
+};
 use crate::{
     check::{Seen, prelude::*},
-    oracle::cube_picks::Scene,
+    oracle::{cube_picks::Scene, rays},
 };
 
 /// A claim's `within` lets a ray pass this far beside a cube at most. The rest of it is room along the ray.
@@ -112,6 +118,40 @@ fn are_right(scene: &Scene<'_>, ray: &Ray, picks: &[&Answer]) -> Result<bool, &'
     verdicts.into_iter().try_for_each(|verdict| verdict.map(drop)).map(|()| true)
 }
 
+/// Why a whole engine may answer otherwise than a claim says, if it may.
+#[expect(clippy::wildcard_enum_match_arm, reason = "over places")]
+fn left_free(subject: &Subject, claim: &Answer, cx: &Context<'_>) -> Result<(), &'static str> {
+    let state = &cx.mirror.whole;
+    let may_be_lost = match subject.place {
+        Place::Cell(cell) => state.lost.iter().any(|bounds| bounds.grown(-1, -1).contains(cell)),
+        Place::Ray(ray) => state.lost.iter().any(|bounds| is_near(&ray, *bounds)),
+        _ => !state.lost.is_empty(),
+    };
+    if may_be_lost || state.is_unknown {
+        return Err(AFTER_CRASH);
+    }
+    let Place::Ray(ray) = subject.place else { return Ok(()) };
+    let dir = DVec3::from(ray.dir).normalize_or_zero();
+    let cell_of = |hit: &Answer| {
+        hit.point.or(hit.distance.map(|distance| ray.from.plus((dir * distance).to_array())))?.cell()
+    };
+    let is_sure = |cell: Cell| {
+        let chunk = cx.setup.grid().chunk_of(cell);
+        if draws_alike(cx) { cx.state.loaded.contains(&chunk) } else { state.asked.contains(&chunk) }
+    };
+    // A hit that the engine has in a chunk of its own, or one that it lacks in a chunk that it need not have.
+    let hit = cell_of(&subject.answer).or(cell_of(claim).filter(|_| !draws_alike(cx)));
+    match subject.at_cubes.is_none() && hit.is_some_and(|cell| !is_sure(cell)) {
+        true => Err("hits in chunks that an engine may or may not have loaded"),
+        false => Ok(()),
+    }
+}
+
+fn is_near(ray: &Ray, cells: Region) -> bool {
+    let unit = Ray { dir: DVec3::from(ray.dir).normalize_or_zero().into(), ..*ray };
+    rays::surely_crosses(&unit, &Aabb::new(cells.min, cells.max).grown(1.5), 0.0)
+}
+
 /// The finding, or why the claim is not judged.
 fn judge(
     claim: &Answer,
@@ -132,11 +172,19 @@ fn judge(
         slack: if subject.drawn { cx.slack() } else { cx.declared().tolerance.density },
     };
     let Some((field, claimed, answered)) = mismatch(claim, subject, allowed, cx) else { return Ok(None) };
+    if cx.engine.whole.is_some() {
+        left_free(subject, claim, cx)?;
+    }
     if let Some(ray) = subject.at_cubes.filter(|_| allowed.ties && !["refused", "hex"].contains(&field)) {
         let within = claim.within.unwrap_or(0.01);
         let aside = within.min(MAX_ASIDE);
-        let scene = if saw || cx.engine.whole.is_some() { cube_picks::loaded } else { cube_picks::drawn };
-        let scene = Scene { along: within - aside, ..scene(cx.setup, cx.state, aside + cx.slack()) };
+        let slack = aside + cx.slack();
+        let scene = match (saw, &cx.engine.whole) {
+            (_, Some(_)) => known_cubes(slack, cx),
+            (true, None) => cube_picks::loaded(cx.setup, cx.state, slack),
+            (false, None) => cube_picks::drawn(cx.setup, cx.state, slack),
+        };
+        let scene = Scene { along: within - aside, ..scene };
         // A `saw` is judged only on the reference, whose own pick is left to `picking`.
         if saw && are_right(&scene, &ray, &[claim])? {
             return Ok(None);

@@ -1,9 +1,11 @@
 //! `hex-picking`, of a whole engine: its hit lies on the tile that it names, and the ray has not plainly met another
 //! before.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 
-use super::comparing::{comparable, distance, other_hit};
+use super::comparing::{distance, has_its_meshes, is_usable, other_hit};
 use crate::{
     check::prelude::*,
     oracle::{
@@ -18,6 +20,21 @@ const MOVABLE: &str = "picks among tiles that another mesher, or rounding, may p
 pub(crate) struct HexPicking {
     /// The reference's cast, its tiles, and how far along the ray those are complete.
     cast: Option<(Ray, TileModel, f64)>,
+    labels: BTreeMap<Hex, String>,
+}
+
+impl HexPicking {
+    /// `None` unless the answer has a label, of a tile that the log has fixed.
+    fn judge_label(&self, ray: &Ray, answer: &Answer) -> Option<Option<Finding>> {
+        let (given, hex) = answer.label.as_ref().zip(answer.hex).filter(|_| answer.hit != Some(false))?;
+        let own = self.labels.get(&hex).map_or("", String::as_str);
+        // Other tiles may have labels of the engine's own, but not another tile's.
+        let is_known = self.labels.contains_key(&hex)
+            || self.labels.values().any(|label| !label.is_empty() && label == given);
+        let [expected, actual] = [own, given].map(|label| format!("{:?} at hex {hex}", clipped(label, 80)));
+        let finding = Finding::new(Code::HexLabel, Place::Ray(*ray), expected, actual);
+        is_known.then(|| (own != given).then(|| finding.evidence(|evidence| evidence.field = Some("label"))))
+    }
 }
 
 impl Check for HexPicking {
@@ -30,10 +47,21 @@ impl Check for HexPicking {
                 let tile_model = TileModel::new(cx.setup.header(), ray.from, columns);
                 self.cast = Some((*ray, tile_model, known));
             }
+            Event::Answered { op: Op::Tile(tile), right, .. } if right.refusal().is_none() => {
+                self.labels.insert(tile.hex, tile.label.clone());
+            }
             Event::Answered { answer, right, settled, .. } => {
                 let Some((ray, tile_model, known)) = self.cast.take() else { return Ok(()) };
                 let answered = distance(&ray, answer);
-                if !comparable([answer, right], answered.is_some(), settled, cx) {
+                if !is_usable([answer, right], answered.is_some(), settled, cx) {
+                    return Ok(());
+                } else if cx.mirror.whole.has_crashed {
+                    return cx.out.skip(AFTER_CRASH);
+                }
+                let label = self.judge_label(&ray, answer);
+                let is_mislabelled = matches!(label, Some(Some(_)));
+                label.into_iter().for_each(|finding| cx.out.judge(finding));
+                if is_mislabelled || !has_its_meshes(cx) {
                     return Ok(());
                 }
                 if tile_model.is_partial() || (cx.slack() == 0.0 && !cx.state.drawn.is_empty()) {

@@ -2,7 +2,7 @@
 
 use super::{
     claims::{Larger, compare_dirty},
-    comparing::comparable,
+    comparing::{has_its_meshes, is_usable},
 };
 use crate::check::prelude::*;
 
@@ -13,7 +13,8 @@ impl Check for Marking {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         if let Event::Answered { op, answer, right, .. } = *event
             && right.dirty.is_some()
-            && comparable([answer, right], answer.dirty.is_some(), true, cx)
+            && is_usable([answer, right], answer.dirty.is_some(), true, cx)
+            && has_its_meshes(cx)
         {
             cx.out.judge(compare_dirty(right, answer, Larger::Answer).map(|(_, expected, actual)| {
                 let message = format!("the `{}` left a chunk unmarked whose mesh it can change", op.name());

@@ -1,8 +1,10 @@
-//! `order-independence`, of a whole engine: commuting edits in other orders give the same densities to probes.
+//! `order-independence`, of a whole engine: commuting edits in another order, and other frames, end with the same voxels,
+//! lists and drawing. If it shows none, other orders give the same densities to probes.
 
 use itertools::Itertools;
 
-use crate::check::prelude::*;
+use super::again::{self, Comparison};
+use crate::check::{common::variations, prelude::*};
 
 /// Probes go to the middles of this many edits of a stretch.
 const PROBED_EDITS: usize = 8;
@@ -40,16 +42,46 @@ fn run(
             .take(PROBED_EDITS)
             .filter_map(|edit| steps[edit.step].op.form()?.ends()[0].cell());
         for cell in middles.flat_map(|middle| Region::from(middle).grown(0, 1).cells()).unique() {
-            probed.push((nth, cell, apply(step.at.line, &Probe::new(cell).into())?.density));
+            let probe = Probe::new(cell).into();
+            if cx.engine.declaration().lacks(&probe, &cx.setup.hexes()).is_none() {
+                probed.push((nth, cell, apply(step.at.line, &probe)?.density));
+            }
         }
     }
     Ok(probed)
+}
+
+fn judge_shown(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<()> {
+    let Some(end) = again::end(cx) else { return Ok(()) };
+    let reordered = variations::reordered(&cx.mirror.steps, stretches).map(|(log, ways)| {
+        let codes = [Code::OrderSample, Code::OrderSample, Code::OrderEdits, Code::OrderEdits];
+        (log, Comparison { how: "with commuting edits in another order", ways, codes })
+    });
+    let (how, ways) =
+        ("with other frame budgets, delays and cameras", ["as logged", "with those"].map(str::to_owned));
+    let rescheduled =
+        (variations::rescheduled(cx), Comparison { how, ways, codes: [Code::OrderSchedule; 4] });
+    for (log, comparison) in reordered.into_iter().chain([rescheduled]) {
+        if let Some(mut run) = again::start(cx.setup, comparison.how, log, cx)? {
+            comparison.judge(&mut run, &end, [0; 3], cx)?;
+        }
+    }
+    Ok(())
 }
 
 impl Check for OrderIndependence {
     fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
         let steps = &cx.mirror.steps;
         let stretches = orders::stretches(steps, &orders::undone(steps));
+        if cx.mirror.shows.voxels {
+            return judge_shown(&stretches, cx);
+        } else if !cx.engine.declaration().takes(Kind::Probe) {
+            return cx.out.skip("the engine is whole, and has no `whole.read` or `probe`");
+        } else if !cx.mirror.whole.is_certain() {
+            return cx.out.skip(AFTER_CRASH);
+        } else if cx.engine.declaration().needs_load && cx.mirror.whole.has_viewed {
+            return cx.out.skip("runs in which the view has not loaded an edit's cells");
+        }
         let choices = stretches.iter().map(|stretch| stretch.orders.len()).max().unwrap_or(0);
         let logged = if choices > 0 { run(&stretches, None, cx)? } else { return Ok(()) };
         if logged.iter().all(|(.., density)| density.is_none()) {

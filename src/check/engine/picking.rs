@@ -1,8 +1,9 @@
-//! `picking`, of a whole engine: its hit lies near the reference's surface, and the ray has not plainly met that before.
+//! `picking`, of a whole engine with smooth terrain: its pick is that of its own triangles. If it shows none, its hit lies
+//! near the reference's surface, and the ray has not plainly met that before.
 
 use glam::{DVec2, DVec3};
 
-use super::comparing::{comparable, distance, other_hit, slack};
+use super::comparing::{distance, draws_alike, has_its_field, is_usable, other_hit, pixel_slack, slack};
 use crate::{
     check::prelude::*,
     oracle::{
@@ -14,38 +15,47 @@ use crate::{
 
 /// A sample this near zero may have either sign in an engine that rounds otherwise.
 const NEAR_ZERO: f64 = 0.01;
-const NO_SURFACE: &str = "the hit is where the field has no surface";
+/// Every mesher puts flat ground at its height, so many cells from any edit.
+const UNTOUCHED: i64 = 3;
+/// Two hits that are nearer than this, in cells, are on the same side of a surface.
+const SAME_SIDE: f64 = 0.25;
 
 #[derive(Default)]
 pub(crate) struct Picking {
     /// The reference's cast, with the triangles as offsets from the ray's start.
     cast: Option<(Ray, Vec<Triangle>)>,
+    budget: ScanBudget,
 }
 
-/// Whether a right engine can have a surface at a point.
-fn may_have_surface(point: Position, cx: &mut Context<'_>) -> Called<bool> {
-    let Some(cell) = point.cell().filter(|cell| cell.in_world()) else { return Ok(false) };
-    let (reach, around) = (slack(cx) + rays::tolerance(0.0), Region::from(cell).grown(2, 3));
-    let chunks = exact::chunks(cx.chunk_size(), around);
-    let meshes =
-        chunks.filter_map(|chunk| Some((cx.state.drawn.get(&chunk)?, cx.setup.grid().origin(chunk))));
-    let mut triangles = meshes.flat_map(|(mesh, origin)| rays::triangles(mesh, origin, point));
-    let doubt = NEAR_ZERO + cx.declared().tolerance.density;
-    if triangles.any(|triangle| rays::near(DVec3::ZERO, triangle, reach)) {
-        return Ok(true);
-    }
-    let samples = cx.stages.field.samples(Region::from(cell).grown(1, 2))?;
-    Ok(samples.values().iter().any(|value| f64::from(value.abs()) <= doubt))
+fn at(ray: &Ray, distance: f64) -> Position {
+    ray.from.plus(ray.dir.map(|axis| axis * distance))
 }
 
-/// A field of a hit that does not go with its distance. Its normal is another mesher's, and is not judged.
-fn inconsistent(ray: &Ray, answer: &Answer, distance: f64, cx: &Context<'_>) -> Option<Finding> {
-    let point = ray.from.plus(ray.dir.map(|axis| axis * distance));
-    let reach = rays::tolerance(distance) + slack(cx);
+fn beyond_its_length(ray: &Ray, hit: Option<f64>, slack: f64) -> Option<Finding> {
+    let distance =
+        hit.filter(|distance| !(-slack..=ray.max + rays::tolerance(ray.max) + slack).contains(distance))?;
+    let finding = Finding::new(
+        Code::PickingLength,
+        Place::Ray(*ray),
+        format!("a miss, or a hit from 0 to {}", ray.max),
+        outcome(hit),
+    );
+    Some(finding.values([None, Some(Value::Hit(Some(distance)))]))
+}
+
+/// A field of a hit that does not go with its distance. A mesh may reach `stray` cells past its chunk.
+fn inconsistent(
+    ray: &Ray,
+    answer: &Answer,
+    distance: f64,
+    [slack, stray]: [f64; 2],
+    cx: &Context<'_>,
+) -> Option<Finding> {
+    let (point, reach) = (at(ray, distance), rays::tolerance(distance) + slack);
     let (grid, hex_model) = (cx.setup.grid(), HexModel::new(cx.setup.header()));
     let holds = |chunk: &Chunk| {
         let cells = grid.cells(*chunk).grown(0, 1);
-        Aabb::new(cells.min, cells.max).grown(reach).touches(&Aabb::new(point, point))
+        Aabb::new(cells.min, cells.max).grown(reach + stray).touches(&Aabb::new(point, point))
     };
     let near = |given: &Position| given.minus(point).iter().all(|off| off.abs() <= reach);
     let is_over = |hex: &Hex| hex_model.holds(*hex, point, DVec2::ZERO, reach);
@@ -60,40 +70,173 @@ fn inconsistent(ray: &Ray, answer: &Answer, distance: f64, cx: &Context<'_>) -> 
     Some(finding.evidence(|evidence| evidence.field = Some(field)))
 }
 
+fn wrong_side(ray: &Ray, right: DVec3, given: DVec3) -> Finding {
+    let [expected, actual] = [right, given].map(|normal| format!("{:.4?}", (normal + 0.0).to_array()));
+    Finding::new(Code::PickingNormalSide, Place::Ray(*ray), expected, actual)
+        .evidence(|evidence| evidence.field = Some("normal"))
+}
+
+fn judge_own(
+    ray: &Ray,
+    answer: &Answer,
+    hit: Option<f64>,
+    look: &Look,
+    slack: f64,
+    cx: &Context<'_>,
+) -> Option<Finding> {
+    let meshes = || look.patches.iter().flat_map(|patch| patch.meshes.iter().flatten());
+    let triangles =
+        Vec::from_iter(meshes().flat_map(|drawn| rays::triangles(&drawn.mesh, drawn.origin, ray.from)));
+    let first = |start: DVec3| rays::first(start, ray.dir.into(), &triangles);
+    if let Some(nearer) = rays::overlooked(ray, hit, slack, first) {
+        return Some(
+            wrong_hit(Code::PickingMissed, ray, Some(nearer), hit)
+                .message("the ray passed through a triangle that the engine draws"),
+        );
+    }
+    let distance = hit?;
+    let (offset, reach) = (DVec3::from(ray.dir) * distance, rays::tolerance(distance) + slack);
+    let faces = Vec::from_iter(
+        triangles
+            .iter()
+            .filter(|triangle| rays::near(offset, **triangle, reach))
+            .map(|triangle| rays::normal(*triangle)),
+    );
+    if faces.is_empty() {
+        let right = first(DVec3::ZERO).filter(|distance| *distance <= ray.max);
+        return Some(
+            wrong_hit(Code::PickingOffSurface, ray, right, hit)
+                .message("the hit is on no triangle that the engine draws"),
+        );
+    }
+    if let Some(normal) = answer.normal.map(DVec3::from) {
+        let is_smooth = |drawn: &DrawnMesh| {
+            rays::is_smooth_normal(normal, &drawn.mesh, drawn.origin, at(ray, distance), reach)
+        };
+        if !(0.99..=1.01).contains(&normal.length()) {
+            return Some(Finding::new(
+                Code::PickingNormalLength,
+                Place::Ray(*ray),
+                "length 1",
+                format!("{:?}", normal.to_array()),
+            ));
+        } else if faces.iter().all(|face| face.is_some_and(|face| face.dot(normal) < 0.0))
+            && !meshes().any(is_smooth)
+        {
+            return Some(wrong_side(ray, faces[0]?, normal));
+        }
+    }
+    let level = meshes().filter_map(|drawn| drawn.level).max().unwrap_or(0);
+    inconsistent(ray, answer, distance, [slack, f64::from(1_u8 << level.min(6))], cx)
+}
+
+/// Whether a right engine can have a surface at a point. It may have loaded more than the reference.
+fn may_have_surface(point: Position, cx: &mut Context<'_>) -> Called<bool> {
+    let Some(cell) = point.cell().filter(|cell| cell.in_world()) else { return Ok(false) };
+    let (reach, around) = (slack(cx) + rays::tolerance(0.0), Region::from(cell).grown(2, 3));
+    let chunks = || exact::chunks(cx.chunk_size(), around);
+    let meshes =
+        chunks().filter_map(|chunk| Some((cx.state.drawn.get(&chunk)?, cx.setup.grid().origin(chunk))));
+    let mut triangles = meshes.flat_map(|(mesh, origin)| rays::triangles(mesh, origin, point));
+    if triangles.any(|triangle| rays::near(DVec3::ZERO, triangle, reach)) {
+        return Ok(true);
+    }
+    let (is_drawn, doubt) =
+        (chunks().all(|chunk| cx.state.loaded.contains(&chunk)), NEAR_ZERO + cx.declared().tolerance.density);
+    let samples = cx.stages.field.samples(Region::from(cell).grown(1, 2))?;
+    let is_crossed = samples.values().iter().any(|value| (*value > 0.0) != (samples.values()[0] > 0.0));
+    Ok((is_crossed && !is_drawn) || samples.values().iter().any(|value| f64::from(value.abs()) <= doubt))
+}
+
+impl Picking {
+    /// How far a point lies above flat ground that no edit has come near.
+    fn above_untouched_ground(&mut self, point: Position, cx: &Context<'_>) -> Option<f64> {
+        let (header, Mirror { edits, bases, .. }) = (cx.setup.header(), cx.mirror);
+        self.budget.add(1024);
+        let around = Region::from(point.cell()?).grown(UNTOUCHED, UNTOUCHED);
+        let mut touched =
+            edits.iter().filter_map(|(_, bounds)| *bounds).chain(bases.iter().map(|(_, bounds)| *bounds));
+        let is_untouched = header.terrain == Terrain::Flat
+            && self.budget.spend(edits.len() + bases.len())
+            && touched.all(|bounds| bounds.intersection(&around).is_empty());
+        is_untouched.then(|| point.minus(header.origin.into())[1] - header.height)
+    }
+
+    fn judge_beside(
+        &mut self,
+        (ray, triangles): &(Ray, Vec<Triangle>),
+        [answer, right]: [&Answer; 2],
+        hit: Option<f64>,
+        cx: &mut Context<'_>,
+    ) -> Called<Option<Finding>> {
+        let wrong = |code: Code, right: Option<f64>, message: &str| {
+            Ok(Some(other_hit(code, ray, right, hit).message(message)))
+        };
+        let first = |start| rays::first(start, ray.dir.into(), triangles);
+        if let Some(distance) = hit
+            && !may_have_surface(at(ray, distance), cx)?
+        {
+            return wrong(
+                Code::PickingOffSurface,
+                right.distance,
+                "the hit is where the edits give no surface",
+            );
+        } else if let Some(nearer) = rays::overlooked(ray, hit, slack(cx), first).filter(|_| draws_alike(cx))
+        {
+            return wrong(
+                Code::PickingMissed,
+                Some(nearer),
+                "the ray passed through where the edits give a surface",
+            );
+        }
+        let Some(distance) = hit else { return Ok(None) };
+        let exact = NEAR_ZERO + cx.slack() + cx.declared().tolerance.density + rays::tolerance(distance);
+        if self.above_untouched_ground(at(ray, distance), cx).is_some_and(|above| above.abs() > exact) {
+            return wrong(
+                Code::PickingOffSurface,
+                right.distance,
+                "the hit is not at the height of the flat ground, which no edit is near",
+            );
+        }
+        let is_same_hit =
+            right.distance.is_some_and(|own| own > SAME_SIDE && (own - distance).abs() <= SAME_SIDE);
+        if let (true, Some(own), Some(given)) =
+            (is_same_hit, right.normal.map(DVec3::from), answer.normal.map(DVec3::from))
+            && [own, -given.normalize_or_zero()]
+                .iter()
+                .all(|normal| normal.dot(ray.dir.into()) * own.dot(ray.dir.into()).signum() > 0.5)
+        {
+            return Ok(Some(wrong_side(ray, own, given).message("the hit's normal points into the solid")));
+        }
+        Ok(inconsistent(ray, answer, distance, [slack(cx), 0.0], cx))
+    }
+}
+
 impl Check for Picking {
     #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         match *event {
             Event::Began(_) => self.cast = None,
             Event::Cast { ray, candidates, .. } => {
+                let candidates = candidates.iter().filter(|_| !cx.mirror.shows.meshes);
                 let triangles =
-                    candidates.iter().flat_map(|drawn| rays::triangles(drawn.mesh, drawn.origin, ray.from));
+                    candidates.flat_map(|drawn| rays::triangles(drawn.mesh, drawn.origin, ray.from));
                 self.cast = Some((*ray, triangles.collect()));
             }
-            Event::Answered { answer, right, settled, .. } => {
-                let Some((ray, triangles)) = self.cast.take() else { return Ok(()) };
-                let answered = distance(&ray, answer);
-                if !comparable([answer, right], answered.is_some(), settled, cx) {
+            Event::Answered { op, answer, right, settled } if let Some(cast) = self.cast.take() => {
+                let ray = cast.0;
+                let (answered, slack) = (distance(&ray, answer), cx.slack() + pixel_slack(op, right, cx));
+                if !is_usable([answer, right], answered.is_some(), settled, cx) {
                     return Ok(());
                 }
-                let (answered, slack) = (answered.flatten(), slack(cx));
-                let reach = 0.0..=ray.max + rays::tolerance(ray.max) + slack;
-                let at = |distance: f64| ray.from.plus(ray.dir.map(|axis| axis * distance));
-                let first = |start| rays::first(start, ray.dir.into(), &triangles);
-                let wrong = |code: Code, right: Option<f64>| other_hit(code, &ray, right, answered);
-                let finding = if answered.is_some_and(|distance| !reach.contains(&distance)) {
-                    Some(wrong(Code::PickingLength, right.distance))
-                } else if let Some(distance) = answered
-                    && !may_have_surface(at(distance), cx)?
-                {
-                    Some(wrong(Code::PickingOffSurface, right.distance).message(NO_SURFACE))
-                } else if let Some(nearer) = rays::overlooked(&ray, answered, slack, first) {
-                    Some(
-                        wrong(Code::PickingMissed, Some(nearer))
-                            .message("the ray passed through the surface"),
-                    )
-                } else {
-                    answered.and_then(|distance| inconsistent(&ray, answer, distance, cx))
+                let hit = answered.flatten();
+                let finding = match (beyond_its_length(&ray, hit, slack), &cx.mirror.look) {
+                    (Some(finding), _) => Some(finding),
+                    (None, Some(look)) if cx.mirror.shows.meshes => {
+                        judge_own(&ray, answer, hit, look, slack, cx)
+                    }
+                    _ if has_its_field(cx) => self.judge_beside(&cast, [answer, right], hit, cx)?,
+                    _ => return Ok(()),
                 };
                 cx.out.judge(finding);
             }

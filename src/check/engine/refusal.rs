@@ -11,6 +11,9 @@ impl Check for Refusal {
         let Event::Answered { op, answer, right: &Answer { refused: Some(right), .. }, .. } = *event else {
             return Ok(());
         };
+        if cx.mirror.whole.is_unknown && op.is_edit() {
+            return cx.out.skip(AFTER_CRASH);
+        }
         let actual = answer.refused.unwrap_or(right);
         cx.out.conclude((!same_verdict(right, actual)).then(|| wrong_verdict(op, place(op), right, actual)))
     }

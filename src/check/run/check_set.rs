@@ -10,10 +10,10 @@ use super::{
     registry,
 };
 use crate::{
-    check::{Invariant, Rule},
+    check::{Invariant, Rule, shown},
     log::{FieldOp, Op},
     oracle::surface::Inspect,
-    stage::{Called, Digests, Engine, Event, Failure, Setup, Stages},
+    stage::{Called, Digests, Engine, Event, Failure, Setup, Stage, Stages},
 };
 
 /// What the checks keep: of an edit and of a `base` sample in their models, and of any operation to run it again.
@@ -44,19 +44,25 @@ impl CheckSet {
         let mut checks = Vec::new();
         for (invariant, tally) in &mut out.tallies {
             match registry::check(*invariant, engine, setup) {
+                Ok(_)
+                    if checks
+                        .iter()
+                        .any(|(earlier, _)| registry::are_one_check([*earlier, *invariant], engine)) => {}
                 Ok(check) => checks.push((*invariant, check)),
                 Err(reason) => (tally.skipped, tally.ruled_out) = (Some(reason), true),
             }
         }
-        checks.sort_by_key(|(invariant, _)| registry::precedence(*invariant));
-        let mirror = Mirror::new(setup, inspect, checks.iter().any(|(invariant, _)| invariant.reruns()));
+        checks.sort_by_key(|(invariant, _)| registry::precedence(*invariant, engine));
+        let keeps_log = checks.iter().any(|(invariant, _)| registry::reruns(*invariant, engine));
+        let mirror = Mirror::new(engine, setup, inspect, keeps_log);
         Self { engine: engine.clone(), setup: setup.clone(), checks, mirror, out, crashed: false, kept: 0 }
     }
 
     pub(crate) fn observe(&mut self, line: u64, event: &Event<'_>, stages: &mut Stages) -> Called<()> {
         let Self { engine, setup, checks, mirror, out, .. } = self;
         out.at.follow(line, event);
-        if checks.is_empty() {
+        // The digests of a whole engine are taken from the mirror.
+        if checks.is_empty() && engine.whole.is_none() {
             return Ok(());
         }
         mirror.before_checks(event);
@@ -66,6 +72,15 @@ impl CheckSet {
         let mut cx = Context { engine, setup, state: &mirror.state, mirror, stages, out };
         for (invariant, check) in checks {
             cx.out.invariant = *invariant;
+            // New stages get new checks.
+            if matches!(event, Event::Restarted)
+                && !registry::reruns(*invariant, engine)
+                && engine.whole.is_none()
+                && let Ok(new) = registry::check(*invariant, engine, setup)
+            {
+                *check = new;
+                check.observe(&Event::Began(&Op::Crash), &mut cx)?;
+            }
             check.observe(event, &mut cx)?;
         }
         mirror.after_checks(out.at, event);
@@ -103,7 +118,7 @@ impl CheckSet {
     /// Runs the checks that replay the log again.
     pub(crate) fn conclude(&mut self, digests: Option<Digests>, rerun: &dyn Rerun) -> Called<()> {
         // The others are done, and their memory is better spent on the runs to come.
-        self.checks.retain(|(invariant, _)| invariant.reruns());
+        self.checks.retain(|(invariant, _)| registry::reruns(*invariant, &self.engine));
         let Self { engine, setup, checks, mirror, out, .. } = self;
         let end = out.at;
         for (invariant, mut check) in std::mem::take(checks) {
@@ -116,15 +131,27 @@ impl CheckSet {
         Ok(())
     }
 
+    /// Of what a whole engine showed at the end of the log.
+    pub(crate) fn digests_of_whole(&self) -> Option<Digests> {
+        shown::digests(self.mirror.end.as_ref()?, &self.mirror.whole, &self.setup, self.engine.declaration())
+    }
+
     pub(crate) fn any_violation(&self) -> bool {
         !self.out.violations.is_empty()
     }
 
     /// `stopped` says that the replay did not reach the end of the log.
     pub(crate) fn results(mut self, stopped: bool) -> Findings {
-        let crashed = self.crashed;
+        let (crashed, engine) = (self.crashed, &self.engine);
+        if engine.whole.is_some() {
+            let waived = self.out.waived.iter_mut().map(|waived| &mut waived.first);
+            self.out.violations.iter_mut().chain(waived).for_each(|found| found.stage = Stage::Engine);
+        }
         for (invariant, tally) in &mut self.out.tallies {
-            if tally.runs == 0 && (stopped || (crashed && invariant.reruns())) {
+            let unseen = registry::unseen(*invariant, self.mirror.shows).filter(|_| engine.whole.is_some());
+            if let Some(reason) = unseen.filter(|_| tally.runs == 0 && !tally.ruled_out && !crashed) {
+                (tally.skipped, tally.ruled_out) = (Some(reason), true);
+            } else if tally.runs == 0 && (stopped || (crashed && registry::reruns(*invariant, engine))) {
                 tally.skipped.get_or_insert("the replay stopped first");
             } else if tally.runs == 0 {
                 tally.skipped.get_or_insert(tally.sampled.keys().next().unwrap_or(&invariant.idle_reason()));

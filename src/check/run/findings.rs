@@ -98,6 +98,15 @@ impl Findings {
         }
     }
 
+    /// As `judge`, for a check that judges several invariants. One that was not selected is passed over.
+    pub(crate) fn judge_as(&mut self, invariant: Invariant, finding: Option<Finding>) {
+        if self.tallies.get(&invariant).is_some_and(|tally| !tally.ruled_out) {
+            let own = std::mem::replace(&mut self.invariant, invariant);
+            self.judge(finding);
+            self.invariant = own;
+        }
+    }
+
     fn describe_place(&self, Violation { place, evidence, .. }: &mut Violation) {
         let in_a_face = |axis: &Coord| {
             axis.fraction() == 0.0 && axis.cell().is_some_and(|cell| cell % self.grid.size() == 0)

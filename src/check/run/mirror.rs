@@ -1,13 +1,15 @@
 //! What the checks know of the log so far, kept once for all of them.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::{position::LogPosition, trace::Trace};
 use crate::{
     log::{Base, Camera, FieldOp, Op, Refusal},
     oracle::{self, surface::Inspect},
-    space::{Chunk, Grid, Region},
-    stage::{Called, Event, Setup, Stage, Stages, WorldState},
+    space::{Cell, Chunk, Grid, Region},
+    stage::{Called, Engine, Event, Look, Occasion, Setup, Shows, Stage, Stages, WholeState, WorldState},
 };
 
 /// An operation of the log, and whether it was refused.
@@ -25,6 +27,7 @@ pub(crate) struct Mirror {
     /// The oracle's bounds for the operation that is running, or reason to refuse it.
     pub bounds: Result<Option<Region>, Refusal>,
     grid: Grid,
+    origin: Cell,
     /// The oracle of the engine's kind of smooth surface.
     pub inspect: Inspect,
     pub camera: Camera,
@@ -35,6 +38,15 @@ pub(crate) struct Mirror {
     pub compared: FxHashSet<Chunk>,
     /// Whether the engine has taken a `custom`.
     pub customized: bool,
+    /// Of a whole engine: what the log has asked of it, what it can show, and whether it has run a `tool`.
+    pub whole: WholeState,
+    pub shows: Shows,
+    pub has_used_tool: bool,
+    /// What it has shown after the operation that is running, and at the end of the log.
+    pub look: Option<Arc<Look>>,
+    pub end: Option<Arc<Look>>,
+    /// The bounds of all that it can have changed in that operation, once it has answered.
+    pub changed: Vec<Region>,
     /// The log and its results, if a check will run it again.
     pub steps: Vec<LoggedOp>,
     pub trace: Option<Trace<'static>>,
@@ -46,17 +58,24 @@ fn takes_from_state(event: &Event<'_>) -> bool {
 }
 
 impl Mirror {
-    pub(crate) fn new(setup: &Setup, inspect: Inspect, keep_log: bool) -> Self {
+    pub(crate) fn new(engine: &Engine, setup: &Setup, inspect: Inspect, keep_log: bool) -> Self {
         Self {
             state: WorldState::default(),
             bounds: Ok(None),
             grid: setup.grid(),
+            origin: setup.header().origin,
             inspect,
             camera: Camera::new(setup.header().origin),
             edits: Vec::new(),
             bases: Vec::new(),
             compared: FxHashSet::default(),
             customized: false,
+            whole: WholeState::new(setup, engine.declared.clone()),
+            shows: Shows::default(),
+            has_used_tool: false,
+            look: None,
+            end: None,
+            changed: Vec::new(),
             steps: Vec::new(),
             trace: keep_log.then(|| Trace::new(setup, None)),
         }
@@ -86,7 +105,22 @@ impl Mirror {
     #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
     pub(crate) fn before_checks(&mut self, event: &Event<'_>) {
         match *event {
-            Event::Began(op) => self.bounds = oracle::refusal::bounds(op, &self.camera),
+            Event::Began(op) | Event::Restoring(op) => {
+                self.bounds = oracle::refusal::bounds(op, &self.camera);
+                self.look = None;
+            }
+            Event::Restarted => {
+                self.camera = Camera::new(self.origin);
+                (self.edits, self.bases, self.compared) = Default::default();
+            }
+            Event::Shows(shows) => self.shows = shows,
+            Event::Looked(look) => {
+                self.look = Some(look.clone());
+                self.end = self.end.take().or_else(|| (look.occasion == Occasion::End).then(|| look.clone()));
+            }
+            Event::Answered { op, answer, right, .. } => {
+                self.answered(op, answer.refusal().or(right.refusal()).is_none())
+            }
             Event::Decided { op, verdict: Ok(()) } => {
                 let bounds = self.legal_bounds();
                 op.track(&mut self.edits, |edit| (edit.to_op(), bounds));
@@ -99,13 +133,21 @@ impl Mirror {
                     .extend(self.grid.chunks(change.cells).filter(|chunk| self.state.loaded.contains(chunk)));
             }
             Event::Started { job, .. } => _ = self.compared.remove(&job.chunk),
-            Event::Customized { taken: true } | Event::Answered { op: Op::Custom(_), .. } => {
-                self.customized = true
-            }
+            Event::Customized { taken: true } => self.customized = true,
             _ => {}
         }
         if !takes_from_state(event) {
             self.state.follow(event);
+        }
+    }
+
+    fn answered(&mut self, op: &Op, is_accepted: bool) {
+        self.changed.clear();
+        if is_accepted {
+            self.changed = self.whole.changed_by(op, self.legal_bounds());
+            self.whole.follow(op, self.legal_bounds());
+            self.customized |= matches!(op, Op::Custom(_));
+            self.has_used_tool |= matches!(op, Op::Tool(_));
         }
     }
 

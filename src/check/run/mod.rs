@@ -21,4 +21,5 @@ pub(super) use effects::Symptom;
 pub(super) use finding::Finding;
 pub(crate) use findings::Findings;
 pub(super) use mirror::{LoggedOp, Mirror};
+pub(super) use position::LogPosition;
 pub(super) use scan_budget::ScanBudget;

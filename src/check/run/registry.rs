@@ -8,8 +8,10 @@ use crate::{
         engine, stages,
     },
     log::{Kind, Terrain},
-    stage::{Declaration, Engine, Setup, Tolerance},
+    stage::{Declaration, Engine, Setup, Shows, Tolerance},
 };
+
+const ROUNDS_BY_PLACE: &str = "the engine declares a tolerance, so its rounding may depend on the place";
 
 /// A check, or why none applies.
 type Choice = Result<Box<dyn Check>, &'static str>;
@@ -31,7 +33,7 @@ pub(crate) fn check(invariant: Invariant, engine: &Engine, setup: &Setup) -> Cho
 
 fn of_stages(invariant: Invariant, declared: &Declaration) -> Choice {
     match invariant {
-        Invariant::Field => new::<engine::field::Field>(),
+        Invariant::Field => new::<stages::field::Field>(),
         Invariant::OrderIndependence => new::<stages::order_independence::OrderIndependence>(),
         Invariant::Refusal => new::<stages::refusal::Refusal>(),
         Invariant::RoundTrip => new::<stages::round_trip::RoundTrip>(),
@@ -47,66 +49,98 @@ fn of_stages(invariant: Invariant, declared: &Declaration) -> Choice {
         Invariant::Picking => new::<stages::picking::Picking>(),
         Invariant::HexPicking => new::<stages::hex_picking::HexPicking>(),
         Invariant::ExtremeRegions => new::<stages::extreme_regions::ExtremeRegions>(),
-        Invariant::Translation if declared.tolerance != Tolerance::default() => {
-            Err("the engine declares a tolerance, so its rounding may depend on the place")
-        }
+        Invariant::Translation if declared.tolerance != Tolerance::default() => Err(ROUNDS_BY_PLACE),
         Invariant::Translation => new::<stages::translation::Translation>(),
         Invariant::Determinism => new::<stages::determinism::Determinism>(),
         Invariant::NoCrash => new::<engine::no_crash::NoCrash>(),
         Invariant::Expect => new::<engine::expect::Expect>(),
+        Invariant::Generation | Invariant::Streaming | Invariant::Durability | Invariant::Continuity => {
+            Err("only of a whole engine")
+        }
     }
 }
 
 fn of_whole(invariant: Invariant, declared: &Declaration, setup: &Setup) -> Choice {
-    // These hold the engine to the reference's field.
-    let by_the_field = |check: Choice| match setup.header().terrain {
-        _ if declared.own_field => Err(OWN_FIELD),
-        _ if setup.palette().materials().iter().any(|material| material.moves) => {
-            Err("a material moves by itself")
-        }
-        Terrain::Flat | Terrain::Empty => check,
-        Terrain::Hills | Terrain::Caves => Err("the noise of this terrain is the engine's own"),
-    };
+    let (is_cubes, tolerance) = (setup.header().is_cubes(), declared.tolerance);
     match invariant {
-        Invariant::Field => by_the_field(new::<engine::field::Field>()),
-        Invariant::OrderIndependence if declared.ops.contains(&Kind::Probe) => {
-            new::<engine::order_independence::OrderIndependence>()
+        Invariant::RoundTrip | Invariant::Generation | Invariant::Durability if declared.own_field => {
+            Err(OWN_FIELD)
         }
-        Invariant::OrderIndependence => Err("the engine is whole, and has no `probe`"),
+        Invariant::Field | Invariant::RoundTrip | Invariant::Generation | Invariant::Durability => {
+            new::<engine::voxels::Voxels>()
+        }
+        Invariant::OrderIndependence => new::<engine::order_independence::OrderIndependence>(),
         Invariant::Refusal => new::<engine::refusal::Refusal>(),
-        Invariant::Marking if setup.header().is_cubes() => Err(DIRTY_CUBES),
-        Invariant::Marking if declared.tolerance.density > 0.0 => {
+        Invariant::Marking if is_cubes => Err(DIRTY_CUBES),
+        Invariant::Marking if tolerance.density > 0.0 => {
             Err("the engine's densities are coarser, so it may see fewer changes")
         }
-        Invariant::Marking => by_the_field(new::<engine::marking::Marking>()),
-        Invariant::Culling => by_the_field(new::<engine::culling::Culling>()),
-        Invariant::Picking if setup.header().is_cubes() => {
-            by_the_field(new::<engine::cube_picking::CubePicking>())
+        Invariant::Marking if declared.needs_load => Err("the engine loads only when it is told to"),
+        Invariant::Marking => new::<engine::marking::Marking>(),
+        Invariant::NoLivelock if declared.workers => Err("the engine's work goes on by the clock"),
+        Invariant::NoLivelock | Invariant::Continuity if !declared.takes(Kind::Frame) => {
+            Err("the engine has no `frame`")
         }
-        Invariant::Picking => by_the_field(new::<engine::picking::Picking>()),
-        Invariant::HexPicking => by_the_field(new::<engine::hex_picking::HexPicking>()),
+        Invariant::NoLivelock => new::<engine::no_livelock::NoLivelock>(),
+        Invariant::Freshness => new::<engine::freshness::Freshness>(),
+        Invariant::Seams => new::<engine::drawing::Seams>(),
+        Invariant::Faces => new::<engine::drawing::Faces>(),
+        Invariant::Continuity => new::<engine::continuity::Continuity>(),
+        Invariant::Streaming => new::<engine::streaming::Streaming>(),
+        Invariant::Culling => new::<engine::culling::Culling>(),
+        Invariant::Picking if is_cubes => new::<engine::cube_picking::CubePicking>(),
+        Invariant::Picking => new::<engine::picking::Picking>(),
+        Invariant::HexPicking => new::<engine::hex_picking::HexPicking>(),
+        Invariant::Translation if setup.header().terrain == Terrain::Own => {
+            Err("the terrain is the engine's own")
+        }
+        Invariant::Translation if tolerance.density > 0.0 || tolerance.vertex > 0.0 => Err(ROUNDS_BY_PLACE),
+        Invariant::Translation => new::<engine::translation::Translation>(),
         Invariant::Determinism => new::<engine::determinism::Determinism>(),
         Invariant::NoCrash => new::<engine::no_crash::NoCrash>(),
         Invariant::Expect => new::<engine::expect::Expect>(),
-        Invariant::RoundTrip
-        | Invariant::NoLivelock
-        | Invariant::NearestFirst
-        | Invariant::Freshness
-        | Invariant::Seams
-        | Invariant::Faces
-        | Invariant::Pool
-        | Invariant::BvhEnclosure
-        | Invariant::ExtremeRegions
-        | Invariant::Translation => Err("the engine is whole, so its stages are not seen"),
+        Invariant::NearestFirst | Invariant::Pool | Invariant::BvhEnclosure | Invariant::ExtremeRegions => {
+            Err("the engine is whole, so its stages are not seen")
+        }
+    }
+}
+
+/// One check judges a whole engine's voxels, and blames a wrong one on any of these.
+const OF_VOXELS: [Invariant; 4] =
+    [Invariant::Field, Invariant::RoundTrip, Invariant::Generation, Invariant::Durability];
+
+pub(crate) fn are_one_check(invariants: [Invariant; 2], engine: &Engine) -> bool {
+    engine.whole.is_some() && invariants.iter().all(|invariant| OF_VOXELS.contains(invariant))
+}
+
+/// Whether its check starts other instances once the replay is over.
+pub(crate) fn reruns(invariant: Invariant, engine: &Engine) -> bool {
+    let of_whole = [Invariant::NoLivelock, Invariant::Freshness, Invariant::Streaming];
+    invariant.reruns()
+        || (engine.whole.is_some() && (of_whole.contains(&invariant) || OF_VOXELS.contains(&invariant)))
+}
+
+/// The call that a whole engine lacks, if its check needs that.
+pub(crate) fn unseen(invariant: Invariant, shows: Shows) -> Option<&'static str> {
+    use Invariant::*;
+    let needs_meshes = [Seams, Faces, Continuity].contains(&invariant);
+    if !shows.voxels
+        && (needs_meshes || [NoLivelock, Freshness, Translation, Generation, Streaming].contains(&invariant))
+    {
+        Some("the engine is whole, and has no `whole.read`")
+    } else {
+        (!shows.meshes && needs_meshes).then_some("the engine is whole, and has no `whole.drawn`")
     }
 }
 
 /// Of two checks that trip on one event, the lower is the better account of the fault, and so runs first.
 #[expect(clippy::wildcard_enum_match_arm, reason = "over invariants")]
-pub(crate) fn precedence(invariant: Invariant) -> u8 {
+pub(crate) fn precedence(invariant: Invariant, engine: &Engine) -> u8 {
     match invariant {
-        Invariant::Determinism | Invariant::RoundTrip | Invariant::Marking => 0,
-        Invariant::ExtremeRegions => 1,
-        _ => 2,
+        _ if engine.whole.is_some() && OF_VOXELS.contains(&invariant) => 0,
+        Invariant::Determinism | Invariant::RoundTrip | Invariant::Marking => 1,
+        Invariant::ExtremeRegions => 2,
+        Invariant::Freshness | Invariant::Streaming if engine.whole.is_some() => 2,
+        _ => 3,
     }
 }

@@ -21,7 +21,7 @@ fn is_free(stage: Stage, is_moved: bool, cx: &RerunContext<'_>) -> bool {
         Stage::Mark => is_moved && owns(Role::Marker),
         Stage::Bvh => is_moved && owns(Role::Tree),
         Stage::Pick => owns(Role::Mesher) && !owns(Role::Picker),
-        Stage::Diff | Stage::Drain | Stage::Mesh | Stage::Pool => false,
+        Stage::Diff | Stage::Drain | Stage::Mesh | Stage::Pool | Stage::Engine => false,
     }
 }
 

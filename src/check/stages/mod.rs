@@ -6,6 +6,7 @@ pub(super) mod culling;
 pub(super) mod determinism;
 pub(super) mod extreme_regions;
 pub(super) mod faces;
+pub(super) mod field;
 pub(super) mod freshness;
 pub(super) mod hex_picking;
 pub(super) mod marking;

@@ -1,11 +1,13 @@
 //! Which faces of cubes must be drawn, may be, and must not be, and what a mesh draws of each.
 
 mod cover;
+mod patch;
 
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
 use self::cover::Cover;
+pub(crate) use self::patch::{DrawnFaces, judge_patch, missing_in};
 use super::sides::Side;
 use crate::{
     invariant::Code,
@@ -13,6 +15,10 @@ use crate::{
     space::{Cell, Each, Region, cast},
     stage::{Mesh, Samples},
 };
+
+/// Numbers that no material has: for a cell that is not loaded, and for one of which nothing is asked.
+const UNLOADED: u16 = u16::MAX;
+const UNJUDGED: u16 = u16::MAX - 1;
 
 /// The side of a cube that looks at its neighbour there.
 pub(crate) type Face = (Cell, Side);
@@ -44,6 +50,17 @@ enum Need {
     Free,
 }
 
+/// A mesh, and where it is judged.
+struct Placed<'a> {
+    mesh: &'a Mesh,
+    origin: Cell,
+    /// That of the chunk that it must keep within, if any.
+    size: Option<f64>,
+    /// Only the faces of these cells are taken in.
+    window: Region,
+    tolerance: f64,
+}
+
 /// The cubes that meshes are held to.
 pub(crate) struct Cubes<'a> {
     pub samples: &'a Samples,
@@ -63,7 +80,9 @@ impl Cubes<'_> {
     /// Of a face of material `a` that looks at `b`.
     fn need_between(&self, a: u16, b: u16) -> Need {
         let is_opaque = |material: u16| self.palette.get(material).is_some_and(|own| own.opaque);
-        if self.is_free(a) || self.is_free(b) {
+        if b == UNLOADED && (a == 0 || a == UNLOADED) {
+            Need::Forbidden
+        } else if self.is_free(a) || self.is_free(b) {
             Need::Free
         } else if a == 0 {
             Need::Forbidden
@@ -80,7 +99,10 @@ impl Cubes<'_> {
 
     /// "stone that looks at air".
     fn describe(&self, (cell, side): Face) -> String {
-        let [a, b] = [cell, side.of(cell)].map(|cell| self.palette.describe(self.at(cell)));
+        let [a, b] = [cell, side.of(cell)].map(|cell| match self.at(cell) {
+            UNLOADED => "a cell that is not loaded".to_owned(),
+            material => self.palette.describe(material),
+        });
         format!("{a} that looks at {b}")
     }
 
@@ -90,6 +112,15 @@ impl Cubes<'_> {
         cells: Region,
         axis: usize,
         cover: impl Fn(Face) -> Cover,
+    ) -> Result<(), Flaw> {
+        self.each_required(cells, axis, |face| self.judge_cover(face, cover(face)))
+    }
+
+    fn each_required(
+        &self,
+        cells: Region,
+        axis: usize,
+        mut visit: impl FnMut(Face) -> Result<(), Flaw>,
     ) -> Result<(), Flaw> {
         let up = Side { axis, sign: 1 };
         let lower = Region::new(cells.min, up.opposite().of(cells.max));
@@ -101,7 +132,7 @@ impl Cubes<'_> {
             let low = rows[at / width].plus([(at % width) as i64, 0, 0]);
             for (face, a, b) in [((low, up), a, b), ((up.of(low), up.opposite()), b, a)] {
                 if self.need_between(a, b) == Need::Required {
-                    self.judge_cover(face, cover(face))?;
+                    visit(face)?;
                 }
             }
         }
@@ -130,11 +161,22 @@ impl Cubes<'_> {
     /// Judges the mesh of the chunk that has `cells`. The samples reach one cell further. Gives what it draws of the faces
     /// on the chunk's border, which either chunk may draw.
     pub(crate) fn inspect(&self, mesh: &Mesh, cells: Region, tolerance: f64) -> Result<Covers, Flaw> {
-        well_formed(mesh, cells.min, self.palette)?;
-        let mut covers = Covers::default();
+        well_formed(mesh, cells.min, self.palette.materials().len() == 1)?;
+        let (mut covers, size) = (Covers::default(), Some(cells.extent()[0] as f64));
+        let placed = Placed { mesh, origin: cells.min, size, window: cells.grown(1, 1), tolerance };
         for corners in mesh.indices.as_chunks::<3>().0 {
-            self.add_triangle(mesh, corners.each(cast::index), cells, tolerance, &mut covers)?;
+            self.add_triangle(&placed, corners.each(cast::index), &mut |face, cover, _| {
+                *covers.entry(face).or_default() += cover
+            })?;
         }
+        self.judge_covers(&covers, cells)?;
+        covers.retain(|(cell, side), _| !(cells.contains(*cell) && cells.contains(side.of(*cell))));
+        covers.shrink_to_fit();
+        Ok(covers)
+    }
+
+    /// No forbidden face is covered, and each required one between two of `cells` is.
+    fn judge_covers(&self, covers: &Covers, cells: Region) -> Result<(), Flaw> {
         if let Some(&face @ (cell, side)) =
             covers.keys().filter(|face| self.need(**face) == Need::Forbidden).min()
         {
@@ -154,21 +196,17 @@ impl Cubes<'_> {
                 "a triangle",
             );
         }
-        for axis in 0..3 {
-            self.judge_required(cells, axis, |face| covers.get(&face).copied().unwrap_or_default())?;
-        }
-        covers.retain(|(cell, side), _| !(cells.contains(*cell) && cells.contains(side.of(*cell))));
-        covers.shrink_to_fit();
-        Ok(covers)
+        (0..3).try_for_each(|axis| {
+            self.judge_required(cells, axis, |face| covers.get(&face).copied().unwrap_or_default())
+        })
     }
 
+    /// Tells `add` each face that a triangle covers some of, how much, and where the triangle's corners lie from its centre.
     fn add_triangle(
         &self,
-        mesh: &Mesh,
+        &Placed { mesh, origin, size, window, tolerance }: &Placed<'_>,
         vertices: [usize; 3],
-        cells: Region,
-        tolerance: f64,
-        covers: &mut Covers,
+        add: &mut dyn FnMut(Face, Cover, [DVec2; 3]),
     ) -> Result<(), Flaw> {
         let snap = |axis: f64| if (axis - axis.round()).abs() <= tolerance { axis.round() } else { axis };
         let corners @ [a, b, c] =
@@ -177,24 +215,29 @@ impl Cubes<'_> {
         if normal == DVec3::ZERO {
             return Ok(());
         }
-        let size = cells.extent()[0] as f64;
-        let cell_at = |point: DVec3| {
-            cells.min.plus(point.clamp(DVec3::ZERO, DVec3::splat(size - 1.0)).to_array().each(cast::truncate))
-        };
+        let [first, last] = [window.min, window.max].each(|corner| corner.minus(origin).each(cast::saturate));
+        let floor = |point: DVec3| point.floor().to_array().each(cast::truncate);
         let astray = |code: Code, expected: String| {
-            let actual = format!(
-                "the triangle {:?}, from the chunk's lowest cell",
-                corners.each(|corner| corner.as_vec3().to_array())
-            );
-            Err(Flaw { code, cell: cell_at(low), side: None, expected, actual })
+            let corners = corners.each(|corner| corner.as_vec3().to_array());
+            let inner = size.map_or(window, |_| window.grown(-1, -1));
+            let cell = Region::from(origin.plus(floor(low))).hull(&inner.max.into()).min;
+            let cell = Region::from(cell).hull(&inner.min.into()).max;
+            let actual = format!("the triangle {corners:?}, from cell {origin}");
+            Err(Flaw { code, cell, side: None, expected, actual })
         };
-        if !normal.is_finite() || low.min_element() < 0.0 || high.max_element() > size {
-            return astray(Code::FacesOutside, format!("0 to {size} on each axis"));
+        match size {
+            Some(size) if !normal.is_finite() || low.min_element() < 0.0 || high.max_element() > size => {
+                return astray(Code::FacesOutside, format!("0 to {size} on each axis"));
+            }
+            None if !normal.is_finite() => {
+                return astray(Code::FacesMalformed, "finite positions".to_owned());
+            }
+            _ => {}
         }
         let Some(axis) = (0..3).find(|axis| low[*axis] == high[*axis] && low[*axis].fract() == 0.0) else {
-            let spanned = Region::new(cell_at(low), cell_at(high.ceil() - 1.0));
-            let is_free = spanned.cells().all(|cell| self.is_free(self.at(cell)));
-            return if is_free {
+            let spanned = Region::new(origin.plus(floor(low)), origin.plus(floor(high.ceil() - 1.0)));
+            let may_hold = |cell: Cell| self.is_free(self.at(cell)) && self.at(cell) != UNLOADED;
+            return if spanned.intersection(&window).cells().all(may_hold) {
                 Ok(())
             } else {
                 astray(Code::FacesOffLattice, "a triangle in the faces of cubes".to_owned())
@@ -203,16 +246,20 @@ impl Cubes<'_> {
 
         let side = Side { axis, sign: if normal[axis] > 0.0 { 1 } else { -1 } };
         let [u, v] = if side.sign > 0 { [1, 2] } else { [2, 1] }.each(|turn| (axis + turn) % 3);
-        let squares = |axis: usize| cast::truncate(low[axis])..cast::truncate(high[axis].ceil());
-        for (across, up) in itertools::iproduct!(squares(u), squares(v)) {
+        let (low, high) = (floor(low), floor(high.ceil() - 1.0));
+        let layer = low[axis].saturating_sub((side.sign > 0).into());
+        let squares = |axis: usize| low[axis].max(first[axis])..=high[axis].min(last[axis]);
+        let all = itertools::iproduct!(squares(u), squares(v));
+        for (across, up) in all.take_while(|_| (first[axis]..=last[axis]).contains(&layer)) {
             let centre = DVec2::new(across as f64, up as f64) + 0.5;
-            let cover = Cover::of(corners.each(|corner| DVec2::new(corner[u], corner[v]) - centre));
+            let flat = corners.each(|corner| DVec2::new(corner[u], corner[v]) - centre);
+            let cover = Cover::of(flat);
             if cover.is_some() {
-                let mut offset = [cast::truncate(low[axis]) - i64::from(side.sign > 0); 3];
+                let mut offset = [layer; 3];
                 (offset[u], offset[v]) = (across, up);
-                let face = (cells.min.plus(offset), side);
+                let face = (origin.plus(offset), side);
                 self.judge_vertices(mesh, vertices, face)?;
-                *covers.entry(face).or_default() += cover;
+                add(face, cover, flat);
             }
         }
         Ok(())
@@ -245,7 +292,7 @@ impl Cubes<'_> {
     }
 }
 
-fn well_formed(mesh: &Mesh, cell: Cell, palette: &Palette) -> Result<(), Flaw> {
+fn well_formed(mesh: &Mesh, cell: Cell, may_lack_material: bool) -> Result<(), Flaw> {
     let vertices = mesh.positions.len();
     let malformed = |expected: String, actual: usize| {
         Err(Flaw { code: Code::FacesMalformed, cell, side: None, expected, actual: actual.to_string() })
@@ -260,7 +307,7 @@ fn well_formed(mesh: &Mesh, cell: Cell, palette: &Palette) -> Result<(), Flaw> {
     // Each with whether it may be left out.
     let lists = [
         ("normals", mesh.normals.len(), true),
-        ("material", mesh.material.len(), palette.materials().len() == 1 || mesh.is_empty()),
+        ("material", mesh.material.len(), may_lack_material || mesh.is_empty()),
     ];
     let attributes = mesh.attributes.iter().map(|(name, list)| (&**name, list.len(), false));
     let mut lists = lists.into_iter().chain(attributes);

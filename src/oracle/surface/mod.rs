@@ -140,16 +140,37 @@ pub(crate) fn tolerance(declared: &Declaration) -> f64 {
     TOLERANCE + declared.tolerance.vertex
 }
 
-/// Vertices may lie `reach` outside the chunk.
-fn well_formed(mesh: &Mesh, size: usize, reach: f64) -> Result<(), Flaw> {
-    let (middle, vertices) = ([size as f64 / 2.0; 3], mesh.positions.len());
+/// Of a whole engine's, which may lie anywhere and have no normals.
+pub(super) fn well_formed_anywhere(mesh: &Mesh) -> Result<(), Flaw> {
+    lists_agree(mesh, [0.0; 3], mesh.normals.is_empty())?;
+    if let Some(position) =
+        mesh.positions.iter().find(|position| !position.iter().all(|axis| axis.is_finite()))
+    {
+        return flaw(Code::SeamsOffSurface, [0.0; 3], "a finite position", format!("{position:?}"));
+    }
+    mesh.positions
+        .iter()
+        .zip(&mesh.normals)
+        .try_for_each(|(position, normal)| unit(position.each(f64::from), normal))
+}
+
+fn unit(position: [f64; 3], normal: &[f32; 3]) -> Result<(), Flaw> {
+    if (0.99..=1.01).contains(&normal.iter().map(|axis| axis * axis).sum::<f32>()) {
+        return Ok(());
+    }
+    flaw(Code::SeamsNormalLength, position, "length 1", format!("{normal:?}"))
+}
+
+/// A flaw is placed at `middle`.
+fn lists_agree(mesh: &Mesh, middle: [f64; 3], may_lack_normals: bool) -> Result<(), Flaw> {
+    let vertices = mesh.positions.len();
     if !mesh.indices.len().is_multiple_of(3) {
         return flaw(Code::SeamsIndexCount, middle, "a multiple of 3", mesh.indices.len());
     }
     if let Some(index) = mesh.indices.iter().find(|index| cast::index(**index) >= vertices) {
         return flaw(Code::SeamsIndex, middle, format!("below {vertices}"), index);
     }
-    if mesh.normals.len() != vertices {
+    if mesh.normals.len() != vertices && !may_lack_normals {
         return flaw(Code::SeamsNormalCount, middle, vertices, mesh.normals.len());
     }
     if ![0, vertices].contains(&mesh.material.len()) {
@@ -163,6 +184,13 @@ fn well_formed(mesh: &Mesh, size: usize, reach: f64) -> Result<(), Flaw> {
     if let Some((name, list)) = mesh.attributes.iter().find(|(_, list)| list.len() != vertices) {
         return flaw(Code::SeamsAttributeCount, middle, format!("{vertices} of `{name}`"), list.len());
     }
+    Ok(())
+}
+
+/// Vertices may lie `reach` outside the chunk.
+fn well_formed(mesh: &Mesh, size: usize, reach: f64) -> Result<(), Flaw> {
+    let middle = [size as f64 / 2.0; 3];
+    lists_agree(mesh, middle, false)?;
     for (position, normal) in
         mesh.positions.iter().map(|position| position.each(f64::from)).zip(&mesh.normals)
     {
@@ -170,9 +198,7 @@ fn well_formed(mesh: &Mesh, size: usize, reach: f64) -> Result<(), Flaw> {
             let expected = format!("0 to {size} on each axis");
             return flaw(Code::SeamsOutside, middle, expected, format!("{position:?}"));
         }
-        if !(0.99..=1.01).contains(&normal.iter().map(|axis| axis * axis).sum::<f32>()) {
-            return flaw(Code::SeamsNormalLength, position, "length 1", format!("{normal:?}"));
-        }
+        unit(position, normal)?;
     }
     Ok(())
 }

@@ -68,16 +68,14 @@ impl World {
             None => Vec::new(),
         };
         self.decide(op, see)?;
-        for tile in bounds.into_iter().flat_map(|bounds| TILES.chunks(bounds)) {
-            *self.touched.entry(tile).or_default() += u64::from(is_edit);
-        }
+        self.touch(bounds, is_edit);
         let (mut dirty, counts) = self.compare(parts, see)?;
         if is_edit {
             self.active.push(bounds);
             self.stats.applied += 1;
             self.stats.counts += counts;
 
-            if let Some(bounds) = bounds.filter(|_| self.setup.header().autoload) {
+            if let Some(bounds) = bounds.filter(|_| self.setup.header().autoload && self.view.is_none()) {
                 // The edit is active whatever the marker says.
                 let chunks = match self.cover_exactly(bounds, true, see) {
                     Err(Stop::Refused(_)) => Vec::new(),
@@ -89,10 +87,19 @@ impl World {
         self.push(dirty, see)
     }
 
+    pub(super) fn touch(&mut self, bounds: Option<Region>, is_edit: bool) {
+        for tile in bounds.into_iter().flat_map(|bounds| TILES.chunks(bounds)) {
+            *self.touched.entry(tile).or_default() += u64::from(is_edit);
+        }
+    }
+
     pub(super) fn decide(&mut self, op: FieldOp<'_>, see: Observer<'_>) -> Result<(), Stop> {
         self.field_bytes = None;
         let verdict = self.stages.field.decide(op)?;
         see(&Event::Decided { op, verdict }, &mut self.stages)?;
+        if verdict.is_ok() {
+            self.storage.add(|| op.to_op());
+        }
         self.stats.refused += u64::from(verdict.is_err() && matches!(op, FieldOp::Edit(_)));
         Ok(verdict?)
     }
@@ -189,7 +196,13 @@ impl World {
 
     pub(super) fn unload(&mut self, region: Region, see: Observer<'_>) -> Result<(), Stop> {
         let chunks = BTreeSet::from_iter(self.cover_exactly(region, false, see)?);
-        let chunks = &Vec::from_iter(chunks.into_iter().filter(|chunk| self.loaded.contains(chunk)));
+        self.set_unloaded(
+            &Vec::from_iter(chunks.into_iter().filter(|chunk| self.loaded.contains(chunk))),
+            see,
+        )
+    }
+
+    pub(super) fn set_unloaded(&mut self, chunks: &[Chunk], see: Observer<'_>) -> Result<(), Stop> {
         self.field_bytes = None;
         supported(self.stages.field.unload(chunks))?;
         self.stages.queue.remove(chunks)?;
@@ -220,13 +233,17 @@ impl World {
     }
 
     /// Returns those that were not loaded before.
-    fn set_loaded(&mut self, chunks: &[Chunk], see: Observer<'_>) -> Called<Vec<Chunk>> {
+    pub(super) fn set_loaded(&mut self, chunks: &[Chunk], see: Observer<'_>) -> Called<Vec<Chunk>> {
         let new: Vec<Chunk> = chunks.iter().copied().filter(|chunk| self.loaded.insert(*chunk)).collect();
         see(&Event::Loaded(&new), &mut self.stages).map(|()| new)
     }
 
     /// Queues the chunks, and gives them back.
-    fn push(&mut self, dirty: BTreeSet<Chunk>, see: Observer<'_>) -> Result<BTreeSet<Chunk>, Stop> {
+    pub(super) fn push(
+        &mut self,
+        dirty: BTreeSet<Chunk>,
+        see: Observer<'_>,
+    ) -> Result<BTreeSet<Chunk>, Stop> {
         if dirty.is_empty() {
             return Ok(dirty);
         }

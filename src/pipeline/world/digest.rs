@@ -69,6 +69,7 @@ impl World {
             Terrain::Flat => Hasher::default().int(1).reals([header.height]),
             Terrain::Hills => Hasher::default().int(2).reals([header.height]).int(header.seed),
             Terrain::Caves => Hasher::default().int(3).reals([header.height]).int(header.seed),
+            Terrain::Own => Hasher::default().int(4).int(header.seed),
         };
         let is_of_material = header.has_materials() && header.terrain != Terrain::Empty;
         let terrain = terrain.ints(is_of_material.then(|| self.setup.material_hash(1)));

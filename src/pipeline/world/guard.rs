@@ -46,7 +46,8 @@ impl World {
         let field = self.field_bytes()?;
         let meshes =
             MESH_COPIES * u128::from(self.scene.bytes + self.uploads.bytes()) + u128::from(self.cubes.bytes);
-        let lists = LOADED_CHUNK_BYTES * self.loaded.len() as u128 + size_of_val(&self.active[..]) as u128;
+        let lists = LOADED_CHUNK_BYTES * self.loaded.len() as u128
+            + (size_of_val(&self.active[..]) + self.storage.bytes()) as u128;
         let needed = field + meshes + lists + u128::from(self.external_bytes) + more;
         let most = self.engine.allowance.memory;
         Ok(if needed <= u128::from(most) { Ok(()) } else { Err(LimitError::Memory(most)) })
@@ -60,7 +61,7 @@ impl World {
 
     /// For listing the chunks of a legal region, and perhaps loading them.
     pub(super) fn reserve_chunks(&mut self, region: Region, loads: bool) -> Result<(), Stop> {
-        let count = self.setup.grid().count(region);
+        let count = self.setup.grid().count(region).min(u64::MAX.into());
         self.reserve(count * LISTED_CHUNK_BYTES)?;
         self.meter.charge(cast::index(count), cost::LISTED);
         self.meter.afford(0)?;

@@ -12,6 +12,9 @@ mod queries;
 mod scene;
 mod stats;
 mod stop;
+mod storage;
+mod view;
+mod whole;
 
 use std::collections::BTreeSet;
 
@@ -21,14 +24,15 @@ pub(crate) use meter::Forecast;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use stats::{Stats, Wait};
 
-use self::{cubes::DrawnCubes, frames::Uploads, hexes::FixedTiles, meter::Meter, scene::Scene, stop::Stop};
+use self::{
+    cubes::DrawnCubes, frames::Uploads, hexes::FixedTiles, meter::Meter, scene::Scene, stop::Stop,
+    storage::Storage,
+};
 use crate::{
     admit,
-    log::{Answer, Camera, Class, Dirty, FieldOp, Limits, Op, Refused, any_edit},
+    log::{Answer, Camera, Class, Dirty, FieldOp, Limits, Op, Refused, View, any_edit},
     space::{Chunk, Region},
-    stage::{
-        Called, Cause, Engine, Event, LimitError, Mesh, Observer, Setup, Stages, Whole, raise, supported,
-    },
+    stage::{Called, Cause, Engine, Event, LimitError, Mesh, Observer, Setup, Stages, raise, supported},
 };
 
 /// Runs operations through an [`Engine`]'s stages. It owns the loaded set, the camera and the frame loop.
@@ -48,7 +52,9 @@ pub struct World {
     setup: Setup,
     stages: Stages,
     camera: Camera,
+    view: Option<View>,
     limits: Limits,
+    storage: Storage,
     loaded: FxHashSet<Chunk>,
     /// The frame at which each queued chunk was pushed.
     queued: FxHashMap<Chunk, u64>,
@@ -80,7 +86,9 @@ impl World {
             engine: engine.clone(),
             stages: engine.stages(&setup)?,
             camera: Camera::new(setup.header().origin),
+            view: None,
             limits: Limits::default(),
+            storage: Storage::new(engine.declaration()),
             loaded: FxHashSet::default(),
             queued: FxHashMap::default(),
             active: Vec::new(),
@@ -149,12 +157,23 @@ impl World {
                 return self.change(op.field_op().expect("the field decides these"), see).map(dirtied);
             }
             Op::Mark(region) => return self.mark(*region, see).map(dirtied),
+            Op::Load(region) | Op::Unload(region) if self.view.is_some() => admit::region(*region)?,
             Op::Load(region) => return self.load(*region, see).map(dirtied),
             Op::Unload(region) => self.unload(*region, see)?,
             Op::Limits(limits) => {
                 self.limits = self.decide(FieldOp::Limits(limits), see).map(|()| *limits)?
             }
-            Op::Camera(camera) => self.camera = *camera,
+            Op::Camera(camera) => {
+                self.camera = *camera;
+                self.stream(see)?;
+            }
+            Op::View(view) => {
+                admit::op(op, &self.camera)?;
+                self.view = Some(*view).filter(|view| view.radius > 0.0);
+                self.stream(see)?;
+            }
+            Op::Save => self.storage.save(),
+            Op::Crash => self.crash(see)?,
             Op::Tile(tile) => self.fix_tile(tile),
             Op::Leaf(leaf) => {
                 self.scene.place(&leaf.key, leaf.bounds());
@@ -172,11 +191,15 @@ impl World {
             Op::Reopen => {
                 self.reserve_reopening()?;
                 self.field_bytes = None;
+                self.storage.save();
                 let result = self.stages.field.reopen()?;
                 see(&Event::Reopened(&result), &mut self.stages)?;
             }
             Op::Custom(custom) => {
                 let taken = supported(self.stages.field.custom(custom))?.is_some();
+                if taken {
+                    self.storage.add(|| op.clone());
+                }
                 see(&Event::Customized { taken }, &mut self.stages)?;
             }
             Op::World(_) | Op::Expect(_) | Op::Saw(_) | Op::Note(_) => {}
@@ -193,12 +216,5 @@ fn or_reference<T>(answer: Called<T>, stats: &mut Stats, reference: impl FnOnce(
             reference()
         }
         answer => answer,
-    }
-}
-
-/// Past one of its limits, it answers nothing.
-impl Whole for World {
-    fn apply(&mut self, op: &Op) -> Answer {
-        World::apply(self, op).unwrap_or_default()
     }
 }

@@ -130,6 +130,10 @@ impl Scene {
         Some(Candidate { chunk, origin: self.grid.origin(chunk), bounds: *bounds, mesh })
     }
 
+    pub(super) fn handle(&self, chunk: Chunk) -> Option<Handle> {
+        Some(self.drawn.get(&chunk)?.handle)
+    }
+
     pub(super) fn candidates(&self) -> impl Iterator<Item = Candidate<'_>> {
         self.drawn.keys().filter_map(|chunk| self.candidate(*chunk))
     }

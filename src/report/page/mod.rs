@@ -73,12 +73,6 @@ pub(crate) fn page(log: &[Record], report: &Report, engine: Engine, command: &st
     let unchecked = unchecked.map(|checks| format!("Unchecked: {}.", checks.join(", ")));
     let mut notes = Vec::from_iter(waived.chain(gaps).chain(unchecked).map(|note| printable(&note)));
     notes.extend(actual.notes.iter().cloned());
-    if whole {
-        notes.push(
-            "The engine is whole. The terrain is the reference's, and only the answers are the engine's."
-                .into(),
-        );
-    }
     let lines = lines(log, &actual);
     if lines.len() < log.len() {
         notes.push("Only the lines near the steps that are shown are listed.".into());

@@ -101,6 +101,8 @@ impl Shape {
             Some(boxed(if is_cubes { cells(set) } else { Aabb::new(set.min, set.max).grown(0.5) }))
         };
         match op.operand() {
+            _ if let Op::Tool(tool) = op => Some(boxed(cells(tool.bounds()?.grown(-1, -1)))),
+            Operand::Radii(_) => None,
             Operand::Edit(edit) => match edit.form() {
                 Form::Brush(brush @ Brush { at, shape, .. }) => match shape {
                     log::Shape::Box { half } => {

@@ -41,17 +41,27 @@ struct Taken {
 }
 
 impl Taken {
-    /// Whether a stored text has the same results. One from the first release does not say that its log is cut, and may
-    /// name a waiver as `CHECK:TEXT`.
+    /// Whether a stored text has the same results. One from the first release does not say that its log is cut, may name a
+    /// waiver as `CHECK:TEXT`, and of a whole engine has no digest and blames a stage.
     fn matches(&self, stored: &str) -> bool {
-        let without_text = |row: &str| match (row.split_once(':'), row.rsplit_once(" from line ")) {
+        let as_now = |row: &str| match (row.split_once(':'), row.rsplit_once(" from line ")) {
             (Some((check, _)), Some((_, line))) if row.starts_with("waived ") => {
                 format!("{check} from line {line}")
             }
-            _ => row.to_owned(),
+            _ => match (row.split_once(" by the "), row.rsplit_once(" stage at line ")) {
+                (Some((check, _)), Some((_, line))) if self.report.whole && row.starts_with("violation ") => {
+                    format!("{check} by the engine at line {line}")
+                }
+                _ => row.to_owned(),
+            },
         };
-        let stored = Vec::from_iter(stored.lines().map(without_text));
-        self.text.lines().eq(&stored) || self.text.lines().filter(|row| !row.starts_with("cut ")).eq(&stored)
+        let stored = Vec::from_iter(stored.lines().map(as_now));
+        let is_new = |row: &str| {
+            ["cut ", "digest "]
+                .iter()
+                .any(|label| row.starts_with(label) && !stored.iter().any(|old| old.starts_with(label)))
+        };
+        self.text.lines().filter(|row| !is_new(row)).eq(&stored)
     }
 
     /// What was left unchecked, and is no part of the text.
@@ -149,11 +159,14 @@ fn totals(report: &Report, whole: bool) -> Vec<String> {
         total("drain", format!("frames {}, jobs {}", stats.frames, stats.jobs));
         total("digest", report.digests.map_or("none".to_owned(), |digests| digests.to_string()));
     }
+    if let Some(digests) = report.digests.filter(|_| whole) {
+        total("digest", digests.to_string());
+    }
     total("verdict", report.verdict().name().to_owned());
     for found in &report.violations {
         total(
             "violation",
-            format!("{} by the {} stage at line {}", found.invariant, found.stage, found.line),
+            format!("{} by {} at line {}", found.invariant, found.stage.in_words(), found.line),
         );
     }
     for waived in &report.waived {

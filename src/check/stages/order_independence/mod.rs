@@ -40,7 +40,10 @@ impl Check for OrderIndependence {
         undone.iter().for_each(|_| cx.out.sampled("edits that are later undone keep their place"));
         let stretches = orders::stretches(&cx.mirror.steps, &undone);
         let end = cx.out.at;
-        let agree = fields::judge(&stretches, cx)?;
+        // A field alone cannot crash.
+        let crash = cx.mirror.steps.iter().position(|step| step.op == Op::Crash).unwrap_or(usize::MAX);
+        let before = stretches.partition_point(|stretch| stretch.edits[0].step < crash);
+        let agree = fields::judge(&stretches[..before], cx)?;
         cx.out.at = end;
         if cx.mirror.state.stalled {
             cx.out.sampled("the world never settled, so its meshes were not compared");

@@ -45,7 +45,7 @@ impl Timeline<'_> {
         self.track.steps.push(step);
     }
 
-    fn rows(
+    pub(super) fn rows(
         &mut self,
         chunks: impl IntoIterator<Item = Chunk>,
     ) -> Vec<(usize, u8, Option<usize>, Option<usize>)> {

@@ -1,6 +1,7 @@
 //! A replay as the steps that a page shows, each with what changed since the one before.
 
 mod cut;
+mod whole;
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -83,6 +84,8 @@ pub(super) struct Timeline<'a> {
     /// Taken from the queue, and not yet in flight.
     to_mesh: VecDeque<Chunk>,
     notes: BTreeSet<&'static str>,
+    /// Whether the chunks are shown as a whole engine has them, and not as the reference beside it does.
+    has_own_meshes: bool,
 }
 
 /// What has changed since the last step.
@@ -112,6 +115,7 @@ impl<'a> Timeline<'a> {
             shown: FxHashMap::default(),
             to_mesh: VecDeque::new(),
             notes: BTreeSet::new(),
+            has_own_meshes: false,
         }
     }
 
@@ -186,7 +190,7 @@ impl<'a> Timeline<'a> {
             }
             Edit(_) | Base(_) | Limits(_) | Region(_) | Sample(_) | Point(_) | Ray(_) | View(_) | Leaf(_)
             | Box(_) => {}
-            Tile(_) | None => {}
+            Tile(_) | Radii(_) | None => {}
         }
         if self.parts > 0 {
             self.end_frame(stages)?;
@@ -220,7 +224,19 @@ impl<'a> Timeline<'a> {
     pub(super) fn record(&mut self, line: u64, event: &Event<'_>, stages: &mut Stages) -> Called<()> {
         let kept = self.plan.keeps(self.now.ordinal);
         self.track.charts.follow(event);
+        if self.has_own_meshes && whole::is_of_chunks(event) {
+            return Ok(());
+        }
         match *event {
+            Event::Shows(shows) => {
+                self.has_own_meshes = shows.meshes;
+                self.notes.insert(if shows.meshes { whole::OWN_MESHES } else { whole::NO_MESHES });
+            }
+            Event::Looked(look) if self.has_own_meshes => self.show(look),
+            Event::Restarted => {
+                self.since.chunks.extend(&self.state.loaded);
+                self.since.tree = true;
+            }
             Event::Began(op @ (Op::Expect(claim) | Op::Saw(claim))) => {
                 self.hear(ShownAnswer::new(op.name(), claim), false)
             }

@@ -1,0 +1,67 @@
+//! `faces` and `seams`, of a whole engine: once it has settled, it draws its own voxels.
+
+use crate::{
+    check::prelude::*,
+    oracle::{faces, shown::smooth::Scene, surface},
+};
+
+#[derive(Default)]
+pub(crate) struct Faces;
+
+#[derive(Default)]
+pub(crate) struct Seams;
+
+/// The patches to judge, in a world of that kind.
+fn settled<'a>(event: &Event<'a>, of_cubes: bool, cx: &mut Context<'_>) -> Option<&'a Look> {
+    let Event::Looked(look) = *event else { return None };
+    let is_judged = look.is_settled() && cx.mirror.shows.meshes && cx.setup.header().is_cubes() == of_cubes;
+    if is_judged && look.is_partial {
+        cx.out.sampled(PARTIAL_LOOK);
+    }
+    is_judged.then_some(look)
+}
+
+fn has_anything(patch: &&Patch) -> bool {
+    patch.inside.contains(&true) || patch.meshes.iter().flatten().any(|drawn| !drawn.mesh.is_empty())
+}
+
+pub(super) fn of_face(
+    faces::Flaw { code, cell, side, expected, actual }: faces::Flaw,
+    grid: Grid,
+) -> Finding {
+    let finding = Finding::new(code, Place::Cell(cell), expected, actual);
+    let Some(side) = side else { return finding };
+    finding.detail(format!(": the {side} side of cell {cell}")).evidence(|evidence| {
+        evidence.side = Some(side.to_string());
+        evidence.on_border = Some(grid.chunk_of(cell) != grid.chunk_of(side.of(cell)));
+    })
+}
+
+pub(super) fn of_surface(
+    surface::Flaw { code, at, expected, actual }: surface::Flaw,
+    patch: &Patch,
+) -> Finding {
+    let cell = Position::from(patch.read.min).plus(at).cell();
+    Finding::new(code, cell.map_or(Place::Region(patch.cells), Place::Cell), expected, actual)
+}
+
+impl Check for Faces {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
+        for patch in settled(event, true, cx).iter().flat_map(|look| &look.patches).filter(has_anything) {
+            let flaw = faces::judge_patch(patch, cx.setup.palette(), surface::tolerance(cx.declared()));
+            cx.out.judge(flaw.map(|flaw| of_face(flaw, cx.setup.grid())));
+        }
+        Ok(())
+    }
+}
+
+impl Check for Seams {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
+        let Some(look) = settled(event, false, cx) else { return Ok(()) };
+        for patch in look.patches.iter().filter(has_anything) {
+            let flaw = Scene::new(patch, cx.setup, cx.declared(), look.has_levels, |_, _| true).judge().err();
+            cx.out.judge(flaw.map(|flaw| of_surface(flaw, patch)));
+        }
+        Ok(())
+    }
+}

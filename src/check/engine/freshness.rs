@@ -1,0 +1,113 @@
+//! `freshness`, of a whole engine: its lists, attributes and tools give what they do in a fresh instance, which is sent
+//! only the edits that still count, and loads the same cells afterwards.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::again::{self, Comparison, Run};
+use crate::{
+    check::{common::variations::changes_the_world, prelude::*},
+    oracle::shown::{Difference, difference},
+};
+
+const HOW: &str = "in a fresh instance with the same voxels";
+/// A `fill` with more cells is not looked at for what it overwrites.
+const MAX_COVERED: u128 = 4096;
+
+#[derive(Default)]
+pub(crate) struct Freshness;
+
+/// The bases and the active edits in their order, without the blocks that later ones have overwritten.
+fn survivors(steps: &[LoggedOp]) -> Vec<&LoggedOp> {
+    let (mut active, mut kept) = (Vec::new(), BTreeSet::new());
+    for (at, step) in steps.iter().enumerate().filter(|(_, step)| !step.refused) {
+        step.op.field_op().map(|change| change.track(&mut active, |_| at));
+        kept.extend(matches!(step.op, Op::Base(_)).then_some(at));
+    }
+    // A tool may look at what a later block hides.
+    let has_tool = active.iter().any(|at| matches!(steps[*at].op, Op::Tool(_)));
+    let mut covered = FxHashSet::default();
+    kept.extend(active.into_iter().rev().filter(|at| match steps[*at].op.form() {
+        Some(Form::Blocks { cells, .. }) if !has_tool && cells.volume() <= MAX_COVERED => {
+            cells.cells().filter(|cell| covered.insert(*cell)).count() > 0
+        }
+        _ => {
+            covered.clear();
+            true
+        }
+    }));
+    kept.into_iter().map(|at| &steps[at]).collect()
+}
+
+fn loaded_chunks(look: &Look, grid: Grid) -> BTreeSet<Chunk> {
+    let of_patch = |patch: &Patch| {
+        Vec::from_iter(grid.chunks(patch.cells).filter(|chunk| patch.is_all_loaded(grid.cells(*chunk))))
+    };
+    look.patches.iter().flat_map(of_patch).collect()
+}
+
+/// Unloads some chunks, loads others, and settles, as far as the engine takes those operations.
+fn reload(run: &mut Run<'_>, [away, back]: [&BTreeSet<Chunk>; 2], cx: &mut RerunContext<'_>) -> Called<bool> {
+    let (declared, line) = (cx.engine.declaration(), cx.out.at.line);
+    let unloads = again::rows(away, 32, cx).into_iter().map(Op::Unload);
+    let ops = unloads.chain(again::rows(back, 32, cx).into_iter().map(Op::Load)).chain([Op::Settle]);
+    let ops = ops.filter(|op| Kind::of(op).is_some_and(|kind| declared.takes(kind)));
+    again::go_on(run, ops.map(|op| (line, op)), cx)
+}
+
+impl Check for Freshness {
+    fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
+        let Some(end) = again::end(cx) else { return Ok(()) };
+        if cx.mirror.customized {
+            return cx.out.skip(AFTER_CUSTOM);
+        }
+        let (declared, grid, steps) = (cx.engine.declaration(), cx.setup.grid(), &cx.mirror.steps);
+        let edits = survivors(steps);
+        let tools = Vec::from_iter(
+            edits.iter().filter_map(|step| if let Op::Tool(tool) = &step.op { tool.bounds() } else { None }),
+        );
+        let autoload = cx.setup.header().autoload && !(tools.is_empty() && declared.takes(Kind::Load));
+        let setup = Setup::new(cx.setup.header().clone().autoload(autoload)).expect("it is the same world");
+        let log = edits.iter().map(|step| (step.at.line, step.op.clone()));
+        let Some(mut run) = again::start(&setup, HOW, log, cx)? else { return Ok(()) };
+
+        // What the edits have loaded goes first, so that all is worked out anew.
+        let all = BTreeSet::from_iter(end.regions().into_iter().flat_map(|region| grid.chunks(region)));
+        let (nothing, wanted) = (BTreeSet::new(), loaded_chunks(&end, grid));
+        let is_any_loaded = autoload || declared.needs_load;
+        let first = if cx.mirror.whole.has_viewed { &wanted } else { &cx.mirror.whole.asked };
+        if !reload(&mut run, [if is_any_loaded { &all } else { &nothing }, first], cx)? {
+            return Ok(());
+        }
+        let mut fresh = run.look(&end.regions())?;
+        let has = loaded_chunks(&fresh, grid);
+        if has != wanted {
+            if !reload(&mut run, [&(&has - &wanted), &(&wanted - &has)], cx)? {
+                return Ok(());
+            }
+            fresh = run.look(&end.regions())?;
+        }
+
+        let found = difference([&fresh, &end], cx.setup, declared);
+        // Near what is not loaded, a tool may have met terrain that was not finished.
+        let is_final =
+            declared.margin == 0 || matches!(cx.setup.header().terrain, Terrain::Flat | Terrain::Empty);
+        if let Some(Difference::Voxel(cell, _)) = found
+            && !(is_final && tools.iter().any(|bounds| bounds.contains(cell)))
+        {
+            return cx.out.skip("runs whose voxels differ, which is left to `field`");
+        }
+        let logged =
+            steps.iter().filter(|step| !step.refused && changes_the_world(&step.op)).map(|step| step.at.line);
+        let given = match edits.len() {
+            0 => "when only loaded".to_owned(),
+            _ => format!("when loaded after {}", orders::lines(edits.iter().map(|step| step.at.line))),
+        };
+        let ways = [given, format!("after {}", orders::lines(itertools::Itertools::dedup(logged)))];
+        let codes =
+            [Code::FreshnessTool, Code::FreshnessList, Code::FreshnessAttribute, Code::FreshnessStale];
+        Comparison { how: HOW, ways, codes }.conclude(found, cx);
+        Ok(())
+    }
+}

@@ -1,0 +1,31 @@
+//! `translation`, of a whole engine: the log, moved by whole chunks with its origin, ends with the same voxels, lists and
+//! drawing.
+
+use super::again::{self, Comparison};
+use crate::check::{common::variations::Moves, prelude::*};
+
+#[derive(Default)]
+pub(crate) struct Translation;
+
+impl Check for Translation {
+    fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
+        let Some(end) = again::end(cx) else { return Ok(()) };
+        let (moves, steps) = (Moves::new(cx), &cx.mirror.steps);
+        if moves.is_held {
+            cx.out.sampled("the log cannot move along every axis");
+        }
+        for &shift in &moves.shifts {
+            let how = &format!("when the log is moved by {shift:?}");
+            let log = moves.log(steps, shift).filter(|(_, op)| op.class() != Class::SceneQuery);
+            if let Some(mut run) = again::start(&Moves::world(cx.setup, shift), how, log, cx)? {
+                let ways = ["as logged", "when moved"].map(str::to_owned);
+                Comparison { how, ways, codes: [Code::TranslationResult; 4] }
+                    .judge(&mut run, &end, shift, cx)?;
+            }
+            if cx.rerun.is_over(!cx.out.violations.is_empty()) {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,162 @@
+//! Views and tools, and runs of operations that aim at the moments at which engines lose work.
+
+use super::{Kind, dice::Dice, op_generator::OpGenerator};
+use crate::{
+    log::{Camera, Frame, Op, Tool, View},
+    space::{Cell, Position, Region},
+};
+
+/// Operations in the making. Each is rolled after those before it have been noted.
+struct Run<'a> {
+    op_generator: &'a mut OpGenerator,
+    allows: &'a dyn Fn(&Op) -> bool,
+    ops: Vec<Op>,
+}
+
+impl Run<'_> {
+    fn push(&mut self, op: impl Into<Op>) {
+        let op = op.into();
+        if (self.allows)(&op) && self.op_generator.can_send(&op) {
+            self.op_generator.note(&op);
+            self.ops.push(op);
+        }
+    }
+
+    /// Gives its place.
+    fn edit(&mut self, dice: &mut Dice<'_>) -> Cell {
+        let edits = [Kind::Block, Kind::Fill, Kind::Sphere, Kind::Box, Kind::Write, Kind::Tool];
+        let kinds = Vec::from_iter(
+            self.op_generator.style.kinds.iter().copied().filter(|(kind, _)| edits.contains(kind)),
+        );
+        let kind = if kinds.is_empty() { Kind::Block } else { dice.weighted(&kinds) };
+        let op = self.op_generator.op(kind, dice);
+        let place = op.place().and_then(Position::cell).filter(|cell| cell.in_world());
+        self.push(op);
+        place.unwrap_or(self.op_generator.home)
+    }
+
+    /// Leaves the work of the last operation not begun, in flight, or done.
+    fn some_work(&mut self, dice: &mut Dice<'_>) {
+        match dice.under(4) {
+            0 => {}
+            1 => self.push(Op::Settle),
+            _ => self.push(Frame::default().chunks(dice.pick(&[64, 1])).delay(dice.pick(&[2, 1, 0]))),
+        }
+    }
+
+    fn chunk(&self, cell: Cell) -> Region {
+        let grid = self.op_generator.setup.grid();
+        self.op_generator.with_margin(grid.cells(grid.chunk_of(cell)))
+    }
+
+    fn unload_and_return(&mut self, dice: &mut Dice<'_>) {
+        let cell = self.edit(dice);
+        self.some_work(dice);
+        self.push(Op::Unload(cell.into()));
+        self.some_work(dice);
+        if !dice.one_in(4) {
+            self.push(Op::Load(self.chunk(cell)));
+        }
+    }
+
+    fn crash(&mut self, dice: &mut Dice<'_>) {
+        let mut cell = self.edit(dice);
+        self.some_work(dice);
+        self.push(if dice.one_in(4) { Op::Reopen } else { Op::Save });
+        if dice.one_in(2) {
+            cell = self.edit(dice);
+            self.some_work(dice);
+            if dice.one_in(2) {
+                self.push(Op::Save);
+            }
+        }
+        self.push(Op::Crash);
+        let reach = self.op_generator.chunk().min(4);
+        self.push(Op::Load(self.op_generator.with_margin(Region::from(cell).grown(reach, reach))));
+    }
+
+    /// An edit beside what is not loaded, and then that neighbour, from any side.
+    fn late_neighbour(&mut self, dice: &mut Dice<'_>) {
+        let (grid, cell) = (
+            self.op_generator.setup.grid(),
+            self.op_generator.spot(dice).cell().unwrap_or(self.op_generator.home),
+        );
+        let (axis, is_above) = (dice.index(3), dice.one_in(2));
+        let (own, mut near) = (grid.cells(grid.chunk_of(cell)), cell);
+        near.0[axis] = if is_above { own.max.0[axis] } else { own.min.0[axis] };
+        let mut beyond = near;
+        beyond.0[axis] = near.0[axis].saturating_add(if is_above { 1 } else { -1 });
+        self.push(Op::Unload(beyond.into()));
+        self.push(Op::Load(self.chunk(near)));
+        self.some_work(dice);
+        if let Op::Block(mut block) = self.op_generator.block(dice) {
+            block.cell = if dice.one_in(4) { beyond } else { near };
+            self.push(block);
+            self.some_work(dice);
+        }
+        self.push(Op::Load(self.chunk(beyond)));
+    }
+
+    /// The camera goes across the radius or jumps, and comes back.
+    fn to_and_fro(&mut self, dice: &mut Dice<'_>) {
+        let (view, home) = (self.op_generator.view(dice), Position::from(self.op_generator.home));
+        self.push(Camera::new(home));
+        self.push(view);
+        self.push(Op::Settle);
+        self.edit(dice);
+        let (chunk, axis, sign) = (self.op_generator.chunk() as f64, dice.pick(&[0, 2, 1]), dice.sign());
+        for _ in 0..dice.pick(&[1, 1, 2]) {
+            self.some_work(dice);
+            let mut step = [0.0; 3];
+            step[axis] = sign * dice.pick(&[view.keep + 2.0 * chunk, chunk, view.radius, 4.0 * view.keep]);
+            self.push(Camera::new(home.plus(step)));
+            self.some_work(dice);
+            if !dice.one_in(4) {
+                self.push(Camera::new(home));
+            }
+        }
+    }
+}
+
+impl OpGenerator {
+    /// With the chunks around it that an engine waits for.
+    pub(super) fn with_margin(&self, region: Region) -> Region {
+        let reach = i64::from(self.style.declared.margin) * self.chunk();
+        if region.is_empty() { region } else { region.grown(reach, reach) }
+    }
+
+    /// A radius of under 1.74 chunks need hold no chunk whole.
+    pub(super) fn view(&self, dice: &mut Dice<'_>) -> View {
+        let (chunk, margin) = (self.chunk() as f64, f64::from(self.style.declared.margin));
+        let chunks = match self.chunk() {
+            _ if dice.one_in(6) => return View::new(0.0, 0.0),
+            ..=8 => dice.pick(&[2.0, 1.75, 2.5]) + 1.75 * margin,
+            9..=16 => 1.75,
+            _ => 0.25,
+        };
+        let radius = self.spoil(chunks * chunk, dice);
+        View::new(radius.clamp(-1.0, chunks * chunk), chunks * chunk + dice.pick(&[chunk, 0.0, chunk / 2.0]))
+    }
+
+    pub(super) fn tool(&self, dice: &mut Dice<'_>) -> Tool {
+        let (tools, at) = (&self.style.declared.tools, self.spot(dice).cell().unwrap_or(self.home));
+        match tools.get(dice.index(tools.len().max(1))) {
+            Some(tool) => Tool::new(&tool.name, at, tool.reach),
+            None => Tool::new("tool", at, 1),
+        }
+    }
+
+    /// A few operations that belong together, and a `settle` to show what came of them. They are noted.
+    pub(super) fn moment(&mut self, allows: &dyn Fn(&Op) -> bool, dice: &mut Dice<'_>) -> Vec<Op> {
+        let mut run = Run { op_generator: self, allows, ops: Vec::new() };
+        match dice.under(4) {
+            0 if allows(&Op::Crash) => run.crash(dice),
+            1 if allows(&View::new(0.0, 0.0).into()) => run.to_and_fro(dice),
+            0 | 2 => run.unload_and_return(dice),
+            _ => run.late_neighbour(dice),
+        }
+        run.some_work(dice);
+        run.push(Op::Settle);
+        run.ops
+    }
+}

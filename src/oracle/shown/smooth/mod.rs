@@ -1,0 +1,295 @@
+//! A smooth surface, made by any method and at any levels of detail, against the samples of its own engine.
+//!
+//! Places are offsets from the lowest cell that was read.
+
+mod edges;
+mod lines;
+
+use glam::{DVec3, IVec3};
+use itertools::iproduct;
+use rustc_hash::FxHashMap;
+
+use crate::{
+    invariant::Code,
+    oracle::{
+        rays::{self, Triangle},
+        surface::{self, Flaw},
+    },
+    space::{Cell, Chunk, Each, Grid, Position, Region, cast},
+    stage::{Declaration, DrawnMesh, Patch, Setup, Surface},
+};
+
+/// A sample this near zero has a surface so near it, or so small, that a mesher may treat it as either side.
+const NEAR_ZERO: f64 = 0.01;
+/// The level that a chunk with no mesh is taken to have at least, in an engine with levels.
+const UNSEEN_LEVEL: u8 = 2;
+const MAX_LEVEL: u8 = 6;
+
+fn flaw<T>(code: Code, at: DVec3, expected: impl ToString, actual: impl ToString) -> Result<T, Flaw> {
+    Err(Flaw { code, at: at.into(), expected: expected.to_string(), actual: actual.to_string() })
+}
+
+fn around(centre: IVec3, reach: i32) -> impl Iterator<Item = IVec3> {
+    between(centre - reach, centre + reach)
+}
+
+fn between(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> {
+    iproduct!(low.z..=high.z, low.y..=high.y, low.x..=high.x).map(|(z, y, x)| IVec3::new(x, y, z))
+}
+
+struct Facet<'a> {
+    corners: Triangle,
+    vertices: [usize; 3],
+    drawn: &'a DrawnMesh,
+}
+
+impl Facet<'_> {
+    fn level(&self) -> u8 {
+        self.drawn.level.unwrap_or(0).min(MAX_LEVEL)
+    }
+
+    fn centre(&self) -> DVec3 {
+        self.corners.iter().sum::<DVec3>() / 3.0
+    }
+}
+
+pub(crate) struct Scene<'a> {
+    patch: &'a Patch,
+    declared: &'a Declaration,
+    grid: Grid,
+    extent: IVec3,
+    tolerance: f64,
+    /// For each sample: 1 in the solid, -1 in the air, and 0 near zero. `None` if nothing is asked of it.
+    signs: Vec<Option<i8>>,
+    facets: Vec<Facet<'a>>,
+    /// The places of the facets whose boxes touch each cell.
+    by_cell: FxHashMap<IVec3, Vec<usize>>,
+    /// Of each chunk that a mesh lies in or beside, and of any other.
+    levels: FxHashMap<Chunk, u8>,
+    unseen_level: u8,
+}
+
+impl<'a> Scene<'a> {
+    /// `is_judged` says whether anything is asked of a loaded sample.
+    pub(crate) fn new(
+        patch: &'a Patch,
+        setup: &Setup,
+        declared: &'a Declaration,
+        has_levels: bool,
+        is_judged: impl Fn(Cell, usize) -> bool,
+    ) -> Self {
+        let sign = |(cell, at): (Cell, usize)| {
+            let density = f64::from(patch.density[at]);
+            let is_clear = density.abs() > NEAR_ZERO + declared.tolerance.density;
+            (patch.inside[at] && is_judged(cell, at))
+                .then_some(i8::from(is_clear) * if density > 0.0 { 1 } else { -1 })
+        };
+        let mut scene = Self {
+            patch,
+            declared,
+            grid: setup.grid(),
+            extent: patch.read.extent().each(|side| cast::narrow(side as i64)).into(),
+            tolerance: surface::tolerance(declared),
+            signs: patch.places(patch.read).map(sign).collect(),
+            facets: Vec::new(),
+            by_cell: FxHashMap::default(),
+            levels: FxHashMap::default(),
+            unseen_level: if has_levels { UNSEEN_LEVEL } else { 0 },
+        };
+        patch.meshes.iter().flatten().for_each(|drawn| scene.add(drawn));
+        scene
+    }
+
+    fn add(&mut self, drawn: &'a DrawnMesh) {
+        let origin = DVec3::from(Position::from(drawn.origin).minus(self.patch.read.min.into()));
+        let position =
+            |vertex: usize| Some(origin + DVec3::from(drawn.mesh.positions.get(vertex)?.each(f64::from)));
+        let first = self.facets.len();
+        for vertices in drawn.mesh.indices.as_chunks::<3>().0.iter().map(|corners| corners.each(cast::index))
+        {
+            let [Some(a), Some(b), Some(c)] = vertices.each(position) else { continue };
+            let (low, high) = (a.min(b).min(c).floor().as_ivec3(), a.max(b).max(c).floor().as_ivec3());
+            if !(a + b + c).is_finite() || high.min_element() < -1 || low.cmpgt(self.extent).any() {
+                continue;
+            }
+            for cell in between(low.max(IVec3::NEG_ONE), high.min(self.extent)) {
+                self.by_cell.entry(cell).or_default().push(self.facets.len());
+            }
+            self.facets.push(Facet { corners: [a, b, c], vertices, drawn });
+        }
+        if self.unseen_level == 0 {
+            return;
+        }
+        for facet in &self.facets[first..] {
+            let (centre, level) = (self.cell(facet.centre().floor().as_ivec3()), facet.level());
+            let reach = if level == 0 { 0 } else { 2 << level };
+            self.unseen_level = self.unseen_level.max(level);
+            for chunk in
+                self.grid.chunks(Region::from(centre).grown(reach, reach).intersection(&self.patch.read))
+            {
+                self.levels.entry(chunk).and_modify(|own| *own = level.max(*own)).or_insert(level);
+            }
+        }
+    }
+
+    fn cell(&self, sample: IVec3) -> Cell {
+        self.patch.read.min.plus(sample.to_array())
+    }
+
+    fn place(&self, sample: IVec3) -> Option<usize> {
+        let is_read = sample.min_element() >= 0 && sample.cmplt(self.extent).all();
+        is_read.then(|| cast::index(sample.x + self.extent.x * (sample.y + self.extent.y * sample.z)))
+    }
+
+    fn sign(&self, sample: IVec3) -> Option<i8> {
+        self.signs[self.place(sample)?]
+    }
+
+    fn is_own(&self, sample: IVec3) -> bool {
+        sample.min_element() >= 2 && sample.cmplt(self.extent - 2).all()
+    }
+
+    fn is_known(&self, sample: IVec3, reach: i32) -> bool {
+        around(sample, reach).all(|sample| self.sign(sample).is_some())
+    }
+
+    /// The coarsest that a mesh near a sample may be.
+    fn level(&self, sample: IVec3) -> u8 {
+        if self.unseen_level == 0 {
+            return 0;
+        }
+        let chunks = self.grid.chunks(Region::from(self.cell(sample)).grown(2, 2));
+        chunks.map(|chunk| self.levels.get(&chunk).copied().unwrap_or(self.unseen_level)).max().unwrap_or(0)
+    }
+
+    /// Whether the surface at that level goes through each edge between a solid sample and air.
+    fn is_exact(&self, level: u8) -> bool {
+        self.unseen_level == 0 && level == 0 && self.declared.surface != Surface::Smooth
+    }
+
+    fn is_near(&self, point: DVec3, reach: f64) -> bool {
+        let cells = between((point - reach).floor().as_ivec3(), (point + reach).floor().as_ivec3());
+        let mut facets = cells.filter_map(|cell| self.by_cell.get(&cell)).flatten();
+        facets.any(|facet| rays::near(point, self.facets[*facet].corners, reach))
+    }
+
+    /// Whether some points all lie in one face between chunks, where skirts hang.
+    fn is_in_a_chunk_face(&self, points: &[DVec3], reach: f64) -> bool {
+        let size = self.grid.size() as f64;
+        // The patch starts two cells before a chunk does.
+        let plane = |point: &DVec3, axis: usize| ((point[axis] - 2.0) / size).round() * size + 2.0;
+        (0..3).any(|axis| points.iter().all(|point| (point[axis] - plane(&points[0], axis)).abs() <= reach))
+    }
+
+    fn is_skirt(&self, facet: &Facet<'_>) -> bool {
+        self.declared.skirts && self.is_in_a_chunk_face(&facet.corners, self.tolerance)
+    }
+
+    /// Of a settled engine.
+    pub(crate) fn judge(&self) -> Result<(), Flaw> {
+        let meshes = || self.patch.meshes.iter().flatten();
+        for drawn in meshes() {
+            let origin = DVec3::from(Position::from(drawn.origin).minus(self.patch.read.min.into()));
+            let moved = |found: Flaw| Flaw { at: (origin + DVec3::from(found.at)).into(), ..found };
+            surface::well_formed_anywhere(&drawn.mesh).map_err(moved)?;
+        }
+        let own = || {
+            self.facets
+                .iter()
+                .filter(|facet| self.is_own(facet.centre().floor().as_ivec3()) && !self.is_skirt(facet))
+        };
+        own().try_for_each(|facet| self.judge_facet(facet))?;
+        self.judge_crossed_edges()?;
+        self.judge_lines(true)?;
+        self.judge_open_edges()?;
+        meshes()
+            .try_for_each(|drawn| Self::judge_normals(own().filter(|facet| std::ptr::eq(facet.drawn, drawn))))
+    }
+
+    /// Looks only for surface that is missing, as while work is pending. Says whether any is required.
+    pub(crate) fn judge_missing(&self) -> Result<bool, Flaw> {
+        Ok(self.judge_crossed_edges()? | self.judge_lines(false)?)
+    }
+
+    /// It lies where the samples cross zero, and its vertices have the materials of solid samples there.
+    fn judge_facet(&self, facet: &Facet<'_>) -> Result<(), Flaw> {
+        let stray =
+            if self.is_exact(facet.level()) { 0.0 } else { f64::from(1 << facet.level()) } + self.tolerance;
+        for (point, vertex) in facet.corners.into_iter().zip(facet.vertices) {
+            let samples = || between((point - stray).floor().as_ivec3(), (point + stray).ceil().as_ivec3());
+            let Some(places) = samples().map(|sample| self.place(sample)).collect::<Option<Vec<_>>>() else {
+                continue;
+            };
+            let centre = facet.centre().floor().as_ivec3();
+            if around(centre, 2).all(|sample| self.place(sample).is_some_and(|at| !self.patch.loaded[at])) {
+                return flaw(Code::SeamsUnloaded, facet.centre(), "no triangle", "one");
+            }
+            let Some(signs) = places.iter().map(|at| self.signs[*at]).collect::<Option<Vec<_>>>() else {
+                continue;
+            };
+            if signs.iter().all(|sign| *sign == signs[0] && *sign != 0) {
+                let actual =
+                    format!("one among samples that are all {}", if signs[0] > 0 { "solid" } else { "air" });
+                return flaw(Code::SeamsOffSurface, point, "vertices where the density crosses zero", actual);
+            }
+            let near = Vec::from_iter(places.iter().filter_map(|at| self.patch.material.get(*at).copied()));
+            if let Some(material) = facet.drawn.mesh.material.get(vertex)
+                && !signs.contains(&0)
+                && !near.is_empty()
+                && (*material == 0 || !near.contains(material))
+            {
+                let solid = std::collections::BTreeSet::from_iter(near.into_iter().filter(|own| *own != 0));
+                return flaw(
+                    Code::SeamsMaterial,
+                    point,
+                    format!("one of the materials {solid:?}"),
+                    format!("material {material}"),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// At the finest level, each edge between a solid sample and air has a triangle near it. Says whether there is any.
+    fn judge_crossed_edges(&self) -> Result<bool, Flaw> {
+        let mut any = false;
+        for (sample, axis) in
+            iproduct!(between(IVec3::splat(2), self.extent - 3).collect::<Vec<_>>(), IVec3::AXES)
+        {
+            let is_crossed = self.sign(sample).zip(self.sign(sample + axis)).is_some_and(|(a, b)| a * b < 0);
+            if !is_crossed || self.level(sample) > 0 || !self.is_known(sample, 2) {
+                continue;
+            }
+            any = true;
+            let middle = sample.as_dvec3() + axis.as_dvec3() / 2.0;
+            if !self.is_near(middle, if self.is_exact(0) { 0.5 } else { 1.5 } + self.tolerance) {
+                let expected = format!("a triangle between this sample and {}", self.cell(sample + axis));
+                return flaw(Code::SeamsMissing, sample.as_dvec3(), expected, "none");
+            }
+        }
+        Ok(any)
+    }
+
+    /// On a steep triangle a right normal may lean behind it, so a mesh is judged as a whole.
+    fn judge_normals<'b>(facets: impl Iterator<Item = &'b Facet<'b>>) -> Result<(), Flaw> {
+        let (mut area, mut along, mut worst) = (0.0, 0.0, (0.0, DVec3::ZERO));
+        for facet @ Facet { corners: [a, b, c], vertices, drawn } in facets {
+            let normals = vertices.iter().filter_map(|vertex| drawn.mesh.normals.get(*vertex));
+            let mean = normals.map(|normal| DVec3::from(normal.each(f64::from))).sum::<DVec3>() / 3.0;
+            let front = (*b - *a).cross(*c - *a) / 2.0;
+            (area, along) = (area + front.length(), along + front.dot(mean));
+            if front.dot(mean) < worst.0 {
+                worst = (front.dot(mean), facet.centre());
+            }
+        }
+        if area >= 4.0 && along < -0.6 * area {
+            return flaw(
+                Code::SeamsNormalSide,
+                worst.1,
+                "normals on the side that the triangles face",
+                "normals behind them",
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+//! One world of a whole engine: sending it operations, and looking at what they have touched.
+
+mod patch;
+mod watch;
+
+use std::sync::Arc;
+
+use self::watch::Watch;
+use crate::{
+    admit,
+    log::{Answer, Class, Op, Ray},
+    space::Region,
+    stage::{
+        Called, Cause, Declaration, Engine, Look, NEEDS_LOAD, Occasion, Setup, Shows, Stage, Voxels,
+        WholeState,
+        calls::{Factory, WholeCalls},
+        supported,
+    },
+};
+
+/// The most cells in one look.
+const MAX_CELLS: u128 = 1 << 23;
+
+pub(super) struct WholeRun {
+    calls: Box<dyn WholeCalls>,
+    setup: Setup,
+    declared: Arc<Declaration>,
+    state: WholeState,
+    /// `None` until it is asked.
+    shows: Option<Shows>,
+    /// Whether it has listed any mesh, and any with a level.
+    has_drawn: bool,
+    has_levels: bool,
+    watch: Watch,
+    /// Whether it has no work pending that could change its answers.
+    pub settled: bool,
+}
+
+impl WholeRun {
+    pub(super) fn start(make: &Factory<dyn WholeCalls>, engine: &Engine, setup: &Setup) -> Called<Self> {
+        let declared = engine.declared.clone();
+        let by_hand = || Setup::new(setup.header().clone().autoload(false)).expect("it is the same world");
+        Ok(Self {
+            calls: make(&if declared.needs_load { by_hand() } else { setup.clone() })?,
+            setup: setup.clone(),
+            state: WholeState::new(setup, declared.clone()),
+            shows: None,
+            has_drawn: false,
+            has_levels: false,
+            watch: Watch::new(setup, declared.margin),
+            declared,
+            settled: true,
+        })
+    }
+
+    pub(super) fn shows(&mut self) -> Called<Shows> {
+        if let Some(shows) = self.shows {
+            return Ok(shows);
+        }
+        let cell = Region::new([0; 3], [0; 3]);
+        let voxels = supported(self.calls.read(cell))?.is_some_and(|voxels| voxels != Voxels::default());
+        let meshes = voxels && supported(self.calls.drawn(cell))?.is_some();
+        Ok(*self.shows.insert(Shows { voxels, meshes }))
+    }
+
+    /// `right` is the reference's answer, where that runs beside it.
+    pub(super) fn apply(&mut self, op: &Op, right: &Answer) -> Called<Answer> {
+        let bounds = admit::bounds(op);
+        if self.declared.needs_load {
+            self.load_for(op, bounds)?;
+        }
+        let answer = self.calls.apply(op)?;
+        self.watch.follow(op, bounds, &self.state);
+        if right.refusal().or(answer.refusal()).is_none() {
+            self.state.follow(op, bounds);
+        }
+        self.settled = match op.class() {
+            Class::Edit | Class::Field | Class::Chunks | Class::Object => {
+                self.settled && matches!(op, Op::Limits(_) | Op::Save)
+            }
+            Class::Schedule if matches!(op, Op::Camera(_)) => self.settled && self.state.view.is_none(),
+            Class::Schedule => self.settled || *op == Op::Settle,
+            Class::FieldQuery | Class::SceneQuery | Class::World | Class::Remark => self.settled,
+        };
+        Ok(answer)
+    }
+
+    /// Has it load and settle, unless it has had the cells that an operation needs since the last `settle`.
+    fn load_for(&mut self, op: &Op, bounds: Option<Region>) -> Called<()> {
+        let (grid, mut needed) = (self.setup.grid(), self.state.needed_by(op, bounds));
+        needed.retain(|cells| !grid.chunks(*cells).all(|chunk| self.state.is_steady(chunk)));
+        for cells in &needed {
+            if self.state.has_asked_for(*cells) {
+                continue;
+            } else if self.state.view.is_some() {
+                let problem = format!(
+                    "the engine declares `needs_load`, and this `{}` needs cells beyond the radius of the `view`",
+                    op.name()
+                );
+                return Err(Cause::Unable(problem).of(Stage::Engine, NEEDS_LOAD));
+            }
+            self.apply(&Op::Load(*cells), &Answer::default())?;
+        }
+        if needed.is_empty() { Ok(()) } else { self.apply(&Op::Settle, &Answer::default()).map(drop) }
+    }
+
+    /// The look that goes with the operation that has just run. `cast` is its ray, as far as it matters.
+    pub(super) fn look_after(&mut self, op: &Op, is_last: bool, cast: Option<Ray>) -> Called<Option<Look>> {
+        let (occasion, regions) = match cast {
+            _ if !self.shows()?.voxels => return Ok(None),
+            _ if is_last => (Occasion::End, self.watch.all(&self.state)),
+            _ if *op == Op::Settle => (Occasion::Settle, self.watch.touched(&self.state)),
+            _ if matches!(op, Op::Frame(_)) && self.shows()?.meshes => {
+                (Occasion::Frame, self.watch.steady(&self.state))
+            }
+            _ if let Op::Tool(tool) = op => {
+                (Occasion::Tool, Vec::from_iter(tool.bounds().map(|bounds| bounds.grown(-1, -1))))
+            }
+            Some(ray) if self.settled => (Occasion::Ray, self.watch.along(&ray)),
+            _ => return Ok(None),
+        };
+        if regions.is_empty() && !matches!(occasion, Occasion::End | Occasion::Ray) {
+            return Ok(None);
+        }
+        let look = self.look(occasion, &regions)?;
+        self.watch.saw(&look);
+        Ok(Some(look))
+    }
+
+    pub(super) fn look(&mut self, occasion: Occasion, regions: &[Region]) -> Called<Look> {
+        let (shows, is_cubes) = (self.shows()?, self.setup.header().is_cubes());
+        let wanted = match occasion {
+            Occasion::Ray => Shows { voxels: is_cubes, meshes: shows.meshes && !is_cubes },
+            Occasion::Tool => Shows { meshes: false, ..shows },
+            Occasion::Settle | Occasion::End | Occasion::Frame => shows,
+        };
+        let mut cells = 0;
+        let affordable = regions.iter().take_while(|region| {
+            cells += region.volume();
+            cells <= MAX_CELLS
+        });
+        let patches = affordable.map(|cells| self.patch(*cells, wanted)).collect::<Called<Vec<_>>>()?;
+        for mesh in patches.iter().flat_map(|patch| patch.meshes.iter().flatten()) {
+            self.has_drawn = true;
+            self.has_levels |= mesh.level.is_some();
+        }
+        Ok(Look {
+            occasion,
+            view: self.state.view.map(|view| (view, self.state.camera)),
+            has_levels: self.has_levels || (self.state.has_viewed && !self.has_drawn),
+            is_partial: patches.len() < regions.len(),
+            patches,
+        })
+    }
+}

@@ -1,0 +1,137 @@
+//! Reading one region of a whole engine.
+
+use std::collections::BTreeSet;
+
+use super::WholeRun;
+use crate::{
+    log::clipped,
+    space::{Cell, Chunk, Region, cast},
+    stage::{Called, Channels, Patch, Shows, Stage, Voxels},
+};
+
+/// The most cells in one call, unless the engine declares fewer.
+const MAX_READ: u64 = 1 << 17;
+
+/// Parts of a region of at most so many cells, whose lists add up to its own.
+fn parts(region: Region, most: u64) -> Vec<Region> {
+    let [width, height, _] = region.extent().map(cast::index);
+    let rows = (cast::index(most) / width).max(1);
+    let (rows, layers) = (rows.min(height), (rows / height).max(1));
+    let Region { min: Cell(min), max: Cell(max) } = region;
+    let starts = itertools::iproduct!((min[2]..=max[2]).step_by(layers), (min[1]..=max[1]).step_by(rows));
+    let part = |(z, y): (i64, i64)| {
+        Region::new(
+            [min[0], y, z],
+            [max[0], y.saturating_add(rows as i64 - 1), z.saturating_add(layers as i64 - 1)],
+        )
+    };
+    starts.map(|start| part(start).intersection(&region)).collect()
+}
+
+/// Adds the items of one part, which starts at `start`. A list that earlier parts lacked is filled up.
+fn extend<T: Copy>(list: &mut Vec<T>, start: usize, more: &[Option<T>], missing: T) {
+    if !more.is_empty() {
+        list.resize(start, missing);
+        list.extend(more.iter().map(|item| item.unwrap_or(missing)));
+    }
+}
+
+impl WholeRun {
+    pub(super) fn patch(&mut self, cells: Region, wanted: Shows) -> Called<Patch> {
+        let (grid, around) = (self.setup.grid(), cells.grown(2, 2));
+        let mut patch = Patch {
+            cells,
+            read: if wanted.voxels { around } else { Region::EMPTY },
+            loaded: Vec::new(),
+            inside: Vec::new(),
+            material: Vec::new(),
+            density: Vec::new(),
+            solid: Vec::new(),
+            lists: Channels::new(),
+            meshes: wanted.meshes.then(|| self.calls.drawn(around)).transpose()?,
+            asked: grid.among(&self.state.asked, cells).into_iter().collect(),
+        };
+        if wanted.voxels {
+            let most = self.declared.region.map_or(MAX_READ, |most| most.min(MAX_READ));
+            parts(around, most).into_iter().try_for_each(|part| self.read_into(&mut patch, part))?;
+            self.complete(&mut patch);
+        }
+        Ok(patch)
+    }
+
+    fn read_into(&mut self, patch: &mut Patch, part: Region) -> Called<()> {
+        let Voxels { material, density, lists } = self.calls.read(part)?;
+        let (start, count) = (patch.loaded.len(), cast::index(part.volume()));
+        let reject = |problem: String| Err(self.calls.reject(Stage::Diff, "whole.read", &problem));
+        let lengths = lists.iter().map(|(name, list)| (&**name, list.len()));
+        let lengths =
+            Vec::from_iter(lengths.chain([("material", material.len()), ("density", density.len())]));
+        if let Some((name, length)) = lengths.iter().find(|(_, length)| ![0, count].contains(length)) {
+            return reject(format!("gave {length} values of `{}` for {count} cells", clipped(name, 48)));
+        }
+        let has_material = Vec::from_iter(material.iter().map(Option::is_some));
+        let has_density = Vec::from_iter(density.iter().map(Option::is_some));
+        let (name, needed, other) = match self.setup.header().is_cubes() {
+            true => ("material", has_material, has_density),
+            false => ("density", has_density, has_material),
+        };
+        if needed.is_empty() && (other.is_empty() || other.contains(&true)) {
+            return reject(format!("gave no `{name}`, which this world needs"));
+        }
+        patch.loaded.extend(if needed.is_empty() { other } else { needed });
+        extend(&mut patch.material, start, &material, 0);
+        extend(&mut patch.density, start, &density, f32::NAN);
+        for (name, list) in lists {
+            extend(patch.lists.entry(name).or_default(), start, &list, f32::NAN);
+        }
+        Ok(())
+    }
+
+    /// Works out what follows from the lists that were read.
+    fn complete(&self, patch: &mut Patch) {
+        let (grid, count) = (self.setup.grid(), patch.loaded.len());
+        for list in patch.lists.values_mut().chain([&mut patch.density]).filter(|list| !list.is_empty()) {
+            list.resize(count, f32::NAN);
+        }
+        patch.lists.retain(|_, list| !list.is_empty());
+        if self.setup.header().is_cubes() {
+            patch.material.resize(count, 0);
+            patch.solid = patch.material.iter().map(|material| *material != 0).collect();
+            // Some engines give a list of nulls for one that they lack.
+            patch.density.truncate(if patch.density.iter().all(|density| density.is_nan()) {
+                0
+            } else {
+                count
+            });
+        } else {
+            patch.density.resize(count, f32::NAN);
+            patch.solid = patch.density.iter().map(|density| *density > 0.0).collect();
+            patch.material.resize(if patch.material.is_empty() { 0 } else { count }, 0);
+            patch
+                .material
+                .iter_mut()
+                .zip(&patch.solid)
+                .for_each(|(material, solid)| *material *= u16::from(*solid));
+        }
+
+        patch.inside = patch.loaded.clone();
+        let reach = i64::from(self.declared.margin) * grid.size();
+        if reach == 0 {
+            return;
+        }
+        let seen = BTreeSet::from_iter(
+            grid.chunks(patch.read).filter(|chunk| patch.is_all_loaded(grid.cells(*chunk))),
+        );
+        let is_loaded = |chunk: Chunk| seen.contains(&chunk) || self.state.asked.contains(&chunk);
+        for chunk in grid.chunks(patch.read) {
+            let mut around = grid.cells(chunk).grown(reach, reach);
+            if let Some([low, high]) = self.declared.columns {
+                around =
+                    around.intersection(&Region::new([i64::MIN, low, i64::MIN], [i64::MAX, high, i64::MAX]));
+            }
+            if !grid.chunks(around).all(is_loaded) {
+                patch.places(grid.cells(chunk)).for_each(|(_, at)| patch.inside[at] = false);
+            }
+        }
+    }
+}
