@@ -47,7 +47,7 @@ impl Scene<'_> {
             if !self.is_own(sample)
                 || from.distance(to) <= 2.0 * reach
                 || is_hidden
-                || !self.is_known(sample, stray + 1)
+                || !self.is_loaded_around(sample, stray + 1)
             {
                 continue;
             }

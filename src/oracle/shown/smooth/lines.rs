@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, IVec3};
 
-use super::{Scene, around, between, flaw};
+use super::{Scene, between, flaw};
 use crate::{invariant::Code, oracle::surface::Flaw};
 
 /// Beside the lattice, where no vertex lies. A line may slip between two meshes by rounding, but not both do.
@@ -14,7 +14,8 @@ impl Scene<'_> {
         let sign = self.sign(sample).filter(|sign| *sign != 0)?;
         let level = self.level(sample);
         let reach = if self.is_exact(level) { 1 } else { (1 << level) + 1 };
-        around(sample, reach).all(|other| self.sign(other) == Some(sign)).then_some(sign)
+        let [solid, air, _] = self.counts.all(sample - reach, sample + reach);
+        (solid || air).then_some(sign)
     }
 
     /// For each triangle on a stretch of a line, 1 if it looks along it, and else -1.

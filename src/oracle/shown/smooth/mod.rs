@@ -2,6 +2,7 @@
 //!
 //! Places are offsets from the lowest cell that was read.
 
+mod counts;
 mod edges;
 mod lines;
 
@@ -9,6 +10,7 @@ use glam::{DVec3, IVec3};
 use itertools::iproduct;
 use rustc_hash::FxHashMap;
 
+use self::counts::Counts;
 use crate::{
     invariant::Code,
     oracle::{
@@ -33,8 +35,13 @@ fn around(centre: IVec3, reach: i32) -> impl Iterator<Item = IVec3> {
     between(centre - reach, centre + reach)
 }
 
-fn between(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> {
-    iproduct!(low.z..=high.z, low.y..=high.y, low.x..=high.x).map(|(z, y, x)| IVec3::new(x, y, z))
+fn between(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> + Clone {
+    let next = move |&IVec3 { x, y, z }: &IVec3| match () {
+        () if x < high.x => Some(IVec3::new(x + 1, y, z)),
+        () if y < high.y => Some(IVec3::new(low.x, y + 1, z)),
+        () => (z < high.z).then(|| IVec3::new(low.x, low.y, z + 1)),
+    };
+    std::iter::successors(low.cmple(high).all().then_some(low), next)
 }
 
 struct Facet<'a> {
@@ -61,6 +68,7 @@ pub(crate) struct Scene<'a> {
     tolerance: f64,
     /// For each sample: 1 in the solid, -1 in the air, and 0 near zero. `None` if nothing is asked of it.
     signs: Vec<Option<i8>>,
+    counts: Counts,
     facets: Vec<Facet<'a>>,
     /// The places of the facets whose boxes touch each cell.
     by_cell: FxHashMap<IVec3, Vec<usize>>,
@@ -84,13 +92,16 @@ impl<'a> Scene<'a> {
             (patch.inside[at] && is_judged(cell, at))
                 .then_some(i8::from(is_clear) * if density > 0.0 { 1 } else { -1 })
         };
+        let extent = patch.read.extent().each(|side| cast::narrow(side as i64)).into();
+        let signs = Vec::from_iter(patch.places(patch.read).map(sign));
         let mut scene = Self {
             patch,
             declared,
             grid: setup.grid(),
-            extent: patch.read.extent().each(|side| cast::narrow(side as i64)).into(),
+            extent,
             tolerance: surface::tolerance(declared),
-            signs: patch.places(patch.read).map(sign).collect(),
+            counts: Counts::new(extent, &signs),
+            signs,
             facets: Vec::new(),
             by_cell: FxHashMap::default(),
             levels: FxHashMap::default(),
@@ -150,7 +161,16 @@ impl<'a> Scene<'a> {
     }
 
     fn is_known(&self, sample: IVec3, reach: i32) -> bool {
-        around(sample, reach).all(|sample| self.sign(sample).is_some())
+        let [.., known] = self.counts.all(sample - reach, sample + reach);
+        known
+    }
+
+    /// The same of a settled engine, where what lies past the patch is as loaded as the chunks at its edge.
+    fn is_loaded_around(&self, sample: IVec3, reach: i32) -> bool {
+        let (low, high) = (sample - reach, sample + reach);
+        let [.., known] = self.counts.all(low.max(IVec3::ZERO), high.min(self.extent - 1));
+        let seen = cast::narrow(self.grid.size()) - 2;
+        known && low.min_element() >= -seen && high.cmplt(self.extent + seen).all()
     }
 
     /// The coarsest that a mesh near a sample may be.
@@ -202,8 +222,10 @@ impl<'a> Scene<'a> {
         self.judge_crossed_edges()?;
         self.judge_lines(true)?;
         self.judge_open_edges()?;
-        meshes()
-            .try_for_each(|drawn| Self::judge_normals(own().filter(|facet| std::ptr::eq(facet.drawn, drawn))))
+        let plain = Vec::from_iter(
+            own().filter(|facet| !facet.drawn.mesh.normals.is_empty() && self.is_plain(facet)),
+        );
+        plain.chunk_by(|a, b| std::ptr::eq(a.drawn, b.drawn)).try_for_each(Self::judge_normals)
     }
 
     /// Looks only for surface that is missing, as while work is pending. Says whether any is required.
@@ -253,9 +275,7 @@ impl<'a> Scene<'a> {
     /// At the finest level, each edge between a solid sample and air has a triangle near it. Says whether there is any.
     fn judge_crossed_edges(&self) -> Result<bool, Flaw> {
         let mut any = false;
-        for (sample, axis) in
-            iproduct!(between(IVec3::splat(2), self.extent - 3).collect::<Vec<_>>(), IVec3::AXES)
-        {
+        for (sample, axis) in iproduct!(between(IVec3::splat(2), self.extent - 3), IVec3::AXES) {
             let is_crossed = self.sign(sample).zip(self.sign(sample + axis)).is_some_and(|(a, b)| a * b < 0);
             if !is_crossed || self.level(sample) > 0 || !self.is_known(sample, 2) {
                 continue;
@@ -270,8 +290,23 @@ impl<'a> Scene<'a> {
         Ok(any)
     }
 
+    /// Whether the density falls the way that a triangle faces, at each corner of its cell. Across a thin sheet or a crease
+    /// it may not, and a right normal then lies behind the triangle.
+    fn is_plain(&self, facet: &Facet<'_>) -> bool {
+        let Some(front) = rays::normal(facet.corners) else { return false };
+        let density = |sample: IVec3| Some(f64::from(self.patch.density[self.place(sample)?]));
+        let fall = |sample: IVec3, step: i32| {
+            let [x, y, z] =
+                IVec3::AXES.map(|axis| Some(density(sample - step * axis)? - density(sample + step * axis)?));
+            DVec3::new(x?, y?, z?).try_normalize()
+        };
+        let low = facet.centre().floor().as_ivec3();
+        iproduct!([1, 1 << facet.level()], between(low, low + 1))
+            .all(|(step, sample)| fall(sample, step).is_some_and(|fall| fall.dot(front) > 0.25))
+    }
+
     /// On a steep triangle a right normal may lean behind it, so a mesh is judged as a whole.
-    fn judge_normals<'b>(facets: impl Iterator<Item = &'b Facet<'b>>) -> Result<(), Flaw> {
+    fn judge_normals(facets: &[&Facet<'_>]) -> Result<(), Flaw> {
         let (mut area, mut along, mut worst) = (0.0, 0.0, (0.0, DVec3::ZERO));
         for facet @ Facet { corners: [a, b, c], vertices, drawn } in facets {
             let normals = vertices.iter().filter_map(|vertex| drawn.mesh.normals.get(*vertex));
