@@ -10,6 +10,7 @@ mod numbers;
 mod remove;
 mod shapes;
 mod trial;
+mod view;
 mod world;
 
 use std::sync::{Arc, atomic::AtomicBool};
@@ -181,8 +182,8 @@ impl Shrinker {
         let mut trial = Trial::new(self, goal, first, watch);
         loop {
             remove::run(&mut trial);
-            let simplified =
-                [world::run, shapes::run, materials::run, numbers::run].map(|pass| pass(&mut trial));
+            let simplified = [view::run, world::run, shapes::run, materials::run, numbers::run]
+                .map(|pass| pass(&mut trial));
             if !simplified.contains(&true) && !remove::leap(&mut trial) {
                 return trial.finish();
             }

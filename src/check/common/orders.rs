@@ -187,5 +187,6 @@ pub(crate) fn rearranged(steps: usize, stretches: &[Stretch], choice: Option<usi
 
 /// "lines 2, 3, 4".
 pub(crate) fn lines(lines: impl IntoIterator<Item = u64>) -> String {
-    format!("lines {}", listed(lines, 16))
+    let lines = Vec::from_iter(lines);
+    format!("{} {}", if lines.len() == 1 { "line" } else { "lines" }, listed(lines, 16))
 }

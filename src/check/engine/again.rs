@@ -87,12 +87,14 @@ pub(super) struct Comparison<'a> {
 
 impl Comparison<'_> {
     /// Or why nothing more is compared.
-    pub(super) fn finding(&self, found: Difference) -> Result<Finding, &'static str> {
+    fn finding(&self, found: Difference) -> Result<Finding, &'static str> {
         let [of_voxel, of_list, of_attribute, of_mesh] = self.codes;
         let quoted = |name: &str| format!("`{}`", printable(&clipped(name, 48)));
         let (code, cell, what, values, name, side) = match found {
             Difference::Moved => return Err(MOVING),
-            Difference::Loaded(..) => return Err(OTHER_CELLS),
+            Difference::Loaded(cell, values) => {
+                (of_voxel, cell, "what is loaded".to_owned(), values, None, None)
+            }
             Difference::Voxel(cell, values) => (of_voxel, cell, "a cell".to_owned(), values, None, None),
             Difference::List(cell, name, values) => {
                 (of_list, cell, format!("the {} of a cell", quoted(&name)), values, Some(name), None)
@@ -119,16 +121,23 @@ impl Comparison<'_> {
         })
     }
 
+    /// Of runs that may have other cells loaded.
     pub(super) fn conclude(&self, found: Option<Difference>, cx: &mut RerunContext<'_>) {
+        if !matches!(found, Some(Difference::Loaded(..))) {
+            return self.conclude_with_loading(found, cx);
+        }
+        // With a margin, all that lies inside both has been compared.
+        if cx.engine.declaration().margin > 0 {
+            cx.out.judge(None);
+        }
+        cx.out.sampled(OTHER_CELLS);
+    }
+
+    /// Of runs that must have the same cells loaded.
+    pub(super) fn conclude_with_loading(&self, found: Option<Difference>, cx: &mut RerunContext<'_>) {
         match found.map(|found| self.finding(found)).transpose() {
             Ok(finding) => cx.out.judge(finding),
-            Err(why) => {
-                // With a margin, all that lies inside both has been compared.
-                if why == OTHER_CELLS && cx.engine.declaration().margin > 0 {
-                    cx.out.judge(None);
-                }
-                cx.out.sampled(why);
-            }
+            Err(why) => cx.out.sampled(why),
         }
     }
 

@@ -57,12 +57,9 @@ impl Check for NoLivelock {
             found = behind(frames, &end, cx)?;
         }
         let ways = ["after a `settle`".to_owned(), format!("after {frames} frames with a budget of 0")];
-        let found = match found {
-            None => return Ok(()),
-            Some(Some(Difference::Loaded(cell, values))) => Some(Difference::Voxel(cell, values)),
-            Some(found) => found,
-        };
-        Comparison { how: HOW, ways, codes: [Code::LivelockFrames; 4] }.conclude(found, cx);
+        if let Some(found) = found {
+            Comparison { how: HOW, ways, codes: [Code::LivelockFrames; 4] }.conclude_with_loading(found, cx);
+        }
         Ok(())
     }
 }

@@ -57,8 +57,8 @@ fn judge_shown(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<()> {
         let codes = [Code::OrderSample, Code::OrderSample, Code::OrderEdits, Code::OrderEdits];
         (log, Comparison { how: "with commuting edits in another order", ways, codes })
     });
-    let (how, ways) =
-        ("with other frame budgets, delays and cameras", ["as logged", "with those"].map(str::to_owned));
+    let how = "when frames with other budgets, delays and cameras run between the operations";
+    let ways = ["as logged", "with those frames"].map(str::to_owned);
     let rescheduled =
         (variations::rescheduled(cx), Comparison { how, ways, codes: [Code::OrderSchedule; 4] });
     for (log, comparison) in reordered.into_iter().chain([rescheduled]) {

@@ -4,7 +4,7 @@
 use super::again::{self, Comparison};
 use crate::{
     check::{common::variations::changes_the_world, prelude::*},
-    oracle::shown::{Difference, difference},
+    oracle::shown::difference,
 };
 
 const HOW: &str = "after more frames with a still camera";
@@ -108,13 +108,11 @@ impl Check for Streaming {
             if regions.is_empty() || !again::go_on(&mut run, [(line, Frame::default().into())], cx)? {
                 return Ok(());
             }
-            let found = match difference([&settled, &run.look(&regions)?], cx.setup, declared) {
-                Some(Difference::Loaded(cell, values)) => Some(Difference::Voxel(cell, values)),
-                found => found,
-            };
+            let found = difference([&settled, &run.look(&regions)?], cx.setup, declared);
             if found.is_some() || frames == STILL_FRAMES {
-                let ways = ["when settled".to_owned(), format!("{frames} frames later")];
-                Comparison { how: HOW, ways, codes: [Code::StreamingRestless; 4] }.conclude(found, cx);
+                let ways = ["when settled".to_owned(), format!("at frame {frames} after that")];
+                Comparison { how: HOW, ways, codes: [Code::StreamingRestless; 4] }
+                    .conclude_with_loading(found, cx);
                 break;
             }
         }

@@ -39,12 +39,20 @@ pub(super) struct Happening {
     pub at: LogPosition,
 }
 
+/// The chunks that a `view` or a `camera` has brought wholly within the radius, and those that it has taken out.
+pub(super) struct Streamed {
+    pub entered: Vec<Chunk>,
+    pub left: Vec<Chunk>,
+}
+
 pub(super) struct Blame {
     grid: Grid,
     makes_terrain: bool,
     serial: u64,
     local: FxHashMap<Chunk, Vec<(Happening, Region)>>,
     everywhere: BTreeMap<Cause, Happening>,
+    /// For each chunk that a view holds, the move that brought it within the radius. Later moves do not touch it.
+    in_view: FxHashMap<Chunk, Happening>,
     /// When each chunk was last seen whole, and those that have been loaded.
     seen: FxHashMap<Chunk, u64>,
     made: FxHashSet<Chunk>,
@@ -52,8 +60,8 @@ pub(super) struct Blame {
 
 impl Blame {
     pub(super) fn new(grid: Grid, makes_terrain: bool) -> Self {
-        let (local, everywhere, seen, made) = Default::default();
-        Self { grid, makes_terrain, serial: 0, local, everywhere, seen, made }
+        let (local, everywhere, in_view, seen, made) = Default::default();
+        Self { grid, makes_terrain, serial: 0, local, everywhere, in_view, seen, made }
     }
 
     /// Without a region, it has happened everywhere.
@@ -85,7 +93,7 @@ impl Blame {
         at: LogPosition,
         bounds: Option<Region>,
         changed: &[Region],
-        has_view: bool,
+        streamed: Option<&Streamed>,
     ) {
         let cause = match op.field_op() {
             Some(FieldOp::Undo) => Cause::Undo,
@@ -97,8 +105,18 @@ impl Blame {
             self.add(Cause::Reopen, at, None);
         } else if *op == Op::Crash {
             self.add(Cause::Crash, at, None);
-        } else if has_view && matches!(op, Op::View(_) | Op::Camera(_)) {
+            self.in_view.clear();
+        } else if let (Op::View(_), None) = (op, streamed) {
+            self.in_view.clear();
+        } else if let Some(Streamed { entered, left }) = streamed {
+            if self.makes_terrain {
+                self.add(Cause::Terrain, at, None);
+            }
             self.add(Cause::Unload, at, None);
+            for chunk in left {
+                self.in_view.remove(chunk);
+            }
+            self.in_view.extend(entered.iter().map(|chunk| (*chunk, self.everywhere[&Cause::Unload])));
         } else if let (Op::Load(_), Some(region)) = (op, bounds) {
             self.load(region, at);
         } else if let (Op::Unload(_), Some(Region { min, max })) = (op, bounds) {
@@ -116,14 +134,25 @@ impl Blame {
             .into_iter()
             .flatten()
             .map(|(happening, region)| (*happening, Some(*region)));
-        local.chain(self.everywhere.values().filter(move |own| own.serial > seen).map(|own| (*own, None)))
+        let entered = self.in_view.get(&chunk);
+        let everywhere = self
+            .everywhere
+            .values()
+            .map(move |own| entered.filter(|_| own.cause == Cause::Unload).unwrap_or(own));
+        local.chain(everywhere.filter(move |own| own.serial > seen).map(|own| (*own, None)))
     }
 
+    /// Terrain is made whenever anything nearby loads, so that comes last only if the cell has not been through storage.
     pub(super) fn last(&self, cell: Cell) -> Option<Happening> {
         let all = self
             .since_seen(self.grid.chunk_of(cell))
             .filter(|(_, region)| region.is_none_or(|region| region.contains(cell)));
-        all.map(|(happening, _)| happening).max_by_key(|happening| happening.serial)
+        let (terrain, others): (Vec<_>, Vec<_>) =
+            all.map(|(own, _)| own).partition(|own| own.cause == Cause::Terrain);
+        let [terrain, other] = [terrain, others].map(|some| some.into_iter().max_by_key(|own| own.serial));
+        let was_stored =
+            other.is_some_and(|own| [Cause::Reopen, Cause::Unload, Cause::Crash].contains(&own.cause));
+        terrain.filter(|_| !was_stored).into_iter().chain(other).max_by_key(|own| own.serial)
     }
 
     pub(super) fn is_new(&self, chunk: Chunk) -> bool {

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::blame::{Blame, Cause};
+use super::blame::{Blame, Cause, Streamed};
 use crate::{
     check::{Invariant, common::probes::judge_query, prelude::*, run::Findings},
     oracle::voxels::{UNKNOWN_CELL, Verdict, VoxelModel, Wrong, ground, has_formula},
@@ -18,7 +18,7 @@ pub(super) enum Entry {
         bounds: Option<Region>,
         changed: Vec<Region>,
         result: Option<Arc<Look>>,
-        has_view: bool,
+        streamed: Option<Streamed>,
     },
     Looked(Arc<Look>),
     Asked(Box<(Op, Answer)>),
@@ -38,14 +38,14 @@ impl Judge {
 
     pub(super) fn take(&mut self, entry: &Entry, out: &mut Findings) -> Called<()> {
         match entry {
-            Entry::Ran { op, bounds, changed, result, has_view } => {
+            Entry::Ran { op, bounds, changed, result, streamed } => {
                 self.model.accept(
                     op,
                     *bounds,
                     changed,
                     result.as_ref().and_then(|look| look.patches.first()),
                 );
-                self.blame.follow(op, out.at, *bounds, changed, *has_view);
+                self.blame.follow(op, out.at, *bounds, changed, streamed.as_ref());
             }
             _ if self.model.is_lost => {
                 out.sampled("logs that change a million cells between a save and a `crash`")
@@ -61,22 +61,23 @@ impl Judge {
         let (last, is_own) = (self.blame.last(cell), !has_formula(&self.setup));
         let is_new = is_own && self.blame.is_new(self.setup.grid().chunk_of(cell));
         let is_bare = is_own && self.model.is_bare(cell);
-        let code = match last.map(|last| last.cause) {
-            Some(Cause::Terrain | Cause::Unload) if is_bare => Code::GenerationOrder,
-            None | Some(Cause::Reopen | Cause::Crash) if is_bare && is_new => Code::GenerationOrder,
-            None | Some(Cause::Edit) => finding.violation.code,
-            Some(Cause::Terrain) => Code::GenerationEdit,
-            Some(Cause::Undo) => Code::RoundTripUndo,
-            Some(Cause::Clear) => Code::RoundTripClear,
-            Some(Cause::Reopen) => Code::RoundTripReopen,
-            Some(Cause::Unload) => Code::RoundTripReload,
-            Some(Cause::Crash) => Code::DurabilityLost,
-        };
+        let order = (Code::GenerationOrder, Code::GenerationOrder.summary());
         let violation = &mut finding.violation;
-        if code != violation.code {
-            (violation.code, violation.invariant, violation.message) =
-                (code, code.invariant(), code.summary().to_owned());
-        }
+        let (code, message) = match last.map(|last| last.cause) {
+            Some(Cause::Terrain | Cause::Unload) if is_bare => order,
+            None | Some(Cause::Reopen | Cause::Crash) if is_bare && is_new => order,
+            None | Some(Cause::Edit) => (violation.code, &*violation.message),
+            Some(Cause::Terrain) => (Code::GenerationEdit, Code::GenerationEdit.summary()),
+            Some(Cause::Undo) => (Code::RoundTripUndo, "an `undo` did not restore a cell"),
+            Some(Cause::Clear) => (Code::RoundTripClear, "a `clear` did not leave the bare terrain"),
+            Some(Cause::Reopen) => (Code::RoundTripReopen, "a cell is not as it was before a `reopen`"),
+            Some(Cause::Unload) => {
+                (Code::RoundTripReload, "a cell is not as it was before its chunk was unloaded")
+            }
+            Some(Cause::Crash) => (Code::DurabilityLost, Code::DurabilityLost.summary()),
+        };
+        violation.message = message.to_owned();
+        (violation.code, violation.invariant) = (code, code.invariant());
         if code == Code::GenerationOrder {
             violation.expected += ", as in a fresh instance that loaded from the highest chunk down";
         }

@@ -9,11 +9,15 @@ mod judge;
 
 use std::collections::BTreeSet;
 
-use self::judge::{Entry, Judge};
+use self::{
+    blame::Streamed,
+    judge::{Entry, Judge},
+};
 use super::{again, streaming};
 use crate::{
     check::{Invariant, prelude::*},
     oracle::voxels::has_formula,
+    stage::WholeState,
 };
 
 /// The most cells in the looks that wait to be judged.
@@ -28,6 +32,7 @@ pub(crate) struct Voxels {
     waiting_cells: u128,
     /// Those in which the terrain must be learned.
     chunks: BTreeSet<Chunk>,
+    in_view: BTreeSet<Chunk>,
 }
 
 fn judge_loaded(look: &Look, cx: &mut Context<'_>) {
@@ -44,8 +49,20 @@ fn judge_loaded(look: &Look, cx: &mut Context<'_>) {
 }
 
 impl Voxels {
+    fn streamed(&mut self, op: &Op, state: &WholeState) -> Option<Streamed> {
+        if state.view.is_none() {
+            self.in_view.clear();
+            return None;
+        } else if !matches!(op, Op::View(_) | Op::Camera(_)) {
+            return None;
+        }
+        let before = std::mem::replace(&mut self.in_view, state.asked.clone());
+        let (entered, left) = (&self.in_view - &before, &before - &self.in_view);
+        Some(Streamed { entered: Vec::from_iter(entered), left: Vec::from_iter(left) })
+    }
+
     #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
-    fn entry(event: &Event<'_>, cx: &mut Context<'_>) -> Option<Entry> {
+    fn entry(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Option<Entry> {
         let entry = match *event {
             Event::Looked(look) if look.is_settled() => {
                 judge_loaded(look, cx);
@@ -70,7 +87,7 @@ impl Voxels {
                     bounds,
                     changed: changed.clone(),
                     result,
-                    has_view: whole.view.is_some(),
+                    streamed: self.streamed(op, whole),
                 });
             }
             _ => return None,
@@ -129,7 +146,7 @@ impl Voxels {
 
 impl Check for Voxels {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
-        let Some(entry) = Self::entry(event, cx) else { return Ok(()) };
+        let Some(entry) = self.entry(event, cx) else { return Ok(()) };
         if cx.mirror.shows.voxels && !has_formula(cx.setup) {
             self.wait(entry, cx);
             return Ok(());
