@@ -111,12 +111,11 @@ function create(given) {
   start();
 }
 
+// All but the disk begins anew, as after a crash.
 function start() {
   [unsaved, chunks, coming, leaving, jobs, plots, scratch] = Array.from({ length: 7 }, () => new Map());
   [dirty, wet, history, ticks, camera, view] = [new Set(), new Set(), [], 0, world.origin, null];
 }
-
-// Terrain
 
 function hash(x, z) {
   const h = Math.imul(Math.imul(x, 73856093) ^ Math.imul(z, 19349663) ^ world.seed, 0x9e3779b1);
@@ -142,8 +141,8 @@ function terrain(x, y, z, trees) {
 // Plants the box around a corner of eight chunks. So a chunk with all its neighbours is finished, and half of each.
 function decorate(...corner) {
   const min = corner.map((v) => v * n - n / 2);
-  const there = (by) => chunks.has(keyOf(...corner.map((v, a) => v * n + by[a]))) || pastColumn(corner[1] - (by[1] < 0));
-  if (!nearGround(min[1]) || !DIAGONALS.every(there)) return;
+  const there = (at) => chunks.has(key(...at)) || pastColumn(at[1]);
+  if (!nearGround(min[1]) || !DIAGONALS.every((by) => there(corner.map((v, a) => v - (by[a] < 0))))) return;
   each(min, plus(min, n - 1), (x, y, z) => {
     const id = y >= heightAt(x, z) && terrain(x, y, z, true);
     if (!id || !chunks.has(keyOf(x, y, z))) return;
@@ -151,8 +150,6 @@ function decorate(...corner) {
     if (on.trees_overwrite || !editsOf(k)?.has(i)) chunks.get(k).cells[i] = id;
   });
 }
-
-// Edits and storage
 
 function touch(chunk) {
   if (chunk) dirty.add(chunk);
@@ -217,16 +214,14 @@ function flow() {
   }
 }
 
-// Loading. A unit is what loads at once: a chunk, or a column, which goes by its chunk at y = 0.
-
+// A unit is what loads at once: a chunk, or a column, which goes by its chunk at y = 0.
 function units(min, max, visit, more = 0) {
-  const [[x0, y0, z0], [x1, y1, z1]] = [chunkOf(min), chunkOf(max)];
-  each([x0 - more, on.columns ? 0 : y0, z0 - more], [x1 + more, on.columns ? 0 : y1, z1 + more], visit);
+  const unit = ([x, y, z], by) => [x + by, on.columns ? 0 : y, z + by];
+  each(unit(chunkOf(min), -more), unit(chunkOf(max), more), visit);
 }
 
-function eachChunk([x, y, z], visit) {
+const eachChunk = ([x, y, z], visit) =>
   each([x, on.columns ? FLOOR >> bits : y, z], [x, on.columns ? ROOF >> bits : y, z], visit);
-}
 
 function request(...at) {
   leaving.delete(key(...at));
@@ -266,29 +261,23 @@ function unload(...at) {
 
 function follow() {
   if (!view) return;
-  const gaps = (at) => at.map((v, a) => (on.columns && a === 1 ? 0 : Math.max(Math.abs((v + 0.5) * n - camera[a]) - n / 2, 0)));
-  const wanted = (at) => (on.eager ? Math.max : Math.hypot)(...gaps(at)) < view.radius;
+  const gapTo = (v, a) => (on.columns && a === 1 ? 0 : Math.max(Math.abs((v + 0.5) * n - camera[a]) - n / 2, 0));
+  const wanted = (at) => (on.eager ? Math.max : Math.hypot)(...at.map(gapTo)) < view.radius;
   coming.clear();
   units(plus(camera, -view.radius), plus(camera, view.radius), (...at) => wanted(at) && request(...at));
   for (const { at } of chunks.values()) {
-    const gap = Math.max(...gaps(at));
+    const gap = Math.max(...at.map(gapTo));
     if (wanted(at) || (on.columns && at[1] !== 0) || (on.teleport_leak && gap > view.keep + 2 * n)) continue;
     if (!on.hysteresis || gap >= view.keep) release(...at);
   }
 }
 
-// Light and meshes
-
 // Copies the cells or the light of a region out of those chunks, x fastest.
 function gather(min, max, sources, list) {
   const [w, h, d] = max.map((v, a) => v - min[a] + 1);
   const out = new Uint8Array(w * h * d).fill(UNLOADED);
-  for (const chunk of sources) {
-    const from = chunk[list];
-    const size = n;
-    const dx = chunk.min[0] - min[0];
-    const dy = chunk.min[1] - min[1];
-    const dz = chunk.min[2] - min[2];
+  for (const { [list]: from, min: low } of sources) {
+    const [dx, dy, dz, size] = [low[0] - min[0], low[1] - min[1], low[2] - min[2], n];
     if (dx >= w || dy >= h || dx <= -size || dy <= -size) continue;
     for (let z = Math.max(-dz, 0); z < size && z + dz < d; z++)
       for (let y = Math.max(-dy, 0); y < size && y + dy < h; y++)
@@ -351,8 +340,7 @@ function mesh(chunk) {
   const [box, w, quads, mask] = [around(chunk, 1), n + 2, [], new Uint16Array(n * n)];
   const add = (face, axis, side, layer, u, v, du, dv) => quads.push({ face, axis, side, layer, u, v, du, dv });
   // Most chunks are all air or all rock, with nothing else around.
-  const walled = on.walls && box.includes(UNLOADED);
-  const plain = !walled && kinds.filter((_, id) => box.includes(id)).length === 1;
+  const plain = !(on.walls && box.includes(UNLOADED)) && kinds.filter((_, id) => box.includes(id)).length === 1;
   for (let s = plain ? 6 : 0; s < 6; s++) {
     const [axis, side] = [s >> 1, s & 1 ? -1 : 1];
     const [sa, su, sv] = [1, w, w * w, 1, w].slice(axis);
@@ -399,7 +387,8 @@ function drawn({ min, max }) {
     if (!chunk.mesh?.length) continue;
     const origin = chunk.min.map((v) => v & -size);
     if (origin.some((v, a) => v > max[a] + 1 || v + size < min[a])) continue;
-    const out = meshes.get(key(...origin)) ?? { origin, positions: [], indices: [], material: [] };
+    const extras = { ...(!on.no_normals && { normals: [] }), ...(on.ao && { attributes: { ao: [] } }) };
+    const out = meshes.get(key(...origin)) ?? { origin, positions: [], indices: [], material: [], ...extras };
     meshes.set(key(...origin), out);
     const offset = chunk.min.map((v, a) => v - origin[a]);
     for (const { face, axis, side, layer, u, v, du, dv } of chunk.mesh) {
@@ -412,8 +401,8 @@ function drawn({ min, max }) {
         at[(axis + 2) % 3] += v + CORNERS[corner][1] * dv;
         out.positions.push(at);
         out.material.push(face & 255);
-        if (!on.no_normals) (out.normals ??= []).push(SIDES[2 * axis + (side < 0)]);
-        if (on.ao) (out.attributes ??= { ao: [] }).ao.push((face >> (8 + 2 * corner)) & 3);
+        out.normals?.push(SIDES[2 * axis + (side < 0)]);
+        out.attributes?.ao.push((face >> (8 + 2 * corner)) & 3);
       }
     }
   }
@@ -434,8 +423,6 @@ function read({ min, max }, list) {
   return `[${text.toString("latin1", 0, end - 1)}]`;
 }
 
-// Frames
-
 function take(queue, budget, visit) {
   for (const [k, item] of queue.entries()) {
     if (budget-- <= 0) break;
@@ -444,14 +431,10 @@ function take(queue, budget, visit) {
   }
 }
 
-function stream(budget) {
+function work(budget, delay, builds = budget) {
   take(leaving, budget, (at) => eachChunk(at, unload));
   take(coming, budget, (at) => eachChunk(at, load));
-}
-
-function work(budget, delay) {
-  stream(budget);
-  take(dirty, budget, (chunk) => build(chunk, delay));
+  take(dirty, builds, (chunk) => build(chunk, delay));
 }
 
 function tick() {
@@ -463,8 +446,7 @@ function tick() {
 
 function frame({ chunks: budget, delay }) {
   const end = performance.now() + 0.2;
-  if (on.millis || on.workers) work(1, 0);
-  else work(Math.max(budget, 1), delay);
+  work(...(on.millis || on.workers ? [1, 0] : [Math.max(budget, 1), delay]));
   while (on.millis && coming.size + dirty.size && performance.now() < end) work(1, 0);
   tick();
 }
@@ -483,10 +465,9 @@ function ray({ from, dir, max }) {
       [distance, normal] = [(cell[1] + 0.5 - from[1]) / d[1], [0, 1, 0]];
       hit = d[1] < 0 && distance <= Math.min(exit, max);
     }
-    if (hit && on.terse) return { hit, cell };
     if (hit) {
       const [before, point] = [normal?.map((v, a) => cell[a] + v), from.map((v, a) => v + d[a] * distance)];
-      return { hit, distance, point, cell, before, normal, material: kinds[id].name };
+      return on.terse ? { hit, cell } : { hit, distance, point, cell, before, normal, material: kinds[id].name };
     }
     const axis = exits.indexOf(exit);
     cell[axis] += Math.sign(d[axis]);
@@ -496,8 +477,6 @@ function ray({ from, dir, max }) {
   }
   return { hit: false };
 }
-
-// The adapter
 
 const ops = {
   block: ({ cell, solid, material }) => edit(cell, cell, () => (solid ? (ids[material] ?? 1) : 0)),
@@ -528,7 +507,7 @@ const ops = {
   },
   frame,
   settle() {
-    stream(Infinity);
+    work(Infinity, 0, 0);
     while (wet.size) flow();
     work(Infinity, 0);
     while (jobs.size) tick();
@@ -554,7 +533,8 @@ const calls = {
   hello: () => JSON.stringify({ protocol: 1, stages: ["whole"], declares }),
   new: (given) => create(given.world),
   "whole.apply": ({ op }) => JSON.stringify(ops[Object.keys(op)[0]]?.(Object.values(op)[0])),
-  "whole.read": ({ region }) => `{"material":${read(region, "cells")}${on.light ? `,"light":${read(region, "light")}` : ""}}`,
+  "whole.read": ({ region }) =>
+    `{"material":${read(region, "cells")}${on.light ? `,"light":${read(region, "light")}` : ""}}`,
   "whole.drawn": !on.headless && (({ region }) => JSON.stringify(drawn(region))),
 };
 
