@@ -1,5 +1,6 @@
 // A whole engine of smooth terrain, written from the docs alone: node smooth_game.mjs [WORD...]
-// Without words it is right, and so it is with any CHOICES. Each of the MISTAKES is a bug that games have shipped.
+// Without words it is right. CHOICES are ways in which shipped games differ, and MISTAKES are bugs that they ship.
+// With `shorts` or `floats` the order of brushes shows, and with dual meshes skirts do not lie in the chunks' faces.
 import { createHash } from "node:crypto";
 import { readSync, writeSync } from "node:fs";
 
@@ -63,6 +64,9 @@ const DECLARES = {
   own_field: has("shorts"),
 };
 if (has("bytes")) DECLARES.tolerance = { density: 0.5 / SCALE };
+// Where redig sees no meshes, it cannot know that a hit is on a coarse one.
+if (has("levels") && (has("server") || has("answers")))
+  DECLARES.tolerance = { ...DECLARES.tolerance, distance: 1.75 * COARSEST };
 if (has("materials")) DECLARES.materials = [{ name: "rock" }, { name: "soil" }, { name: "sand" }];
 if (has("tool")) DECLARES.tools = [{ name: "smooth", reach: 2 }];
 
@@ -80,7 +84,10 @@ const facing = (a, b, c) => cross(minus(b, a), minus(c, a));
 const ONES = [1, 1, 1];
 const grow = ({ min, max }, low, high = low) => ({ min: along(min, ONES, -low), max: along(max, ONES, high) });
 const point = (at) => ({ min: at, max: at });
-const meet = (a, b) => ({ min: xyz((i) => Math.max(a.min[i], b.min[i])), max: xyz((i) => Math.min(a.max[i], b.max[i])) });
+const meet = (a, b) => ({
+  min: xyz((i) => Math.max(a.min[i], b.min[i])),
+  max: xyz((i) => Math.min(a.max[i], b.max[i])),
+});
 const touch = (a, b) => a.min.every((low, i) => low <= b.max[i] && a.max[i] >= b.min[i]);
 const once = (cache, key, make) => cache.get(key) ?? cache.set(key, make()).get(key);
 const keyOf = (x, y, z) => (x * 2 ** 17 + y) * 2 ** 17 + z;
@@ -94,7 +101,10 @@ function each({ min, max }, visit) {
 let world, size, edits, saved, voxels, loaded, wanted, dirty, view, camera, moved;
 const terrainCache = new Map();
 
-const chunksOf = ({ min, max }) => ({ min: min.map((v) => Math.floor(v / size)), max: max.map((v) => Math.floor(v / size)) });
+const chunksOf = ({ min, max }) => ({
+  min: min.map((v) => Math.floor(v / size)),
+  max: max.map((v) => Math.floor(v / size)),
+});
 const cellsOf = (x, y, z) => grow(point([x * size, y * size, z * size]), 0, size - 1);
 const indexIn = ({ min }, x, y, z) => x - min[0] + size * (y - min[1] + size * (z - min[2]));
 
@@ -211,7 +221,9 @@ const EDGES = CORNERS.flatMap((_, a) => [1, 2, 4].filter((bit) => !(a & bit)).ma
 // For each set of solid corners, the triangles of six tetrahedra round the diagonal, as [solid, air] edges.
 const TRIANGLES = Array.from({ length: 256 }, (_, mask) =>
   [1, 3, 2, 6, 4, 5].flatMap((corner, i, ring) => {
-    const [solid, air] = [1, 0].map((bit) => [0, corner, ring[(i + 1) % 6], 7].filter((c) => ((mask >> c) & 1) === bit));
+    const [solid, air] = [1, 0].map((bit) =>
+      [0, corner, ring[(i + 1) % 6], 7].filter((c) => ((mask >> c) & 1) === bit),
+    );
     const edges = solid.flatMap((a) => air.map((b) => [a, b]));
     return [edges.slice(0, 3), edges.slice(1)]
       .filter((triangle) => triangle.length === 3)
@@ -359,7 +371,9 @@ function meshesOf({ min, level }) {
   if (meshCache.size > 4000) meshCache.clear();
   const hash = createHash("sha1").update(samples.density).update(samples.material).digest("latin1");
   const mesh = once(meshCache, `${level}${!world.materials}${hash}`, () => triangulate(samples, 1 << level));
-  return mesh.indices.length ? [{ level, mesh, min: along(min, mesh.bounds.min, 1), max: along(min, mesh.bounds.max, 1) }] : [];
+  return mesh.indices.length
+    ? [{ level, mesh, min: along(min, mesh.bounds.min, 1), max: along(min, mesh.bounds.max, 1) }]
+    : [];
 }
 
 // ---- Streaming
