@@ -35,8 +35,8 @@ pub(crate) struct Look {
     pub patches: Vec<Patch>,
     /// With the camera.
     pub view: Option<(View, Position)>,
-    /// Whether a chunk with no mesh may be at a coarse level of detail.
-    pub has_levels: bool,
+    /// Whether a chunk with no mesh may be at a coarse level of detail. That is not known before any mesh is drawn.
+    pub has_levels: Option<bool>,
     /// Whether regions were left out, for their size.
     pub is_partial: bool,
 }
@@ -58,7 +58,7 @@ pub(crate) struct Patch {
     /// Those and two more on every side. Each list has an item for each of these, or is empty.
     pub read: Region,
     pub loaded: Vec<bool>,
-    /// Whether a cell is loaded, and at least the engine's `margin` inside what is.
+    /// Whether a cell is loaded, at least the engine's `margin` inside what is, and not among coarse cubes.
     pub inside: Vec<bool>,
     /// With 0 for air.
     pub material: Vec<u16>,

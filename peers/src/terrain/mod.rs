@@ -1,6 +1,7 @@
-//! Markers, queues, meshers and pools.
+//! Markers, queues, meshers and pools, and a whole engine with levels of detail.
 
 mod isomesh;
+mod levels;
 mod offsets;
 mod surface_nets;
 
@@ -91,6 +92,24 @@ pub(crate) const PEERS: &[Peer] = &[
             name: "zero-normal",
             reason: "a vertex at a saddle gets a normal of zero",
             waivers: &["seams.normal-length"],
+        }],
+    },
+    Peer {
+        name: "transvoxel",
+        summary: "transvoxel 2.0.0: a whole engine with three levels of detail",
+        engine: || levels::engine(true),
+        isolated: false,
+        findings: &[],
+    },
+    Peer {
+        name: "transvoxel-cracked",
+        summary: "transvoxel 2.0.0: the same, without its transition cells",
+        engine: || levels::engine(false),
+        isolated: false,
+        findings: &[Finding {
+            name: "crack",
+            reason: "without transition cells, meshes of two levels do not meet",
+            waivers: &["seams.crack", "seams.missing", "seams.hole", "continuity.gap"],
         }],
     },
     Peer {

@@ -72,9 +72,9 @@ impl Check for Continuity {
                     return cx.out.skip(if self.has_seen_moving { MOVING } else { why });
                 }
                 for patch in &look.patches {
-                    self.judge(patch, look.has_levels, cx)
-                        .into_iter()
-                        .for_each(|finding| cx.out.judge(finding));
+                    if let Some(finding) = self.judge(patch, look.has_levels != Some(false), cx) {
+                        cx.out.judge(finding);
+                    }
                 }
             }
             _ => {}

@@ -5,6 +5,9 @@ use crate::{
     oracle::{faces, shown::smooth::Scene, surface},
 };
 
+const MAY_BE_COARSE: &str =
+    "small shapes that a coarse level of detail may leave out, before any mesh is drawn";
+
 #[derive(Default)]
 pub(crate) struct Faces;
 
@@ -47,7 +50,11 @@ pub(super) fn of_surface(
 
 impl Check for Faces {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
-        for patch in settled(event, true, cx).iter().flat_map(|look| &look.patches).filter(has_anything) {
+        let Some(look) = settled(event, true, cx) else { return Ok(()) };
+        if look.has_levels == Some(true) {
+            cx.out.sampled("cubes that may be drawn at a coarse level of detail");
+        }
+        for patch in look.patches.iter().filter(has_anything) {
             let flaw = faces::judge_patch(patch, cx.setup.palette(), surface::tolerance(cx.declared()));
             cx.out.judge(flaw.map(|flaw| of_face(flaw, cx.setup.grid())));
         }
@@ -59,8 +66,13 @@ impl Check for Seams {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         let Some(look) = settled(event, false, cx) else { return Ok(()) };
         for patch in look.patches.iter().filter(has_anything) {
-            let flaw = Scene::new(patch, cx.setup, cx.declared(), look.has_levels, |_, _| true).judge().err();
-            cx.out.judge(flaw.map(|flaw| of_surface(flaw, patch)));
+            let judge = |has_levels: bool| {
+                Scene::new(patch, cx.setup, cx.declared(), has_levels, |_, _| true).judge()
+            };
+            match judge(look.has_levels != Some(false)) {
+                Ok(()) if look.has_levels.is_none() && judge(false).is_err() => cx.out.sampled(MAY_BE_COARSE),
+                verdict => cx.out.judge(verdict.err().map(|flaw| of_surface(flaw, patch))),
+            }
         }
         Ok(())
     }

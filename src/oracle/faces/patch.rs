@@ -32,7 +32,7 @@ type Visit<'a> = &'a mut dyn FnMut(&Mesh, [usize; 3], Face, super::Cover, [DVec2
 /// Goes through every triangle, and gives the first flaw that any has by itself.
 fn walk(patch: &Patch, cubes: &Cubes<'_>, tolerance: f64, visit: Visit<'_>) -> Option<Flaw> {
     let mut first = None;
-    for drawn in patch.meshes.iter().flatten() {
+    for drawn in patch.meshes.iter().flatten().filter(|drawn| drawn.level <= Some(0)) {
         let mesh = &drawn.mesh;
         if let Err(flaw) = well_formed(mesh, drawn.origin, true) {
             first.get_or_insert(flaw);

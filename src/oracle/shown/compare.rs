@@ -111,7 +111,8 @@ fn unmatched(
     })
 }
 
-fn drawn(both @ [a, b]: [&Patch; 2], setup: &Setup, tolerance: f64) -> Option<Difference> {
+/// With levels of detail, a chunk that draws nothing may be a coarse one.
+fn drawn(both @ [a, b]: [&Patch; 2], setup: &Setup, tolerance: f64, has_levels: bool) -> Option<Difference> {
     let [first, second] = [Drawing::new(a, setup, tolerance)?, Drawing::new(b, setup, tolerance)?];
     let (there, back) = (b.cells.min.minus(a.cells.min), a.cells.min.minus(b.cells.min));
     let keys =
@@ -124,7 +125,8 @@ fn drawn(both @ [a, b]: [&Patch; 2], setup: &Setup, tolerance: f64) -> Option<Di
     BTreeSet::from_iter(keys).into_iter().find_map(|key @ (cell, side)| {
         let rows = [first.rows.get(&key), second.rows.get(&(cell.plus(there), side))]
             .map(|rows| rows.map_or(&[][..], |rows| rows));
-        if (rows[0] == rows[1] && first.columns == second.columns) || !is_shared(&key) {
+        let is_equal = rows[0] == rows[1] && first.columns == second.columns;
+        if is_equal || !is_shared(&key) || (has_levels && rows.iter().any(|rows| rows.is_empty())) {
             return None;
         }
         let backwards =
@@ -137,11 +139,12 @@ fn drawn(both @ [a, b]: [&Patch; 2], setup: &Setup, tolerance: f64) -> Option<Di
 pub(crate) fn difference(looks: [&Look; 2], setup: &Setup, declared: &Declaration) -> Option<Difference> {
     let pairs = || looks[0].patches.iter().zip(&looks[1].patches).map(<[&Patch; 2]>::from);
     let of_voxels = Vec::from_iter(pairs().filter_map(|both| voxels(both, setup)));
+    let has_levels = looks.iter().any(|look| look.has_levels == Some(true));
     // Within its margin, an engine does not depend on what is loaded further off.
     let of_loaded = || pairs().filter(|_| declared.margin == 0).find_map(loaded);
     (of_voxels.into_iter().min_by_key(|found| !matches!(found, Difference::Moved)))
         .or_else(of_loaded)
         .or_else(|| pairs().find_map(lists))
-        .or_else(|| pairs().find_map(|both| drawn(both, setup, surface::tolerance(declared))))
+        .or_else(|| pairs().find_map(|both| drawn(both, setup, surface::tolerance(declared), has_levels)))
         .or_else(|| pairs().find_map(loaded))
 }

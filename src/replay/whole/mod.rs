@@ -8,7 +8,7 @@ use std::sync::Arc;
 use self::watch::Watch;
 use crate::{
     admit,
-    log::{Answer, Class, Op, Ray},
+    log::{Answer, Class, Kind, Op, Ray},
     space::Region,
     stage::{
         Called, Cause, Declaration, Engine, Look, NEEDS_LOAD, Occasion, Setup, Shows, Stage, Voxels,
@@ -139,15 +139,19 @@ impl WholeRun {
             cells += region.volume();
             cells <= MAX_CELLS
         });
-        let patches = affordable.map(|cells| self.patch(*cells, wanted)).collect::<Called<Vec<_>>>()?;
+        let mut patches = affordable.map(|cells| self.patch(*cells, wanted)).collect::<Called<Vec<_>>>()?;
         for mesh in patches.iter().flat_map(|patch| patch.meshes.iter().flatten()) {
             self.has_drawn = true;
             self.has_levels |= mesh.level.is_some();
         }
+        if is_cubes && self.has_levels {
+            patches.iter_mut().for_each(|patch| patch::leave_out_coarse(patch, self.setup.grid()));
+        }
+        let may_have_levels = [Kind::Camera, Kind::View].into_iter().any(|kind| self.declared.takes(kind));
         Ok(Look {
             occasion,
             view: self.state.view.map(|view| (view, self.state.camera)),
-            has_levels: self.has_levels || (self.state.has_viewed && !self.has_drawn),
+            has_levels: self.has_drawn.then_some(self.has_levels).or((!may_have_levels).then_some(false)),
             is_partial: patches.len() < regions.len(),
             patches,
         })

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use glam::DVec3;
+
 use super::WholeRun;
 use crate::{
     log::clipped,
-    space::{Cell, Chunk, Region, cast},
-    stage::{Called, Channels, Patch, Shows, Stage, Voxels},
+    space::{Cell, Chunk, Grid, Position, Region, cast},
+    stage::{Called, Channels, DrawnMesh, Patch, Shows, Stage, Voxels},
 };
 
 /// The most cells in one call, unless the engine declares fewer.
@@ -33,6 +35,28 @@ fn extend<T: Copy>(list: &mut Vec<T>, start: usize, more: &[Option<T>], missing:
     if !more.is_empty() {
         list.resize(start, missing);
         list.extend(more.iter().map(|item| item.unwrap_or(missing)));
+    }
+}
+
+/// Cubes at a coarse level of detail may look like anything, and a chunk that draws nothing may be at one. So nothing is
+/// asked of a chunk in which no mesh of the finest level has its origin or a triangle.
+pub(super) fn leave_out_coarse(patch: &mut Patch, grid: Grid) {
+    let Some(meshes) = &patch.meshes else { return };
+    let (mut fine, mut coarse) = (BTreeSet::new(), BTreeSet::new());
+    for DrawnMesh { origin, mesh, level } in meshes {
+        let chunks = if *level > Some(0) { &mut coarse } else { &mut fine };
+        chunks.insert(grid.chunk_of(*origin));
+        for corners in mesh.indices.as_chunks::<3>().0 {
+            let corners = corners.iter().filter_map(|corner| mesh.positions.get(cast::index(*corner)));
+            let centre = corners.map(|corner| DVec3::from(corner.map(f64::from))).sum::<DVec3>() / 3.0;
+            let chunk =
+                |by: f64| Some(grid.chunk_of(Position::from(*origin).plus((centre + by).into()).cell()?));
+            // A face between two chunks may be either's.
+            chunks.extend(chunk(-0.01).filter(|below| Some(*below) == chunk(0.01)));
+        }
+    }
+    for chunk in grid.chunks(patch.read).filter(|chunk| !fine.contains(chunk) || coarse.contains(chunk)) {
+        patch.places(grid.cells(chunk)).for_each(|(_, at)| patch.inside[at] = false);
     }
 }
 
