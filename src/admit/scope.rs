@@ -9,7 +9,7 @@ use crate::{
     stage::{Declaration, Surface},
 };
 
-const BAD_NUMBERS: &str = "bad numbers: NaN, infinity, a size that is not above zero, or an inverted box";
+const BAD_NUMBERS: &str = "bad numbers: NaN, infinity, a size that is not above zero, an inverted box, or a `keep` below its `radius`";
 
 /// A value as a log spells it.
 fn spelt(value: impl serde::Serialize) -> String {

@@ -5,7 +5,7 @@ use super::{
     op_generator::{OpGenerator, recall},
 };
 use crate::{
-    log::{AIR, Base, Block, Fill, MaterialList, MaterialName, Op},
+    log::{AIR, Base, Block, Fill, Kind, MaterialList, MaterialName, Mode, Op},
     space::{Cell, Region},
 };
 
@@ -62,7 +62,14 @@ impl OpGenerator {
     /// Those of a `base` or a `write`, with materials if the world has any.
     pub(super) fn samples(&self, dice: &mut Dice<'_>) -> Base {
         let plain = self.densities(dice);
-        let Some(one) = self.material(dice).filter(|_| !dice.one_in(4)) else { return plain };
+        // A game with no `add` may keep one number for each cube, and so no material under its air.
+        let declared = &self.style.declared;
+        let adds = declared.modes.contains(&Mode::Add)
+            && [Kind::Sphere, Kind::Box, Kind::Capsule].into_iter().any(|kind| declared.takes(kind));
+        let has_densities = adds || !self.style.cubes;
+        let Some(one) = self.material(dice).filter(|_| !dice.one_in(4) || !has_densities) else {
+            return plain;
+        };
         let (other, odds) = (self.material(dice).unwrap_or(one), dice.pick(&[2, 8]));
         let name = |density: &f64| match dice.one_in(odds) {
             true => &*other,
@@ -70,7 +77,7 @@ impl OpGenerator {
             false => AIR,
         };
         let material: MaterialList = plain.density.iter().map(name).collect();
-        if dice.one_in(2) {
+        if dice.one_in(2) && has_densities {
             plain.material(material)
         } else {
             Base::of_materials(plain.min, plain.size, material)

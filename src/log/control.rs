@@ -1,6 +1,6 @@
 //! The fields of `frame`, `view`, `tool`, `custom` and `note`.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Base, Json, constructor, real, setters};
 use crate::space::{Cell, Region};
@@ -28,18 +28,38 @@ setters!(Frame { chunks: u64, delay: u64, upload: u64 });
 
 /// How far around the camera an engine loads by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(from = "ViewFields")]
 #[non_exhaustive]
 pub struct View {
     /// What lies wholly within so many cells, in a straight line, is loaded. Zero ends the view.
     #[serde(with = "real")]
     pub radius: f64,
     /// What lies wholly beyond so many cells on some axis is not. It is at least `radius`.
-    #[serde(default, with = "real")]
+    #[serde(with = "real")]
     pub keep: f64,
 }
 
 constructor!(View { radius: f64, keep: f64 });
+
+/// Text may leave out `keep`, which postcard always has.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ViewFields {
+    #[serde(with = "real")]
+    radius: f64,
+    #[serde(default, deserialize_with = "given")]
+    keep: Option<f64>,
+}
+
+fn given<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    real::deserialize(deserializer).map(Some)
+}
+
+impl From<ViewFields> for View {
+    fn from(ViewFields { radius, keep }: ViewFields) -> Self {
+        Self { radius, keep: keep.unwrap_or(radius) }
+    }
+}
 
 /// The largest `reach` of a tool, whose bounds then still fit in a region.
 pub(crate) const MAX_REACH: u32 = 200;

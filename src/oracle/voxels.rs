@@ -171,7 +171,9 @@ impl VoxelModel {
         }
         if let Op::Tool(_) = op {
             let seen = |patch: &Patch, at: usize| {
-                patch.voxel(at).filter(|_| patch.inside[at]).map_or(UNKNOWN, |voxel| self.as_seen(voxel))
+                // Near what is not loaded, terrain may not be finished.
+                let is_final = patch.inside[at] || has_formula(&self.setup);
+                patch.voxel(at).filter(|_| is_final).map_or(UNKNOWN, |voxel| self.as_seen(voxel))
             };
             let result = result
                 .iter()

@@ -55,7 +55,7 @@ impl Look {
 pub(crate) struct Patch {
     /// The cells that it is of. They are whole chunks, but for a tool's.
     pub cells: Region,
-    /// Those and two more on every side. Each list has an item for each of these, or is empty.
+    /// Those and two or more on every side. Each list has an item for each of these, or is empty.
     pub read: Region,
     pub loaded: Vec<bool>,
     /// Whether a cell is loaded, at least the engine's `margin` inside what is, and not among coarse cubes.

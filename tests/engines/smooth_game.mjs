@@ -1,6 +1,6 @@
 // A whole engine of smooth terrain, written from the docs alone: node smooth_game.mjs [WORD...]
 // Without words it is right. CHOICES are ways in which shipped games differ, and MISTAKES are bugs that they ship.
-// With `shorts` or `floats` the order of brushes shows, and with dual meshes skirts do not lie in the chunks' faces.
+// With `shorts` or `floats` the order of brushes shows.
 import { createHash } from "node:crypto";
 import { readSync, writeSync } from "node:fs";
 

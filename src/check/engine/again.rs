@@ -95,7 +95,11 @@ impl Comparison<'_> {
             Difference::Loaded(cell, values) => {
                 (of_voxel, cell, "what is loaded".to_owned(), values, None, None)
             }
-            Difference::Voxel(cell, values) => (of_voxel, cell, "a cell".to_owned(), values, None, None),
+            Difference::Voxel(cell, values) => {
+                let what =
+                    if of_voxel == Code::FreshnessTool { "what a `tool` leaves in a cell" } else { "a cell" };
+                (of_voxel, cell, what.to_owned(), values, None, None)
+            }
             Difference::List(cell, name, values) => {
                 (of_list, cell, format!("the {} of a cell", quoted(&name)), values, Some(name), None)
             }

@@ -11,7 +11,7 @@ use crate::{
     oracle::shown::{Difference, difference},
 };
 
-const HOW: &str = "in a fresh instance with the same voxels";
+const HOW: &str = "in a fresh instance, which is sent only the edits that still count";
 /// A `fill` with more cells is not looked at for what it overwrites.
 const MAX_COVERED: u128 = 4096;
 
@@ -101,8 +101,11 @@ impl Check for Freshness {
         let logged =
             steps.iter().filter(|step| !step.refused && changes_the_world(&step.op)).map(|step| step.at.line);
         let given = match edits.len() {
-            0 => "when only loaded".to_owned(),
-            _ => format!("when loaded after {}", orders::lines(edits.iter().map(|step| step.at.line))),
+            0 => "in an instance that only loads".to_owned(),
+            _ => format!(
+                "in an instance that runs {} and then loads",
+                orders::lines(edits.iter().map(|step| step.at.line))
+            ),
         };
         let ways = [given, format!("after {}", orders::lines(itertools::Itertools::dedup(logged)))];
         let codes =

@@ -4,7 +4,10 @@
 use itertools::Itertools;
 
 use super::again::{self, Comparison};
-use crate::check::{common::variations, prelude::*};
+use crate::{
+    check::{common::variations, prelude::*},
+    oracle::voxels::has_formula,
+};
 
 /// Probes go to the middles of this many edits of a stretch.
 const PROBED_EDITS: usize = 8;
@@ -51,6 +54,20 @@ fn run(
     Ok(probed)
 }
 
+/// The first few of them, so that a short log can be tried by hand.
+fn describe_frames(log: &[(u64, Op)]) -> String {
+    let mut frames = log.iter().filter_map(|(line, op)| {
+        let Op::Frame(Frame { chunks, delay, .. }) = op else { return None };
+        Some(format!("a frame of {chunks} chunks and a delay of {delay} after line {line}"))
+    });
+    let first = frames.by_ref().take(3).join(", ");
+    match frames.count() {
+        0 if first.is_empty() => "other cameras, and no `settle` but the last".to_owned(),
+        0 => first,
+        more => format!("{first}, and {more} more"),
+    }
+}
+
 fn judge_shown(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<()> {
     let Some(end) = again::end(cx) else { return Ok(()) };
     let reordered = variations::reordered(&cx.mirror.steps, stretches).map(|(log, ways)| {
@@ -58,10 +75,15 @@ fn judge_shown(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<()> {
         (log, Comparison { how: "with commuting edits in another order", ways, codes })
     });
     let how = "when frames with other budgets, delays and cameras run between the operations";
-    let ways = ["as logged", "with those frames"].map(str::to_owned);
-    let rescheduled =
-        (variations::rescheduled(cx), Comparison { how, ways, codes: [Code::OrderSchedule; 4] });
-    for (log, comparison) in reordered.into_iter().chain([rescheduled]) {
+    let log = variations::rescheduled(cx);
+    let ways = ["as logged".to_owned(), format!("with {}", describe_frames(&log))];
+    // Near what is not loaded, a tool finds the terrain finished or not, as the frames have it.
+    let may_wait = cx.engine.declaration().margin > 0 && !has_formula(cx.setup) && cx.mirror.has_used_tool;
+    if may_wait {
+        cx.out.sampled("other frames, after a `tool` on terrain that waits for its neighbours");
+    }
+    let rescheduled = (!may_wait).then_some((log, Comparison { how, ways, codes: [Code::OrderSchedule; 4] }));
+    for (log, comparison) in reordered.into_iter().chain(rescheduled) {
         if let Some(mut run) = again::start(cx.setup, comparison.how, log, cx)? {
             comparison.judge(&mut run, &end, [0; 3], cx)?;
         }

@@ -128,23 +128,17 @@ impl WholeRun {
     }
 
     pub(super) fn look(&mut self, occasion: Occasion, regions: &[Region]) -> Called<Look> {
-        let (shows, is_cubes) = (self.shows()?, self.setup.header().is_cubes());
-        let wanted = match occasion {
-            Occasion::Ray => Shows { voxels: is_cubes, meshes: shows.meshes && !is_cubes },
-            Occasion::Tool => Shows { meshes: false, ..shows },
-            Occasion::Settle | Occasion::End | Occasion::Frame => shows,
-        };
         let mut cells = 0;
         let affordable = regions.iter().take_while(|region| {
             cells += region.volume();
             cells <= MAX_CELLS
         });
-        let mut patches = affordable.map(|cells| self.patch(*cells, wanted)).collect::<Called<Vec<_>>>()?;
+        let mut patches = affordable.map(|cells| self.patch(*cells, occasion)).collect::<Called<Vec<_>>>()?;
         for mesh in patches.iter().flat_map(|patch| patch.meshes.iter().flatten()) {
             self.has_drawn = true;
             self.has_levels |= mesh.level.is_some();
         }
-        if is_cubes && self.has_levels {
+        if self.setup.header().is_cubes() && self.has_levels {
             patches.iter_mut().for_each(|patch| patch::leave_out_coarse(patch, self.setup.grid()));
         }
         let may_have_levels = [Kind::Camera, Kind::View].into_iter().any(|kind| self.declared.takes(kind));

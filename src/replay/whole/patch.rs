@@ -8,7 +8,7 @@ use super::WholeRun;
 use crate::{
     log::clipped,
     space::{Cell, Chunk, Grid, Position, Region, cast},
-    stage::{Called, Channels, DrawnMesh, Patch, Shows, Stage, Voxels},
+    stage::{Called, Channels, DrawnMesh, Occasion, Patch, Shows, Stage, Voxels},
 };
 
 /// The most cells in one call, unless the engine declares fewer.
@@ -61,8 +61,18 @@ pub(super) fn leave_out_coarse(patch: &mut Patch, grid: Grid) {
 }
 
 impl WholeRun {
-    pub(super) fn patch(&mut self, cells: Region, wanted: Shows) -> Called<Patch> {
-        let (grid, around) = (self.setup.grid(), cells.grown(2, 2));
+    pub(super) fn patch(&mut self, cells: Region, occasion: Occasion) -> Called<Patch> {
+        let (shows, is_cubes) = (self.shows()?, self.setup.header().is_cubes());
+        let wanted = match occasion {
+            Occasion::Ray => Shows { voxels: is_cubes, meshes: shows.meshes && !is_cubes },
+            Occasion::Tool => Shows { meshes: false, ..shows },
+            Occasion::Settle | Occasion::End | Occasion::Frame => shows,
+        };
+        // A coarse surface is required only where it has room on both sides. Looks at the end must all have one size.
+        let may_be_coarse =
+            self.has_levels && !is_cubes && matches!(occasion, Occasion::Frame | Occasion::Settle);
+        let pad = if may_be_coarse { 8 } else { 2 };
+        let (grid, around) = (self.setup.grid(), cells.grown(pad, pad));
         let mut patch = Patch {
             cells,
             read: if wanted.voxels { around } else { Region::EMPTY },
@@ -79,6 +89,7 @@ impl WholeRun {
             let most = self.declared.region.map_or(MAX_READ, |most| most.min(MAX_READ));
             parts(around, most).into_iter().try_for_each(|part| self.read_into(&mut patch, part))?;
             self.complete(&mut patch);
+            self.apply_margin(&mut patch, occasion);
         }
         Ok(patch)
     }
@@ -113,7 +124,7 @@ impl WholeRun {
 
     /// Works out what follows from the lists that were read.
     fn complete(&self, patch: &mut Patch) {
-        let (grid, count) = (self.setup.grid(), patch.loaded.len());
+        let count = patch.loaded.len();
         for list in patch.lists.values_mut().chain([&mut patch.density]).filter(|list| !list.is_empty()) {
             list.resize(count, f32::NAN);
         }
@@ -137,7 +148,10 @@ impl WholeRun {
                 .zip(&patch.solid)
                 .for_each(|(material, solid)| *material *= u16::from(*solid));
         }
+    }
 
+    fn apply_margin(&self, patch: &mut Patch, occasion: Occasion) {
+        let grid = self.setup.grid();
         patch.inside = patch.loaded.clone();
         let reach = i64::from(self.declared.margin) * grid.size();
         if reach == 0 {
@@ -146,7 +160,11 @@ impl WholeRun {
         let seen = BTreeSet::from_iter(
             grid.chunks(patch.read).filter(|chunk| patch.is_all_loaded(grid.cells(*chunk))),
         );
-        let is_loaded = |chunk: Chunk| seen.contains(&chunk) || self.state.asked.contains(&chunk);
+        let is_loaded = |chunk: Chunk| match occasion {
+            // A tool may come before the neighbours have had their effect.
+            Occasion::Tool => self.state.is_steady(chunk),
+            _ => seen.contains(&chunk) || self.state.asked.contains(&chunk),
+        };
         for chunk in grid.chunks(patch.read) {
             let mut around = grid.cells(chunk).grown(reach, reach);
             if let Some([low, high]) = self.declared.columns {

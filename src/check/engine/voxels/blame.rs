@@ -51,8 +51,8 @@ pub(super) struct Blame {
     serial: u64,
     local: FxHashMap<Chunk, Vec<(Happening, Region)>>,
     everywhere: BTreeMap<Cause, Happening>,
-    /// For each chunk that a view holds, the move that brought it within the radius. Later moves do not touch it.
-    in_view: FxHashMap<Chunk, Happening>,
+    /// For each chunk that a view holds, the last move that may have unloaded it. Later moves do not touch it.
+    in_view: FxHashMap<Chunk, Option<Happening>>,
     /// When each chunk was last seen whole, and those that have been loaded.
     seen: FxHashMap<Chunk, u64>,
     made: FxHashSet<Chunk>,
@@ -112,11 +112,12 @@ impl Blame {
             if self.makes_terrain {
                 self.add(Cause::Terrain, at, None);
             }
-            self.add(Cause::Unload, at, None);
             for chunk in left {
                 self.in_view.remove(chunk);
             }
-            self.in_view.extend(entered.iter().map(|chunk| (*chunk, self.everywhere[&Cause::Unload])));
+            let earlier = self.everywhere.get(&Cause::Unload).copied();
+            self.in_view.extend(entered.iter().map(|chunk| (*chunk, earlier)));
+            self.add(Cause::Unload, at, None);
         } else if let (Op::Load(_), Some(region)) = (op, bounds) {
             self.load(region, at);
         } else if let (Op::Unload(_), Some(Region { min, max })) = (op, bounds) {
@@ -135,10 +136,9 @@ impl Blame {
             .flatten()
             .map(|(happening, region)| (*happening, Some(*region)));
         let entered = self.in_view.get(&chunk);
-        let everywhere = self
-            .everywhere
-            .values()
-            .map(move |own| entered.filter(|_| own.cause == Cause::Unload).unwrap_or(own));
+        let everywhere = self.everywhere.values().filter_map(move |own| {
+            entered.filter(|_| own.cause == Cause::Unload).map_or(Some(own), Option::as_ref)
+        });
         local.chain(everywhere.filter(move |own| own.serial > seen).map(|own| (*own, None)))
     }
 

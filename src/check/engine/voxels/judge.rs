@@ -80,6 +80,7 @@ impl Judge {
         (violation.code, violation.invariant) = (code, code.invariant());
         if code == Code::GenerationOrder {
             violation.expected += ", as in a fresh instance that loaded from the highest chunk down";
+            return finding.symptom(Symptom::Downstream);
         }
         let since = last.map_or("nothing has touched it since it was last seen".to_owned(), |last| {
             format!("the last to touch it was the `{}` of line {}", last.at.op, last.at.line)

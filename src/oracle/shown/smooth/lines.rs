@@ -1,14 +1,31 @@
 //! Along a line of samples, the surface is crossed once from the solid to the air, whatever it does in between.
 
-use glam::{DVec2, DVec3, IVec3};
+use std::collections::BTreeSet;
 
-use super::{Scene, between, flaw};
+use glam::{DVec2, DVec3, IVec3};
+use itertools::Itertools;
+
+use super::{Facet, Scene, between, flaw};
 use crate::{invariant::Code, oracle::surface::Flaw};
 
 /// Beside the lattice, where no vertex lies. A line may slip between two meshes by rounding, but not both do.
 const OFFSETS: [[f64; 2]; 2] = [[0.0131, 0.0293], [-0.0217, 0.0089]];
 
+fn surfaces(sum: i32) -> String {
+    match sum.abs() {
+        0 => "no surface".to_owned(),
+        1 => "one surface".to_owned(),
+        count => format!("{count} surfaces that face the same way"),
+    }
+}
+
 impl Scene<'_> {
+    /// Those around a stretch of a line.
+    fn facets_near(&self, [from, to]: [IVec3; 2], reach: i32) -> impl Iterator<Item = &Facet<'_>> {
+        let facets = between(from - reach, to + reach).filter_map(|cell| self.by_cell.get(&cell)).flatten();
+        facets.map(|facet| &self.facets[*facet])
+    }
+
     /// The sign of a sample that no right surface can put on the other side.
     fn deep_sign(&self, sample: IVec3) -> Option<i8> {
         let sign = self.sign(sample).filter(|sign| *sign != 0)?;
@@ -58,17 +75,26 @@ impl Scene<'_> {
             !between(from, to)
                 .any(|sample| self.is_near(sample.as_dvec3(), f64::from(1 << self.level(sample))))
         };
+        let levels =
+            BTreeSet::from_iter(self.facets_near(ends, 1 << self.unseen_level.min(2)).map(Facet::level));
+        let stray = f64::from(1 << levels.last().copied().unwrap_or(0));
+        let is_at_a_face =
+            between(from, to).any(|sample| self.is_in_a_chunk_face(&[sample.as_dvec3()], stray));
         // A line can go through a crack that a skirt hides, or that pending work will close.
-        let may_crack = self.declared.skirts || !is_settled;
+        let may_crack = (self.declared.skirts && is_at_a_face)
+            || self.facets_near(ends, 1).any(|facet| facet.is_skirt)
+            || !is_settled;
         let (code, actual) = match sums[0] {
-            0 if !may_crack || is_bare() => (Code::SeamsMissing, "no surface".to_owned()),
-            _ if !is_settled => return Ok(()),
-            sum if sum == -right && (!may_crack || all[0].len() == 1) => {
-                (Code::SeamsInsideOut, "one that faces the solid".to_owned())
-            }
+            0 if may_crack && is_bare() => (Code::SeamsMissing, "no surface".to_owned()),
             _ if may_crack => return Ok(()),
-            sum if sum * right > 1 => (Code::SeamsDoubled, format!("{} surfaces", sum.abs())),
-            _ => (Code::SeamsHole, format!("{} triangles that do not add up to that", all[0].len())),
+            sum if is_at_a_face && levels.len() > 1 => {
+                let levels = levels.iter().join(" and ");
+                (Code::SeamsCrack, format!("{} where meshes of levels {levels} do not meet", surfaces(sum)))
+            }
+            0 => (Code::SeamsMissing, "no surface".to_owned()),
+            sum if sum == -right => (Code::SeamsInsideOut, "one that faces the solid".to_owned()),
+            sum if sum * right > 1 => (Code::SeamsDoubled, surfaces(sum)),
+            sum => (Code::SeamsHole, surfaces(sum)),
         };
         let [from, to] = ends.map(|end| self.cell(end));
         let expected =
@@ -81,7 +107,8 @@ impl Scene<'_> {
         let deep = Vec::from_iter(between(IVec3::ZERO, self.extent - 1).map(|sample| self.deep_sign(sample)));
         let deep_sign = |sample: IVec3| deep[self.place(sample)?];
         let mut any = false;
-        for from in between(IVec3::splat(2), self.extent - 3) {
+        let mut crack = None;
+        for from in self.own_samples() {
             let Some(first) = deep_sign(from) else { continue };
             for (axis, step) in
                 IVec3::AXES.into_iter().enumerate().filter(|(_, step)| deep_sign(from + *step).is_none())
@@ -90,10 +117,14 @@ impl Scene<'_> {
                 let line = (0..).map(|nth| from + nth * step).take_while(is_known);
                 if let Some((to, last)) = line.skip(1).find_map(|to| Some((to, deep_sign(to)?))) {
                     any |= first != last;
-                    self.judge_stretch([from, to], axis, [first, last], is_settled)?;
+                    match self.judge_stretch([from, to], axis, [first, last], is_settled) {
+                        // Near a chunk's face, a mesh that is doubled or missing looks like a crack too.
+                        Err(flaw) if flaw.code == Code::SeamsCrack => _ = crack.get_or_insert(flaw),
+                        verdict => verdict?,
+                    }
                 }
             }
         }
-        Ok(any)
+        crack.map_or(Ok(any), Err)
     }
 }

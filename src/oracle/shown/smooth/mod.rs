@@ -2,6 +2,7 @@
 //!
 //! Places are offsets from the lowest cell that was read.
 
+mod coarse;
 mod counts;
 mod edges;
 mod lines;
@@ -48,6 +49,7 @@ struct Facet<'a> {
     corners: Triangle,
     vertices: [usize; 3],
     drawn: &'a DrawnMesh,
+    is_skirt: bool,
 }
 
 impl Facet<'_> {
@@ -65,6 +67,8 @@ pub(crate) struct Scene<'a> {
     declared: &'a Declaration,
     grid: Grid,
     extent: IVec3,
+    /// How many samples lie around the patch's own cells.
+    pad: i32,
     tolerance: f64,
     /// For each sample: 1 in the solid, -1 in the air, and 0 near zero. `None` if nothing is asked of it.
     signs: Vec<Option<i8>>,
@@ -99,6 +103,7 @@ impl<'a> Scene<'a> {
             declared,
             grid: setup.grid(),
             extent,
+            pad: cast::narrow(patch.cells.min.0[0] - patch.read.min.0[0]),
             tolerance: surface::tolerance(declared),
             counts: Counts::new(extent, &signs),
             signs,
@@ -116,6 +121,7 @@ impl<'a> Scene<'a> {
         let position =
             |vertex: usize| Some(origin + DVec3::from(drawn.mesh.positions.get(vertex)?.each(f64::from)));
         let first = self.facets.len();
+        let hem = if self.declared.skirts { edges::on_open_edges(&drawn.mesh) } else { Vec::new() };
         for vertices in drawn.mesh.indices.as_chunks::<3>().0.iter().map(|corners| corners.each(cast::index))
         {
             let [Some(a), Some(b), Some(c)] = vertices.each(position) else { continue };
@@ -126,7 +132,13 @@ impl<'a> Scene<'a> {
             for cell in between(low.max(IVec3::NEG_ONE), high.min(self.extent)) {
                 self.by_cell.entry(cell).or_default().push(self.facets.len());
             }
-            self.facets.push(Facet { corners: [a, b, c], vertices, drawn });
+            // A skirt hangs from the rim of its mesh, in any direction, and ends in an open edge.
+            let stray = f64::from(1 << drawn.level.unwrap_or(0).min(MAX_LEVEL)) + self.tolerance;
+            let hangs = vertices.iter().any(|vertex| hem.get(*vertex) == Some(&true))
+                && [a, b, c].iter().any(|corner| self.is_in_a_chunk_face(&[*corner], stray));
+            let is_skirt =
+                hangs || (self.declared.skirts && self.is_in_a_chunk_face(&[a, b, c], self.tolerance));
+            self.facets.push(Facet { corners: [a, b, c], vertices, drawn, is_skirt });
         }
         if self.unseen_level == 0 {
             return;
@@ -157,7 +169,11 @@ impl<'a> Scene<'a> {
     }
 
     fn is_own(&self, sample: IVec3) -> bool {
-        sample.min_element() >= 2 && sample.cmplt(self.extent - 2).all()
+        sample.min_element() >= self.pad && sample.cmplt(self.extent - self.pad).all()
+    }
+
+    fn own_samples(&self) -> impl Iterator<Item = IVec3> + Clone {
+        between(IVec3::splat(self.pad), self.extent - self.pad - 1)
     }
 
     fn is_known(&self, sample: IVec3, reach: i32) -> bool {
@@ -169,7 +185,7 @@ impl<'a> Scene<'a> {
     fn is_loaded_around(&self, sample: IVec3, reach: i32) -> bool {
         let (low, high) = (sample - reach, sample + reach);
         let [.., known] = self.counts.all(low.max(IVec3::ZERO), high.min(self.extent - 1));
-        let seen = cast::narrow(self.grid.size()) - 2;
+        let seen = (cast::narrow(self.grid.size()) - self.pad).max(0);
         known && low.min_element() >= -seen && high.cmplt(self.extent + seen).all()
     }
 
@@ -193,16 +209,17 @@ impl<'a> Scene<'a> {
         facets.any(|facet| rays::near(point, self.facets[*facet].corners, reach))
     }
 
-    /// Whether some points all lie in one face between chunks, where skirts hang.
-    fn is_in_a_chunk_face(&self, points: &[DVec3], reach: f64) -> bool {
-        let size = self.grid.size() as f64;
-        // The patch starts two cells before a chunk does.
-        let plane = |point: &DVec3, axis: usize| ((point[axis] - 2.0) / size).round() * size + 2.0;
-        (0..3).any(|axis| points.iter().all(|point| (point[axis] - plane(&points[0], axis)).abs() <= reach))
+    /// Where the nearest face between chunks lies on an axis.
+    fn nearest_face(&self, point: DVec3, axis: usize) -> f64 {
+        let (size, pad) = (self.grid.size() as f64, f64::from(self.pad));
+        ((point[axis] - pad) / size).round() * size + pad
     }
 
-    fn is_skirt(&self, facet: &Facet<'_>) -> bool {
-        self.declared.skirts && self.is_in_a_chunk_face(&facet.corners, self.tolerance)
+    /// Whether some points all lie in one face between chunks, where skirts hang.
+    fn is_in_a_chunk_face(&self, points: &[DVec3], reach: f64) -> bool {
+        (0..3).any(|axis| {
+            points.iter().all(|point| (point[axis] - self.nearest_face(points[0], axis)).abs() <= reach)
+        })
     }
 
     /// Of a settled engine.
@@ -216,11 +233,12 @@ impl<'a> Scene<'a> {
         let own = || {
             self.facets
                 .iter()
-                .filter(|facet| self.is_own(facet.centre().floor().as_ivec3()) && !self.is_skirt(facet))
+                .filter(|facet| self.is_own(facet.centre().floor().as_ivec3()) && !facet.is_skirt)
         };
         own().try_for_each(|facet| self.judge_facet(facet))?;
         self.judge_crossed_edges()?;
         self.judge_lines(true)?;
+        self.judge_coarse()?;
         self.judge_open_edges()?;
         let plain = Vec::from_iter(
             own().filter(|facet| !facet.drawn.mesh.normals.is_empty() && self.is_plain(facet)),
@@ -230,7 +248,7 @@ impl<'a> Scene<'a> {
 
     /// Looks only for surface that is missing, as while work is pending. Says whether any is required.
     pub(crate) fn judge_missing(&self) -> Result<bool, Flaw> {
-        Ok(self.judge_crossed_edges()? | self.judge_lines(false)?)
+        Ok(self.judge_crossed_edges()? | self.judge_lines(false)? | self.judge_coarse()?)
     }
 
     /// It lies where the samples cross zero, and its vertices have the materials of solid samples there.
@@ -250,8 +268,10 @@ impl<'a> Scene<'a> {
                 continue;
             };
             if signs.iter().all(|sign| *sign == signs[0] && *sign != 0) {
-                let actual =
-                    format!("one among samples that are all {}", if signs[0] > 0 { "solid" } else { "air" });
+                let side = if signs[0] > 0 { "solid" } else { "air" };
+                let mesh =
+                    facet.drawn.level.map_or(String::new(), |level| format!(", in a mesh of level {level}"));
+                let actual = format!("one among samples that are all {side}{mesh}");
                 return flaw(Code::SeamsOffSurface, point, "vertices where the density crosses zero", actual);
             }
             let near = Vec::from_iter(places.iter().filter_map(|at| self.patch.material.get(*at).copied()));
@@ -275,7 +295,7 @@ impl<'a> Scene<'a> {
     /// At the finest level, each edge between a solid sample and air has a triangle near it. Says whether there is any.
     fn judge_crossed_edges(&self) -> Result<bool, Flaw> {
         let mut any = false;
-        for (sample, axis) in iproduct!(between(IVec3::splat(2), self.extent - 3), IVec3::AXES) {
+        for (sample, axis) in iproduct!(self.own_samples(), IVec3::AXES) {
             let is_crossed = self.sign(sample).zip(self.sign(sample + axis)).is_some_and(|(a, b)| a * b < 0);
             if !is_crossed || self.level(sample) > 0 || !self.is_known(sample, 2) {
                 continue;
@@ -308,7 +328,7 @@ impl<'a> Scene<'a> {
     /// On a steep triangle a right normal may lean behind it, so a mesh is judged as a whole.
     fn judge_normals(facets: &[&Facet<'_>]) -> Result<(), Flaw> {
         let (mut area, mut along, mut worst) = (0.0, 0.0, (0.0, DVec3::ZERO));
-        for facet @ Facet { corners: [a, b, c], vertices, drawn } in facets {
+        for facet @ Facet { corners: [a, b, c], vertices, drawn, .. } in facets {
             let normals = vertices.iter().filter_map(|vertex| drawn.mesh.normals.get(*vertex));
             let mean = normals.map(|normal| DVec3::from(normal.each(f64::from))).sum::<DVec3>() / 3.0;
             let front = (*b - *a).cross(*c - *a) / 2.0;
