@@ -21,9 +21,9 @@ pub(super) fn palette(dice: &mut Dice<'_>) -> Vec<Material> {
         // The terrain is of the first.
         materials.reverse();
     }
-    if dice.one_in(24) {
+    if dice.one_in(10) {
         // Past what 4 bits can number, or 8.
-        let count = dice.pick(&[18, 258]);
+        let count = dice.pick(&[258, 258, 18]);
         materials.extend((materials.len() + 1..=count).map(|number| Material::new(&format!("m{number}"))));
     }
     materials

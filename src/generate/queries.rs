@@ -1,16 +1,36 @@
 //! The queries, and the cameras, boxes and tiles that they ask about.
 
 use super::{
+    Kind,
     crowd::{Crowd, NextLeaf, is_about_boxes},
     dice::Dice,
     op_generator::{OpGenerator, recall},
 };
 use crate::{
-    log::{Camera, Depth, Key, Leaf, Pick, Plant, Ray, Target, Tile},
+    log::{Camera, Depth, Edit, Key, Leaf, Op, Pick, Plant, Ray, Target, Tile},
     space::{Aabb, Position},
 };
 
 impl OpGenerator {
+    /// From a cell beside an earlier edit, most often above it, into that edit's cell and often close by an edge.
+    pub(super) fn ray_at_edit(&self, dice: &mut Dice<'_>) -> Op {
+        let built =
+            Vec::from_iter(self.edits.iter().filter(|(edit, _)| edit.is_some_and(Edit::sets_material)));
+        let edit = if built.is_empty() || dice.one_in(3) {
+            recall(&self.edits, dice)
+        } else {
+            Some(dice.pick(&built))
+        };
+        let Some(cell) = edit.and_then(|(_, place)| place.cell()) else { return self.op(Kind::Ray, dice) };
+        let beside = [dice.between(-1, 1), dice.pick(&[1, 1, 1, 0, -1]), dice.between(-1, 1)];
+        let from = beside.map(|axis| axis as f64 + dice.between(1, 31) as f64 / 32.0);
+        let to = dice.each(
+            |dice| if dice.one_in(3) { dice.between(1, 31) } else { dice.pick(&[31, 31, 1]) } as f64 / 32.0,
+        );
+        let dir = if from == to { [0.0, -1.0, 0.0] } else { [0, 1, 2].map(|axis| to[axis] - from[axis]) };
+        Ray::new(Position::from(cell).plus(from), dir).max(16.0).into()
+    }
+
     /// What a ray aims at. Where boxes are all there is to hit, that is the middle, a face, an edge or a corner of one.
     pub(super) fn target(&self, dice: &mut Dice<'_>) -> Position {
         let aims = is_about_boxes(&self.style.declared) && !dice.one_in(4);

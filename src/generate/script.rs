@@ -16,6 +16,8 @@ use crate::{
 };
 
 const PLAY_LENGTH: u64 = 100;
+/// A log that ends by picking what it has built does so in this many operations, if it has twice as many.
+const INSPECTION: u64 = 6;
 
 enum Writer {
     OpGenerator(Box<OpGenerator>),
@@ -29,6 +31,7 @@ pub(super) struct Script {
     setup: Setup,
     ready: VecDeque<Op>,
     pub length: u64,
+    written: u64,
 }
 
 impl Script {
@@ -58,6 +61,7 @@ impl Script {
             setup: Setup::new((**world).clone()).expect("a rolled world is possible"),
             ready: VecDeque::new(),
             length: generator.ops.unwrap_or(length),
+            written: 0,
         };
         script.offer(opening);
         script
@@ -68,7 +72,17 @@ impl Script {
     }
 
     pub(super) fn next(&mut self, dice: &mut Dice<'_>) -> Op {
+        self.written += 1;
         match &mut self.writer {
+            Writer::OpGenerator(op_generator)
+                if op_generator.style.inspects
+                    && self.written > INSPECTION
+                    && self.written + INSPECTION == self.length + 1 =>
+            {
+                let rays = (1..INSPECTION).map(|_| op_generator.ray_at_edit(dice));
+                let ops = Vec::from_iter([Op::Settle].into_iter().chain(rays));
+                self.offer(ops);
+            }
             _ if !self.ready.is_empty() => {}
             Writer::OpGenerator(op_generator) => {
                 if op_generator.style.streams && op_generator.chunk() <= 16 && dice.one_in(6) {

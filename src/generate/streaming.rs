@@ -40,7 +40,10 @@ impl Run<'_> {
         match dice.under(4) {
             0 => {}
             1 => self.push(Op::Settle),
-            _ => self.push(Frame::default().chunks(dice.pick(&[64, 1])).delay(dice.pick(&[2, 1, 0]))),
+            _ => {
+                let frame = Frame::default().chunks(dice.pick(&[64, 1])).delay(dice.pick(&[2, 1, 0]));
+                self.push(if dice.one_in(3) { frame.upload(100) } else { frame })
+            }
         }
     }
 
@@ -52,11 +55,21 @@ impl Run<'_> {
     fn unload_and_return(&mut self, dice: &mut Dice<'_>) {
         let cell = self.edit(dice);
         self.some_work(dice);
-        self.push(Op::Unload(cell.into()));
+        // What is drawn at the edge of what is loaded may be the neighbour's, so a stray mesh shows only further out.
+        let reach = dice.pick(&[0, 4, 8]);
+        self.push(Op::Unload(Region::from(cell).grown(reach, reach)));
         self.some_work(dice);
-        if !dice.one_in(4) {
+        if reach == 0 || dice.one_in(3) {
             self.push(Op::Load(self.chunk(cell)));
         }
+    }
+
+    /// A change to what has settled, and frames that do not finish it.
+    fn slow_change(&mut self, dice: &mut Dice<'_>) {
+        self.push(Op::Settle);
+        self.edit(dice);
+        let frame = Frame::default().chunks(dice.pick(&[64, 1]));
+        self.push(if dice.one_in(2) { frame.upload(100) } else { frame.delay(1) });
     }
 
     fn crash(&mut self, dice: &mut Dice<'_>) {
@@ -149,10 +162,11 @@ impl OpGenerator {
     /// A few operations that belong together, and a `settle` to show what came of them. They are noted.
     pub(super) fn moment(&mut self, allows: &dyn Fn(&Op) -> bool, dice: &mut Dice<'_>) -> Vec<Op> {
         let mut run = Run { op_generator: self, allows, ops: Vec::new() };
-        match dice.under(4) {
+        match dice.under(6) {
             0 if allows(&Op::Crash) => run.crash(dice),
             1 if allows(&View::new(0.0, 0.0).into()) => run.to_and_fro(dice),
-            0 | 2 => run.unload_and_return(dice),
+            0 | 2 | 3 => run.unload_and_return(dice),
+            4 => run.slow_change(dice),
             _ => run.late_neighbour(dice),
         }
         run.some_work(dice);

@@ -65,6 +65,8 @@ pub(super) struct Style {
     pub hexes: bool,
     /// Whether chunks come and go, and the engine saves and crashes.
     pub streams: bool,
+    /// Whether it ends with rays at its edits.
+    pub inspects: bool,
 }
 
 impl Style {
@@ -78,7 +80,7 @@ impl Style {
         use Grain::*;
         let swarm = profile == Profile::Swarm;
         let cubes = match declared.surface {
-            Surface::Any => profile == Profile::Blocks || dice.one_in(4),
+            Surface::Any => profile == Profile::Blocks || dice.one_in(3),
             Surface::Cubes => true,
             Surface::MarchingCubes | Surface::Dual | Surface::Smooth => false,
         };
@@ -128,6 +130,9 @@ impl Style {
             backlog,
             hexes,
             streams,
+            inspects: (swarm || profile == Profile::Blocks)
+                && allowed.contains(&Kind::Ray)
+                && dice.under(4) < if cubes { 3 } else { 2 },
             declared,
         }
     }
@@ -140,6 +145,8 @@ impl Style {
             (Bulk::Edits, _) => dice.pick(&[16, 12, 32]),
             (Bulk::Length, size) => size.clamp(3, 8),
             (_, size) if self.backlog => size.clamp(2, 4),
+            // Most games of cubes have 16, and a face that wide needs a fifth bit.
+            (_, 2 | 6) if self.cubes && dice.one_in(2) => 16,
             (_, 0) => u32::try_from(dice.between(9, 64)).expect("it is small"),
             (_, size) => size,
         };

@@ -51,6 +51,12 @@ pub(super) fn of_surface(
 impl Check for Faces {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         let Some(look) = settled(event, true, cx) else { return Ok(()) };
+        let mut meshes = look.patches.iter().flat_map(|patch| patch.meshes.iter().flatten());
+        if cx.setup.palette().materials().len() > 1
+            && meshes.any(|drawn| !drawn.mesh.is_empty() && drawn.mesh.material.is_empty())
+        {
+            cx.out.sampled("the materials of meshes that give none");
+        }
         if look.has_levels == Some(true) {
             cx.out.sampled("cubes that may be drawn at a coarse level of detail");
         }

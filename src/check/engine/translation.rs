@@ -10,6 +10,19 @@ pub(crate) struct Translation;
 impl Check for Translation {
     fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
         let Some(end) = again::end(cx) else { return Ok(()) };
+        let is_rounded = |step: &LoggedOp| match step.op.form() {
+            Some(Form::Brush(brush)) => Form::Brush(brush)
+                .ends()
+                .iter()
+                .flat_map(|at| at.0)
+                .any(|axis| (axis.fraction() * 8.0).fract() != 0.0),
+            _ => false,
+        };
+        if cx.engine.declaration().range.is_some() && cx.mirror.steps.iter().any(is_rounded) {
+            return cx.out.skip(
+                "brushes at places that an engine with a `range` may round otherwise when they are moved",
+            );
+        }
         let (moves, steps) = (Moves::new(cx), &cx.mirror.steps);
         if moves.is_held {
             cx.out.sampled("the log cannot move along every axis");

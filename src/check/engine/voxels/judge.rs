@@ -66,6 +66,10 @@ impl Judge {
         let (code, message) = match last.map(|last| last.cause) {
             Some(Cause::Terrain | Cause::Unload) if is_bare => order,
             None | Some(Cause::Reopen | Cause::Crash) if is_bare && is_new => order,
+            // Terrain that has replaced an edit would not leave most of its effect.
+            Some(Cause::Terrain) if [Code::FieldSample, Code::FieldProbe].contains(&violation.code) => {
+                (violation.code, &*violation.message)
+            }
             None | Some(Cause::Edit) => (violation.code, &*violation.message),
             Some(Cause::Terrain) => (Code::GenerationEdit, Code::GenerationEdit.summary()),
             Some(Cause::Undo) => (Code::RoundTripUndo, "an `undo` did not restore a cell"),

@@ -146,6 +146,14 @@ impl<'a> Scene<'a> {
         for facet in &self.facets[first..] {
             let (centre, level) = (self.cell(facet.centre().floor().as_ivec3()), facet.level());
             let reach = if level == 0 { 0 } else { 2 << level };
+            // A fine mesh may reach into a coarse chunk that draws nothing.
+            let is_at_home = self.grid.chunk_of(centre) == self.grid.chunk_of(drawn.origin);
+            if level == 0
+                && !is_at_home
+                && (self.declared.skirts || self.is_in_a_chunk_face(&[facet.centre()], 1.0))
+            {
+                continue;
+            }
             self.unseen_level = self.unseen_level.max(level);
             for chunk in
                 self.grid.chunks(Region::from(centre).grown(reach, reach).intersection(&self.patch.read))
@@ -268,6 +276,12 @@ impl<'a> Scene<'a> {
                 continue;
             };
             if signs.iter().all(|sign| *sign == signs[0] && *sign != 0) {
+                // The hems of two skirts may meet, and so not be open.
+                let is_at_rim =
+                    || facet.corners.iter().any(|corner| self.is_in_a_chunk_face(&[*corner], stray));
+                if self.declared.skirts && signs[0] > 0 && is_at_rim() {
+                    continue;
+                }
                 let side = if signs[0] > 0 { "solid" } else { "air" };
                 let mesh =
                     facet.drawn.level.map_or(String::new(), |level| format!(", in a mesh of level {level}"));
