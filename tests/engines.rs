@@ -1,4 +1,4 @@
-//! Engines that were written from the docs alone, in `tests/engines/`: the right ones pass, and the wrong ones fail.
+//! Engines that were written from the docs alone, in `tests/engines/`, and the block game of the guide: the right ones pass, and the wrong ones fail.
 
 mod common;
 
@@ -8,7 +8,8 @@ use serde_json::Value;
 /// `PYTHON` names an interpreter that has scikit-image.
 fn campaign(engine: &str, flags: &str) -> Value {
     let python = std::env::var("PYTHON").unwrap_or("python3".to_owned());
-    let engine = format!("{python} {}/tests/engines/{engine}", root().display());
+    let program = if engine.contains(".mjs") { "node" } else { &python };
+    let engine = format!("{program} {}/tests/engines/{engine}", root().display());
     let args = ["fuzz", "--seed=1", "--json", "--timeout=120", "--engine", &engine];
     let run = redig(folder(&[]).path(), &Vec::from_iter(args.into_iter().chain(flags.split(' '))), b"");
     assert!(run.status < 2, "{engine}: {}", run.err);
@@ -204,4 +205,51 @@ fn a_whole_engine_of_cubes() {
             ("chunk-truncates", "picking.point"),
         ],
     );
+}
+
+const BLOCKS: &str = "../../examples/python/blocks/serve.py";
+
+/// Each bug, and the invariant that is the first to catch it.
+const BUGS: [(&str, &str); 21] = [BUGLIST];
+
+#[test]
+#[ignore = "needs Python"]
+fn the_block_game_passes_and_each_of_its_bugs_shrinks_to_a_few_lines() {
+    let checks = ["faces", "freshness", "generation", "streaming", "durability", "continuity", "no-livelock"];
+    passes(BLOCKS, "--runs=40", &checks);
+    for (bug, invariant) in BUGS {
+        let found = &campaign(&format!("{BLOCKS} {bug}"), "--runs=300")["findings"][0];
+        assert!(found["invariant"] == invariant && found["shrunk_ops"].as_u64() <= Some(6), "{bug}: {found}");
+    }
+    assert!(checks.iter().all(|check| BUGS.iter().any(|(_, invariant)| invariant == check)));
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn games_of_cubes_as_they_are_shipped() {
+    for choices in [
+        "columns margin needs_load greedy hysteresis blast write_behind no_normals paste",
+        "water shapes light ao workers lazy walls terse blast",
+        "margin bare_rim upper batch millis big no_undo light",
+    ] {
+        passes(&format!("cube_game.mjs {choices}"), "--runs=25", &["field", "faces", "freshness"]);
+    }
+    passes("cube_game.mjs headless eager one_world one_process light", "--runs=4", &["field", "freshness"]);
+    mistakes("cube_game.mjs", "--runs=300", &[CUBELIST]);
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn games_of_smooth_terrain_as_they_are_shipped() {
+    for choices in [
+        "levels nets own",
+        "relaxed tool materials no-normals margin",
+        "contour flat bytes",
+        "nets materials occlusion",
+    ] {
+        passes(&format!("smooth_game.mjs {choices}"), "--runs=15", &["field", "seams"]);
+    }
+    passes("smooth_game.mjs server materials own tool margin", "--runs=15", &["field", "picking"]);
+    passes("smooth_game.mjs answers materials", "--runs=50", &["field", "picking"]);
+    mistakes("smooth_game.mjs", "--runs=300", &[SMOOTHLIST]);
 }

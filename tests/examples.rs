@@ -7,7 +7,7 @@ use std::{path::Path, process::Command};
 
 use common::{redig, root};
 
-const GUIDE: &str = include_str!("../docs/your-engine.md");
+const GUIDE: &str = concat!(include_str!("../docs/your-engine.md"), include_str!("../docs/whole-engines.md"));
 
 /// Runs the guide's console blocks under a heading, in a folder with the project's examples in it. Each output must
 /// hold the lines that are shown, with `...` for any that are left out.
@@ -74,6 +74,12 @@ fn the_queue_s_two_bugs_are_found() {
 }
 
 #[test]
+#[ignore = "needs Python"]
+fn the_python_block_game_s_bugs_are_found() {
+    follow("An example");
+}
+
+#[test]
 fn the_reference_server_can_be_whole() {
-    follow("A whole engine");
+    follow("Seeded faults");
 }

@@ -41,7 +41,10 @@ fn every_fault_has_a_log_and_every_log_a_fault() {
 #[test]
 fn every_invariant_is_the_first_to_catch_some_fault() {
     let tripped: BTreeSet<_> = Fault::all().map(|fault| trigger(fault).1).collect();
-    assert_eq!(Vec::from_iter(tripped), Invariant::ALL);
+    // The bugs of the block game in `examples/` do that for those of whole engines.
+    let of_whole =
+        [Invariant::Generation, Invariant::Streaming, Invariant::Durability, Invariant::Continuity];
+    assert!(tripped.iter().eq(Invariant::ALL.iter().filter(|invariant| !of_whole.contains(invariant))));
 }
 
 #[test]

@@ -71,29 +71,34 @@ fn a_right_game_passes_a_campaign_and_what_cannot_be_seen_is_skipped() {
 #[test]
 fn each_wrong_answer_breaks_its_own_invariant() {
     use Invariant::*;
-    let slips: [(Invariant, Stage, &str, Slip); 13] = [
-        (Refusal, Stage::Diff, "wrong verdict", |op, answer| {
-            if op.edit().is_some() { answer.refused(Refused::Any) } else { answer }
-        }),
-        (Marking, Stage::Mark, "unmarked", |_, answer| answer.dirty(Dirty::Count(1))),
-        (Field, Stage::Diff, "probed density", |_, answer| answer.density(-9.4)),
-        (Field, Stage::Diff, "wrong side", |_, answer| answer.solid(true)),
-        (Picking, Stage::Pick, "through the surface", |_, answer| answer.hit(false)),
-        (Picking, Stage::Pick, "no surface", |_, answer| answer.distance(8.4)),
-        (Picking, Stage::Pick, "picking.point", |_, answer| answer.chunk([1, 0, 0].into())),
-        (Picking, Stage::Pick, "picking.point", |_, answer| answer.point([3, 0, 4].into())),
-        (HexPicking, Stage::Pick, "not on the part", |_, answer| {
-            if answer.part.is_some() { answer.hex([9, 8].into()) } else { answer }
-        }),
-        (Culling, Stage::Bvh, "missed a box", |_, answer| answer.keys(Vec::new())),
-        (Culling, Stage::Bvh, "missed a box", |_, answer| answer.chunks(Vec::new())),
-        (Culling, Stage::Bvh, "has no box", |_, answer| answer.keys(vec![7.into(), 8.into()])),
-        (NoCrash, Stage::Bvh, "lost a box", |op, answer| {
-            if let Op::Overlap(_) = op { panic!("lost a box") } else { answer }
-        }),
-    ];
-    for (invariant, stage, message, slip) in slips {
-        blames(&replay(exact(game(Engine::reference(), slip)), LOG), invariant, stage, message);
+    let slips: [(Invariant, &str, Slip); 13] =
+        [
+            (Refusal, "wrong verdict", |op, answer| {
+                if op.edit().is_some() { answer.refused(Refused::Any) } else { answer }
+            }),
+            (Marking, "unmarked", |_, answer| answer.dirty(Dirty::Count(1))),
+            (Field, "probed density", |_, answer| answer.density(-9.4)),
+            (Field, "wrong side", |_, answer| answer.solid(true)),
+            (Picking, "through where the edits give a surface", |_, answer| answer.hit(false)),
+            (Picking, "picking.off-surface", |_, answer| answer.distance(8.4)),
+            (Picking, "picking.point", |_, answer| answer.chunk([1, 0, 0].into())),
+            (Picking, "picking.point", |_, answer| answer.point([3, 0, 4].into())),
+            (HexPicking, "not on the part", |_, answer| {
+                if answer.part.is_some() { answer.hex([9, 8].into()) } else { answer }
+            }),
+            (Culling, "lacks an object", |_, answer| answer.keys(Vec::new())),
+            (Culling, "lacks a chunk", |_, answer| answer.chunks(Vec::new())),
+            (Culling, "has no box", |_, answer| answer.keys(vec![7.into(), 8.into()])),
+            (
+                NoCrash,
+                "lost a box",
+                |op, answer| {
+                    if let Op::Overlap(_) = op { panic!("lost a box") } else { answer }
+                },
+            ),
+        ];
+    for (invariant, message, slip) in slips {
+        blames(&replay(exact(game(Engine::reference(), slip)), LOG), invariant, Stage::Engine, message);
     }
     assert!(
         replay(
@@ -135,8 +140,8 @@ fn a_query_before_it_has_settled_is_judged_at_the_end() {
     blames(
         &replay(game(Engine::reference(), |_, answer| answer.hit(false)), log),
         Invariant::Picking,
-        Stage::Pick,
-        "through the surface, when asked again",
+        Stage::Engine,
+        "through where the edits give a surface, when asked again",
     );
 }
 
@@ -160,14 +165,14 @@ fn faults_inside_it_are_found_from_its_answers() {
             if first { |_, answer| answer } else { |_, answer| answer.solid(true) },
         )
     });
-    blames(&replay(restless, LOG), Invariant::Determinism, Stage::Diff, "second run");
+    blames(&replay(restless, LOG), Invariant::Determinism, Stage::Engine, "second run");
 }
 
 #[test]
 fn a_waiver_hides_nothing_upstream_of_it() {
     let engine = game(Engine::reference(), |_, answer| answer.dirty(Dirty::Count(0)).density(13.0));
     let found = replay(engine.declare(Declaration::default().waive("marking", "known")), LOG);
-    blames(&found, Invariant::Field, Stage::Diff, "probed density");
+    blames(&found, Invariant::Field, Stage::Engine, "probed density");
 }
 
 /// Blocks in an empty world, and boxes. It owes nothing to the reference, never says `refused`, and its lists come in
@@ -254,5 +259,37 @@ fn an_engine_that_shares_nothing_with_the_reference_passes_if_it_is_right() {
     assert!(
         [Field, OrderIndependence, Marking, Culling, Determinism].iter().all(|check| right.checks[check] > 0)
     );
-    assert_eq!(campaign(false).findings[0].shrunk.violation.invariant, Field);
+    assert_eq!(campaign(false).findings[0].shrunk.violation.invariant, RoundTrip);
+}
+
+#[test]
+fn what_its_answers_alone_can_show_is_shown() {
+    let ray = |from: &str| format!(r#"{{"ray": {{"from": {from}, "dir": [0, -1, 0], "max": 20}}}}"#);
+    let ground =
+        format!(r#"{{"load": {{"min": [0, -1, 0], "max": [9, 9, 9]}}}} "settle" {}"#, ray("[3, 9, 3]"));
+    let slips: [(&str, &str, Slip); 5] = [
+        (
+            r#"{"world": {"terrain": "hills"}} {"block": {"cell": [0, 0, 0], "solid": true}} {"probe": {"cell": [0, 0, 0]}}"#,
+            "field.solid",
+            |_, _| Answer::default().solid(false),
+        ),
+        (&ground, "picking.normal-side", |_, answer| answer.normal([0.0, -1.0, 0.0])),
+        (&ground, "picking.off-surface", |_, _| Answer::default().distance(8.0)),
+        (&ground, "picking.length", |_, _| Answer::default().distance(30.0)),
+        (
+            r#"{"tile": {"hex": [0, 0], "height": 2, "label": "a"}} "settle" {"hex_ray": {"from": [0, 9, 0], "dir": [0, -1, 0]}}"#,
+            "hex-picking.label",
+            |_, answer| answer.label("b"),
+        ),
+    ];
+    for (log, code, slip) in slips {
+        assert!(replay(game(Engine::reference(), |_, answer| answer), log).passed(), "{code}");
+        let found = replay(game(Engine::reference(), slip), log);
+        assert_eq!(
+            found.violations.first().map(|found| found.code.name()),
+            Some(code),
+            "{}",
+            report::text(&found)
+        );
+    }
 }

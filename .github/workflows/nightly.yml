@@ -29,6 +29,8 @@ jobs:
           - { profile: extremes, shard: 1/1 }
           - { profile: backlog, shard: 1/1 }
           - { profile: hex, shard: 1/1 }
+          - { profile: blocks, shard: 1/1 }
+          - { profile: streaming, shard: 1/1 }
     env:
       CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS: "true"
       PROFILE: ${{ matrix.profile }}

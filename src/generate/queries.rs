@@ -7,15 +7,16 @@ use super::{
     op_generator::{OpGenerator, recall},
 };
 use crate::{
-    log::{Camera, Depth, Edit, Key, Leaf, Op, Pick, Plant, Ray, Target, Tile},
+    log::{Camera, Depth, Key, Leaf, Op, Pick, Plant, Ray, Target, Tile},
     space::{Aabb, Position},
 };
 
 impl OpGenerator {
     /// From a cell beside an earlier edit, most often above it, into that edit's cell and often close by an edge.
     pub(super) fn ray_at_edit(&self, dice: &mut Dice<'_>) -> Op {
-        let built =
-            Vec::from_iter(self.edits.iter().filter(|(edit, _)| edit.is_some_and(Edit::sets_material)));
+        let built = Vec::from_iter(
+            self.edits.iter().filter(|(edit, _)| edit.is_some_and(|edit| edit.sets_material())),
+        );
         let edit = if built.is_empty() || dice.one_in(3) {
             recall(&self.edits, dice)
         } else {

@@ -25,7 +25,11 @@ export function showViolations(faults: Fault[], open: (fault: Fault) => void): v
     const article = make(
       "article",
       "",
-      make("h2", "", `${fault.invariant} is violated by the ${fault.stage === "engine" ? "engine" : `${fault.stage} stage`}`),
+      make(
+        "h2",
+        "",
+        `${fault.invariant} is violated by the ${fault.stage === "engine" ? "engine" : `${fault.stage} stage`}`,
+      ),
       make("p", "", fault.message),
       terms([
         ["place", fault.place],

@@ -224,6 +224,18 @@ test("bad numbers and whole-range regions break no step", async () => {
   }
 });
 
+test("a whole engine's page has its own meshes, and marks its wrong face", async () => {
+  const log = "corpora/faults/mesh-culls-behind-glass.jsonl";
+  const look = (fault) =>
+    visit(log, ["--engine", `"${redig}" serve --whole ${fault}`], async (page) => {
+      if (fault) await page.screenshot({ path: join(root, "viewer/screenshots/whole.png") });
+      return { red: await red(page), text: await page.textContent("#violations") };
+    });
+  const [right, wrong] = [await look(""), await look("--fault mesh-culls-behind-glass")];
+  assert.ok(right.red === 0 && wrong.red > 0);
+  assert.match(wrong.text, /faces.*the engine/);
+});
+
 test("a long log's page says what it leaves out, and keeps its violation", async () => {
   const lines = Array.from({ length: 3000 }, (_, at) =>
     at % 2 ? { frame: {} } : { block: { cell: [at % 7, 3, 0], solid: at % 3 === 0 } },

@@ -13,9 +13,21 @@ pub(crate) struct Continuity {
     /// The bounds of what has changed since the last `settle`.
     changed: Vec<Region>,
     has_seen_moving: bool,
+    /// The chunks that had a mesh of the finest level at a `settle`, with no move of the camera since.
+    fine: BTreeSet<Chunk>,
 }
 
 impl Continuity {
+    fn note_levels(&mut self, look: &Look, grid: Grid) {
+        for drawn in look.patches.iter().flat_map(|patch| patch.meshes.iter().flatten()) {
+            // Its origin says which chunk it is of only if it lies there.
+            let is_near = |offset: &f32| (-2.0..grid.size() as f32 + 2.0).contains(offset);
+            if drawn.level == Some(0) && drawn.mesh.positions.iter().flatten().all(is_near) {
+                self.fine.insert(grid.chunk_of(drawn.origin));
+            }
+        }
+    }
+
     /// For each cell of a patch, whether it has been loaded and the same since then.
     fn unchanged(&self, patch: &Patch, cx: &Context<'_>) -> Vec<bool> {
         let (grid, state) = (cx.setup.grid(), &cx.mirror.whole);
@@ -45,6 +57,7 @@ impl Continuity {
                 .map(|flaw| of_face(faces::Flaw { code: Code::ContinuityGap, ..flaw }, cx.setup.grid()))
         } else {
             match Scene::new(patch, cx.setup, cx.declared(), has_levels, |_, at| unchanged[at])
+                .with_fine(&self.fine)
                 .judge_missing()
             {
                 Ok(any) => return any.then_some(None),
@@ -60,12 +73,14 @@ impl Check for Continuity {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         match *event {
             Event::Answered { op: Op::Settle, .. } => self.changed.clear(),
+            Event::Answered { op: Op::Camera(_) | Op::View(_) | Op::Crash, .. } => self.fine.clear(),
             Event::Answered { .. } => self.changed.extend(&cx.mirror.changed),
             Event::Looked(look) => {
                 let palette = cx.setup.palette();
                 let moves = |number: &u16| palette.get(*number).is_some_and(|material| material.moves);
                 self.has_seen_moving |= look.patches.iter().any(|patch| patch.material.iter().any(moves));
                 if look.occasion != Occasion::Frame {
+                    self.note_levels(look, cx.setup.grid());
                     return Ok(());
                 } else if self.has_seen_moving || cx.mirror.customized || cx.mirror.whole.is_unknown {
                     let why = if cx.mirror.customized { AFTER_CUSTOM } else { AFTER_CRASH };

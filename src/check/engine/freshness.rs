@@ -75,7 +75,8 @@ impl Check for Freshness {
         // What the edits have loaded goes first, so that all is worked out anew.
         let all = BTreeSet::from_iter(end.regions().into_iter().flat_map(|region| grid.chunks(region)));
         let (nothing, wanted) = (BTreeSet::new(), loaded_chunks(&end, grid));
-        let is_any_loaded = autoload || declared.needs_load;
+        // Not with a tool, which would be blamed for what unloading loses.
+        let is_any_loaded = (autoload || declared.needs_load) && tools.is_empty();
         let first = if cx.mirror.whole.has_viewed { &wanted } else { &cx.mirror.whole.asked };
         if !reload(&mut run, [if is_any_loaded { &all } else { &nothing }, first], cx)? {
             return Ok(());

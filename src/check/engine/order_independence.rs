@@ -54,18 +54,26 @@ fn run(
     Ok(probed)
 }
 
-/// The first few of them, so that a short log can be tried by hand.
-fn describe_frames(log: &[(u64, Op)]) -> String {
-    let mut frames = log.iter().filter_map(|(line, op)| {
-        let Op::Frame(Frame { chunks, delay, .. }) = op else { return None };
-        Some(format!("a frame of {chunks} chunks and a delay of {delay} after line {line}"))
-    });
-    let first = frames.by_ref().take(3).join(", ");
-    match frames.count() {
-        0 if first.is_empty() => "other cameras, and no `settle` but the last".to_owned(),
-        0 => first,
-        more => format!("{first}, and {more} more"),
+/// The log with its work done at once, and that in words. It opens with a slow job that a quick one overtakes. No more
+/// depends on an operation's place in the log, so the log shrinks well, and is easy to try by hand.
+fn rescheduled(cx: &RerunContext<'_>) -> (Vec<(u64, Op)>, String) {
+    let mut delays = [3, 0].into_iter().filter(|_| cx.engine.declaration().takes(Kind::Frame));
+    let (mut log, mut words) = (Vec::new(), Vec::new());
+    let steps =
+        cx.mirror.steps.iter().filter(|step| !step.refused && variations::changes_the_world(&step.op));
+    for LoggedOp { at, op, .. } in steps.filter(|step| !matches!(step.op, Op::Frame(_) | Op::Settle)) {
+        let delay = delays.next();
+        let work = delay.map_or(Op::Settle, |delay| Frame::default().chunks(32).delay(delay).into());
+        log.extend([(at.line, op.clone()), (at.line, work)]);
+        if let Some(delay) = delay {
+            words.push(format!("a frame of 32 chunks and a delay of {delay} after line {}", at.line));
+        }
     }
+    if log.len() > 2 * words.len() {
+        words.push(format!("a `settle` after each {}line", if words.is_empty() { "" } else { "later " }));
+    }
+    log.push((cx.out.at.line, Op::Settle));
+    (log, format!("with {}", words.join(", then ")))
 }
 
 fn judge_shown(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<()> {
@@ -74,9 +82,9 @@ fn judge_shown(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<()> {
         let codes = [Code::OrderSample, Code::OrderSample, Code::OrderEdits, Code::OrderEdits];
         (log, Comparison { how: "with commuting edits in another order", ways, codes })
     });
-    let how = "when frames with other budgets, delays and cameras run between the operations";
-    let log = variations::rescheduled(cx);
-    let ways = ["as logged".to_owned(), format!("with {}", describe_frames(&log))];
+    let how = "when the work is done at other times";
+    let (log, schedule) = rescheduled(cx);
+    let ways = ["as logged".to_owned(), schedule];
     // Near what is not loaded, a tool finds the terrain finished or not, as the frames have it.
     let may_wait = cx.engine.declaration().margin > 0 && !has_formula(cx.setup) && cx.mirror.has_used_tool;
     if may_wait {

@@ -39,7 +39,7 @@ pub(super) struct Happening {
     pub at: LogPosition,
 }
 
-/// The chunks that a `view` or a `camera` has brought wholly within the radius, and those that it has taken out.
+/// The chunks that a `view` or a `camera` has brought into view, and those that it has taken out.
 pub(super) struct Streamed {
     pub entered: Vec<Chunk>,
     pub left: Vec<Chunk>,
@@ -100,7 +100,9 @@ impl Blame {
             Some(FieldOp::Clear) => Cause::Clear,
             Some(FieldOp::Edit(_) | FieldOp::Base(_) | FieldOp::Limits(_)) | None => Cause::Edit,
         };
-        changed.iter().for_each(|region| self.add(cause, at, Some(*region)));
+        // A tool that goes too far is seen two cells past its bounds.
+        let past = if let Op::Tool(_) = op { 2 } else { 0 };
+        changed.iter().for_each(|region| self.add(cause, at, Some(region.grown(past, past))));
         if *op == Op::Reopen {
             self.add(Cause::Reopen, at, None);
         } else if *op == Op::Crash {
@@ -142,8 +144,9 @@ impl Blame {
         local.chain(everywhere.filter(move |own| own.serial > seen).map(|own| (*own, None)))
     }
 
-    /// Terrain is made whenever anything nearby loads, so that comes last only if the cell has not been through storage.
-    pub(super) fn last(&self, cell: Cell) -> Option<Happening> {
+    /// Terrain is made whenever anything nearby loads, so that comes last only if the cell has not been through storage,
+    /// nor is bare terrain that an edit beside it may have strayed into.
+    pub(super) fn last(&self, cell: Cell, is_bare: bool) -> Option<Happening> {
         let all = self
             .since_seen(self.grid.chunk_of(cell))
             .filter(|(_, region)| region.is_none_or(|region| region.contains(cell)));
@@ -152,7 +155,11 @@ impl Blame {
         let [terrain, other] = [terrain, others].map(|some| some.into_iter().max_by_key(|own| own.serial));
         let was_stored =
             other.is_some_and(|own| [Cause::Reopen, Cause::Unload, Cause::Crash].contains(&own.cause));
-        terrain.filter(|_| !was_stored).into_iter().chain(other).max_by_key(|own| own.serial)
+        terrain
+            .filter(|_| !was_stored && !(is_bare && other.is_some()))
+            .into_iter()
+            .chain(other)
+            .max_by_key(|own| own.serial)
     }
 
     pub(super) fn is_new(&self, chunk: Chunk) -> bool {

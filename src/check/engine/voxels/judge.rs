@@ -58,9 +58,10 @@ impl Judge {
 
     /// Gives a finding against `field` to the invariant of the last thing that happened to its cell.
     fn blamed(&mut self, mut finding: Finding, cell: Cell) -> Finding {
-        let (last, is_own) = (self.blame.last(cell), !has_formula(&self.setup));
+        let is_own = !has_formula(&self.setup);
         let is_new = is_own && self.blame.is_new(self.setup.grid().chunk_of(cell));
         let is_bare = is_own && self.model.is_bare(cell);
+        let last = self.blame.last(cell, is_bare);
         let order = (Code::GenerationOrder, Code::GenerationOrder.summary());
         let violation = &mut finding.violation;
         let (code, message) = match last.map(|last| last.cause) {
@@ -138,7 +139,9 @@ impl Judge {
                 self.blame.see(chunk);
             }
         }
-        for finding in findings.into_values() {
+        // Terrain that differs far from any edit explains the cells beside one too.
+        let order = findings.remove(&Code::GenerationOrder);
+        for finding in order.into_iter().chain(findings.into_values()) {
             held.remove(&finding.violation.invariant);
             out.judge_as(finding.violation.invariant, Some(finding));
         }
@@ -180,7 +183,7 @@ impl Judge {
         // An answer cannot tell one terrain from another, unless a fresh instance was read.
         let last = self
             .blame
-            .last(cell)
+            .last(cell, false)
             .map(|last| last.cause.invariant())
             .filter(|last| is_probe && *last != Invariant::Generation);
         let invariant = finding.as_ref().map(|finding| finding.violation.invariant);

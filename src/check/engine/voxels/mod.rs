@@ -17,7 +17,6 @@ use super::{again, streaming};
 use crate::{
     check::{Invariant, prelude::*},
     oracle::voxels::has_formula,
-    stage::WholeState,
 };
 
 /// The most cells in the looks that wait to be judged.
@@ -49,14 +48,15 @@ fn judge_loaded(look: &Look, cx: &mut Context<'_>) {
 }
 
 impl Voxels {
-    fn streamed(&mut self, op: &Op, state: &WholeState) -> Option<Streamed> {
-        if state.view.is_none() {
+    /// The engine is taken to keep what the reference beside it does.
+    fn streamed(&mut self, op: &Op, cx: &Context<'_>) -> Option<Streamed> {
+        if cx.mirror.whole.view.is_none() {
             self.in_view.clear();
             return None;
         } else if !matches!(op, Op::View(_) | Op::Camera(_)) {
             return None;
         }
-        let before = std::mem::replace(&mut self.in_view, state.asked.clone());
+        let before = std::mem::replace(&mut self.in_view, cx.state.loaded.iter().copied().collect());
         let (entered, left) = (&self.in_view - &before, &before - &self.in_view);
         Some(Streamed { entered: Vec::from_iter(entered), left: Vec::from_iter(left) })
     }
@@ -79,7 +79,7 @@ impl Voxels {
                 Entry::Asked((op.clone(), answer.clone()).into())
             }
             Event::Answered { op, .. } if !op.is_query() => {
-                let Mirror { changed, look, whole, .. } = cx.mirror;
+                let Mirror { changed, look, .. } = cx.mirror;
                 let (bounds, result) =
                     (cx.mirror.legal_bounds(), look.clone().filter(|look| look.occasion == Occasion::Tool));
                 return Some(Entry::Ran {
@@ -87,7 +87,7 @@ impl Voxels {
                     bounds,
                     changed: changed.clone(),
                     result,
-                    streamed: self.streamed(op, whole),
+                    streamed: self.streamed(op, cx),
                 });
             }
             _ => return None,

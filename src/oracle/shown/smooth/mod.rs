@@ -7,6 +7,8 @@ mod counts;
 mod edges;
 mod lines;
 
+use std::collections::BTreeSet;
+
 use glam::{DVec3, IVec3};
 use itertools::iproduct;
 use rustc_hash::FxHashMap;
@@ -206,6 +208,21 @@ impl<'a> Scene<'a> {
         chunks.map(|chunk| self.levels.get(&chunk).copied().unwrap_or(self.unseen_level)).max().unwrap_or(0)
     }
 
+    /// Takes chunks to be at the finest level, unless a mesh says otherwise.
+    pub(crate) fn with_fine(mut self, chunks: &BTreeSet<Chunk>) -> Self {
+        for chunk in self.grid.among(chunks, self.patch.read) {
+            self.levels.entry(chunk).or_insert(0);
+        }
+        self
+    }
+
+    /// Whether each chunk that may own the edge from a sample is at the finest level.
+    fn is_fine(&self, sample: IVec3, axis: IVec3) -> bool {
+        let below = if self.declared.surface == Surface::Dual { sample - 1 } else { sample - 1 + axis };
+        let mut owners = self.grid.chunks(Region::new(self.cell(below), self.cell(sample)));
+        self.unseen_level == 0 || owners.all(|chunk| self.levels.get(&chunk) == Some(&0))
+    }
+
     /// Whether the surface at that level goes through each edge between a solid sample and air.
     fn is_exact(&self, level: u8) -> bool {
         self.unseen_level == 0 && level == 0 && self.declared.surface != Surface::Smooth
@@ -294,7 +311,7 @@ impl<'a> Scene<'a> {
                 && !near.is_empty()
                 && (*material == 0 || !near.contains(material))
             {
-                let solid = std::collections::BTreeSet::from_iter(near.into_iter().filter(|own| *own != 0));
+                let solid = BTreeSet::from_iter(near.into_iter().filter(|own| *own != 0));
                 return flaw(
                     Code::SeamsMaterial,
                     point,
@@ -311,7 +328,7 @@ impl<'a> Scene<'a> {
         let mut any = false;
         for (sample, axis) in iproduct!(self.own_samples(), IVec3::AXES) {
             let is_crossed = self.sign(sample).zip(self.sign(sample + axis)).is_some_and(|(a, b)| a * b < 0);
-            if !is_crossed || self.level(sample) > 0 || !self.is_known(sample, 2) {
+            if !is_crossed || !self.is_fine(sample, axis) || !self.is_known(sample, 2) {
                 continue;
             }
             any = true;
