@@ -953,7 +953,7 @@ static inline redig_status redig_tile(redig_recorder *r, const redig_column *t) 
 }
 
 /* From here on the game loads within `radius` cells of the camera, and unloads beyond `keep`. A radius of 0 ends it. */
-static inline redig_status redig_view(redig_recorder *r, double radius, double keep) {
+static inline redig_status redig_view_distance(redig_recorder *r, double radius, double keep) {
     return redig_format_(redig_next_(r, REDIG_REFUSES_), "{'view': {'radius': %f, 'keep': %f}}\n", radius, keep);
 }
 

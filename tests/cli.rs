@@ -36,7 +36,7 @@ fn json_is_one_line_with_the_promised_fields_and_the_same_every_time() {
         [&report["digest"]["field"], &report["digest"]["mesh"]].map(|digest| digest.as_str().unwrap().len()),
         [16; 2]
     );
-    assert_eq!(report["checks"].as_object().unwrap().len(), 20);
+    assert_eq!(report["checks"].as_object().unwrap().len(), 24);
     assert!(
         report["checks"]["round-trip"]["skipped"].is_string()
             && report["checks"]["marking"]["skipped"].is_null()

@@ -210,7 +210,29 @@ fn a_whole_engine_of_cubes() {
 const BLOCKS: &str = "../../examples/python/blocks/serve.py";
 
 /// Each bug, and the invariant that is the first to catch it.
-const BUGS: [(&str, &str); 21] = [BUGLIST];
+const BUGS: [(&str, &str); 21] = [
+    ("fill-stops-short", "field"),
+    ("blast-too-wide", "field"),
+    ("undo-not-saved", "round-trip"),
+    ("unload-drops-edits", "round-trip"),
+    ("save-skips-busy", "durability"),
+    ("border-not-dirtied", "order-independence"),
+    ("corner-not-dirtied", "freshness"),
+    ("late-neighbour", "faces"),
+    ("stale-job-wins", "freshness"),
+    ("unload-keeps-job", "faces"),
+    ("glass-hides", "faces"),
+    ("mesh-dropped-early", "continuity"),
+    ("budget-asked-first", "no-livelock"),
+    ("light-stays", "freshness"),
+    ("light-stops-at-border", "freshness"),
+    ("trees-share-random", "generation"),
+    ("leaves-replace-edits", "generation"),
+    ("view-one-short", "streaming"),
+    ("jump-keeps-chunks", "streaming"),
+    ("view-flickers", "streaming"),
+    ("ray-truncates", "picking"),
+];
 
 #[test]
 #[ignore = "needs Python"]
@@ -235,7 +257,21 @@ fn games_of_cubes_as_they_are_shipped() {
         passes(&format!("cube_game.mjs {choices}"), "--runs=25", &["field", "faces", "freshness"]);
     }
     passes("cube_game.mjs headless eager one_world one_process light", "--runs=4", &["field", "freshness"]);
-    mistakes("cube_game.mjs", "--runs=300", &[CUBELIST]);
+    mistakes(
+        "cube_game.mjs",
+        "--runs=300",
+        &[
+            ("stale_corner ao", "freshness.attribute"),
+            ("light_stays light", "freshness.list"),
+            ("tree_dice", "generation.order"),
+            ("save_loaded", "durability.lost"),
+            ("sparse_save", "round-trip.reopen"),
+            ("blink", "continuity.gap"),
+            ("no_wake", "faces.missing"),
+            ("teleport_leak", "streaming.kept"),
+            ("blast_scratch blast", "freshness.tool"),
+        ],
+    );
 }
 
 #[test]
@@ -251,5 +287,15 @@ fn games_of_smooth_terrain_as_they_are_shipped() {
     }
     passes("smooth_game.mjs server materials own tool margin", "--runs=15", &["field", "picking"]);
     passes("smooth_game.mjs answers materials", "--runs=50", &["field", "picking"]);
-    mistakes("smooth_game.mjs", "--runs=300", &[SMOOTHLIST]);
+    mistakes(
+        "smooth_game.mjs",
+        "--runs=300",
+        &[
+            ("inward-normals", "seams.normal-side"),
+            ("stale-collider", "picking.missed"),
+            ("lazy-save server", "round-trip.reopen"),
+            ("levels no-skirts", "seams.crack"),
+            ("early-drop", "continuity.gap"),
+        ],
+    );
 }

@@ -88,7 +88,8 @@ fn the_reference_passes_every_profile_under_all_checks() {
 fn seeds_switch_different_operations_off() {
     let all: Vec<_> = (0..60).map(|seed| kinds(&log(&Generator::default().ops(1000), seed))).collect();
     assert!(BTreeSet::from_iter(&all).len() > 55);
-    for kind in Kind::ALL {
+    // Only an engine that has tools gets those.
+    for kind in Kind::ALL.iter().filter(|kind| **kind != Kind::Tool) {
         let on = all.iter().filter(|kinds| kinds.contains(kind)).count();
         assert!((10..58).contains(&on), "{kind:?} is in {on} of 60 logs");
     }

@@ -9,13 +9,13 @@ use redig::{
     Campaign,
     check::Invariant,
     fault::Fault,
-    generate::Profile,
+    generate::{Generator, Profile},
     log::{Answer, Kind, Op, Tool},
     pipeline::World,
     replay::{Replay, Report},
     report,
     space::{Cell, Region},
-    stage::{Declaration, DrawnMesh, Engine, Optional, Stage, ToolKind, Voxels, Whole},
+    stage::{Declaration, DrawnMesh, Engine, Optional, Setup, Stage, Tolerance, ToolKind, Voxels, Whole},
 };
 
 /// The reference stages, with what they show altered on its way out.
@@ -41,7 +41,7 @@ impl Whole for Running {
     }
 
     fn drawn(&mut self, region: Region) -> Optional<Vec<DrawnMesh>> {
-        let mut meshes = self.0.drawn(region)?;
+        let mut meshes = Whole::drawn(&mut self.0, region)?;
         (self.1.draws)(&mut meshes);
         Ok(meshes)
     }
@@ -54,9 +54,8 @@ fn right() -> Game {
 impl Game {
     fn engine(self, declare: fn(Declaration) -> Declaration) -> Engine {
         let declared = declare(self.stages.declaration().clone());
-        let start =
-            move |setup: &redig::stage::Setup| Running(World::new(&self.stages, setup.clone()), self.clone());
-        Engine::reference().declare(declared).with_whole(start)
+        let start = move |setup: &Setup| Running(World::new(&self.stages, setup.clone()), self.clone());
+        Engine::reference().with_whole(start).declare(declared)
     }
 
     fn replay(self, log: &str) -> Report {
@@ -74,6 +73,10 @@ fn fails(report: &Report, code: &str) {
     assert_eq!(first, Some((code, Stage::Engine)), "{}", report::text(report));
 }
 
+fn exact(declared: Declaration) -> Declaration {
+    declared.tolerance(Tolerance::default().distance(0.001))
+}
+
 const CUBES: &str = r#"{"world": {"surface": "cubes", "chunk": 4}}"#;
 const SMOOTH: &str = r#"{"world": {"chunk": 4}}"#;
 const GROUND: &str = r#"{"load": {"min": [-8, -8, -8], "max": [7, 7, 7]}} "settle""#;
@@ -83,7 +86,7 @@ const BLOCK: &str = r#"{"block": {"cell": [1, 2, 1], "solid": true}}"#;
 fn a_right_engine_is_held_to_every_invariant_of_whole_engines() {
     use Invariant::*;
     let campaign = Campaign::default().engine(|| right().engine(|declared| declared));
-    let summary = campaign.profile(Profile::Streaming).seed(1).runs(24).run();
+    let summary = campaign.generator(Generator::new(Profile::Streaming)).seed(1).runs(24).run();
     assert!(summary.passed(), "{}", report::campaign(&summary));
     let of_voxels = [Field, RoundTrip, Generation, Durability, Streaming, Freshness];
     let others = [Faces, Seams, Picking, Continuity, NoLivelock, OrderIndependence, Translation, Determinism];
@@ -95,12 +98,32 @@ fn a_right_engine_is_held_to_every_invariant_of_whole_engines() {
 #[test]
 fn each_seeded_fault_shows_or_is_listed_with_its_reason() {
     let page = include_str!("../docs/whole-engines.md");
-    // Their own logs show them to a check of their stage, before a player could see anything.
-    let later = ["bvh-leaf-not-grown", "bvh-no-refit"];
+    // Their own logs show these to a check of their stage, before a player could see anything. Campaigns find them.
+    let later = [
+        "diff-refusal-spends",
+        "diff-unload-loses-edits",
+        "drain-budget-first",
+        "pick-no-w-divide",
+        "hex-naive-rounding",
+        "hex-q-then-r",
+        "bvh-leaf-not-grown",
+        "bvh-no-refit",
+    ];
+    for fault in later.map(|name| name.parse::<Fault>().unwrap()) {
+        let engine = move || Game { stages: fault.engine(), ..right() }.engine(exact);
+        let checks = [Invariant::Refusal, Invariant::RoundTrip, Invariant::NoLivelock, Invariant::Picking];
+        let checks = if fault.name() == "drain-budget-first" {
+            &checks[2..3]
+        } else {
+            &[checks[0], checks[1], checks[3]]
+        };
+        assert!(
+            !Campaign::default().engine(engine).checks(checks).seed(1).runs(300).run().passed(),
+            "{fault}"
+        );
+    }
     let wrong = Fault::all().filter(|fault| !later.contains(&fault.name())).filter(|fault| {
         let log = std::fs::read_to_string(root().join(format!("corpora/faults/{fault}.jsonl"))).unwrap();
-        let exact =
-            |declared: Declaration| declared.tolerance(redig::stage::Tolerance::default().distance(0.001));
         let report = replay(Game { stages: fault.engine(), ..right() }.engine(exact), &log);
         assert!(report.violations.iter().all(|found| found.stage == Stage::Engine), "{fault}");
         report.passed() != page.contains(&format!("`{fault}`"))
@@ -160,7 +183,11 @@ fn coarse_cubes_are_not_judged_and_fine_ones_are() {
     }
     let log = format!("{CUBES} {GROUND}");
     let coarse = Game { draws: |meshes| damage(meshes, 1), ..right() }.replay(&log);
-    assert!(coarse.passed() && coarse.checks[&Invariant::Faces].sampled > 0, "{}", report::text(&coarse));
+    assert!(
+        coarse.passed() && !coarse.checks[&Invariant::Faces].sampled.is_empty(),
+        "{}",
+        report::text(&coarse)
+    );
     fails(&Game { draws: |meshes| damage(meshes, 0), ..right() }.replay(&log), "faces.inside-out");
 }
 
@@ -274,7 +301,8 @@ fn a_snapshot_and_a_diff_show_a_change_in_what_is_drawn() {
     let wrong = format!("{right} --fault mesh-mirrored-winding");
     let run = |args: &[&str]| redig(folder.path(), args, b"");
     let snapshot = |engine: &str, more: &[&str]| {
-        run(&[&["snapshot", "logs", "--checks=refusal", "--engine", engine], more].concat()).status
+        run(&[&["snapshot", "logs", "--dir=snaps", "--checks=refusal", "--engine", engine], more].concat())
+            .status
     };
     assert_eq!([snapshot(&right, &["--update"]), snapshot(&right, &[]), snapshot(&wrong, &[])], [0, 0, 1]);
     let [same, different] =

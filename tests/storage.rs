@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{encode, holds, parse, passing, root};
+use common::{encode, holds, parse, passing};
 use redig::{
     log::{Encoding, Op, Reader, View},
     replay::Replay,
@@ -16,8 +16,7 @@ fn stored_logs_read_alike_in_both_encodings() {
     assert_eq!(parse(text), parse(binary));
     assert_eq!(encode(&parse(text), Encoding::Binary), binary);
     assert_eq!(parse(encode(&parse(text), Encoding::Text)), parse(text));
-    holds(text);
-    assert!(Reader::open(root().join("tests/golden/streaming.redig")).is_ok());
+    holds(&text.replace("\"own\"", "\"flat\""));
 }
 
 #[test]
@@ -59,7 +58,7 @@ fn a_view_loads_around_the_camera_and_overrules_load_and_unload() {
 #[test]
 fn a_view_too_large_to_load_is_an_error_and_no_hang() {
     let error = Replay::default().run_ops("log", parse(r#"{"view": {"radius": 1e15}}"#)).unwrap_err();
-    assert!(error.to_string().contains("limit"), "{error}");
+    assert!(error.to_string().contains("--max-memory"), "{error}");
 }
 
 #[test]

@@ -190,7 +190,7 @@ fn what_is_salvaged_or_left_out_on_request_is_shown() {
     assert_eq!((&found.json["gaps"], &found.json["unchecked"]), (&json!([]), &json!([])));
     let found = forms(&whole, &["--checks", "field"]);
     found.all_say(0, "pass", "hex-picking");
-    assert!(found.text.contains("1 check held, 19 unchecked)"), "{}", found.text);
+    assert!(found.text.contains("1 check held, 23 unchecked)"), "{}", found.text);
 }
 
 #[test]

@@ -61,8 +61,7 @@ fn a_right_game_passes_a_campaign_and_what_cannot_be_seen_is_skipped() {
         let judged = Vec::from_iter(
             summary.checks.iter().filter(|(_, runs)| **runs > 0).map(|(check, _)| check.name()),
         );
-        let seen =
-            "field order-independence refusal marking culling picking hex-picking determinism no-crash";
+        let seen = "field order-independence refusal round-trip marking culling picking hex-picking determinism no-crash";
         assert_eq!(judged.join(" "), seen);
         assert!(summary.skipped[&Invariant::Seams].contains("whole"));
     }
@@ -279,7 +278,7 @@ fn what_its_answers_alone_can_show_is_shown() {
         (
             r#"{"tile": {"hex": [0, 0], "height": 2, "label": "a"}} "settle" {"hex_ray": {"from": [0, 9, 0], "dir": [0, -1, 0]}}"#,
             "hex-picking.label",
-            |_, answer| answer.label("b"),
+            |_, answer| answer.label("b".to_owned()),
         ),
     ];
     for (log, code, slip) in slips {

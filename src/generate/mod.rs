@@ -105,7 +105,9 @@ impl Generator {
     /// The kinds that are both wanted and declared.
     fn kinds(&self) -> Vec<Kind> {
         let mut kinds = self.kinds.clone();
-        kinds.retain(|kind| self.declared.takes(*kind));
+        kinds.retain(|kind| {
+            self.declared.takes(*kind) && (*kind != Kind::Tool || !self.declared.tools.is_empty())
+        });
         if kinds.is_empty() { vec![Kind::Settle] } else { kinds }
     }
 

@@ -16,7 +16,7 @@ use crate::{
 };
 
 const PLAY_LENGTH: u64 = 100;
-/// A log that ends by picking what it has built does so in this many operations, if it has twice as many.
+/// A log that ends by picking what it has built does so in this many operations.
 const INSPECTION: u64 = 6;
 
 enum Writer {
@@ -32,6 +32,8 @@ pub(super) struct Script {
     ready: VecDeque<Op>,
     pub length: u64,
     written: u64,
+    /// Where that begins. It is as if the user had given no length, so that a longer log starts as a shorter one.
+    inspects_at: Option<u64>,
 }
 
 impl Script {
@@ -62,6 +64,7 @@ impl Script {
             ready: VecDeque::new(),
             length: generator.ops.unwrap_or(length),
             written: 0,
+            inspects_at: (length >= 2 * INSPECTION).then(|| length - INSPECTION + 1),
         };
         script.offer(opening);
         script
@@ -75,9 +78,7 @@ impl Script {
         self.written += 1;
         match &mut self.writer {
             Writer::OpGenerator(op_generator)
-                if op_generator.style.inspects
-                    && self.written > INSPECTION
-                    && self.written + INSPECTION == self.length + 1 =>
+                if op_generator.style.inspects && self.inspects_at == Some(self.written) =>
             {
                 let rays = (1..INSPECTION).map(|_| op_generator.ray_at_edit(dice));
                 let ops = Vec::from_iter([Op::Settle].into_iter().chain(rays));

@@ -88,11 +88,7 @@ impl Style {
         let off = if swarm { dice.pick(&[2, 2, 3, 1]) } else { 1 };
         let streams = profile == Profile::Streaming || (swarm && dice.one_in(4));
         // These take back much of what other operations do.
-        let is_wanted = |kind: &&Kind| {
-            streams
-                || !(matches!(kind, Kind::View | Kind::Save | Kind::Crash)
-                    || (**kind == Kind::Tool && declared.tools.is_empty()))
-        };
+        let is_wanted = |kind: &&Kind| streams || !matches!(kind, Kind::View | Kind::Save | Kind::Crash);
         let mut kinds: Vec<(Kind, u64)> = Vec::new();
         for &kind in allowed.iter().filter(is_wanted) {
             let weight = favoured.weight(kind) * dice.pick(&[1, 1, 1, 4]);

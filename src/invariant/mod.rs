@@ -75,6 +75,14 @@ invariants! {
 }
 
 impl Invariant {
+    /// Whether only a whole engine is held to it.
+    pub(crate) fn is_of_whole(self) -> bool {
+        matches!(
+            self,
+            Invariant::Generation | Invariant::Streaming | Invariant::Durability | Invariant::Continuity
+        )
+    }
+
     /// Whether its check runs the log again, which means keeping the log.
     pub(crate) fn reruns(self) -> bool {
         matches!(self, Invariant::OrderIndependence | Invariant::Translation | Invariant::Determinism)

@@ -114,7 +114,7 @@ static int every(redig_recorder *r) {
     OK(redig_saw(r, &a));
     OK(redig_custom_json(r, "spawn", " [true, false, null, -0.5e+3, \"\\ud83c\\udf32\\n\\/\", [ ], { }] "));
     OK(redig_custom_json(r, "keys", "{\"a\": {\"b\": \"}\"}, \"b\": \"ab\", \"ab\": [{\"a\": 0}], \"\": 1}"));
-    OK(redig_view(r, 16, 24.5));
+    OK(redig_view_distance(r, 16, 24.5));
     OK(redig_save(r));
     OK(redig_crash(r));
     OK(redig_tool(r, "flatten", redig_ints(1, -2, 3), 2, "{\"height\": 4}"));

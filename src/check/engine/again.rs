@@ -140,7 +140,8 @@ impl Comparison<'_> {
     /// Of runs that must have the same cells loaded.
     pub(super) fn conclude_with_loading(&self, found: Option<Difference>, cx: &mut RerunContext<'_>) {
         match found.map(|found| self.finding(found)).transpose() {
-            Ok(finding) => cx.out.judge(finding),
+            Ok(None) => cx.out.judge(None),
+            Ok(Some(finding)) => cx.out.judge_as(finding.violation.invariant, Some(finding)),
             Err(why) => cx.out.sampled(why),
         }
     }

@@ -22,7 +22,8 @@ impl Continuity {
         for drawn in look.patches.iter().flat_map(|patch| patch.meshes.iter().flatten()) {
             // Its origin says which chunk it is of only if it lies there.
             let is_near = |offset: &f32| (-2.0..grid.size() as f32 + 2.0).contains(offset);
-            if drawn.level == Some(0) && drawn.mesh.positions.iter().flatten().all(is_near) {
+            let is_aligned = grid.origin(grid.chunk_of(drawn.origin)) == drawn.origin;
+            if drawn.level == Some(0) && is_aligned && drawn.mesh.positions.iter().flatten().all(is_near) {
                 self.fine.insert(grid.chunk_of(drawn.origin));
             }
         }

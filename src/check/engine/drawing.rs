@@ -62,7 +62,7 @@ impl Check for Faces {
         }
         for patch in look.patches.iter().filter(has_anything) {
             let flaw = faces::judge_patch(patch, cx.setup.palette(), surface::tolerance(cx.declared()));
-            cx.out.judge(flaw.map(|flaw| of_face(flaw, cx.setup.grid())));
+            cx.out.judge(flaw.map(|flaw| of_face(flaw, cx.setup.grid()).symptom(Symptom::Downstream)));
         }
         Ok(())
     }
@@ -77,7 +77,9 @@ impl Check for Seams {
             };
             match judge(look.has_levels != Some(false)) {
                 Ok(()) if look.has_levels.is_none() && judge(false).is_err() => cx.out.sampled(MAY_BE_COARSE),
-                verdict => cx.out.judge(verdict.err().map(|flaw| of_surface(flaw, patch))),
+                verdict => cx
+                    .out
+                    .judge(verdict.err().map(|flaw| of_surface(flaw, patch).symptom(Symptom::Downstream))),
             }
         }
         Ok(())

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::again::{self, Comparison};
 use crate::{
-    check::{common::variations, prelude::*},
+    check::{Invariant, common::variations, prelude::*},
     oracle::voxels::has_formula,
 };
 
@@ -90,7 +90,12 @@ fn judge_shown(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<()> {
     if may_wait {
         cx.out.sampled("other frames, after a `tool` on terrain that waits for its neighbours");
     }
-    let rescheduled = (!may_wait).then_some((log, Comparison { how, ways, codes: [Code::OrderSchedule; 4] }));
+    // Stale light is the same bug whichever of the two runs has it, and so has the same code.
+    let codes = match cx.out.is_selected(Invariant::Freshness) {
+        true => [Code::OrderSchedule, Code::FreshnessList, Code::FreshnessAttribute, Code::OrderSchedule],
+        false => [Code::OrderSchedule; 4],
+    };
+    let rescheduled = (!may_wait).then_some((log, Comparison { how, ways, codes }));
     for (log, comparison) in reordered.into_iter().chain(rescheduled) {
         if let Some(mut run) = again::start(cx.setup, comparison.how, log, cx)? {
             comparison.judge(&mut run, &end, [0; 3], cx)?;

@@ -98,9 +98,13 @@ impl Findings {
         }
     }
 
+    pub(crate) fn is_selected(&self, invariant: Invariant) -> bool {
+        self.tallies.get(&invariant).is_some_and(|tally| !tally.ruled_out)
+    }
+
     /// As `judge`, for a check that judges several invariants. One that was not selected is passed over.
     pub(crate) fn judge_as(&mut self, invariant: Invariant, finding: Option<Finding>) {
-        if self.tallies.get(&invariant).is_some_and(|tally| !tally.ruled_out) {
+        if self.is_selected(invariant) {
             let own = std::mem::replace(&mut self.invariant, invariant);
             self.judge(finding);
             self.invariant = own;

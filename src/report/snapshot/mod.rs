@@ -67,7 +67,10 @@ impl Taken {
     /// What was left unchecked, and is no part of the text.
     fn description(&self) -> Option<String> {
         let Report { checks, stood_in, gaps, .. } = &self.report;
-        let skipped = checks.iter().filter(|(_, tally)| tally.ruled_out).map(|(name, _)| name.name());
+        let skipped = checks
+            .iter()
+            .filter(|(name, tally)| tally.ruled_out && (self.report.whole || !name.is_of_whole()))
+            .map(|(name, _)| name.name());
         let lists = [
             ("unchecked", text::unchecked(&self.report.unchecked())),
             ("skipped", skipped.collect()),

@@ -122,7 +122,9 @@ impl Blame {
             self.add(Cause::Unload, at, None);
         } else if let (Op::Load(_), Some(region)) = (op, bounds) {
             self.load(region, at);
-        } else if let (Op::Unload(_), Some(Region { min, max })) = (op, bounds) {
+        } else if let (Op::Unload(_), Some(Region { min, max })) = (op, bounds)
+            && self.in_view.is_empty()
+        {
             let [first, last] = [min, max].map(|corner| self.grid.cells(self.grid.chunk_of(corner)));
             self.add(Cause::Unload, at, Some(first.hull(&last)));
         }

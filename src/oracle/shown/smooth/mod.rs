@@ -5,6 +5,7 @@
 mod coarse;
 mod counts;
 mod edges;
+mod facing;
 mod lines;
 
 use std::collections::BTreeSet;
@@ -262,6 +263,8 @@ impl<'a> Scene<'a> {
         };
         own().try_for_each(|facet| self.judge_facet(facet))?;
         self.judge_crossed_edges()?;
+        let fine = Vec::from_iter(own().filter(|facet| facet.level() == 0));
+        fine.chunk_by(|a, b| std::ptr::eq(a.drawn, b.drawn)).try_for_each(|mesh| self.judge_winding(mesh))?;
         self.judge_lines(true)?;
         self.judge_coarse()?;
         self.judge_open_edges()?;
@@ -339,43 +342,5 @@ impl<'a> Scene<'a> {
             }
         }
         Ok(any)
-    }
-
-    /// Whether the density falls the way that a triangle faces, at each corner of its cell. Across a thin sheet or a crease
-    /// it may not, and a right normal then lies behind the triangle.
-    fn is_plain(&self, facet: &Facet<'_>) -> bool {
-        let Some(front) = rays::normal(facet.corners) else { return false };
-        let density = |sample: IVec3| Some(f64::from(self.patch.density[self.place(sample)?]));
-        let fall = |sample: IVec3, step: i32| {
-            let [x, y, z] =
-                IVec3::AXES.map(|axis| Some(density(sample - step * axis)? - density(sample + step * axis)?));
-            DVec3::new(x?, y?, z?).try_normalize()
-        };
-        let low = facet.centre().floor().as_ivec3();
-        iproduct!([1, 1 << facet.level()], between(low, low + 1))
-            .all(|(step, sample)| fall(sample, step).is_some_and(|fall| fall.dot(front) > 0.25))
-    }
-
-    /// On a steep triangle a right normal may lean behind it, so a mesh is judged as a whole.
-    fn judge_normals(facets: &[&Facet<'_>]) -> Result<(), Flaw> {
-        let (mut area, mut along, mut worst) = (0.0, 0.0, (0.0, DVec3::ZERO));
-        for facet @ Facet { corners: [a, b, c], vertices, drawn, .. } in facets {
-            let normals = vertices.iter().filter_map(|vertex| drawn.mesh.normals.get(*vertex));
-            let mean = normals.map(|normal| DVec3::from(normal.each(f64::from))).sum::<DVec3>() / 3.0;
-            let front = (*b - *a).cross(*c - *a) / 2.0;
-            (area, along) = (area + front.length(), along + front.dot(mean));
-            if front.dot(mean) < worst.0 {
-                worst = (front.dot(mean), facet.centre());
-            }
-        }
-        if area >= 4.0 && along < -0.6 * area {
-            return flaw(
-                Code::SeamsNormalSide,
-                worst.1,
-                "normals on the side that the triangles face",
-                "normals behind them",
-            );
-        }
-        Ok(())
     }
 }
