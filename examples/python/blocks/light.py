@@ -15,6 +15,9 @@ def light_of(chunk: Chunk, blocks: Mapping[Chunk, bytearray]) -> bytes:
             cells = between(origin_of(near), moved(origin_of(near), SIZE - 1))
             front.update(cell for cell in cells if blocks[near][index_of(cell)] == LAMP)
 
+    if not front:
+        return bytes(SIZE**3)
+
     def is_clear(cell: Cell) -> bool:
         own = blocks.get(chunk_of(cell))
         return own is not None and own[index_of(cell)] not in OPAQUE

@@ -53,7 +53,7 @@ class Generator:
         self.shared = random.Random(terrain.seed)
 
     def trees_near(self, chunk: Chunk) -> Iterator[tuple[Cell, int]]:
-        if self.terrain.kind != "own" or abs(chunk[1] * SIZE - self.terrain.top) > 2 * SIZE:
+        if self.terrain.kind != "own" or not -SIZE - 1 < chunk[1] * SIZE - self.terrain.top <= TRUNK + 3:
             return
         for x, _, z in between(add(chunk, (-1, 0, -1)), add(chunk, (1, 0, 1))):
             if Bug.TREES_SHARE_RANDOM.is_on:
