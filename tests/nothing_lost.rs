@@ -271,12 +271,12 @@ fn a_failure_is_on_disk_before_an_abort_in_shrinking_can_lose_it() {
 fn a_campaign_that_is_killed_while_it_shrinks_leaves_the_whole_log() {
     let folder = folder(&[]);
     let serve = format!("'{}' serve --fault mark-truncating-division", env!("CARGO_BIN_EXE_redig"));
-    // The failure is confirmed in a new process once it is shrunk.
+    // The first log of this seed fails, so no other process starts until the shrunk log is confirmed.
     let engine = format!("if [ -e started ]; then kill -s KILL $PPID; fi; touch started; exec {serve}");
     let mut command = Command::new(env!("CARGO_BIN_EXE_redig"));
     command.current_dir(&folder).args([
         "fuzz",
-        "--seed=1",
+        "--seed=2",
         "--jobs=1",
         "--checks=marking",
         "--engine",
