@@ -11,7 +11,7 @@ use redig::{
     log::{Encoding, Op},
     replay::Replay,
     report,
-    stage::{Declaration, Engine},
+    stage::{Declaration, Engine, ToolKind},
 };
 
 fn log(generator: &Generator, seed: u64) -> Vec<Op> {
@@ -30,7 +30,7 @@ fn missed(profile: Profile, runs: u64) -> Vec<Situation> {
 
 #[test]
 fn the_default_profile_reaches_every_situation() {
-    assert_eq!(missed(Profile::Swarm, 2000), []);
+    assert_eq!(missed(Profile::Swarm, 4000), []);
 }
 
 #[test]
@@ -116,7 +116,8 @@ fn a_generator_keeps_to_the_kinds_that_it_is_given() {
     for (&profile, &kind) in
         Profile::ALL.iter().flat_map(|profile| Kind::ALL.iter().map(move |kind| (profile, kind)))
     {
-        let ops = log(&Generator::new(profile).only(&[kind]).ops(40), 5);
+        let declared = Engine::reference().declaration().clone().tools(&[ToolKind::new("blast", 2)]);
+        let ops = Vec::from_iter(Generator::new(profile).only(&[kind]).ops(40).within(&declared).log(5));
         assert_eq!((ops.len(), kinds(&ops)), (40, [kind].into()), "{profile}");
     }
 }
@@ -150,7 +151,7 @@ fn a_seed_gives_the_same_log_everywhere() {
     let logs = Profile::ALL
         .iter()
         .flat_map(|profile| (0..40).map(|seed| print(&log(&Generator::new(*profile), seed))));
-    assert_eq!(crc32fast::hash(logs.collect::<String>().as_bytes()), 856_396_843);
+    assert_eq!(crc32fast::hash(logs.collect::<String>().as_bytes()), 1_156_647_898);
 }
 
 #[test]

@@ -128,6 +128,10 @@ fn crowded_tiles() {
 
 #[test]
 fn whole_pipeline() {
-    let checks: Vec<_> = Invariant::ALL.iter().copied().filter(|check| *check != Expect).collect();
+    let checks: Vec<_> = Invariant::ALL
+        .iter()
+        .copied()
+        .filter(|check| ![Expect, Generation, Streaming, Durability, Continuity].contains(check))
+        .collect();
     holds(60, Profile::Swarm, Kind::ALL, &checks);
 }

@@ -160,6 +160,20 @@ fn a_wrong_drawing_is_found_without_a_ray() {
 }
 
 #[test]
+fn vertices_that_are_garbage_are_a_finding() {
+    let draws = |meshes: &mut Vec<DrawnMesh>| {
+        let numbers = meshes.iter_mut().flat_map(|drawn| &mut drawn.mesh.positions).flatten();
+        numbers.enumerate().for_each(|(at, number)| *number = [1e30, -1e30, 3e9, -7.0, f32::MAX][at % 5]);
+    };
+    for world in [CUBES, SMOOTH, r#"{"world": {"terrain": "hills"}}"#] {
+        assert!(
+            !Game { draws, ..right() }.replay(&format!("{world} {GROUND}")).violations.is_empty(),
+            "{world}"
+        );
+    }
+}
+
+#[test]
 fn normals_are_optional_and_a_thin_sheet_may_have_them_behind_it() {
     let draws = |meshes: &mut Vec<DrawnMesh>| meshes.iter_mut().for_each(|drawn| drawn.mesh.normals.clear());
     for world in [CUBES, SMOOTH] {

@@ -111,7 +111,7 @@ impl Run<'_> {
     }
 
     /// The camera goes across the radius or jumps, and comes back.
-    fn to_and_fro(&mut self, dice: &mut Dice<'_>) {
+    fn away_and_back(&mut self, dice: &mut Dice<'_>) {
         let (view, home) = (self.op_generator.view(dice), Position::from(self.op_generator.home));
         self.push(Camera::new(home));
         self.push(view);
@@ -164,7 +164,7 @@ impl OpGenerator {
         let mut run = Run { op_generator: self, allows, ops: Vec::new() };
         match dice.under(6) {
             0 if allows(&Op::Crash) => run.crash(dice),
-            1 if allows(&View::new(0.0, 0.0).into()) => run.to_and_fro(dice),
+            1 if allows(&View::new(0.0, 0.0).into()) => run.away_and_back(dice),
             0 | 2 | 3 => run.unload_and_return(dice),
             4 => run.slow_change(dice),
             _ => run.late_neighbour(dice),

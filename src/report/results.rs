@@ -8,7 +8,7 @@ use crate::{
     numeric::Hasher,
     pipeline::geometry,
     stage::{
-        Called, Declaration, Event, Look, Setup, Stages,
+        Called, Declaration, DrawnMesh, Event, Look, Patch, Setup, Stages, WorldState,
         results::{Location, ResultKind, Results},
     },
 };
@@ -48,6 +48,8 @@ pub(super) struct ResultLog {
     setup: Setup,
     now: StepResults,
     framed: bool,
+    /// That of the reference beside a whole engine.
+    beside: WorldState,
     pub steps: Vec<StepResults>,
     /// A step and a kind of result whose items are to be kept, and those items in words.
     pub detail: Option<(usize, ResultKind)>,
@@ -79,7 +81,8 @@ impl ResultLog {
         self.steps.push(StepResults { results, ..self.now.clone() });
     }
 
-    /// Takes in what a settled whole engine shows. Against the reference, only what each cell is made of can be compared.
+    /// Takes in what a settled whole engine shows. Against the reference, only what each cell is made of can be compared,
+    /// and which faces of cubes are drawn.
     pub(super) fn record_look(
         &mut self,
         look: &Look,
@@ -113,9 +116,14 @@ impl ResultLog {
                     numbers.clone().fold(name, |words, (list, value)| format!("{words}, {list} {value}"))
                 });
             }
-            for (chunk, hash) in
-                shown::drawn(patch, &setup, declared, true).into_iter().filter(|_| !is_against_reference)
-            {
+            let surfaces = match is_against_reference {
+                false => shown::drawn(patch, &setup, declared, true),
+                true if setup.header().is_cubes() => {
+                    shown::drawn(&self.shared(patch), &setup, declared, false)
+                }
+                true => BTreeMap::new(),
+            };
+            for (chunk, hash) in surfaces {
                 let location = Location::Chunk(setup.grid().origin(chunk).minus(origin));
                 self.add(ResultKind::Surface, location, hash, &|| {
                     format!("a surface with the hash {hash:016x}")
@@ -125,10 +133,24 @@ impl ResultLog {
         Ok(())
     }
 
+    /// The chunks of a patch that the reference has loaded too, with the meshes of this side.
+    fn shared(&self, patch: &Patch) -> Patch {
+        let (grid, mut shared) = (self.setup.grid(), patch.clone());
+        shared.asked.retain(|chunk| self.beside.loaded.contains(chunk));
+        if let Some(meshes) = shared.meshes.as_mut().filter(|_| self.source == Source::Beside) {
+            let drawn =
+                |chunk| Some(DrawnMesh::new(grid.origin(chunk), (**self.beside.drawn.get(&chunk)?).clone()));
+            *meshes = grid.chunks(patch.read).filter_map(drawn).collect();
+        }
+        shared
+    }
+
     pub(super) fn record(&mut self, line: u64, event: &Event<'_>) {
         let mut results = Results::stored(&self.setup);
         if self.source == Source::Stages {
             results.of_event(event, &mut |kind, location, hash, words| self.add(kind, location, hash, words));
+        } else {
+            self.beside.follow(event);
         }
         match (*event, self.source) {
             (Event::Began(Op::World(header)), _) => {

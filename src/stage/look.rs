@@ -52,6 +52,7 @@ impl Look {
 }
 
 /// One region of a look.
+#[derive(Clone)]
 pub(crate) struct Patch {
     /// The cells that it is of. They are whole chunks, but for a tool's.
     pub cells: Region,

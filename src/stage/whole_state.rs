@@ -146,7 +146,9 @@ impl WholeState {
                 _ if !self.setup.header().autoload || matches!(op, Op::Tool(_)) => {}
                 // How far past that `autoload` goes is the engine's choice.
                 Some(Form::Brush(brush)) => {
-                    brush.at.cell().into_iter().for_each(|cell| self.ask(cell.into()))
+                    if let Some(cell) = brush.at.cell() {
+                        self.ask(cell.into());
+                    }
                 }
                 Some(Form::Blocks { .. } | Form::Write(_)) => self.ask(bounds.grown(-1, -1)),
                 None => {}

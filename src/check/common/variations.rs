@@ -9,6 +9,9 @@ use crate::{
     stage::Setup,
 };
 
+/// Operations, each with the line that it stands for.
+type Log = Vec<(u64, Op)>;
+
 pub(crate) fn changes_the_world(op: &Op) -> bool {
     !op.is_query() && op.class() != Class::Object
 }
@@ -49,7 +52,7 @@ pub(crate) fn rescheduled(cx: &RerunContext<'_>) -> Vec<(u64, Op)> {
 }
 
 /// The log with each stretch in its first other order, and the lines that have moved in both orders, if any have.
-pub(crate) fn reordered(steps: &[LoggedOp], stretches: &[Stretch]) -> Option<(Vec<(u64, Op)>, [String; 2])> {
+pub(crate) fn reordered(steps: &[LoggedOp], stretches: &[Stretch]) -> Option<(Log, [String; 2])> {
     let places = orders::rearranged(steps.len(), stretches, Some(0));
     let moved = places.iter().enumerate().filter(|(at, place)| at != *place);
     let (from, to): (Vec<_>, Vec<_>) =

@@ -46,8 +46,11 @@ pub(super) fn has_its_field(cx: &mut Context<'_>) -> bool {
 
 /// The same for its field and the chunks that it draws.
 pub(super) fn has_its_meshes(cx: &mut Context<'_>) -> bool {
-    has_its_field(cx)
-        && (!draws_alike(cx)).then(|| cx.out.sampled("the engine chooses which chunks it draws")).is_none()
+    let has_its_field = has_its_field(cx);
+    if has_its_field && !draws_alike(cx) {
+        cx.out.sampled("the engine chooses which chunks it draws");
+    }
+    has_its_field && draws_alike(cx)
 }
 
 /// The distance that an answer gives, or `None` for a miss. The outer `None` is an answer that gives neither.

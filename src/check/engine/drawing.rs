@@ -72,11 +72,16 @@ impl Check for Seams {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         let Some(look) = settled(event, false, cx) else { return Ok(()) };
         for patch in look.patches.iter().filter(has_anything) {
-            let judge = |has_levels: bool| {
-                Scene::new(patch, cx.setup, cx.declared(), has_levels, |_, _| true).judge()
-            };
-            match judge(look.has_levels != Some(false)) {
-                Ok(()) if look.has_levels.is_none() && judge(false).is_err() => cx.out.sampled(MAY_BE_COARSE),
+            let scene =
+                |has_levels: bool| Scene::new(patch, cx.setup, cx.declared(), has_levels, |_, _| true);
+            let lenient = scene(look.has_levels != Some(false));
+            match lenient.judge() {
+                Ok(()) if lenient.is_too_tangled() => {
+                    cx.out.sampled("regions with a great many long triangles")
+                }
+                Ok(()) if look.has_levels.is_none() && scene(false).judge().is_err() => {
+                    cx.out.sampled(MAY_BE_COARSE)
+                }
                 verdict => cx
                     .out
                     .judge(verdict.err().map(|flaw| of_surface(flaw, patch).symptom(Symptom::Downstream))),

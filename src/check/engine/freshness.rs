@@ -22,8 +22,12 @@ pub(crate) struct Freshness;
 fn survivors(steps: &[LoggedOp]) -> Vec<&LoggedOp> {
     let (mut active, mut kept) = (Vec::new(), BTreeSet::new());
     for (at, step) in steps.iter().enumerate().filter(|(_, step)| !step.refused) {
-        step.op.field_op().map(|change| change.track(&mut active, |_| at));
-        kept.extend(matches!(step.op, Op::Base(_)).then_some(at));
+        if let Some(change) = step.op.field_op() {
+            change.track(&mut active, |_| at);
+        }
+        if let Op::Base(_) = step.op {
+            kept.insert(at);
+        }
     }
     // A tool may look at what a later block hides.
     let has_tool = active.iter().any(|at| matches!(steps[*at].op, Op::Tool(_)));
@@ -74,7 +78,8 @@ impl Check for Freshness {
 
         // What the edits have loaded goes first, so that all is worked out anew.
         let all = BTreeSet::from_iter(end.regions().into_iter().flat_map(|region| grid.chunks(region)));
-        let (nothing, wanted) = (BTreeSet::new(), loaded_chunks(&end, grid));
+        let nothing = BTreeSet::new();
+        let wanted = loaded_chunks(&end, grid);
         // Not with a tool, which would be blamed for what unloading loses.
         let is_any_loaded = (autoload || declared.needs_load) && tools.is_empty();
         let first = if cx.mirror.whole.has_viewed { &wanted } else { &cx.mirror.whole.asked };

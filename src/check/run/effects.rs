@@ -71,6 +71,8 @@ pub(crate) struct Effects {
     line: u64,
     area: Area,
     unsettled: bool,
+    /// Whether the running operation loads around the camera, and so has no bounds of its own.
+    streams: bool,
     /// Whether `undo` or `limits` has made the verdict on one edit matter to others.
     edits_interact: bool,
 }
@@ -104,12 +106,9 @@ impl Effects {
                 let has_budget = matches!(op, Op::Limits(limits) if limits.edits > 0 || limits.volume != 0.0);
                 self.edits_interact |= has_budget || matches!(op, Op::Undo);
                 if let Some(bounds) = bounds.filter(|_| !op.is_query() && !matches!(op, Op::Camera(_))) {
-                    let mut bounds = self.with_margin(cells(bounds));
-                    if self.touched.len() >= MAX_EFFECTS {
-                        bounds = self.touched.pop().map_or(bounds, |last| last.union(&bounds));
-                    }
-                    self.touched.push(bounds);
+                    self.touch(bounds);
                 }
+                self.streams = matches!(op, Op::View(_) | Op::Camera(_));
                 self.area = match (op.operand(), bounds) {
                     (Operand::Box(query), _) if query.is_valid() => Area::Box(*query),
                     (Operand::View(None) | Operand::Camera(_), _) | (_, None) => Area::Everywhere,
@@ -125,11 +124,26 @@ impl Effects {
             }
             Event::Crossed { ray, .. } | Event::CastCubes { ray, .. } => self.area = Area::Ray(*ray),
             Event::CastTiles { ray, .. } => self.area = Area::HexRay(*ray),
-            Event::Pushed(_) => self.unsettled = true,
+            Event::Pushed(chunks) => {
+                self.unsettled = true;
+                let loaded =
+                    chunks.iter().filter(|_| self.streams).map(|chunk| self.setup.grid().cells(*chunk));
+                if let Some(hull) = loaded.reduce(|a, b| a.hull(&b)) {
+                    self.touch(hull);
+                }
+            }
             Event::Ended { op: Op::Settle, .. } => self.unsettled = false,
             Event::Finished => self.area = Area::Everywhere,
             _ => {}
         }
+    }
+
+    fn touch(&mut self, region: Region) {
+        let mut bounds = self.with_margin(cells(region));
+        if self.touched.len() >= MAX_EFFECTS {
+            bounds = self.touched.pop().map_or(bounds, |last| last.union(&bounds));
+        }
+        self.touched.push(bounds);
     }
 
     fn with_margin(&self, bounds: Aabb) -> Aabb {

@@ -163,7 +163,9 @@ impl WholeRun {
         let is_loaded = |chunk: Chunk| match occasion {
             // A tool may come before the neighbours have had their effect.
             Occasion::Tool => self.state.is_steady(chunk),
-            _ => seen.contains(&chunk) || self.state.asked.contains(&chunk),
+            Occasion::Settle | Occasion::End | Occasion::Frame | Occasion::Ray => {
+                seen.contains(&chunk) || self.state.asked.contains(&chunk)
+            }
         };
         for chunk in grid.chunks(patch.read) {
             let mut around = grid.cells(chunk).grown(reach, reach);

@@ -32,9 +32,17 @@ pub(super) struct Watch {
 
 impl Watch {
     pub(super) fn new(setup: &Setup, margin: u8) -> Self {
-        let (grid, (all, touched, loaded)) = (setup.grid(), Default::default());
-        let (home, margin) = (grid.chunk_of(setup.header().origin), i64::from(margin) * grid.size());
-        Self { grid, home, margin, all, touched, streamed: false, loaded, allowance: FIRST_ALLOWANCE }
+        let grid = setup.grid();
+        Self {
+            grid,
+            home: grid.chunk_of(setup.header().origin),
+            margin: i64::from(margin) * grid.size(),
+            all: BTreeSet::new(),
+            touched: BTreeSet::new(),
+            streamed: false,
+            loaded: BTreeSet::new(),
+            allowance: FIRST_ALLOWANCE,
+        }
     }
 
     /// `state` is that before the operation.

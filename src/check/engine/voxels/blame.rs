@@ -157,11 +157,10 @@ impl Blame {
         let [terrain, other] = [terrain, others].map(|some| some.into_iter().max_by_key(|own| own.serial));
         let was_stored =
             other.is_some_and(|own| [Cause::Reopen, Cause::Unload, Cause::Crash].contains(&own.cause));
-        terrain
-            .filter(|_| !was_stored && !(is_bare && other.is_some()))
-            .into_iter()
-            .chain(other)
-            .max_by_key(|own| own.serial)
+        if was_stored || (is_bare && other.is_some()) {
+            return other;
+        }
+        terrain.into_iter().chain(other).max_by_key(|own| own.serial)
     }
 
     pub(super) fn is_new(&self, chunk: Chunk) -> bool {

@@ -129,11 +129,10 @@ impl Judge {
             }
             if any {
                 held.extend(self.blame.since_seen(chunk).map(|(happening, _)| happening.cause.invariant()));
-                held.extend(
-                    [Invariant::Field]
-                        .into_iter()
-                        .chain((is_own && self.blame.is_new(chunk)).then_some(Invariant::Generation)),
-                );
+                held.insert(Invariant::Field);
+                if is_own && self.blame.is_new(chunk) {
+                    held.insert(Invariant::Generation);
+                }
             }
             if all {
                 self.blame.see(chunk);

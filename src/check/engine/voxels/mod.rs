@@ -80,8 +80,8 @@ impl Voxels {
             }
             Event::Answered { op, .. } if !op.is_query() => {
                 let Mirror { changed, look, .. } = cx.mirror;
-                let (bounds, result) =
-                    (cx.mirror.legal_bounds(), look.clone().filter(|look| look.occasion == Occasion::Tool));
+                let bounds = cx.mirror.legal_bounds();
+                let result = look.clone().filter(|look| look.occasion == Occasion::Tool);
                 return Some(Entry::Ran {
                     op: op.clone().into(),
                     bounds,
@@ -93,12 +93,11 @@ impl Voxels {
             _ => return None,
         };
         let obstacles = [(cx.mirror.customized, AFTER_CUSTOM), (cx.mirror.whole.is_unknown, AFTER_CRASH)];
-        obstacles
-            .into_iter()
-            .find(|(met, _)| *met)
-            .map(|(_, why)| cx.out.sampled(why))
-            .is_none()
-            .then_some(entry)
+        if let Some((_, why)) = obstacles.into_iter().find(|(met, _)| *met) {
+            cx.out.sampled(why);
+            return None;
+        }
+        Some(entry)
     }
 
     fn wait(&mut self, entry: Entry, cx: &mut Context<'_>) {

@@ -30,6 +30,8 @@ const NEAR_ZERO: f64 = 0.01;
 /// The level that a chunk with no mesh is taken to have at least, in an engine with levels.
 const UNSEEN_LEVEL: u8 = 2;
 const MAX_LEVEL: u8 = 6;
+/// How many triangles may be listed for the average cell. Stray vertices can put every triangle in every cell.
+const MAX_OVERLAP: usize = 64;
 
 fn flaw<T>(code: Code, at: DVec3, expected: impl ToString, actual: impl ToString) -> Result<T, Flaw> {
     Err(Flaw { code, at: at.into(), expected: expected.to_string(), actual: actual.to_string() })
@@ -79,6 +81,8 @@ pub(crate) struct Scene<'a> {
     facets: Vec<Facet<'a>>,
     /// The places of the facets whose boxes touch each cell.
     by_cell: FxHashMap<IVec3, Vec<usize>>,
+    /// How many places that would have, if it had room for all.
+    listed: usize,
     /// Of each chunk that a mesh lies in or beside, and of any other.
     levels: FxHashMap<Chunk, u8>,
     unseen_level: u8,
@@ -99,7 +103,7 @@ impl<'a> Scene<'a> {
             (patch.inside[at] && is_judged(cell, at))
                 .then_some(i8::from(is_clear) * if density > 0.0 { 1 } else { -1 })
         };
-        let extent = patch.read.extent().each(|side| cast::narrow(side as i64)).into();
+        let extent = patch.read.extent().each(|side| cast::narrow(cast::index(side) as i64)).into();
         let signs = Vec::from_iter(patch.places(patch.read).map(sign));
         let mut scene = Self {
             patch,
@@ -112,6 +116,7 @@ impl<'a> Scene<'a> {
             signs,
             facets: Vec::new(),
             by_cell: FxHashMap::default(),
+            listed: 0,
             levels: FxHashMap::default(),
             unseen_level: if has_levels { UNSEEN_LEVEL } else { 0 },
         };
@@ -132,8 +137,12 @@ impl<'a> Scene<'a> {
             if !(a + b + c).is_finite() || high.min_element() < -1 || low.cmpgt(self.extent).any() {
                 continue;
             }
-            for cell in between(low.max(IVec3::NEG_ONE), high.min(self.extent)) {
-                self.by_cell.entry(cell).or_default().push(self.facets.len());
+            let (low, high) = (low.max(IVec3::NEG_ONE), high.min(self.extent));
+            self.listed = self.listed.saturating_add(cast::index((high - low + 1).element_product()));
+            if !self.is_too_tangled() {
+                for cell in between(low, high) {
+                    self.by_cell.entry(cell).or_default().push(self.facets.len());
+                }
             }
             // A skirt hangs from the rim of its mesh, in any direction, and ends in an open edge.
             let stray = f64::from(1 << drawn.level.unwrap_or(0).min(MAX_LEVEL)) + self.tolerance;
@@ -164,6 +173,11 @@ impl<'a> Scene<'a> {
                 self.levels.entry(chunk).and_modify(|own| *own = level.max(*own)).or_insert(level);
             }
         }
+    }
+
+    /// If so, each triangle is judged only by itself.
+    pub(crate) fn is_too_tangled(&self) -> bool {
+        self.listed > MAX_OVERLAP * self.signs.len()
     }
 
     fn cell(&self, sample: IVec3) -> Cell {
@@ -262,6 +276,13 @@ impl<'a> Scene<'a> {
                 .filter(|facet| self.is_own(facet.centre().floor().as_ivec3()) && !facet.is_skirt)
         };
         own().try_for_each(|facet| self.judge_facet(facet))?;
+        if self.is_too_tangled() {
+            return self
+                .facets
+                .iter()
+                .filter(|facet| !facet.is_skirt)
+                .try_for_each(|facet| self.judge_facet(facet));
+        }
         self.judge_crossed_edges()?;
         let fine = Vec::from_iter(own().filter(|facet| facet.level() == 0));
         fine.chunk_by(|a, b| std::ptr::eq(a.drawn, b.drawn)).try_for_each(|mesh| self.judge_winding(mesh))?;
@@ -276,6 +297,9 @@ impl<'a> Scene<'a> {
 
     /// Looks only for surface that is missing, as while work is pending. Says whether any is required.
     pub(crate) fn judge_missing(&self) -> Result<bool, Flaw> {
+        if self.is_too_tangled() {
+            return Ok(false);
+        }
         Ok(self.judge_crossed_edges()? | self.judge_lines(false)? | self.judge_coarse()?)
     }
 
