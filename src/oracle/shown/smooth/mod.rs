@@ -277,11 +277,7 @@ impl<'a> Scene<'a> {
         };
         own().try_for_each(|facet| self.judge_facet(facet))?;
         if self.is_too_tangled() {
-            return self
-                .facets
-                .iter()
-                .filter(|facet| !facet.is_skirt)
-                .try_for_each(|facet| self.judge_facet(facet));
+            return self.judge_tangle();
         }
         self.judge_crossed_edges()?;
         let fine = Vec::from_iter(own().filter(|facet| facet.level() == 0));
@@ -293,6 +289,23 @@ impl<'a> Scene<'a> {
             own().filter(|facet| !facet.drawn.mesh.normals.is_empty() && self.is_plain(facet)),
         );
         plain.chunk_by(|a, b| std::ptr::eq(a.drawn, b.drawn)).try_for_each(Self::judge_normals)
+    }
+
+    fn judge_tangle(&self) -> Result<(), Flaw> {
+        for facet in self.facets.iter().filter(|facet| !facet.is_skirt) {
+            let furthest = facet.corners.iter().map(|corner| corner.abs().max_element()).fold(0.0, f64::max);
+            if furthest > 65536.0 {
+                let actual = format!("a triangle with one {furthest:.1e} cells away");
+                return flaw(
+                    Code::SeamsOffSurface,
+                    DVec3::splat(self.pad.into()),
+                    "vertices where the density crosses zero",
+                    actual,
+                );
+            }
+            self.judge_facet(facet)?;
+        }
+        Ok(())
     }
 
     /// Looks only for surface that is missing, as while work is pending. Says whether any is required.
