@@ -17,6 +17,8 @@ use crate::{
 const NEAR_ZERO: f64 = 0.01;
 /// Every mesher puts flat ground at its height, so many cells from any edit.
 const UNTOUCHED: i64 = 3;
+/// A picker may march along its ray in steps of this many cells, and so pass flat ground by as much.
+const MARCH: f64 = 0.125;
 /// Two hits that are nearer than this, in cells, are on the same side of a surface.
 const SAME_SIDE: f64 = 0.25;
 
@@ -190,8 +192,8 @@ impl Picking {
             );
         }
         let Some(distance) = hit else { return Ok(None) };
-        let exact = NEAR_ZERO + cx.slack() + cx.declared().tolerance.density + rays::tolerance(distance);
-        if self.above_untouched_ground(at(ray, distance), cx).is_some_and(|above| above.abs() > exact) {
+        let reach = MARCH + cx.slack() + cx.declared().tolerance.density + rays::tolerance(distance);
+        if self.above_untouched_ground(at(ray, distance), cx).is_some_and(|above| above.abs() > reach) {
             return wrong(
                 Code::PickingOffSurface,
                 right.distance,
