@@ -178,12 +178,10 @@ fn fields_with_materials() {
             ("reopen-sorts-names", "round-trip.reopen field.material"),
             ("base-on-top", "field.sample"),
             ("write-z-fastest", "field.sample field.material"),
-            
-                        ("hides-materials", "field.material"),
+            ("hides-materials", "field.material"),
         ],
     );
     mistakes("cube_field.py field", "--checks=field --runs=100", &[("blends-cubes", "field.evaluate")]);
-
 }
 
 #[test]

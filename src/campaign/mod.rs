@@ -1,9 +1,11 @@
 //! Replays many generated logs on all cores, and shrinks one failure of each kind.
 
+mod checkpoint;
 mod coverage;
 mod earlier;
 mod situation;
 mod slots;
+mod stored;
 mod summary;
 mod totals;
 mod workers;
@@ -15,7 +17,9 @@ use std::{
     time::Duration,
 };
 
+pub(crate) use checkpoint::Checkpoint;
 pub use situation::Situation;
+pub(crate) use stored::Stored;
 pub use summary::{Finding, Stop, Summary, Waived};
 
 use crate::{
@@ -50,6 +54,8 @@ pub struct Campaign {
     pub(crate) jobs: Option<NonZeroUsize>,
     pub(crate) shard: Shard,
     pub(crate) keep_going: bool,
+    /// What another process has counted already.
+    pub(crate) resumed: Option<Checkpoint>,
 }
 
 /// One of several equal parts of a campaign's runs.
@@ -151,9 +157,13 @@ impl Campaign {
     }
 
     /// The number of this shard's `nth` run and the seed of its log, unless the campaign has no such run.
-    fn nth(&self, nth: u64) -> Option<(u64, u64)> {
+    pub(crate) fn nth(&self, nth: u64) -> Option<(u64, u64)> {
         let run = self.shard.run(nth).filter(|run| self.runs.is_none_or(|runs| *run < runs))?;
-        // 53 bits, so that any JSON reader keeps the seed whole.
-        Some((run, Random::word_at(self.seed, run) >> 11))
+        Some((run, self.seed_of(run)))
+    }
+
+    /// 53 bits, so that any JSON reader keeps it whole.
+    fn seed_of(&self, run: u64) -> u64 {
+        Random::word_at(self.seed, run) >> 11
     }
 }

@@ -3,6 +3,7 @@
 crate::log::named! {
     /// Something rare that happened in a replay. It is told from what the stages were given and gave, not from
     /// what the generator meant, so a campaign that never reached one has not tested it.
+    #[derive(serde::Deserialize)]
     pub enum Situation "situation" {
         BlockOnBorder "block-on-border" "a block changes the meshes of several chunks";
         BlockOnCorner "block-on-corner" "a block changes the meshes of eight chunks";

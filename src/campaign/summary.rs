@@ -1,8 +1,11 @@
 //! What a campaign did and found.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
-use super::{Campaign, Situation};
+use super::{Campaign, Situation, Stored};
 use crate::{
     check::Invariant,
     log::Op,
@@ -45,6 +48,10 @@ pub struct Summary {
     pub error: Option<replay::Error>,
     /// Whether it was to go on until it was stopped.
     pub(super) endless: bool,
+    /// The findings of earlier campaigns that were replayed first.
+    pub(crate) stored: Vec<(PathBuf, Stored)>,
+    /// Whether it took over from a process that the engine had ended or hung.
+    pub(crate) took_over: bool,
 }
 
 /// The runs in which a waiver applied.
@@ -118,7 +125,11 @@ impl Summary {
 
     /// Whether a run failed, and if not, whether the campaign did what was asked.
     pub fn verdict(&self) -> Verdict {
-        if !self.findings.is_empty() || matches!(self.stop, Stop::Panicked(_) | Stop::Error) {
+        let fails = |(_, stored): &(PathBuf, Stored)| matches!(stored, Stored::Fails(_));
+        if !self.findings.is_empty()
+            || self.stored.iter().any(fails)
+            || matches!(self.stop, Stop::Panicked(_) | Stop::Error)
+        {
             Verdict::Fail
         } else if self.shortfall().is_some() {
             Verdict::Incomplete
@@ -129,7 +140,12 @@ impl Summary {
 
     /// Why it cannot pass, even with no failure.
     pub(crate) fn shortfall(&self) -> Option<&'static str> {
+        let waives_crash =
+            |waiver: &Waived| waiver.runs > 0 && waiver.name.starts_with(Invariant::NoCrash.name());
         match (self.stop, self.runs) {
+            _ if self.took_over && !self.waived.iter().any(waives_crash) => Some(
+                "the engine ended or hung redig's process, and no log makes it do so in a process of its own",
+            ),
             (Stop::Interrupted, _) if !self.endless => Some("it was interrupted before its end"),
             (Stop::Interrupted | Stop::Time, 0) => Some("it ended before any log had run"),
             (_, runs) if runs == 0 || self.limited + self.unfinished < runs => None,

@@ -92,6 +92,16 @@ impl Totals<'_> {
         std::mem::take(early).into_iter().find_map(|(nth, outcome)| self.count(nth, outcome))
     }
 
+    /// For a finding that another process has counted so many times.
+    pub(super) fn file_again(&mut self, run: u64, count: u64, outcome: Outcome) {
+        let Some(Ok(report)) = outcome.result else { return };
+        let Some(violation) = report.violations.into_iter().next() else { return };
+        self.file(run, self.campaign.seed_of(run), violation, &outcome.earlier);
+        if let Some(finding) = self.summary.findings.iter_mut().find(|finding| finding.run == run) {
+            finding.count = count;
+        }
+    }
+
     fn file(&mut self, run: u64, seed: u64, violation: Violation, earlier: &[u64]) {
         let (campaign, alone) = (self.campaign, earlier.is_empty());
         let same = |finding: &&mut Finding| {

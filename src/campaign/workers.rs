@@ -56,14 +56,13 @@ struct RunQueue {
     end: AtomicU64,
     /// Runs before this have been counted.
     counted: AtomicU64,
-    began: Instant,
     slots: Slots,
 }
 
-fn work(campaign: &Campaign, runs: &RunQueue, results: &SyncSender<(u64, Outcome)>) {
+fn work(campaign: &Campaign, runs: &RunQueue, began: Instant, results: &SyncSender<(u64, Outcome)>) {
     let stopped = || campaign.shrinker.stopped();
     while let Some(slot) = runs.slots.take(stopped) {
-        let is_late = campaign.time.is_some_and(|time| runs.began.elapsed() >= time);
+        let is_late = campaign.time.is_some_and(|time| began.elapsed() >= time);
         if is_late || stopped() || runs.next.load(Relaxed) >= runs.end.load(Relaxed) {
             return;
         }
@@ -94,15 +93,23 @@ pub(super) fn run(
 ) -> Summary {
     let jobs = campaign.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     let jobs = declared.processes.map_or(jobs, |most| jobs.min(crate::space::cast::index(most.max(1))));
+    let first = campaign.resumed.as_ref().map_or(0, |checkpoint| checkpoint.runs);
     let runs = RunQueue {
-        next: AtomicU64::new(0),
+        next: AtomicU64::new(first),
         end: AtomicU64::new(u64::MAX),
-        counted: AtomicU64::new(0),
-        began: Instant::now(),
+        counted: AtomicU64::new(first),
+
         slots: Slots::new(jobs),
     };
     let summary = Summary::new(campaign, declared);
     let mut totals = Totals { campaign, slots: &runs.slots, summary, watch };
+    if let Some(checkpoint) = &campaign.resumed {
+        totals.summary = checkpoint.clone().restore(totals.summary);
+        for (&run, &count) in &checkpoint.findings {
+            totals.file_again(run, count, replay(campaign, campaign.seed_of(run)));
+        }
+    }
+    let began = Instant::now();
     let stop = thread::scope(|scope| {
         // Short, so that the workers rest while this thread shrinks.
         let (sender, results) = mpsc::sync_channel(jobs.min(1024));
@@ -110,14 +117,14 @@ pub(super) fn run(
             let (sender, runs) = (sender.clone(), &runs);
             // As much stack as a main thread has, so that a stage does here what it does in a replay.
             let worker = thread::Builder::new().stack_size(8 << 20);
-            if let Err(error) = worker.spawn_scoped(scope, move || work(campaign, runs, &sender)) {
+            if let Err(error) = worker.spawn_scoped(scope, move || work(campaign, runs, began, &sender)) {
                 // Fewer threads than were asked for find the same.
                 assert!(started > 0, "cannot start a thread: {error}");
                 break;
             }
         }
         drop(sender);
-        let (mut early, mut next, mut waiting_since) = (BTreeMap::new(), 0, Some(Instant::now()));
+        let (mut early, mut next, mut waiting_since) = (BTreeMap::new(), first, Some(Instant::now()));
         loop {
             match results.recv_timeout(TICK) {
                 Ok((nth, outcome)) => _ = early.insert(nth, outcome),

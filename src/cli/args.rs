@@ -5,11 +5,11 @@ use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
 use clap::{Parser, Subcommand, ValueEnum, value_parser};
 use fearless_simd::Level;
 
-use super::values::{Checks, bytes, jobs, seconds, shard, waiver, width};
+use super::values::{Checks, bytes, jobs, kind, seconds, shard, waiver, width};
 use crate::{
     campaign::Shard,
     fault::Fault,
-    generate::{Generator, Profile},
+    generate::{Kind, Profile},
     stage::{Allowance, Waiver},
 };
 
@@ -61,6 +61,7 @@ pub(super) enum Command {
     #[command(after_help = examples!(
         "fuzz --time 60",
         "fuzz --fault mark-skips-neighbour",
+        "fuzz --from game.jsonl --skip undo,clear",
         "fuzz --seed 7 --runs 100000 --shard 2/8 --keep-going --json"
     ))]
     Fuzz(FuzzArgs),
@@ -150,7 +151,7 @@ pub(super) enum Foreign {
 }
 
 /// How logs are read.
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub(super) struct ReadArgs {
     /// Take a damaged log to end before its first error, with a warning
     #[arg(long)]
@@ -158,7 +159,7 @@ pub(super) struct ReadArgs {
 }
 
 /// What a replay may use.
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 pub(super) struct LimitArgs {
     /// Refuse a log that needs more memory, such as 512MiB or 8GiB [default: 2GiB]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
@@ -226,12 +227,15 @@ pub(super) struct LogArgs {
     /// Operations in a log, its `world` included [default: about 30, or 100 of `play`]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub ops: Option<u64>,
-}
-
-impl LogArgs {
-    pub(super) fn generator(&self) -> Generator {
-        self.ops.into_iter().fold(Generator::new(self.profile), Generator::ops)
-    }
+    /// Start each log as this one, or as a mutation of it; --ops then counts what is added
+    #[arg(long, value_name = "LOG")]
+    pub from: Option<PathBuf>,
+    /// Make only these operations, such as sphere,undo,settle
+    #[arg(long, value_name = "OP,...", value_delimiter = ',', value_parser = kind)]
+    pub only: Vec<Kind>,
+    /// Make none of these operations
+    #[arg(long, value_name = "OP,...", value_delimiter = ',', value_parser = kind)]
+    pub skip: Vec<Kind>,
 }
 
 #[derive(clap::Args)]
@@ -254,6 +258,9 @@ pub(super) struct ReplayArgs {
     /// Write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
+    /// Keep all that is sent to the engine, to feed it in again under a debugger
+    #[arg(long, value_name = "FILE")]
+    pub transcript: Option<PathBuf>,
     #[command(flatten)]
     pub read: ReadArgs,
     #[command(flatten)]
@@ -335,7 +342,7 @@ pub(super) struct FuzzArgs {
     /// Make only part K of N of the runs, counting from 1
     #[arg(long, value_name = "K/N", value_parser = shard, default_value_t)]
     pub shard: Shard,
-    /// Where shrunk logs are written [default: findings]
+    /// Where shrunk logs are written; those that it holds are replayed first [default: findings]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Go on past a failure, and keep one for each code and stage
@@ -344,6 +351,12 @@ pub(super) struct FuzzArgs {
     /// Print the summary as one JSON object
     #[arg(long)]
     pub json: bool,
+    /// Keep what the engine is sent for the first finding, or else for the last log
+    #[arg(long, value_name = "FILE")]
+    pub transcript: Option<PathBuf>,
+    /// The folder through which a supervisor follows this campaign
+    #[arg(long, hide = true)]
+    pub supervised: Option<PathBuf>,
     #[command(flatten)]
     pub logs: LogArgs,
     #[command(flatten)]
@@ -357,6 +370,9 @@ pub(super) struct ShrinkArgs {
     /// A .jsonl or .redig file
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
+    /// Keep what the engine is sent for the shrunk log
+    #[arg(long, value_name = "FILE")]
+    pub transcript: Option<PathBuf>,
     #[command(flatten)]
     pub read: ReadArgs,
     #[command(flatten)]

@@ -3,7 +3,7 @@
 use std::{
     io::{self, IsTerminal},
     sync::{
-        Arc,
+        Arc, LazyLock,
         atomic::{AtomicBool, Ordering},
     },
     thread,
@@ -20,6 +20,11 @@ const INTERRUPTED: i32 = 130;
 
 /// A flag that Ctrl-C or a request to terminate sets. A second one ends the process, in case a stage hangs.
 pub(super) fn stop_flag() -> Arc<AtomicBool> {
+    static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(handle_signals);
+    FLAG.clone()
+}
+
+fn handle_signals() -> Arc<AtomicBool> {
     let flag = Arc::new(AtomicBool::new(false));
     let (shared, mut first) = (flag.clone(), None);
     let handler = move || {

@@ -17,6 +17,8 @@ mod shrink;
 mod snapshot;
 mod spool;
 mod subject;
+mod supervisor;
+mod transcript;
 mod values;
 
 use std::{
@@ -37,6 +39,7 @@ use crate::{
     generate::Profile,
     log::{is_obeyed, printable, setters},
     numeric::simd,
+    remote::Transcript,
     replay::Verdict,
     stage::{Engine, MakeEngine},
 };
@@ -84,11 +87,14 @@ pub struct Cli {
     engine: Option<MakeEngine>,
     isolated: bool,
     own_args: usize,
+    /// Whether a supervisor sees to aborts and hangs, so that a `--timeout` does not isolate the engine.
+    is_supervised: bool,
+    transcript: Option<Transcript>,
 }
 
 setters!(Cli {
-    /// The engine then runs in a second copy of this program, behind the protocol. That is slower, and contains
-    /// aborts, hangs and runaway memory.
+    /// The engine then runs in a second copy of this program, behind the protocol, as it does with `--timeout`. That is
+    /// slower, and contains aborts, hangs and runaway memory in every command.
     isolated: bool,
     /// So many first arguments are passed over, since the program has read them itself. They are repeated wherever
     /// it is named or started again.

@@ -8,10 +8,11 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 
 use super::{
     Cli, MakeEngine, Output, Status, args::ReplayArgs, console::StatusLine, error, files, junit,
-    spool::Spool, subject::flag, warn,
+    spool::Spool, subject::flag, transcript::TranscriptFile, warn,
 };
 use crate::{
     replay::{Answered, Replay, Report, Verdict, confirmed, passive},
@@ -125,9 +126,9 @@ fn in_order<T: Sync, R: Send>(
 }
 
 pub(super) fn run(cli: &Cli, args: &ReplayArgs, out: &mut Output) -> Result<Status> {
-    let [html, xml] =
-        [&args.html, &args.junit].map(|path| path.as_ref().and_then(|path| path::absolute(path).ok()));
-    ensure!(html.is_none() || html != xml, "--html and --junit name one file");
+    let outputs = [&args.html, &args.junit, &args.transcript];
+    let mut outputs = outputs.into_iter().flatten().filter_map(|path| path::absolute(path).ok());
+    ensure!(outputs.all_unique(), "two of --html, --junit and --transcript name one file");
     let listings = Vec::from_iter(args.logs.iter().map(|argument| Listing::new(argument)));
     let inputs = Vec::from_iter(listings.iter().flat_map(Listing::paths));
     junit::with_cases(args.junit.as_deref(), &inputs, "redig.replay", |add_case| {
@@ -140,7 +141,11 @@ pub(super) fn run(cli: &Cli, args: &ReplayArgs, out: &mut Output) -> Result<Stat
         if let Some(file) = html.as_ref().filter(|_| args.html.as_ref().is_some_and(passes)) {
             file.write(NO_PAGE)?;
         }
-        replay_all(cli, args, &listings, html.as_ref(), out, add_case)
+        let mut work = |cli: &Cli| replay_all(cli, args, &listings, html.as_ref(), out, add_case);
+        match &args.transcript {
+            Some(path) => TranscriptFile::new(cli, &args.check, path)?.record(cli, work),
+            None => work(cli),
+        }
     })
 }
 
@@ -177,7 +182,9 @@ fn replay_all(
     let work = |item: &Item<'_>| {
         if html.is_some() { replayer.with_page(item) } else { replayer.among(&items, item) }
     };
-    in_order(&items, args.jobs.get(), work, |item, done| replayer.progress.aside(|| take(item, done)));
+    // The lines of two processes must not be mixed.
+    let jobs = if args.transcript.is_some() { 1 } else { args.jobs.get() };
+    in_order(&items, jobs, work, |item, done| replayer.progress.aside(|| take(item, done)));
     drop(replayer);
     let others = || listings.iter().flat_map(|listing| &listing.others);
     others().for_each(|path| add_case(junit::passed_over(path)));

@@ -2,13 +2,14 @@
 
 use std::{sync::mpsc, thread, time::Duration};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 
 use super::{
     Cli, Output, Status,
     args::ShrinkArgs,
     console::StatusLine,
     files::{self, Target},
+    transcript::TranscriptFile,
     warn,
 };
 use crate::{
@@ -23,6 +24,9 @@ const SAVE_PAUSE: Duration = Duration::from_millis(50);
 
 pub(super) fn run(cli: &Cli, args: &ShrinkArgs, out: &mut Output) -> Result<Status> {
     let target = Target::new(&args.output, &[&args.log])?.terse();
+    ensure!(args.transcript.as_ref() != Some(&args.output), "--output and --transcript name one file");
+    let transcript =
+        args.transcript.as_deref().map(|path| TranscriptFile::new(cli, &args.check, path)).transpose()?;
     let files::Log { name, records, gap, warning } =
         files::read(&args.log, &args.read, &args.check.limits, u64::MAX)?;
     if let Some(warning) = warning {
@@ -72,7 +76,12 @@ pub(super) fn run(cli: &Cli, args: &ShrinkArgs, out: &mut Output) -> Result<Stat
     out.print(&format!("{}: shrunk from {from} to {to}, in {replays}\n", printable(&name)));
     out.print(&report::reproducer(&shrunk, &shown(&args.output)));
     written?;
-    let command = cli.replay_command(&args.check, &[&args.output], shrunk.on_reference);
+    let command = cli.reproducing_command(&args.check, &[&args.output], &shrunk);
     out.print(&format!("\nTo replay it: {command}\n"));
+    if let Some(file) = transcript {
+        // An engine may allow only one process at a time.
+        drop(shrinker);
+        file.record_logs(cli, &args.check, vec![shrunk.log])?;
+    }
     Ok(Status::Violated)
 }

@@ -12,11 +12,11 @@ use super::{
     quote::{quoted, quoted_path},
 };
 use crate::{
-    check::Invariant,
+    check::{Code, Invariant},
     fault::Fault,
     remote::Launcher,
     replay::{self, Replay},
-    shrink::Shrinker,
+    shrink::{Shrinker, Shrunk},
     stage::{Engine, Waiver},
 };
 
@@ -61,22 +61,28 @@ impl Cli {
         Ok(Arc::new(move || fault.install(own())))
     }
 
+    /// Whether it starts a second copy of this program as the engine.
+    fn isolates(&self, args: &EngineArgs) -> bool {
+        self.isolated || (self.engine.is_some() && !self.is_supervised && !args.flags().is_empty())
+    }
+
     fn launcher(&self, args: &EngineArgs) -> Result<Option<Launcher>> {
         let launcher = match &args.engine {
             Some(_) if self.engine.is_some() => {
                 bail!("this program has an engine of its own, so it takes no --engine")
             }
             Some(command) => Launcher::shell(command),
-            None if self.isolated => {
+            None if self.isolates(args) => {
                 let program = env::current_exe().context("cannot find this program, to start it again")?;
                 Launcher::program(program, env::args_os().skip(1).take(self.own_args).chain(["serve".into()]))
             }
-            None if args.flags().is_empty() => return Ok(None),
+            None if self.is_supervised || args.flags().is_empty() => return Ok(None),
             None => {
                 bail!("--timeout and --engine-memory are for an engine in another process: give --engine")
             }
         };
-        let launcher = args.timeout.into_iter().fold(launcher, Launcher::timeout);
+        let mut launcher = args.timeout.into_iter().fold(launcher, Launcher::timeout);
+        launcher.transcript = self.transcript.clone();
         Ok(Some(args.engine_memory.into_iter().fold(launcher, |launcher, most| launcher.memory(most << 20))))
     }
 
@@ -108,7 +114,7 @@ impl Cli {
     /// state that earlier logs have left here, unless that cannot start.
     pub(super) fn shrinker(&self, args: &CheckArgs) -> Result<Shrinker> {
         let engine = self.checked_engine(args)?;
-        let isolated = (self.engine.is_some() && !self.isolated).then(|| -> MakeEngine {
+        let isolated = (self.engine.is_some() && !self.isolates(&args.engine)).then(|| -> MakeEngine {
             let (cli, args, engine) = (self.clone().isolated(true), args.clone(), engine.clone());
             Arc::new(move || cli.checked_engine(&args).as_ref().unwrap_or(&engine)())
         });
@@ -144,10 +150,23 @@ impl Cli {
         }
     }
 
+    /// The same for a shrunk log. One that ends or hangs the program's own engine is replayed in a second copy.
+    pub(super) fn reproducing_command(&self, args: &CheckArgs, paths: &[&Path], shrunk: &Shrunk) -> String {
+        let code = shrunk.violation.code;
+        let mut args = args.clone();
+        if self.engine.is_some()
+            && !self.isolated
+            && code.invariant() == Invariant::NoCrash
+            && code != Code::CrashPanic
+        {
+            args.engine.timeout.get_or_insert(Launcher::TIMEOUT);
+        }
+        self.replay_command(&args, paths, shrunk.on_reference)
+    }
+
     /// The command line that writes the log of a seed.
     pub(super) fn gen_command(&self, args: &EngineArgs, logs: &LogArgs, seed: u64) -> String {
-        let ops = flag("ops", logs.ops);
-        format!("{} gen --seed {seed} --profile {}{ops}{}", self.program(), logs.profile, args.flags())
+        format!("{} gen --seed {seed}{}{}", self.program(), logs.flags(), args.flags())
     }
 }
 

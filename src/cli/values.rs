@@ -5,7 +5,13 @@ use std::{num::NonZeroUsize, str::FromStr, time::Duration};
 use anyhow::{Context, Result};
 use fearless_simd::Level;
 
-use crate::{campaign::Shard, check::Invariant, log::UnknownName, numeric::simd, stage::Waiver};
+use crate::{
+    campaign::Shard,
+    check::Invariant,
+    log::{Kind, UnknownName, by_name},
+    numeric::simd,
+    stage::Waiver,
+};
 
 const MAX_JOBS: usize = 1024;
 
@@ -63,4 +69,8 @@ pub(super) fn bytes(text: &str) -> Result<u64> {
     let is_bare = text.trim().parse::<f64>().is_ok();
     let is_clear = |bytes: &u64| *bytes >= 1 << 20 && !(is_bare && *bytes >= 1 << 40);
     bytes.ok().filter(is_clear).context("give a size of 1 MiB or more with its unit, such as 512MiB or 8GiB")
+}
+
+pub(super) fn kind(name: &str) -> Result<Kind, UnknownName> {
+    by_name("operation", Kind::ALL.iter().copied(), Kind::name, name.trim())
 }

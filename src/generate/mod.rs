@@ -17,6 +17,7 @@ mod palette;
 mod play;
 mod profile;
 mod queries;
+mod recording;
 mod script;
 #[cfg(feature = "proptest")]
 pub mod strategy;
@@ -33,7 +34,7 @@ pub use crate::log::Kind;
 
 use std::sync::Arc;
 
-use self::{dice::Dice, script::Script, style::Style};
+use self::{dice::Dice, recording::Recording, script::Script, style::Style};
 use crate::{
     log::Op,
     numeric::Random,
@@ -57,6 +58,7 @@ pub struct Generator {
     kinds: Vec<Kind>,
     ops: Option<u64>,
     declared: Arc<Declaration>,
+    recording: Option<Arc<Recording>>,
 }
 
 impl Default for Generator {
@@ -76,7 +78,7 @@ impl Generator {
         } else {
             Declaration::default()
         };
-        Self { profile, kinds: Kind::ALL.to_vec(), ops: None, declared: declared.into() }
+        Self { profile, kinds: Kind::ALL.to_vec(), ops: None, declared: declared.into(), recording: None }
     }
 
     pub(crate) fn profile(self, profile: Profile) -> Self {
@@ -93,6 +95,13 @@ impl Generator {
     #[must_use]
     pub fn only(self, kinds: &[Kind]) -> Self {
         if kinds.is_empty() { self } else { Self { kinds: kinds.to_vec(), ..self } }
+    }
+
+    /// Starts each log as this one, as a part of it or as a mutation of either, without its claims and notes. What
+    /// [`ops`](Self::ops) and [`only`](Self::only) say then holds for the operations that are added.
+    #[must_use]
+    pub fn onward_from(self, log: impl IntoIterator<Item = Op>) -> Self {
+        Self { recording: Some(Recording::new(log).into()), ..self }
     }
 
     /// Keeps to what an engine declares. A campaign does this by itself.

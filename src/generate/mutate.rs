@@ -14,7 +14,7 @@ use crate::{
 
 /// A fuzzer's inputs only grow, and its speed falls with them, so a log ends where it reaches either of these.
 const MAX_OPS: usize = 96;
-const MAX_PRICE: f64 = 400_000.0;
+pub(super) const MAX_PRICE: f64 = 400_000.0;
 
 /// Mutates logs in the binary encoding, an operation or a number at a time.
 ///
@@ -36,12 +36,51 @@ pub struct Mutator {
 }
 
 /// A log with its `world` held apart, so that it stays first.
-struct Body {
-    setup: Setup,
-    ops: Vec<Op>,
+pub(super) struct Body {
+    pub setup: Setup,
+    pub ops: Vec<Op>,
 }
 
 impl Body {
+    pub(super) fn change(&mut self, generator: &Generator, dice: &mut Dice<'_>) {
+        let (len, at) = (self.ops.len(), dice.index(self.ops.len() + 1));
+        let mut op_generator =
+            OpGenerator::new(self.setup.clone(), generator.style(generator.profile, dice), dice);
+        self.ops[..at].iter().for_each(|op| op_generator.note(op));
+        let run = at..len.min(at + dice.pick(&[1, 1, 2, 4, 16]));
+        match (dice.under(16), self.ops.get_mut(at)) {
+            (0, Some(op))
+                if let Some(mut edit) = op.edit().filter(Edit::sets_material)
+                    && let Some(name) = op_generator.material(dice) =>
+            {
+                *edit.material_mut() = Some(name);
+                *op = edit.into();
+            }
+            (0..4, Some(op)) => tweak(op, op_generator.chunk(), dice),
+            (4, Some(op))
+                if let Some(kind) = Kind::of(op).filter(|kind| generator.kinds().contains(kind)) =>
+            {
+                *op = op_generator.op(kind, dice)
+            }
+            (5..8, Some(_)) => drop(self.ops.drain(run)),
+            (8, Some(_)) => self.ops.swap(at, dice.index(len)),
+            (9, Some(_)) => {
+                let step = dice.each(|dice| i128::from(dice.pick(&[0, 0, 1, -2, 3, op_generator.chunk()])));
+                let copy = Vec::from_iter(self.ops[run].iter().map(|op| op.shifted(step)));
+                let to = dice.index(len + 1);
+                self.ops.splice(to..to, copy);
+            }
+            (10, _) => self.rehouse(other_world(&op_generator, dice)),
+            _ => {
+                for at in at..at + dice.pick(&[1, 1, 2, 4]) {
+                    let op = op_generator.any(dice);
+                    op_generator.note(&op);
+                    self.ops.insert(at, op);
+                }
+            }
+        }
+    }
+
     /// Moves the log to another world, unless that is impossible.
     fn rehouse(&mut self, world: Header) {
         let Ok(setup) = Setup::new(world) else { return };
@@ -103,7 +142,7 @@ impl Mutator {
             return self.gather(self.generator.log(dice.under(u64::MAX))).encode(&self.generator, max_len);
         }
         for _ in 0..dice.pick(&[1, 1, 2, 4]) {
-            self.change(&mut body, dice);
+            body.change(&self.generator, dice);
         }
         body.encode(&self.generator, max_len)
     }
@@ -137,41 +176,6 @@ impl Mutator {
         let dice = &mut Dice(&mut Random::new(0));
         body.rehouse(declared_world(body.setup.header().clone(), &self.generator.declared, dice));
         body
-    }
-
-    fn change(&self, body: &mut Body, dice: &mut Dice<'_>) {
-        let (len, at) = (body.ops.len(), dice.index(body.ops.len() + 1));
-        let mut op_generator =
-            OpGenerator::new(body.setup.clone(), self.generator.style(self.generator.profile, dice), dice);
-        body.ops[..at].iter().for_each(|op| op_generator.note(op));
-        let run = at..len.min(at + dice.pick(&[1, 1, 2, 4, 16]));
-        match (dice.under(16), body.ops.get_mut(at)) {
-            (0, Some(op))
-                if let Some(mut edit) = op.edit().filter(Edit::sets_material)
-                    && let Some(name) = op_generator.material(dice) =>
-            {
-                *edit.material_mut() = Some(name);
-                *op = edit.into();
-            }
-            (0..4, Some(op)) => tweak(op, op_generator.chunk(), dice),
-            (4, Some(op)) => *op = op_generator.op(Kind::of(op).unwrap_or(Kind::Settle), dice),
-            (5..8, Some(_)) => drop(body.ops.drain(run)),
-            (8, Some(_)) => body.ops.swap(at, dice.index(len)),
-            (9, Some(_)) => {
-                let step = dice.each(|dice| i128::from(dice.pick(&[0, 0, 1, -2, 3, op_generator.chunk()])));
-                let copy = Vec::from_iter(body.ops[run].iter().map(|op| op.shifted(step)));
-                let to = dice.index(len + 1);
-                body.ops.splice(to..to, copy);
-            }
-            (10, _) => body.rehouse(other_world(&op_generator, dice)),
-            _ => {
-                for at in at..at + dice.pick(&[1, 1, 2, 4]) {
-                    let op = op_generator.any(dice);
-                    op_generator.note(&op);
-                    body.ops.insert(at, op);
-                }
-            }
-        }
     }
 }
 

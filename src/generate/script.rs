@@ -38,7 +38,11 @@ pub(super) struct Script {
 
 impl Script {
     pub(super) fn new(generator: &Generator, dice: &mut Dice<'_>) -> Self {
-        let (writer, opening, length) = if generator.profile == Profile::Play {
+        let (writer, mut opening, length) = if let Some(recording) = &generator.recording {
+            let (op_generator, opening) = recording.opening(generator, dice);
+            let length = op_generator.style.length(op_generator.setup.header().chunk, dice);
+            (Writer::OpGenerator(Box::new(op_generator)), opening, length)
+        } else if generator.profile == Profile::Play {
             let (player, opening) = Player::new(&generator.declared, dice);
             (Writer::Player(player), opening, PLAY_LENGTH)
         } else {
@@ -57,17 +61,18 @@ impl Script {
         let Some(Op::World(world)) = opening.first() else {
             unreachable!("an opening starts with its world")
         };
-        let mut script = Self {
+        let setup = Setup::new((**world).clone()).expect("a rolled world is possible");
+        let recorded = generator.recording.as_ref().map_or(0, |_| opening.len() as u64);
+        opening.retain(|op| recorded > 0 || generator.allows(op, &setup));
+        Self {
             writer,
             generator: generator.clone(),
-            setup: Setup::new((**world).clone()).expect("a rolled world is possible"),
-            ready: VecDeque::new(),
-            length: generator.ops.unwrap_or(length),
+            setup,
+            ready: opening.into(),
+            length: generator.ops.unwrap_or(length).saturating_add(recorded),
             written: 0,
-            inspects_at: (length >= 2 * INSPECTION).then(|| length - INSPECTION + 1),
-        };
-        script.offer(opening);
-        script
+            inspects_at: (length >= 2 * INSPECTION).then(|| recorded + length - INSPECTION + 1),
+        }
     }
 
     fn offer(&mut self, ops: Vec<Op>) {

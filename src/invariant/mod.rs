@@ -9,6 +9,7 @@ macro_rules! invariants {
     ($($variant:ident $name:literal $summary:literal, $idle:literal;)*) => {
         crate::log::named! {
             /// Something that must hold in every replay.
+            #[derive(serde::Deserialize)]
             pub enum Invariant "check" { $($variant $name $summary;)* }
         }
 

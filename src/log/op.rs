@@ -119,6 +119,11 @@ macro_rules! kinds {
                 match op.tag() { $($tag => Some(Kind::$op),)* _ => None }
             }
 
+            /// Its name in a text log.
+            pub fn name(self) -> &'static str {
+                match self { $(Kind::$op => $name,)* }
+            }
+
             pub(crate) fn tag(self) -> u8 {
                 match self { $(Kind::$op => $tag,)* }
             }

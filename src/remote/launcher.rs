@@ -2,6 +2,7 @@
 
 use std::{ffi::OsString, process::Command, time::Duration};
 
+use super::Transcript;
 use crate::log::setters;
 
 /// How to start an engine, and what it may use.
@@ -14,6 +15,7 @@ pub struct Launcher {
     verbatim: Option<String>,
     pub(super) timeout: Duration,
     pub(super) memory: u64,
+    pub(crate) transcript: Option<Transcript>,
 }
 
 setters!(Launcher {
@@ -24,6 +26,8 @@ setters!(Launcher {
 });
 
 impl Launcher {
+    pub(crate) const TIMEOUT: Duration = Duration::from_secs(10);
+
     /// A program and its arguments. A call may take 10 seconds, and the engine 2 GiB.
     pub fn program(
         program: impl Into<OsString>,
@@ -35,8 +39,9 @@ impl Launcher {
             args,
             #[cfg(windows)]
             verbatim: None,
-            timeout: Duration::from_secs(10),
+            timeout: Self::TIMEOUT,
             memory: 2 << 30,
+            transcript: None,
         }
     }
 

@@ -16,12 +16,14 @@ mod pool;
 mod process;
 mod proxies;
 mod server;
+mod transcript;
 mod wire;
 
 use std::sync::Arc;
 
 pub use launcher::Launcher;
 pub use server::serve;
+pub(crate) use transcript::Transcript;
 
 use self::pool::{Lease, ProcessPool};
 use crate::stage::{Declaration, Engine, Role};

@@ -15,7 +15,7 @@ use std::{
 };
 
 use super::{
-    Launcher,
+    Launcher, Transcript,
     group::{ProcessGroup, wait_for},
 };
 use crate::stage::Loss;
@@ -83,6 +83,7 @@ pub(super) struct Process {
     requests: Sender<Vec<u8>>,
     replies: Receiver<Vec<u8>>,
     tail: Tail,
+    transcript: Option<Transcript>,
     /// Closes once both its outputs have been read to their ends.
     drained: Receiver<()>,
     weighed: Instant,
@@ -116,7 +117,8 @@ impl Process {
                 drop(open);
             })?;
         }
-        Ok(Self { group, requests, replies, tail, drained, weighed: Instant::now(), memory: 0 })
+        let transcript = launcher.transcript.clone();
+        Ok(Self { group, requests, replies, tail, transcript, drained, weighed: Instant::now(), memory: 0 })
     }
 
     /// Sends a line, and waits for one. The error completes "the engine ...".
@@ -125,6 +127,9 @@ impl Process {
         if self.replies.try_recv().is_ok() {
             let problem = "had already written a line that starts with `{` and answers nothing";
             return Err((Loss::Garbled, problem.to_owned()));
+        }
+        if let Some(transcript) = &self.transcript {
+            transcript.write(&line);
         }
         // If its input is closed, its output will say why.
         let _ = self.requests.send(line);

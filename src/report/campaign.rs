@@ -1,14 +1,18 @@
 //! A campaign's summary and a shrunk log, for people and for programs.
 
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{
     json::{object, to_json},
     rows::{Rows, count},
+    shown,
     text::{self, skipped, stood_in, violation},
 };
 use crate::{
-    campaign::{Finding, Stop, Summary, Waived},
+    campaign::{Finding, Stop, Stored, Summary, Waived},
     check::{Invariant, Violation},
     log::{Encoding, Op, Writer, clipped},
     shrink::{End, Shrunk},
@@ -71,6 +75,37 @@ pub(crate) fn standing(summary: &Summary) -> String {
 }
 
 /// In JSON, and in words.
+fn status(stored: &Stored) -> (&'static str, &'static str) {
+    match stored {
+        Stored::Fixed => ("fixed", "fixed"),
+        Stored::Fails(_) => ("fails", "still failing"),
+        Stored::Waived(_) => ("waived", "waived"),
+        Stored::Unjudged(_) => ("unjudged", "not judged"),
+    }
+}
+
+fn reason(stored: &Stored) -> Option<String> {
+    match stored {
+        Stored::Fixed => None,
+        Stored::Fails(found) => Some(format!(
+            "{} by {}, at line {}: {}",
+            found.code,
+            found.stage.in_words(),
+            found.line,
+            found.message
+        )),
+        Stored::Waived(why) | Stored::Unjudged(why) => Some(why.clone()),
+    }
+}
+
+/// One line on a finding of an earlier campaign.
+pub(crate) fn stored(path: &Path, stored: &Stored) -> String {
+    let mut rows = Rows::default();
+    rows.line([shown(path), status(stored).1.to_owned()].into_iter().chain(reason(stored)).join(": "));
+    rows.text
+}
+
+/// In JSON, and in words.
 fn verdict(summary: &Summary) -> (&'static str, String) {
     if summary.passed() && summary.checks.values().all(|runs| *runs == 0) {
         ("skipped", "no check ran".to_owned())
@@ -102,6 +137,8 @@ pub fn campaign(summary: &Summary) -> String {
     let mut rows = Rows::default();
     rows.line(format!("campaign: {verdict} ({logs}, {ops}; {})", standing(summary)));
     rows.row("stopped", stop(summary.stop).1);
+    let statuses = summary.stored.iter().map(|(_, stored)| status(stored).1).sorted().dedup_with_count();
+    rows.list("stored", statuses.map(|(logs, status)| format!("{logs} {status}")));
     for Finding { count, run, shrunk, alone, .. } in &summary.findings {
         let Violation { code, stage, .. } = &shrunk.violation;
         let caveat = if *alone { "" } else { ", but not in a new process" };
@@ -157,6 +194,10 @@ pub(crate) fn campaign_json(summary: &Summary, settings: impl Serialize, filed: 
             violation: violation,
         }
     });
+    let stored = |(path, stored): &(PathBuf, Stored)| {
+        let violation = if let Stored::Fails(violation) = stored { Some(violation.clone()) } else { None };
+        object! { file: path.display().to_string(), status: status(stored).0, reason: reason(stored), violation: violation }
+    };
     to_json(&object! {
         format: 1,
         verdict: verdict(summary).0,
@@ -168,6 +209,7 @@ pub(crate) fn campaign_json(summary: &Summary, settings: impl Serialize, filed: 
         ops: summary.ops,
         stopped: stop(summary.stop).0,
         findings: Vec::from_iter(findings),
+        stored: Vec::from_iter(summary.stored.iter().map(stored)),
         waived: &summary.waived,
         situations: &summary.situations,
         checks: &summary.checks,

@@ -9,6 +9,7 @@ use super::{
     FileError,
     campaign::log,
     files::{Destination, make_folder},
+    folders::Listing,
 };
 use crate::{campaign::Finding, log::Op, shrink::Shrunk};
 
@@ -30,6 +31,18 @@ pub(crate) struct Folder<'a> {
 fn write(path: &Path, ops: &[Op]) -> Result<(), FileError> {
     make_folder(path.parent().unwrap_or(path))?;
     Destination::new(path, &[])?.write(&log(ops))
+}
+
+/// Its name sorts before the log's own, so a replay of the whole folder has them in order.
+fn earlier_folder(finding: &Path) -> PathBuf {
+    let stem = finding.file_stem().unwrap_or_default().to_string_lossy();
+    finding.with_file_name(format!("{stem}-earlier"))
+}
+
+/// The logs directly in a folder, each with those that must be replayed before it.
+pub(crate) fn stored_in(folder: &Path) -> Vec<(PathBuf, Vec<PathBuf>)> {
+    let logs = |folder: &Path| Listing::of_folders(folder, |_| false).logs.into_iter().flatten();
+    logs(folder).map(|path| (path.clone(), logs(&earlier_folder(&path)).collect())).collect()
 }
 
 impl<'a> Folder<'a> {
@@ -56,9 +69,7 @@ impl<'a> Folder<'a> {
     pub(crate) fn keep(&mut self, finding: &Finding) -> Kept {
         self.is_shrinking = false;
         let path = self.place(&finding.shrunk);
-        // This name sorts before the log's own, so a replay of the whole folder has them in order.
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let earlier = self.path.join(format!("{stem}-earlier"));
+        let earlier = earlier_folder(&path);
         let written = write(&path, &finding.shrunk.log).and_then(|()| {
             let mut logs = (1..).zip(&finding.earlier_logs);
             logs.try_for_each(|(number, log)| write(&earlier.join(format!("{number:04}.jsonl")), log))

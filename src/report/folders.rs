@@ -117,8 +117,13 @@ pub(crate) struct Listing {
 impl Listing {
     /// The logs in a folder and below it, in order of name.
     pub(crate) fn of_folder(folder: &Path) -> Self {
+        Self::of_folders(folder, |_| true)
+    }
+
+    /// The same, but only below it in the folders that `enters` chooses.
+    pub(super) fn of_folders(folder: &Path, enters: impl Fn(&Path) -> bool) -> Self {
         let mut listing = Self::default();
-        for file in walk(folder, |_| true) {
+        for file in walk(folder, enters) {
             let Ok(path) = &file else {
                 listing.logs.push(file);
                 continue;

@@ -17,7 +17,7 @@ pub(crate) mod snapshot;
 mod text;
 
 pub use campaign::{campaign, log, reproducer};
-pub(crate) use campaign::{campaign_json, shrinking, standing};
+pub(crate) use campaign::{campaign_json, shrinking, standing, stored};
 pub(crate) use error::{FileError, shown};
 pub use json::json;
 pub(crate) use json::{json_around_answers, object, to_json};

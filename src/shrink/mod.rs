@@ -173,7 +173,7 @@ impl Shrinker {
     }
 
     /// The same, with a new process of the engine for each replay, if it can have one.
-    fn in_new_processes(&self) -> Option<Self> {
+    pub(crate) fn in_new_processes(&self) -> Option<Self> {
         let make = self.isolated.clone().or_else(|| (self.engine)().host.map(|_| self.engine.clone()))?;
         Some(Self { isolated: None, ..self.clone() }.engine(move || make().in_new_process()))
     }

@@ -7,7 +7,7 @@ use std::{
     sync::Once,
 };
 
-use super::Stage;
+use super::{Stage, watchdog};
 
 /// The result of a call of an engine, wherever that runs.
 pub(crate) type Called<T> = Result<T, Box<Failure>>;
@@ -78,7 +78,13 @@ pub(super) fn guarded<T>(stage: Stage, call: &'static str, work: impl FnOnce() -
     static HOOK: Once = Once::new();
     HOOK.call_once(install_hook);
     let outer = GUARDED.replace(true);
+    if !outer {
+        watchdog::enter_or_leave_call();
+    }
     let result = panic::catch_unwind(AssertUnwindSafe(work));
+    if !outer {
+        watchdog::enter_or_leave_call();
+    }
     GUARDED.set(outer);
     result.map_err(|payload| caught(payload, stage, call))
 }

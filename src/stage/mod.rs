@@ -26,6 +26,7 @@ mod samples;
 mod setup;
 mod state;
 mod tree;
+pub(crate) mod watchdog;
 mod whole;
 mod whole_state;
 
