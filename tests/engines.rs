@@ -220,7 +220,7 @@ const BUGS: [(&str, &str); 21] = [
     ("border-not-dirtied", "order-independence"),
     ("corner-not-dirtied", "freshness"),
     ("late-neighbour", "faces"),
-    ("stale-job-wins", "freshness"),
+    ("stale-job-wins", "order-independence"),
     ("unload-keeps-job", "faces"),
     ("glass-hides", "faces"),
     ("mesh-dropped-early", "continuity"),

@@ -156,3 +156,19 @@ fn a_violation_shows_the_two_orders() {
         "{violation:?}"
     );
 }
+
+#[test]
+fn edits_that_are_later_undone_are_moved_too() {
+    let log = std::fs::read_to_string(common::root().join("corpora/faults/diff-float-sum.jsonl")).unwrap();
+    let edits = common::parse(&log).into_iter().filter(|op| op.edit().is_some()).count();
+    for undos in 1..=edits {
+        let log = common::parse(log.clone() + &"\"undo\"\n".repeat(undos));
+        let replay = redig::replay::Replay::default().checks(&[redig::check::Invariant::OrderIndependence]);
+        assert!(replay.run_ops("log", log.clone()).unwrap().passed());
+        let faulty = replay.engine("diff-float-sum".parse::<redig::fault::Fault>().unwrap().engine());
+        assert_eq!(
+            faulty.run_ops("log", log).unwrap().violations[0].code.name(),
+            "order-independence.sample"
+        );
+    }
+}

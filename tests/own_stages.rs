@@ -198,7 +198,7 @@ fn a_tree_is_held_to_its_shape() {
 
 #[test]
 fn a_mesh_is_held_to_its_form() {
-    let damages: Damages<fn(Chunk, &mut Mesh), 9> = [
+    let damages: Damages<fn(Chunk, &mut Mesh), 12> = [
         (|_, mesh| mesh.indices.push(0), "not whole triangles"),
         (|_, mesh| mesh.indices.extend([9999; 3]), "names no vertex"),
         (|_, mesh| mesh.normals.clear(), "lacks a normal"),
@@ -216,7 +216,10 @@ fn a_mesh_is_held_to_its_form() {
             |_, mesh| drop(mesh.indices.drain(mesh.indices.len().min(300)..mesh.indices.len().min(303))),
             "has a hole",
         ),
-        (|chunk, mesh| mesh.indices = mesh.indices.repeat(1 + usize::from(chunk.0[2] % 2 == 0)), "a crack"),
+        (|_, mesh| mesh.indices = mesh.indices.repeat(2), "drawn more than once"),
+        (|_, mesh| mesh.indices.extend_from_within(300..303), "drawn more than once"),
+        (|_, mesh| mesh.indices.extend(mesh.indices.clone().iter().rev()), "drawn more than once"),
+        (|_, mesh| mesh.indices.swap(300, 301), "face the solid"),
     ];
     for (damage, message) in damages {
         caught(Engine::reference().with_mesher(move |_| Reworked(damage)), Seams, Stage::Mesh, message);
@@ -251,7 +254,7 @@ fn a_queue_is_held_to_its_frame() {
         (|set, taken| taken.extend(set.take([0; 3].into(), 1)), "over its budget"),
         (|_, taken| taken.reverse(), "out of turn"),
         (|_, taken| taken.iter_mut().for_each(|chunk| chunk.0[1] = i64::MAX), "not queued"),
-        (|set, taken| set.push(taken), "not all still queued"),
+        (|set, taken| set.push(taken), "holds more chunks than were pushed"),
     ];
     for (damage, message) in damages {
         caught(

@@ -5,6 +5,7 @@ pub(super) use super::{
     common::{
         cube_picks,
         findings::*,
+        meshes::{self, Difference},
         orders::{self, Stretch},
         samples::*,
         words::*,

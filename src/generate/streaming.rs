@@ -88,6 +88,25 @@ impl Run<'_> {
         self.push(Op::Load(self.op_generator.with_margin(Region::from(cell).grown(reach, reach))));
     }
 
+    /// An edit is stored, taken back, and stored again.
+    fn undo_what_is_stored(&mut self, dice: &mut Dice<'_>) {
+        let cell = self.edit(dice);
+        self.store(cell, dice);
+        self.push(if dice.one_in(4) { Op::Clear } else { Op::Undo });
+        self.store(cell, dice);
+    }
+
+    /// Has a cell's chunk written out and read back.
+    fn store(&mut self, cell: Cell, dice: &mut Dice<'_>) {
+        self.some_work(dice);
+        if dice.one_in(2) && (self.allows)(&Op::Reopen) {
+            self.push(Op::Reopen);
+        } else {
+            self.push(Op::Unload(cell.into()));
+            self.push(Op::Load(self.chunk(cell)));
+        }
+    }
+
     /// An edit beside what is not loaded, and then that neighbour, from any side.
     fn late_neighbour(&mut self, dice: &mut Dice<'_>) {
         let (grid, cell) = (
@@ -162,11 +181,12 @@ impl OpGenerator {
     /// A few operations that belong together, and a `settle` to show what came of them. They are noted.
     pub(super) fn moment(&mut self, allows: &dyn Fn(&Op) -> bool, dice: &mut Dice<'_>) -> Vec<Op> {
         let mut run = Run { op_generator: self, allows, ops: Vec::new() };
-        match dice.under(6) {
+        match dice.under(7) {
             0 if allows(&Op::Crash) => run.crash(dice),
             1 if allows(&View::new(0.0, 0.0).into()) => run.away_and_back(dice),
             0 | 2 | 3 => run.unload_and_return(dice),
             4 => run.slow_change(dice),
+            5 => run.undo_what_is_stored(dice),
             _ => run.late_neighbour(dice),
         }
         run.some_work(dice);

@@ -121,11 +121,13 @@ codes! {
         SeamsMissing "seams.missing" Mesh Near "part of the surface has no triangle";
         SeamsCells "seams.cells" Mesh Near "a triangle joins vertices of the wrong cells";
         SeamsInsideOut "seams.inside-out" Mesh Near "triangles face the solid";
-        SeamsHole "seams.hole" Mesh Near "the mesh has a hole, or a triangle that faces the wrong way";
+        SeamsHole "seams.hole" Mesh Near "the mesh has a hole";
         SeamsCrack "seams.crack" Mesh Near "there is a crack between the meshes of two chunks";
         SeamsMaterial "seams.material" Mesh Near "a vertex has a material that no solid sample beside it has";
         SeamsDoubled "seams.doubled" Mesh Near "part of the surface is drawn more than once";
         SeamsNormalSide "seams.normal-side" Mesh Near "normals point into the solid";
+        SeamsNormal "seams.normal" Mesh Near "normals go neither with the samples around them nor with their triangles";
+        SeamsLight "seams.light" Mesh Near "two chunks give a vertex different normals, which shows as a seam of light";
         SeamsUnloaded "seams.unloaded" Mesh Near "a triangle is drawn where nothing is loaded";
     }
     Faces {
@@ -145,6 +147,7 @@ codes! {
         PoolOverlap "pool.overlap" Pool Nothing "a mesh was given room that another holds";
         PoolBudget "pool.budget" Pool Timing "the frame went over its upload budget";
         PoolEarly "pool.early" Pool Timing "a mesh was drawn before all of it had arrived";
+        PoolCorrupt "pool.corrupt" Pool Timing "a mesh that has just arrived does not read back as it was loaded";
         PoolAttributes "pool.attributes" Pool Nothing "a mesh reads back without all its materials or attributes";
         PoolOverwritten "pool.overwritten" Pool Nothing "a drawn mesh was overwritten";
         PoolFree "pool.free" Pool Nothing "the pool did not free a live mesh";
@@ -183,6 +186,7 @@ codes! {
         PickingNormalLength "picking.normal-length" Pick Operation "the hit's normal is not a unit vector";
         PickingNormalSide "picking.normal-side" Pick Operation
             "the hit's normal points to the back of its triangle";
+        PickingNormal "picking.normal" Pick Operation "the hit's normal is neither its triangle's nor one between those of its vertices";
         PickingCell "picking.cell" Pick Operation "the hit names another cube than the one that the ray enters";
         PickingFace "picking.face" Pick Operation "the hit's `before` or `normal` is not of the face that the ray enters";
         PickingMaterial "picking.material" Pick Operation "the hit names another material than its cube's";

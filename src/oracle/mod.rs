@@ -8,6 +8,7 @@ pub(crate) mod field;
 pub(crate) mod hexes;
 pub(crate) mod marking;
 pub(crate) mod materials;
+pub(crate) mod noise;
 pub(crate) mod rays;
 pub(crate) mod refusal;
 pub(crate) mod shown;

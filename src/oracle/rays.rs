@@ -34,23 +34,57 @@ pub(crate) fn normal([a, b, c]: Triangle) -> Option<DVec3> {
     (b - a).cross(c - a).try_normalize()
 }
 
-/// Whether a unit vector is what a mesh's vertex normals give at a point. On a steep triangle, that may lie behind it.
-pub(crate) fn is_smooth_normal(unit: DVec3, mesh: &Mesh, origin: Cell, point: Position, reach: f64) -> bool {
+/// The triangles of a mesh that lie within `reach` of a point, as offsets from it, each with its vertices' normals.
+fn shaded(
+    mesh: &Mesh,
+    origin: Cell,
+    point: Position,
+    reach: f64,
+) -> impl Iterator<Item = (Triangle, [DVec3; 3])> {
     let offset = DVec3::from(Position::from(origin).minus(point));
-    mesh.indices.as_chunks::<3>().0.iter().any(|indices| {
+    mesh.indices.as_chunks::<3>().0.iter().filter_map(move |indices| {
         let corners = |all: &[[f32; 3]]| {
             let [a, b, c] =
                 indices.each(|index| all.get(cast::index(index)).map(|vector| vector.each(f64::from)));
             Some([a?, b?, c?].each(DVec3::from))
         };
-        let Some((positions, normals)) = corners(&mesh.positions).zip(corners(&mesh.normals)) else {
-            return false;
-        };
-        let triangle @ [a, b, c] = positions.each(|corner| offset + corner);
+        let triangle = corners(&mesh.positions)?.each(|corner| offset + corner);
+        near(DVec3::ZERO, triangle, reach).then_some((triangle, corners(&mesh.normals)?))
+    })
+}
+
+/// Whether a unit vector is what a mesh's vertex normals give at a point. On a steep triangle, that may lie behind it.
+pub(crate) fn is_smooth_normal(unit: DVec3, mesh: &Mesh, origin: Cell, point: Position, reach: f64) -> bool {
+    shaded(mesh, origin, point, reach).any(|([a, b, c], normals)| {
         let weights = [b.cross(c), c.cross(a), a.cross(b)].each(DVec3::length);
         let blend: DVec3 = normals.into_iter().zip(weights).map(|(normal, weight)| normal * weight).sum();
-        near(DVec3::ZERO, triangle, reach) && blend.normalize_or_zero().dot(unit) > 0.99
+        blend.normalize_or_zero().dot(unit) > 0.99
     })
+}
+
+/// Whether a unit vector leans from a triangle at a point no further than the normals of the vertices and the other
+/// triangles there, give or take `angle`. Any mean of those does.
+pub(crate) fn is_mean_normal(
+    unit: DVec3,
+    mesh: &Mesh,
+    origin: Cell,
+    point: Position,
+    reach: f64,
+    angle: f64,
+) -> bool {
+    let touched = Vec::from_iter(shaded(mesh, origin, point, reach));
+    let others =
+        || touched.iter().flat_map(|(triangle, normals)| normal(*triangle).into_iter().chain(*normals));
+    touched.is_empty()
+        || touched.iter().any(|(triangle @ [a, b, c], _)| {
+            let Some(front) = normal(*triangle) else { return true };
+            let lean = |other: DVec3| libm::acos(front.dot(other.normalize_or_zero()).clamp(-1.0, 1.0));
+            // The normal of a sliver turns with the rounding of its corners.
+            let width =
+                (*b - *a).cross(*c - *a).length() / (a.distance(*b) + b.distance(*c) + c.distance(*a));
+            let most = others().map(lean).fold(0.0, f64::max) + angle + reach / width;
+            lean(unit) <= most || most >= std::f64::consts::FRAC_PI_2
+        })
 }
 
 /// Whether a point lies within `reach` of a triangle.

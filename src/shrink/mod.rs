@@ -184,7 +184,7 @@ impl Shrinker {
             remove::run(&mut trial);
             let simplified = [view::run, world::run, shapes::run, materials::run, numbers::run]
                 .map(|pass| pass(&mut trial));
-            if !simplified.contains(&true) && !remove::leap(&mut trial) {
+            if !simplified.contains(&true) && !remove::leap(&mut trial) && !remove::fuse(&mut trial) {
                 return trial.finish();
             }
         }

@@ -92,6 +92,14 @@ fn drop_runs(trial: &mut Trial<'_>) -> bool {
     }
 }
 
+/// Tries one `reopen` for an `unload` and the `load` after it, since both store a chunk and read it back.
+pub(super) fn fuse(trial: &mut Trial<'_>) -> bool {
+    (1..trial.draft.ops.len()).any(|at| {
+        matches!(trial.draft.ops[at - 1..=at], [Op::Unload(_), Op::Load(_)])
+            && trial.simplify(|draft| drop(draft.ops.splice(at - 1..=at, [Op::Reopen])))
+    })
+}
+
 /// Tries what single removals cannot reach in a short log, and says whether anything went. An edit and its `undo`
 /// can go only together, and a few operations may fail by themselves though no path of failing logs leads to them.
 pub(super) fn leap(trial: &mut Trial<'_>) -> bool {

@@ -120,6 +120,11 @@ impl Samples {
         &mut self.values
     }
 
+    /// The same lists, as those of a region that starts elsewhere.
+    pub(crate) fn moved_to(self, min: Cell) -> Self {
+        Self { min, max: min.plus(self.max.minus(self.min).each(cast::saturate)), ..self }
+    }
+
     pub(crate) fn into_lists(self) -> (Vec<f32>, Vec<u16>, Channels) {
         (self.values, self.material, self.channels)
     }

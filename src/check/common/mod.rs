@@ -2,6 +2,7 @@
 
 pub(super) mod cube_picks;
 pub(super) mod findings;
+pub(super) mod meshes;
 pub(super) mod orders;
 pub(super) mod probes;
 pub(super) mod samples;

@@ -15,6 +15,9 @@ const HOW: &str = "in a fresh instance, which is sent only the edits that still 
 /// A `fill` with more cells is not looked at for what it overwrites.
 const MAX_COVERED: u128 = 4096;
 
+/// Up to so many chunks are loaded in two turns, which takes a call for each.
+const MAX_STAGGERED: usize = 256;
+
 #[derive(Default)]
 pub(crate) struct Freshness;
 
@@ -51,11 +54,19 @@ fn loaded_chunks(look: &Look, grid: Grid) -> BTreeSet<Chunk> {
     look.patches.iter().flat_map(of_patch).collect()
 }
 
-/// Unloads some chunks, loads others, and settles, as far as the engine takes those operations.
+/// Unloads some chunks, loads others, and settles, as far as the engine takes those operations. Every other chunk comes
+/// only when those beside it have settled.
 fn reload(run: &mut Run<'_>, [away, back]: [&BTreeSet<Chunk>; 2], cx: &mut RerunContext<'_>) -> Called<bool> {
     let (declared, line) = (cx.engine.declaration(), cx.out.at.line);
-    let unloads = again::rows(away, 32, cx).into_iter().map(Op::Unload);
-    let ops = unloads.chain(again::rows(back, 32, cx).into_iter().map(Op::Load)).chain([Op::Settle]);
+    let is_late = |Chunk([x, y, z]): &Chunk| back.len() <= MAX_STAGGERED && (x ^ y ^ z) & 1 == 1;
+    let (late, early): (BTreeSet<Chunk>, BTreeSet<Chunk>) = back.iter().partition(|chunk| is_late(chunk));
+    let mut ops = Vec::from_iter(again::rows(away, 32, cx).into_iter().map(Op::Unload));
+    ops.extend(again::rows(&early, 32, cx).into_iter().map(Op::Load));
+    if !early.is_empty() && !late.is_empty() {
+        ops.push(Op::Settle);
+    }
+    ops.extend(again::rows(&late, 32, cx).into_iter().map(Op::Load));
+    let ops = ops.into_iter().chain([Op::Settle]);
     let ops = ops.filter(|op| Kind::of(op).is_some_and(|kind| declared.takes(kind)));
     again::go_on(run, ops.map(|op| (line, op)), cx)
 }

@@ -1,8 +1,8 @@
 //! `field`: every sample that the driver reads, and every `probe` and `evaluate`, lies within the tolerance of the
 //! formulas. A solid one has the material that the edits gave it.
 //!
-//! It does not know the noise of `hills` and `caves`: it takes that from a fresh field without edits, and
-//! holds it to ±8. It does not look at samples that nothing reads.
+//! It knows only the reference's noise of `hills` and `caves`. That of another field it takes from a fresh one without
+//! edits, and holds to ±8. It does not look at samples that nothing reads.
 //!
 //! Catches `diff-saturating-sum`, `diff-centre-chunk-only`, `diff-capsule-no-falloff`, `diff-positions-f32`,
 //! `diff-fill-exclusive-max` and `diff-paint-fills-air`.
@@ -15,6 +15,7 @@ use crate::{
     oracle::{
         density,
         field::{FieldModel, Ground},
+        noise,
     },
 };
 
@@ -54,6 +55,8 @@ impl Check for Field {
         let mut ground = |region: Region| {
             if let Some(terrain) = density::terrain(cx.setup.header(), region) {
                 return Ok(terrain);
+            } else if !cx.engine.owns(Role::Field) {
+                return Ok(noise::terrain(cx.setup.header(), region));
             }
             let field = match bare {
                 Some(field) => field,

@@ -75,11 +75,9 @@ impl Freshness {
             }
             _ => cx.mirror.blame_stale(&[chunk]),
         };
-        let [expected, actual] = [&right, drawn].map(|mesh| {
-            format!("{} triangles with the digest {:016x}", mesh.indices.len() / 3, mesh.digest())
-        });
+        let Difference { what, expected, actual } = meshes::difference(&right, drawn);
         let finding = Finding::new(Code::FreshnessStale, Place::Chunk(chunk), expected, actual)
-            .detail(format!(": {why}"));
+            .detail(format!(", which differs in {what}: {why}"));
         cx.out.conclude(Some(finding.stage(stage).symptom(Symptom::StaleMesh)))
     }
 

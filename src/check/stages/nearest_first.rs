@@ -71,12 +71,18 @@ impl NearestFirst {
     }
 }
 
-fn judge_rest(taken: &[Chunk], cx: &mut Context<'_>) -> Called<()> {
-    let (rest, waiting) = (cx.state.queued.len() - taken.len(), cx.stages.queue.waiting()?);
-    cx.out.conclude((rest != waiting).then(|| {
-        let left = cx.state.queued.iter().find(|chunk| !taken.contains(chunk));
-        let place = left.map_or(Place::Op(cx.out.at.op), |chunk| Place::Chunk(*chunk));
+/// `skipped` is a chunk that the frame has passed over.
+fn judge_rest(taken: &[Chunk], skipped: Option<Chunk>, cx: &mut Context<'_>) -> Called<Option<Finding>> {
+    let (rest, waiting) = (cx.state.queued.len().saturating_sub(taken.len()), cx.stages.queue.waiting()?);
+    Ok((rest != waiting).then(|| {
+        let left = skipped.or(cx.state.queued.iter().copied().find(|chunk| !taken.contains(chunk)));
+        let place = left.map_or(Place::Op(cx.out.at.op), Place::Chunk);
+        let message = match waiting < rest {
+            true => "the queue has lost a chunk that was pushed: it was neither taken nor kept",
+            false => "the queue holds more chunks than were pushed and not taken",
+        };
         Finding::new(Code::TakenRest, place, format!("{rest} waiting"), format!("{waiting} waiting"))
+            .message(message)
     }))
 }
 
@@ -86,9 +92,17 @@ impl Check for NearestFirst {
         if chunks.is_empty() && cx.state.queued.is_empty() {
             return Ok(());
         }
-        match self.judge_order(camera, budget, chunks, cx) {
-            None => judge_rest(chunks, cx),
-            finding => cx.out.conclude(finding),
-        }
+        let finding = match self.judge_order(camera, budget, chunks, cx) {
+            None => judge_rest(chunks, None, cx)?,
+            // A chunk that was never kept cannot be taken in its turn.
+            Some(late)
+                if let Some(Value::Chunk(due)) = late.violation.evidence.expected
+                    && !chunks.contains(&due) =>
+            {
+                judge_rest(chunks, Some(due), cx)?.or(Some(late))
+            }
+            finding => finding,
+        };
+        cx.out.conclude(finding)
     }
 }

@@ -2,7 +2,7 @@
 //! meshes that the picker was given lies nearer. A pixel's ray projects back onto that pixel, so its hit does
 //! too.
 //!
-//! At a silhouette both a hit and a miss are right. A normal is on the triangle's front, or is that of its vertices.
+//! At a silhouette both a hit and a miss are right. A normal is the triangle's, or lies among those of its vertices.
 //! That the tree gave the picker every mesh on the ray is `culling`'s.
 //!
 //! In a world of cubes, a hit names a pickable cube that the ray touches and the face by which it enters, and the ray has
@@ -24,13 +24,16 @@ use crate::{
 /// In radians: a thousandth of a pixel on a common screen.
 const MAX_ANGLE: f64 = 1e-6;
 
+/// In radians: how far a normal may be off, as one that is packed into bytes is.
+const NORMAL_ANGLE: f64 = 0.05;
+
 #[derive(Default)]
 pub(crate) struct Picking {
     budget: ScanBudget,
 }
 
-fn judge_hit(ray: &Ray, candidates: &[Candidate<'_>], hit: &Hit, slack: f64) -> Option<Finding> {
-    let tolerance = rays::tolerance(hit.distance) + slack;
+fn judge_hit(ray: &Ray, candidates: &[Candidate<'_>], hit: &Hit, declared: Tolerance) -> Option<Finding> {
+    let tolerance = rays::tolerance(hit.distance) + declared.distance;
     let wrong = |code: Code, expected: String, actual: String| {
         let finding = Finding::new(code, Place::Ray(*ray), expected, actual);
         Some(finding.values([None, Some(Value::Hit(Some(hit.distance)))]))
@@ -53,29 +56,39 @@ fn judge_hit(ray: &Ray, candidates: &[Candidate<'_>], hit: &Hit, slack: f64) -> 
     let is_smooth = |drawn: &Candidate<'_>| {
         rays::is_smooth_normal(normal, drawn.mesh, drawn.origin, hit.point, tolerance)
     };
-    if faces.is_empty() {
+    let is_mean = |drawn: &Candidate<'_>| {
+        let angle = NORMAL_ANGLE + declared.angle;
+        rays::is_mean_normal(normal, drawn.mesh, drawn.origin, hit.point, tolerance, angle)
+    };
+    let code = if faces.is_empty() {
         let expected = format!("a point of the mesh of chunk {}", hit.chunk);
-        wrong(Code::PickingOffSurface, expected, hit.point.to_string())
+        return wrong(Code::PickingOffSurface, expected, hit.point.to_string());
     } else if !(0.99..=1.01).contains(&normal.length()) {
-        wrong(Code::PickingNormalLength, "length 1".to_owned(), format!("{:?}", hit.normal))
-    } else if faces.iter().all(|face| face.is_some_and(|face| face.dot(normal) < 0.0))
-        && !named.clone().any(is_smooth)
-    {
-        let [expected, actual] =
-            [faces[0]?, normal].map(|normal| format!("{:.4?}", (normal + 0.0).to_array()));
-        wrong(Code::PickingNormalSide, expected, actual)
+        return wrong(Code::PickingNormalLength, "length 1".to_owned(), format!("{:?}", hit.normal));
+    } else if faces.iter().all(|face| face.is_some_and(|face| face.dot(normal) < 0.0)) {
+        Code::PickingNormalSide
+    } else if !named.clone().any(is_mean) {
+        Code::PickingNormal
     } else {
-        None
-    }
+        return None;
+    };
+    let [expected, actual] = [faces[0]?, normal].map(|normal| format!("{:.4?}", (normal + 0.0).to_array()));
+    wrong(code, expected, actual).filter(|_| !named.clone().any(is_smooth))
 }
 
-fn judge_cast(ray: &Ray, candidates: &[Candidate<'_>], hit: Option<Hit>, slack: f64) -> Option<Finding> {
-    hit.and_then(|hit| judge_hit(ray, candidates, &hit, slack)).or_else(|| {
+fn judge_cast(
+    ray: &Ray,
+    candidates: &[Candidate<'_>],
+    hit: Option<Hit>,
+    declared: Tolerance,
+) -> Option<Finding> {
+    hit.and_then(|hit| judge_hit(ray, candidates, &hit, declared)).or_else(|| {
         let triangles: Vec<Triangle> =
             candidates.iter().flat_map(|drawn| rays::triangles(drawn.mesh, drawn.origin, ray.from)).collect();
         let answered = hit.map(|hit| hit.distance);
-        let nearer =
-            rays::overlooked(ray, answered, slack, |start| rays::first(start, ray.dir.into(), &triangles))?;
+        let nearer = rays::overlooked(ray, answered, declared.distance, |start| {
+            rays::first(start, ray.dir.into(), &triangles)
+        })?;
         Some(wrong_hit(Code::PickingMissed, ray, Some(nearer), answered))
     })
 }
@@ -128,7 +141,7 @@ impl Check for Picking {
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
         match *event {
             Event::Cast { ray, candidates, hit } => {
-                cx.out.judge(judge_cast(ray, candidates, hit, cx.slack()))
+                cx.out.judge(judge_cast(ray, candidates, hit, cx.declared().tolerance))
             }
             Event::CastCubes { ray, hit } => self.judge_cubes(ray, hit, cx),
             Event::Unprojected { camera, pixel, dir } => judge_unproject(camera, pixel, dir, cx),

@@ -16,6 +16,8 @@ struct Live {
     job: Job,
     spans: Vec<Span>,
     arrived: bool,
+    /// What the pool had uploaded in all when it was loaded.
+    uploaded_before: u64,
 }
 
 #[derive(Default)]
@@ -26,6 +28,9 @@ pub(crate) struct Pool {
     groups: BTreeMap<u64, usize>,
     span_bytes: u64,
     mesh_bytes: u64,
+    /// All that it has uploaded, and the part of that which no mesh that has arrived accounts for.
+    uploaded: u64,
+    spare: u64,
     /// Whether the pool does not tell where meshes lie.
     opaque: bool,
     /// The chunk whose mesh was last loaded or freed, until the pool's usage has been judged.
@@ -68,9 +73,9 @@ fn judge_contents(code: Code, handle: Handle, job: &Job, cx: &mut Context<'_>) -
     if read.indices == mesh.indices && lists(&read) != lists(mesh) {
         return cx.out.conclude(Some(Finding::new(Code::PoolAttributes, place, lists(mesh), lists(&read))));
     }
-    let [expected, actual] =
-        [mesh, &read].map(|mesh| format!("{} bytes with the digest {:016x}", mesh.bytes(), mesh.digest()));
-    cx.out.conclude(Some(Finding::new(code, place, expected, actual)))
+    let Difference { what, expected, actual } = meshes::difference(mesh, &read);
+    cx.out
+        .conclude(Some(Finding::new(code, place, expected, actual).detail(format!(": it differs in {what}"))))
 }
 
 impl Pool {
@@ -109,7 +114,8 @@ impl Pool {
         self.mesh_bytes += job.mesh.bytes();
         self.read_budget.add(cast::index(job.mesh.bytes() / 16));
         self.usage_budget.add(64);
-        self.live.insert(handle, Live { job: job.clone(), spans, arrived: false });
+        self.live
+            .insert(handle, Live { job: job.clone(), spans, arrived: false, uploaded_before: self.uploaded });
         self.changed = Some(job.chunk);
         cx.out.conclude(finding)
     }
@@ -136,10 +142,17 @@ impl Pool {
                 Finding::new(Code::PoolBudget, place, format!("at most {most} bytes"), upload.bytes)
             }));
         }
+        self.uploaded = self.uploaded.saturating_add(upload.bytes);
+        self.spare = self.spare.saturating_add(upload.bytes);
         for handle in &upload.arrived {
             if let Some(live) = self.live.get_mut(handle) {
                 live.arrived = true;
-                judge_contents(Code::PoolEarly, *handle, &live.job, cx)?;
+                let room = live.spans.iter().fold(0, |sum: u64, span| sum.saturating_add(span.len));
+                let size = if room > 0 { room.min(live.job.mesh.bytes()) } else { live.job.mesh.bytes() };
+                let is_early = self.spare.min(self.uploaded - live.uploaded_before) < size;
+                self.spare = self.spare.saturating_sub(size);
+                let code = if is_early { Code::PoolEarly } else { Code::PoolCorrupt };
+                judge_contents(code, *handle, &live.job, cx)?;
             }
         }
         Ok(())

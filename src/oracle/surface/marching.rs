@@ -1,49 +1,21 @@
 //! What any marching cubes mesh of some samples must be, whatever its case table.
 
-use std::collections::BTreeMap;
-
 use glam::IVec4;
 
-use super::{Flaw, Lattice, Point, flaw, inner, inside_out};
+use super::{Flaw, Lattice, Point, Rims, doubles, flaw, inner, inside_out, rims};
 use crate::{
     invariant::Code,
-    numeric::{fingerprint, simd::vectorized},
+    numeric::simd::vectorized,
     space::{Each, cast},
     stage::Mesh,
 };
 
-/// How a mesh ends at one face of its chunk.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Rim {
-    /// A sum over the open edges that changes sign with their direction, so two rims that meet add up to
-    /// zero.
-    pub edges: u64,
-    /// A hash of the samples in the face.
-    pub samples: u64,
-}
-
-/// The low and the high rim on each axis.
-pub(crate) type Rims = [[Rim; 2]; 3];
-
 pub(super) fn inspect(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<Rims, Flaw> {
-    let (strides, side) = (lattice.strides, lattice.size + 1);
     within_cells(mesh, lattice.tolerance)?;
     let inner = on_the_surface(mesh, lattice)?;
-    let mut rims = open_edges(mesh, lattice)?;
-    faces_the_air(mesh, &inner, lattice)?;
-    let mut face = Vec::with_capacity(side * side);
-    for (axis, rims) in rims.iter_mut().enumerate() {
-        for (rim, level) in rims.iter_mut().zip([0, lattice.size]) {
-            let first = lattice.first + level * strides[axis];
-            let [u, v] = [1, 2].map(|turn| strides[(axis + turn) % 3]);
-            face.clear();
-            for b in 0..side {
-                face.extend((0..side).map(|a| lattice.values[first + a * u + b * v]));
-            }
-            rim.samples = fingerprint::of_values(&face);
-        }
-    }
-    Ok(rims)
+    doubles::inspect(mesh, lattice.tolerance, 3)?;
+    let rims = rims::inspect(mesh, lattice)?;
+    faces_the_air(mesh, &inner, lattice).map(|()| rims)
 }
 
 /// Without a call to the maths library.
@@ -230,62 +202,4 @@ fn faces_the_air(mesh: &Mesh, inner: &[bool], lattice: &Lattice<'_>) -> Result<(
         }
     }
     Ok(())
-}
-
-/// Every edge is met by one that runs the other way, except in the chunk's faces.
-fn open_edges(mesh: &Mesh, &Lattice { size, snap, .. }: &Lattice<'_>) -> Result<Rims, Flaw> {
-    // Twice the coordinate on a sample, and the odd number between two: it names the lattice edge, so
-    // vertices need not be shared to count as one.
-    let name = |vertex: &[f32; 3]| {
-        let [x, y, z] = vertex.each(|axis| {
-            let axis = if snap > 0.0 && f64::from((axis - axis.round()).abs()) <= snap {
-                axis.round()
-            } else {
-                axis
-            };
-            let whole = cast::truncate(axis.into());
-            u8::try_from(2 * whole + i64::from(axis > whole as f32)).unwrap_or(0)
-        });
-        // A bit for each face of the chunk that it lies in.
-        let faces = |name: u8| u8::from(name == 0) | u8::from(usize::from(name) == 2 * size) << 1;
-        (u32::from_be_bytes([0, x, y, z]), faces(x) | faces(y) << 2 | faces(z) << 4)
-    };
-    let names: Vec<(u32, u8)> = mesh.positions.iter().map(name).collect();
-    let triangles =
-        || mesh.indices.as_chunks().0.iter().map(|corners| corners.each(|corner| names[cast::index(corner)]));
-    // An edge and its reverse cancel.
-    let signed = |from: u32, to: u32| {
-        let hash = fingerprint::chain([u64::from(from.min(to)) << 32 | u64::from(from.max(to))]);
-        hash.wrapping_mul((i64::from(from < to) - i64::from(from > to)).cast_unsigned())
-    };
-
-    let (mut rims, mut inner) = (Rims::default(), 0_u64);
-    for [a, b, c] in triangles() {
-        for ((from, from_faces), (to, to_faces)) in [(a, b), (b, c), (c, a)] {
-            let faces = from_faces & to_faces;
-            if faces == 0 {
-                inner = inner.wrapping_add(signed(from, to));
-            } else if faces.is_power_of_two() {
-                let (axis, side) = (cast::index(faces.ilog2() / 2), cast::index(faces.ilog2() % 2));
-                let (rim, in_face) = (&mut rims[axis][side], !(0xff_0000 >> (8 * axis)));
-                rim.edges = rim.edges.wrapping_add(signed(from & in_face, to & in_face));
-            }
-            // Along the chunk's own edge, any of three neighbours may be the one that meets it.
-        }
-    }
-    if inner == 0 {
-        return Ok(rims);
-    }
-
-    let mut excess: BTreeMap<(u32, u32), i64> = BTreeMap::new();
-    for ((from, from_faces), (to, to_faces)) in triangles().flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]) {
-        if from_faces & to_faces == 0 {
-            *excess.entry((from.min(to), from.max(to))).or_default() +=
-                i64::from(from < to) - i64::from(from > to);
-        }
-    }
-    let [_, x, y, z] =
-        excess.iter().find(|(_, excess)| **excess != 0).map_or(0, |((from, _), _)| *from).to_be_bytes();
-    let at = [x, y, z].map(|axis| f64::from(axis) / 2.0);
-    flaw(Code::SeamsHole, at, "a triangle on each side of an edge", "an open edge")
 }

@@ -1,13 +1,16 @@
 //! What any smooth mesh of some samples must be.
 
+mod doubles;
 mod dual;
 mod inner;
 mod marching;
+pub(crate) mod normals;
+mod rims;
 
-pub(crate) use marching::Rims;
 use std::collections::BTreeSet;
 
 pub(crate) use dual::{BareEdges, Edge, unmet};
+pub(crate) use rims::{Rims, crack};
 
 use crate::{
     invariant::Code,
@@ -105,6 +108,7 @@ pub(crate) fn dual(mesh: &Mesh, samples: &Samples, halo: u8, declared: &Declarat
     let lattice = Lattice::new(samples, halo, declared);
     well_formed(mesh, lattice.size, 1.0 + lattice.tolerance)?;
     let edges = dual::inspect(mesh, &lattice, halo > 0)?;
+    doubles::inspect(mesh, lattice.tolerance, 1)?;
     materials(mesh, samples, halo, lattice.tolerance).map(|()| Border::Open(edges))
 }
 

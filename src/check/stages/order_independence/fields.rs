@@ -80,6 +80,34 @@ pub(super) fn judge(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<
     Ok(true)
 }
 
+/// The same for the stretches before `end` that have an `undone` edit, each in runs of its own.
+pub(super) fn judge_undone(undone: &BTreeSet<usize>, end: usize, cx: &mut RerunContext<'_>) -> Called<bool> {
+    if undone.is_empty() {
+        return Ok(true);
+    }
+    // Each replays the log from its start, so they may take this many steps in all.
+    let mut steps_left = 1024 + 2 * cx.mirror.steps.len();
+    for mut stretch in orders::stretches(&cx.mirror.steps, &BTreeSet::new()) {
+        if stretch.edits[0].step >= end || !stretch.edits.iter().any(|edit| undone.contains(&edit.step)) {
+            continue;
+        }
+        let steps = stretch.edits[stretch.edits.len() - 1].step;
+        let Some(left) = steps_left.checked_sub(steps) else {
+            cx.out.sampled("edits that are later undone, and that were not moved in a long log");
+            continue;
+        };
+        steps_left = left;
+        if stretch.orders.len() > 1 {
+            cx.out.sampled("stretches with an edit that is later undone, in which that was moved only once");
+            stretch.orders.truncate(1);
+        }
+        if !judge(&[stretch], cx)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 /// Finds the sample that differs after the last of `stretches`, and the two orders of the edits that reach
 /// it.
 fn explain(

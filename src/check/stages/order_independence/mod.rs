@@ -2,10 +2,10 @@
 //! the same meshes; other frame budgets, delays and cameras settle to the same meshes; and a queue drains in
 //! the same order however it was filled.
 //!
-//! Edits move only within a stretch of the log that has no `undo`, `clear`, `limits`, `unload`, `base`,
-//! `reopen`, `custom` or edit that is later undone. Refused edits are left out, so no order changes which
-//! edits are active. Of the other orders, one goes through the whole pipeline and the rest through the field
-//! alone.
+//! Edits move only within a stretch of the log that has no `undo`, `clear`, `limits`, `unload`, `base`, `reopen` or
+//! `custom`. Refused edits are left out. Of the other orders, one goes through the whole pipeline and the rest through
+//! the field alone. Moving an edit that is later undone changes what the `undo` takes back, so such an order ends with
+//! its stretch.
 //!
 //! Catches `diff-float-sum` and `drain-insertion-ties`.
 
@@ -37,13 +37,13 @@ impl Check for OrderIndependence {
 
     fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
         let undone = orders::undone(&cx.mirror.steps);
-        undone.iter().for_each(|_| cx.out.sampled("edits that are later undone keep their place"));
+
         let stretches = orders::stretches(&cx.mirror.steps, &undone);
         let end = cx.out.at;
         // A field alone cannot crash.
         let crash = cx.mirror.steps.iter().position(|step| step.op == Op::Crash).unwrap_or(usize::MAX);
         let before = stretches.partition_point(|stretch| stretch.edits[0].step < crash);
-        let agree = fields::judge(&stretches[..before], cx)?;
+        let agree = fields::judge(&stretches[..before], cx)? && fields::judge_undone(&undone, crash, cx)?;
         cx.out.at = end;
         if cx.mirror.state.stalled {
             cx.out.sampled("the world never settled, so its meshes were not compared");

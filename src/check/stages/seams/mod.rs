@@ -2,17 +2,22 @@
 //! surface, faces the air, and is closed but for its chunk's faces. Whenever no work is pending, loaded neighbours
 //! meet there edge for edge. A dual mesh has its vertices in the cells on the surface, and ends beside those faces.
 //!
-//! It does not say how a cell is triangulated, or where normals point.
+//! Normals go with the samples or with the triangles, and a vertex that two chunks draw has the same in both.
+//!
+//! It does not say how a cell is triangulated.
 //!
 //! Catches `mesh-keeps-emptied`, `mesh-zero-solid-face`, `mesh-16-bit-indices` and `mesh-inside-out`.
+
+mod light;
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use self::light::Light;
 use crate::{
     check::{evidence::side, prelude::*},
-    oracle::surface::{self, BareEdges, Border, Flaw},
+    oracle::surface::{self, BareEdges, Border, Flaw, normals},
 };
 
 #[derive(Default)]
@@ -20,29 +25,36 @@ pub(crate) struct Seams {
     /// Of each loaded chunk's newest mesh, if that was sound.
     borders: FxHashMap<Chunk, Border>,
     remeshed: BTreeSet<Chunk>,
+    light: Light,
 }
 
 impl Seams {
-    /// `None` if there is no such pair to judge.
-    fn judge_seam(&self, low: Chunk, axis: usize, mirror: &Mirror) -> Option<Option<Finding>> {
+    /// Of a chunk and the next along `axis`, if both have sound meshes.
+    fn judge_seam(&mut self, low: Chunk, axis: usize, cx: &mut Context<'_>) -> Called<()> {
         let mut high = low;
         high.0[axis] += 1;
-        let (Border::Rims(below), Border::Rims(above)) = (self.borders.get(&low)?, self.borders.get(&high)?)
-        else {
-            return None;
+        let (below, above) = match (self.borders.get(&low), self.borders.get(&high)) {
+            (Some(Border::Rims(below)), Some(Border::Rims(above))) => (below[axis][1], above[axis][0]),
+            (Some(_), Some(_)) => return self.light.judge(low, axis, true, cx),
+            _ => return Ok(()),
         };
-        let (below, above) = (below[axis][1], above[axis][0]);
-        Some((below.edges.wrapping_add(above.edges) != 0).then(|| {
-            let expected = "the same open edges on both sides";
-            let crack = Finding::new(Code::SeamsCrack, Place::Chunk(low), expected, "different ones")
-                .message(format!("there is a crack between this chunk and chunk {high}, "))
-                .evidence(|evidence| (evidence.chunk, evidence.side) = (Some(high), Some(side(low, high))));
-            if below.samples == above.samples {
-                return crack.detail("though both were meshed from the same samples there");
-            }
-            let (stage, why) = mirror.blame_stale(&[low, high]);
-            crack.stage(stage).detail(format!("since one is stale: {why}")).symptom(Symptom::StaleMesh)
-        }))
+        if below.edges.wrapping_add(above.edges) == 0 {
+            cx.out.judge(None);
+            return self.light.judge(low, axis, false, cx);
+        }
+        let [expected, actual] = open_edge([low, high], axis, cx);
+        let crack = Finding::new(Code::SeamsCrack, Place::Chunk(low), expected, actual)
+            .message(format!("there is a crack between this chunk and chunk {high}, "))
+            .evidence(|evidence| (evidence.chunk, evidence.side) = (Some(high), Some(side(low, high))));
+        if below.samples == above.samples {
+            return cx
+                .out
+                .conclude(Some(crack.detail("though both were meshed from the same samples there")));
+        }
+        let (stage, why) = cx.mirror.blame_stale(&[low, high]);
+        cx.out.conclude(Some(
+            crack.stage(stage).detail(format!("since one is stale: {why}")).symptom(Symptom::StaleMesh),
+        ))
     }
 
     fn judge_open_edges(&self, chunk: Chunk, cx: &mut Context<'_>) -> Called<()> {
@@ -66,9 +78,14 @@ impl Seams {
             }
         }
         let expected = format!("a triangle on each side of the edge to {to}");
-        let crack = Finding::new(Code::SeamsCrack, Place::Point(from), expected, "an open edge")
-            .message(format!("there is a crack at the mesh of chunk {chunk}: "))
-            .evidence(|evidence| evidence.chunk = Some(chunk));
+        let crack = Finding::new(
+            Code::SeamsCrack,
+            Place::Point(from),
+            expected,
+            "more on one side than on the other",
+        )
+        .message(format!("there is a crack at the mesh of chunk {chunk}: "))
+        .evidence(|evidence| evidence.chunk = Some(chunk));
         let (stage, why) = cx.mirror.blame_stale(&stale);
         cx.out.conclude(Some(match stale.is_empty() {
             true => crack.detail("every mesh there is of the samples as they are"),
@@ -79,17 +96,29 @@ impl Seams {
     /// Neighbours meet in the way that their meshes end: in the faces between them, or at open edges beside those.
     fn judge_borders(&mut self, cx: &mut Context<'_>) -> Called<()> {
         let remeshed = std::mem::take(&mut self.remeshed);
-        for finding in
-            borders_of(&remeshed).into_iter().filter_map(|(low, axis)| self.judge_seam(low, axis, cx.mirror))
-        {
-            cx.out.judge(finding);
-        }
+        borders_of(&remeshed).into_iter().try_for_each(|(low, axis)| self.judge_seam(low, axis, cx))?;
         let is_open = |chunk: &Chunk| matches!(self.borders.get(chunk), Some(Border::Open(_)));
         let open = Vec::from_iter(remeshed.into_iter().filter(is_open));
         let near = open.iter().flat_map(|chunk| neighbourhood().map(|offset| moved(*chunk, offset)));
         BTreeSet::from_iter(near).into_iter().try_for_each(|chunk| self.judge_open_edges(chunk, cx))?;
         open.into_iter().try_for_each(|chunk| judge_dual_edges(chunk, cx))
     }
+}
+
+/// What was expected and what is drawn, at the crack between two chunks.
+fn open_edge(chunks: [Chunk; 2], axis: usize, cx: &Context<'_>) -> [String; 2] {
+    let [low, high] = chunks.map(|chunk| cx.state.drawn.get(&chunk).cloned().unwrap_or_default());
+    let (size, snap) = (cast::index(cx.chunk_size()), cx.declared().tolerance.vertex);
+    let Some((owner, edge)) = surface::crack([&low, &high], axis, size, snap) else {
+        return ["newest meshes that meet edge for edge", "ones that do not, and are not drawn"]
+            .map(str::to_owned);
+    };
+    let origin = Position::from(cx.setup.grid().origin(chunks[0]));
+    let [from, to] = edge.map(|end| origin.plus(end.map(|axis| (f64::from(axis) * 1024.0).round() / 1024.0)));
+    [
+        format!("a triangle of each chunk at the edge from {from} to {to}"),
+        format!("one of chunk {} that none of chunk {} meets", chunks[owner], chunks[1 - owner]),
+    ]
 }
 
 /// The offsets of a chunk and of the 26 around it.
@@ -153,7 +182,16 @@ impl Check for Seams {
                 let verdict = (cx.mirror.inspect)(&job.mesh, samples, cx.stages.halo, cx.declared());
                 self.borders.remove(&job.chunk);
                 self.remeshed.insert(job.chunk);
-                let flaw = verdict.map(|border| self.borders.insert(job.chunk, border)).err();
+                let mut flaw = verdict.map(|border| self.borders.insert(job.chunk, border)).err();
+                if flaw.is_none() {
+                    flaw = normals::judge(&job.mesh, samples, cx.stages.halo, cx.declared().tolerance.angle)
+                        .err();
+                    if flaw.take_if(|_| normals::are_placeholders(&job.mesh)).is_some() {
+                        cx.out.sampled(
+                            "the normals of a mesh are all the same, and so are taken for placeholders",
+                        );
+                    }
+                }
                 cx.out.judge(flaw.map(|Flaw { code, at, expected, actual }| {
                     let cell = Position::from(cx.setup.grid().origin(job.chunk)).plus(at).cell();
                     let place = cell.map_or(Place::Chunk(job.chunk), Place::Cell);
