@@ -134,7 +134,8 @@ fn json_is_the_same_for_any_jobs_and_names_the_seed_of_each_finding() {
     let folder = tempdir().unwrap();
     let args =
         "fuzz --seed 1 --runs 12 --keep-going --fault bvh-no-refit --checks bvh-enclosure --json --out it's";
-    let [one, two] = [1, 2].map(|jobs| run(folder.path(), &format!("{args} --jobs {jobs}")));
+    let one = run(folder.path(), &format!("{args} --jobs 1"));
+    let two = run(tempdir().unwrap(), &format!("{args} --jobs 2"));
     let [summary] = &one.json()[..] else { panic!("{}", one.out) };
     assert_eq!((one.status, &one.out), (1, &two.out));
     let head =

@@ -78,8 +78,10 @@ fn a_campaign_says_when_a_failure_needs_earlier_logs_and_keeps_those() {
     for again in [reproduce(&folder, &finding["replay"]), on_engine(&folder, "replay findings")] {
         assert!(again.status == 1 && again.out.contains("this needs earlier logs"), "{}", again.out);
     }
+    let again = on_engine(&folder, &CAMPAIGN.replace(" --json", "")).out;
     assert!(
-        on_engine(&folder, &CAMPAIGN.replace(" --json", "")).out.contains("This failure needs earlier logs")
+        again.contains(".jsonl: still failing") && again.contains("This failure needs earlier logs"),
+        "{again}"
     );
     assert!(!folder.path().join("overlapped").exists());
 }

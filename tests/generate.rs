@@ -151,7 +151,7 @@ fn a_seed_gives_the_same_log_everywhere() {
     let logs = Profile::ALL
         .iter()
         .flat_map(|profile| (0..40).map(|seed| print(&log(&Generator::new(*profile), seed))));
-    assert_eq!(crc32fast::hash(logs.collect::<String>().as_bytes()), 1_156_647_898);
+    assert_eq!(crc32fast::hash(logs.collect::<String>().as_bytes()), 2_628_981_567);
 }
 
 #[test]

@@ -26,16 +26,16 @@ impl Stored {
         let isolated = shrinker.in_new_processes();
         let replay = isolated.as_ref().unwrap_or(shrinker).replay(false, &shrinker.checks);
         let run = |number: u64, path: &Path| {
-            // A process whose logs have no numbers serves no log of the campaign.
-            if !earlier.is_empty() {
-                replay.begin_log(number);
-            }
+            replay.begin_log(number);
             replay.run(Reader::open(path)?)
         };
         for (number, path) in (1..).zip(earlier) {
             _ = run(number, path);
         }
-        match run(0, path) {
+        let result = run(0, path);
+        // What these logs have left in the process must not reach the campaign's.
+        drop(replay.in_new_process());
+        match result {
             Ok(report) => Self::of(report, found_by(path)),
             Err(error) => Self::Unjudged(error.to_string()),
         }

@@ -72,7 +72,7 @@ pub(super) fn run(cli: &Cli, args: &FuzzArgs, out: &mut Output) -> Result<Status
             warn(format_args!("the engine {how}. The campaign goes on, with it in a process of its own"));
             plan.time = args.time.map(|time| time.saturating_sub(began.elapsed()).max(LEAST_TO_RESUME));
             plan.took_over = true;
-            plan.resumed = checkpoint;
+            plan.resumed = checkpoint.map(|boxed| *boxed);
             plan.run(&cli.clone().isolated(true), &mut |_| {}, out)
         }
         Err(problem) => {

@@ -33,7 +33,7 @@ pub(super) enum Ending {
     /// It has said all that there is to say.
     Ended(Status),
     /// `how` completes "the engine ...".
-    Lost { how: String, checkpoint: Option<Checkpoint> },
+    Lost { how: String, checkpoint: Option<Box<Checkpoint>> },
 }
 
 /// Runs this `fuzz` command in another process, with a `seed` if the command has none.
@@ -65,7 +65,7 @@ pub(super) fn supervise(cli: &Cli, seed: Option<u64>) -> io::Result<Ending> {
     }
     let how = file(HUNG)
         .map_or(format!("ended redig's process ({status})"), |_| "hung in redig's process".to_owned());
-    Ok(Ending::Lost { how, checkpoint: file(COUNTS).and_then(Checkpoint::decode) })
+    Ok(Ending::Lost { how, checkpoint: file(COUNTS).and_then(Checkpoint::decode).map(Box::new) })
 }
 
 /// The campaign's end. What it cannot write costs only work: the supervisor then does that again.

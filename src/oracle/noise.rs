@@ -5,6 +5,9 @@ use crate::{
     space::{Cell, Each, Position, Region, cast},
 };
 
+/// For a cell along one axis: where its lower node is among the values, and the weight of the higher one.
+type Step = (usize, f64);
+
 /// One step of SplitMix64.
 fn split_mix(state: u64) -> u64 {
     let steps = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb), (31, 1)];
@@ -25,7 +28,6 @@ fn noise(header: &Header, layer: u64, spacing: i128, region: Region) -> Vec<f64>
     };
     let values = Vec::from_iter(nodes.cells().map(value));
     let [width, height, _] = nodes.extent().each(cast::index);
-    // For each cell along an axis: where its lower node is in `values`, and the weight of the higher one.
     let [xs, ys, zs] = [(0, 1), (1, width), (2, width * height)].each(|(axis, stride)| {
         let first = region.min.minus(header.origin)[axis].rem_euclid(spacing);
         Vec::from_iter((first..).take(cast::index(region.extent()[axis])).map(|offset| {
@@ -34,7 +36,7 @@ fn noise(header: &Header, layer: u64, spacing: i128, region: Region) -> Vec<f64>
         }))
     });
     let blend = |low: f64, high: f64, weight: f64| low + (high - low) * weight;
-    let at = |(&(z, w), &(y, v), &(x, u)): (&(usize, f64), &(usize, f64), &(usize, f64))| {
+    let at = |(&(z, w), &(y, v), &(x, u)): (&Step, &Step, &Step)| {
         let row = |start: usize| blend(values[start + x], values[start + x + 1], u);
         let plane = |start: usize| blend(row(start + y), row(start + y + width), v);
         blend(plane(z), plane(z + width * height), w)

@@ -170,7 +170,8 @@ impl Drop for Lease {
             let link = locked(link);
             self.pool.can_use(&link) && link.process.memory <= self.pool.launcher.memory / 2
         };
-        let link = locked(&self.state).link.take().filter(fit);
+        let mut state = locked(&self.state);
+        let link = state.link.take().filter(|link| !state.wants_new && fit(link));
         locked(&self.pool.idle).extend(link);
     }
 }

@@ -2,7 +2,7 @@
 
 /// One process serves many logs, and a wrong engine carries state from one to the next.
 pub(crate) trait Host: Send + Sync {
-    /// The next log gets a process that has served no other.
+    /// The next log gets a process that has served no other, and the one in use serves no more.
     fn restart(&self);
 
     /// The next log has this number, by which later logs in its process know it.

@@ -75,6 +75,10 @@ impl Check for Continuity {
         match *event {
             Event::Answered { op: Op::Settle, .. } => self.changed.clear(),
             Event::Answered { op: Op::Camera(_) | Op::View(_) | Op::Crash, .. } => self.fine.clear(),
+            // One that goes too far is left to `field`, which says so.
+            Event::Answered { op: Op::Tool(_), .. } => {
+                self.changed.extend(cx.mirror.changed.iter().map(|bounds| bounds.grown(2, 2)))
+            }
             Event::Answered { .. } => self.changed.extend(&cx.mirror.changed),
             Event::Looked(look) => {
                 let palette = cx.setup.palette();

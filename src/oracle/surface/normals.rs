@@ -165,7 +165,8 @@ pub(crate) fn mismatch(
         for (position, normal) in mesh.positions.iter().zip(&mesh.normals).filter(near) {
             let at = wide(*position) + DVec3::AXES[axis] * (size - face);
             let on_planes = (at - at.round()).abs().cmplt(DVec3::splat(0.02));
-            if !on_planes.all() && !(is_dual && on_planes.any()) {
+            let is_ambiguous = if is_dual { on_planes.any() } else { on_planes.all() };
+            if !is_ambiguous {
                 let place = (at * 256.0).round().as_ivec3().into();
                 by_place.entry(place).or_insert((at, Default::default())).1[side].push(wide(*normal));
             }
