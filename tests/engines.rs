@@ -38,7 +38,7 @@ fn a_whole_engine() {
     );
     for (mistake, invariant) in [
         ("linear-falloff", "field"),
-        ("undo-keeps-edit", "marking"),
+        ("undo-keeps-edit", "picking"),
         ("ray-ignores-edits", "picking"),
         ("dirty-centre-only", "marking"),
         ("leaf-never-moves", "culling"),
@@ -208,6 +208,38 @@ fn a_whole_engine_of_cubes() {
     );
 }
 
+#[test]
+#[ignore = "needs Node"]
+fn normals_as_games_make_them() {
+    let flags = "--checks=seams --ops=10 --runs=12";
+    for choices in [
+        "nets trilinear",
+        "nets area",
+        "cubes sobel",
+        "cubes crease",
+        "cubes no-halo",
+        "cubes central raw-bytes",
+    ] {
+        passes(&format!("shading.mjs mesher {choices}"), flags, &["seams"]);
+    }
+    let all = [
+        ("reversed", "seams.normal-side"),
+        ("z-up", "seams.normal"),
+        ("ignores-neighbour", "seams.light"),
+        ("twice", "seams.doubled"),
+    ];
+    mistakes("shading.mjs mesher cubes central", "--checks=seams --runs=50", &all);
+    let flags = "--checks=picking --runs=150";
+    for choices in ["nearest", "first", "mean", "blended octahedral", "triangle-f32"] {
+        passes(&format!("shading.mjs picker {choices}"), flags, &["picking"]);
+    }
+    mistakes(
+        "shading.mjs picker triangle",
+        flags,
+        &[("snaps", "picking.normal"), ("faces-ray", "picking.normal-side")],
+    );
+}
+
 const BLOCKS: &str = "../../examples/python/blocks/serve.py";
 
 /// Each bug, and the invariant that is the first to catch it.
@@ -266,9 +298,9 @@ fn games_of_cubes_as_they_are_shipped() {
             ("light_stays light", "freshness.list"),
             ("tree_dice", "generation.order"),
             ("save_loaded", "durability.lost"),
-            ("sparse_save", "round-trip.reopen"),
+            ("sparse_save", "round-trip.reopen durability.lost"),
             ("blink", "continuity.gap"),
-            ("no_wake", "faces.missing"),
+            ("no_wake", "faces.missing freshness.stale"),
             ("teleport_leak", "streaming.kept"),
             ("blast_scratch blast", "freshness.tool"),
         ],

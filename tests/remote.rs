@@ -300,3 +300,27 @@ fn cubes_pass_a_campaign_through_the_protocol_in_stages_and_whole() {
         assert!(checks.iter().all(|check| summary["checks"][check].as_u64() > Some(0)), "{summary}");
     }
 }
+
+/// Its steps were judged under a shorter limit, and there is no time to confirm them.
+#[cfg(unix)]
+#[test]
+fn a_hang_whose_shrinking_is_interrupted_is_kept_whole() {
+    use std::sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    };
+
+    let engine = r#"read _; echo '{"ok": {"protocol": 1, "stages": ["whole"]}}'
+        while read line; do case $line in
+            *'"clear"'*) sleep 99 ;; *whole.apply*) echo '{"ok": {}}' ;; *) echo '{"unsupported": true}' ;;
+        esac; done"#;
+    let remote =
+        redig::remote::Launcher::shell(engine).timeout(std::time::Duration::from_secs(2)).start().unwrap();
+    let stop = Arc::new(AtomicBool::new(false));
+    let shrinker = redig::shrink::Shrinker::default().stop_on(stop.clone());
+    let shrinker = shrinker.engine(move || remote.install(redig::stage::Engine::reference()));
+    let log = common::parse(r#""undo" "undo" "clear""#);
+    let watch = &mut |best: &redig::shrink::Shrunk| stop.store(best.log.len() < 3, Ordering::Relaxed);
+    let shrunk = shrinker.shrink_watched("log", log.clone(), watch).unwrap();
+    assert_eq!((shrunk.end, shrunk.log), (redig::shrink::End::Interrupted, log));
+}

@@ -53,12 +53,17 @@ fn shaded(
     })
 }
 
-/// Whether a unit vector is what a mesh's vertex normals give at a point. On a steep triangle, that may lie behind it.
+/// Whether a unit vector is some mean of the normals of a triangle's vertices at a point: their blend there, one of them,
+/// or any other. On a steep triangle, that may lie behind it.
 pub(crate) fn is_smooth_normal(unit: DVec3, mesh: &Mesh, origin: Cell, point: Position, reach: f64) -> bool {
+    const STEPS: u8 = 12;
     shaded(mesh, origin, point, reach).any(|([a, b, c], normals)| {
-        let weights = [b.cross(c), c.cross(a), a.cross(b)].each(DVec3::length);
-        let blend: DVec3 = normals.into_iter().zip(weights).map(|(normal, weight)| normal * weight).sum();
-        blend.normalize_or_zero().dot(unit) > 0.99
+        let steps =
+            (0..=STEPS).flat_map(|u| (0..=STEPS - u).map(move |v| [u, v, STEPS - u - v].each(f64::from)));
+        steps.chain([[b.cross(c), c.cross(a), a.cross(b)].each(DVec3::length)]).any(|weights| {
+            let blend: DVec3 = normals.into_iter().zip(weights).map(|(normal, weight)| normal * weight).sum();
+            blend.normalize_or_zero().dot(unit) > 0.99
+        })
     })
 }
 

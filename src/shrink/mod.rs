@@ -144,8 +144,16 @@ impl Shrinker {
         let shrinker = slow.map_or_else(|| self.clone(), |(_, loss)| self.impatient(loss));
         let quick = shrinker.reduce(&goal, first.clone(), watch);
         let strict = self.in_new_processes();
-        if self.stopped() || (strict.is_none() && slow.is_none()) {
+        // A log that has failed only under the shorter limit may pass under the real one.
+        let interrupted = |quick: Shrunk| {
+            let best =
+                if slow.is_some() { Shrunk { replays: quick.replays, ..first.clone() } } else { quick };
+            Shrunk { end: End::Interrupted, ..best }
+        };
+        if strict.is_none() && slow.is_none() {
             return Ok(quick);
+        } else if self.stopped() {
+            return Ok(interrupted(quick));
         }
         // One process has served all those replays, perhaps under a shorter limit. Either may have misled them.
         let strict = strict.as_ref().unwrap_or(self);
@@ -155,7 +163,7 @@ impl Shrinker {
         Ok(match goal::find(strict, name, log) {
             Ok((Some(goal), first)) => strict.reduce(&goal, first, watch),
             Ok((None, first)) => first,
-            Err(_) if self.stopped() => Shrunk { end: End::Interrupted, ..quick },
+            Err(_) if self.stopped() => interrupted(quick),
             Err(_) => Shrunk { end: End::Flaky, ..first },
         })
     }

@@ -159,7 +159,8 @@ pub(super) fn well_formed_anywhere(mesh: &Mesh) -> Result<(), Flaw> {
 }
 
 fn unit(position: [f64; 3], normal: &[f32; 3]) -> Result<(), Flaw> {
-    if (0.99..=1.01).contains(&normal.iter().map(|axis| axis * axis).sum::<f32>()) {
+    // One that was rounded to bytes is off by up to 0.7%.
+    if (0.99..=1.01).contains(&normal.iter().map(|axis| axis * axis).sum::<f32>().sqrt()) {
         return Ok(());
     }
     flaw(Code::SeamsNormalLength, position, "length 1", format!("{normal:?}"))
