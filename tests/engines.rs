@@ -332,3 +332,14 @@ fn games_of_smooth_terrain_as_they_are_shipped() {
         ],
     );
 }
+
+/// The ray leaves the block where the reference's enters the ground.
+#[test]
+#[ignore = "needs Node"]
+fn a_hit_may_be_on_the_other_side_of_a_thin_gap() {
+    let log = r#"{"world": {"chunk": 4, "height": -1}} {"block": {"cell": [0, 0, 0], "solid": true}}
+        {"load": {"min": [0, -1, 0], "max": [0, 0, 0]}} "settle" {"ray": {"from": [0, 0, 0], "dir": [0, -1, 0]}}"#;
+    let engine = "--engine=node tests/engines/smooth_game.mjs answers";
+    let report = redig(root(), &["replay", "-", "--json", engine], log.as_bytes()).json().remove(0);
+    assert!(report["verdict"] == "pass" && report["checks"]["picking"]["runs"] == 1, "{report}");
+}

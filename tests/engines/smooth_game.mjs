@@ -206,7 +206,7 @@ function commit(edit, needed = edit) {
   edits.push(edit);
   each(chunksOf(edit), (x, y, z) => voxels.has(keyOf(x, y, z)) && stamp(edit, voxelsOf(x, y, z)));
   remesh(edit);
-  if (world.autoload) load(has("answers") ? edit : needed);
+  if (world.autoload) load(has("answers") ? grow(edit, 1) : needed);
 }
 
 function revert(edit) {

@@ -200,6 +200,13 @@ impl Picking {
                 "the hit is not at the height of the flat ground, which no edit is near",
             );
         }
+        // Across a thin gap or sheet, the engine may have hit the other side.
+        let is_of_another = |given: DVec3| {
+            let mut facing = triangles
+                .iter()
+                .filter(|triangle| rays::normal(**triangle).is_some_and(|own| own.dot(given) > 0.0));
+            facing.any(|triangle| rays::near(DVec3::from(ray.dir) * distance, *triangle, 2.0 * SAME_SIDE))
+        };
         let is_same_hit =
             right.distance.is_some_and(|own| own > SAME_SIDE && (own - distance).abs() <= SAME_SIDE);
         if let (true, Some(own), Some(given)) =
@@ -207,6 +214,7 @@ impl Picking {
             && [own, -given.normalize_or_zero()]
                 .iter()
                 .all(|normal| normal.dot(ray.dir.into()) * own.dot(ray.dir.into()).signum() > 0.5)
+            && !is_of_another(given)
         {
             return Ok(Some(wrong_side(ray, own, given).message("the hit's normal points into the solid")));
         }
