@@ -98,7 +98,6 @@ pub(super) fn run(
         next: AtomicU64::new(first),
         end: AtomicU64::new(u64::MAX),
         counted: AtomicU64::new(first),
-
         slots: Slots::new(jobs),
     };
     let summary = Summary::new(campaign, declared);

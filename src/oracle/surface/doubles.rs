@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Flaw, flaw};
+use super::{Flaw, flaw, wide};
 use crate::{
     invariant::Code,
     numeric::{canonical, fingerprint::chain},
@@ -22,8 +22,8 @@ pub(super) fn inspect(mesh: &Mesh, tolerance: f64, planes: u32) -> Result<(), Fl
     let mut seen = rustc_hash::FxHashMap::with_capacity_and_hasher(triangles.len(), Default::default());
     for corners in triangles {
         let Some(earlier) = seen.insert(key(corners), corners) else { continue };
-        let [first, second] = [earlier, corners]
-            .each(|corners| corners.each(|at| DVec3::from(mesh.positions[cast::index(at)].each(f64::from))));
+        let [first, second] =
+            [earlier, corners].each(|corners| corners.each(|at| wide(mesh.positions[cast::index(at)])));
         let on_planes = second.each(|at| (at - at.round()).abs().cmple(DVec3::splat(tolerance)));
         let is_level =
             second[0].round().cmpeq(second[1].round()) & second[0].round().cmpeq(second[2].round());

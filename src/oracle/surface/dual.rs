@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DVec3, I64Vec3};
 use itertools::{Itertools, iproduct};
 
-use super::{Flaw, Lattice, flaw, inside_out};
+use super::{Flaw, Lattice, flaw, inside_out, wide};
 use crate::{
     invariant::Code,
     space::{Cell, Region, cast},
@@ -18,10 +18,6 @@ use crate::{
 
 /// A triangle's side, from one corner to the next.
 pub(crate) type Edge = [[f32; 3]; 2];
-
-fn wide(vertex: [f32; 3]) -> DVec3 {
-    vertex.map(f64::from).into()
-}
 
 /// The cells that hold a vertex, give or take the tolerance.
 fn cells(vertex: [f32; 3], tolerance: f64) -> impl Iterator<Item = I64Vec3> + Clone {

@@ -36,6 +36,10 @@ fn flaw<T>(code: Code, at: [f64; 3], expected: impl ToString, actual: impl ToStr
     Err(Flaw { code, at, expected: expected.to_string(), actual: actual.to_string() })
 }
 
+fn wide(vector: [f32; 3]) -> glam::DVec3 {
+    vector.each(f64::from).into()
+}
+
 fn inside_out<T>(at: [f64; 3]) -> Result<T, Flaw> {
     flaw(Code::SeamsInsideOut, at, "anticlockwise as seen from the air", "clockwise")
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DVec3, IVec3};
 use itertools::{Itertools, iproduct};
 
-use super::{Flaw, flaw};
+use super::{Flaw, flaw, wide};
 use crate::{
     invariant::Code,
     oracle::rays,
@@ -23,10 +23,6 @@ const MAX_SUSPECTS: usize = 256;
 const SAME_PLACE: f64 = 1e-3;
 /// In radians: two normals that differ by less shade alike.
 pub(crate) const SAME_ANGLE: f64 = 0.09;
-
-fn wide(vector: [f32; 3]) -> DVec3 {
-    vector.each(f64::from).into()
-}
 
 /// For each axis, the range of some vectors. Any mean of them lies within it.
 #[derive(Clone, Copy)]

@@ -124,9 +124,7 @@ fn find_open_edge(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<(), Flaw> {
     let (code, actual) = match (forth.max(back), forth.min(back)) {
         (2, 0) => (Code::SeamsInsideOut, "two that face opposite ways".to_owned()),
         (1, 0) => (Code::SeamsHole, "a triangle on one side only".to_owned()),
-        (more, fewer) if more + fewer > 2 && fewer > 0 => {
-            (Code::SeamsDoubled, format!("{} triangles", more + fewer))
-        }
+        (more, fewer @ 1..) => (Code::SeamsDoubled, format!("{} triangles", more + fewer)),
         (more, _) => (Code::SeamsDoubled, format!("{more} triangles on one side")),
     };
     let expected = format!("a triangle on each side of the edge from {from:?} to {to:?}");

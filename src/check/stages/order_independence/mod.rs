@@ -37,7 +37,6 @@ impl Check for OrderIndependence {
 
     fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
         let undone = orders::undone(&cx.mirror.steps);
-
         let stretches = orders::stretches(&cx.mirror.steps, &undone);
         let end = cx.out.at;
         // A field alone cannot crash.
