@@ -191,7 +191,7 @@ impl Plan<'_> {
             Progress::Counted(summary) => {
                 counted(summary);
                 let (logs, rate) = (count(summary.runs, "log"), summary.runs as f64 / line.seconds());
-                line.show(|| format!("{logs} at {rate:.0} a second, {}", report::standing(summary)));
+                line.show(|| format!("{logs} at {rate:.1} a second, {}", report::standing(summary)));
             }
             Progress::Failed(seed) => line.aside(|| {
                 tell(format_args!("shrinking a failure, whose whole log is: {}", self.whole_log(seed)))

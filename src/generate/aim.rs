@@ -89,7 +89,11 @@ impl OpGenerator {
     }
 
     pub(super) fn point(&self, dice: &mut Dice<'_>) -> Position {
-        let spot = if self.style.hexes && dice.one_in(4) { self.hex_point(dice) } else { self.spot(dice) };
+        let spot = if self.style.hexes && dice.one_in(4) {
+            self.hex_point(self.hex(dice), dice)
+        } else {
+            self.spot(dice)
+        };
         spot.plus(dice.each(|dice| self.spoil(0.0, dice)))
     }
 
@@ -143,9 +147,9 @@ impl OpGenerator {
     }
 
     /// A hex's centre, corner or edge, or just beside one.
-    pub(super) fn hex_point(&self, dice: &mut Dice<'_>) -> Position {
+    pub(super) fn hex_point(&self, hex: Hex, dice: &mut Dice<'_>) -> Position {
         let hexes = self.setup.hexes();
-        let Some(centre) = hexes.centre(self.hex(dice)) else { return self.spot(dice) };
+        let Some(centre) = hexes.centre(hex) else { return self.spot(dice) };
         let side = dice.index(6);
         let [from, to] = [side, (side + 1) % 6].map(|corner| hexes.corners()[corner]);
         let along = dice.pick(&[0.0, 0.0, 0.5, 0.25]);

@@ -7,7 +7,7 @@ use super::{
     dice::{Dice, Source},
     script::Script,
 };
-use crate::{log::Op, space::cast};
+use crate::log::Op;
 
 impl Source for Unstructured<'_> {
     fn under(&mut self, bound: u64) -> u64 {
@@ -23,8 +23,10 @@ impl Generator {
     pub fn from_bytes(&self, bytes: &mut Unstructured<'_>) -> Vec<Op> {
         let mut script = Script::new(self, &mut Dice(bytes));
         let mut ops = Vec::new();
-        while ops.len() < cast::index(script.length) && (ops.is_empty() || !bytes.is_empty()) {
-            ops.push(script.next(&mut Dice(bytes)));
+        while (ops.is_empty() || !bytes.is_empty())
+            && let Some(op) = script.next(&mut Dice(bytes))
+        {
+            ops.push(op);
         }
         ops
     }

@@ -135,6 +135,10 @@ impl Meter {
         price
     }
 
+    pub(super) fn has_view(&self) -> bool {
+        self.radius > 0.0
+    }
+
     pub(super) fn meshing(&self, chunks: f64) -> f64 {
         let side = self.setup.grid().size() as f64 + 3.0;
         chunks * (CHUNK + side * side * side)

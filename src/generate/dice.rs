@@ -39,6 +39,11 @@ impl Dice<'_> {
         low + (high - low) * (self.under(1 << 53) as f64 / (1_u64 << 53) as f64)
     }
 
+    /// A power of two from 2^`low` to 2^`high`, or a number next to it.
+    pub(super) fn near_power(&mut self, low: i64, high: i64) -> i64 {
+        (1 << self.between(low, high)) + self.pick(&[0, 1, 1, -1])
+    }
+
     pub(super) fn sign(&mut self) -> f64 {
         self.pick(&[1.0, -1.0])
     }

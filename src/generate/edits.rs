@@ -4,12 +4,14 @@ use super::{
     Kind,
     dice::Dice,
     op_generator::{OpGenerator, recall},
-    style::Bulk,
 };
 use crate::{
     log::{AIR, Base, Block, Brush, Cuboid, Edit, Effect, Fill, Form, Frame, Limits, Mode, Op, Shape},
     space::{Cell, Position, Region},
 };
+
+/// More is refused.
+const MOST_STRENGTH: f64 = 10_000.0;
 
 impl OpGenerator {
     /// The largest brush that the log usually has.
@@ -19,9 +21,6 @@ impl OpGenerator {
 
     /// A radius or a half extent, often at the limit on those or just beside it.
     fn reach(&self, dice: &mut Dice<'_>) -> f64 {
-        if self.style.bulk == Bulk::Edits && self.edits.is_empty() {
-            return self.number(22, 26, dice);
-        }
         if self.radius_limit > 0.0 && dice.one_in(2) {
             // The least that is past the limit, as far as the engine says that it can tell.
             let past = (self.radius_limit + 2.0 * self.style.declared.tolerance.distance).next_up();
@@ -31,14 +30,14 @@ impl OpGenerator {
     }
 
     fn strength(&self, dice: &mut Dice<'_>) -> f64 {
-        let strength = match (self.style.strong, dice.under(8)) {
-            (Some(sign), 0..7) => sign * dice.pick(&[10_000.0, 10_000.0, 9_999.5]),
-            (_, 0..3) => 10.0 * dice.sign(),
+        let strength = match dice.under(8) {
+            0..3 => 10.0 * dice.sign(),
             // These move the surface and flip no sample, or round to nothing.
-            (_, 3) => dice.sign() * dice.pick(&[0.25, 0.01, 1e-5, 0.0]),
-            (_, 4) => dice.sign() * dice.pick(&[8.0, 16.0, 100.0]),
+            3 => dice.sign() * dice.pick(&[0.25, 0.01, 1e-5, 0.0]),
+            4 => dice.sign() * dice.pick(&[8.0, 16.0, 100.0]),
             _ => self.number(-20, 20, dice),
         };
+        let strength = (strength * self.style.force).clamp(-MOST_STRENGTH, MOST_STRENGTH);
         self.spoil(strength, dice)
     }
 
@@ -57,14 +56,7 @@ impl OpGenerator {
         shape: impl FnOnce(Position, f64, &mut Dice<'_>) -> Shape,
     ) -> Op {
         let (at, size, mode) = (self.point(dice), self.reach(dice), dice.pick(&self.style.modes));
-        // A sum overflows only in a pile.
-        let pile = self.edits.front().filter(|_| self.style.strong.is_some() && !dice.one_in(4));
-        let (at, mode) = pile.map_or((at, mode), |(_, place)| (*place, Mode::Add));
         let (strength, falloff) = (self.strength(dice), self.size(2, dice));
-        // The material that an edit has left in air shows only when an `add` makes it solid.
-        let can_show = self.setup.header().has_materials() && self.style.modes.contains(&Mode::Add);
-        let last = self.edits.front().filter(|_| can_show && dice.one_in(5));
-        let (at, mode, strength) = last.map_or((at, mode, strength), |(_, place)| (*place, Mode::Add, 20.0));
         let material = matches!(mode, Mode::Union | Mode::Paint).then(|| self.material(dice)).flatten();
         Edit::from(Brush {
             at,
@@ -90,15 +82,12 @@ impl OpGenerator {
         })
     }
 
-    /// Thin sheets across one chunk, each of which adds as many vertices as two flat grounds.
-    pub(super) fn slabs(&self, chunk: Region, count: i64) -> Vec<Op> {
-        let (half, step) = (self.chunk() as f64 / 2.0, (self.chunk() / count).max(2));
-        let slab = |level: i64| {
-            let at = Position::from(chunk.min).plus([half, (level * step + 1) as f64, half]);
-            let half = [half + 0.5, 0.5, half + 0.5];
-            Cuboid::new(at).half(half).falloff(0.25).mode(Mode::Union).into()
-        };
-        (0..count).map(slab).collect()
+    /// The edits, of which an engine may take either, that make those cells solid and few others.
+    pub(super) fn solid_box(&self, cells: Region) -> [Op; 2] {
+        let span = Position::from(cells.max).minus(cells.min.into());
+        let at = Position::from(cells.min).plus(span.map(|side| side / 2.0));
+        let brush = Cuboid::new(at).half(span.map(|side| side / 2.0 + 0.5)).falloff(0.25).mode(Mode::Union);
+        [Fill::new(cells.min, cells.max).into(), brush.into()]
     }
 
     pub(super) fn densities(&self, dice: &mut Dice<'_>) -> Base {
@@ -131,7 +120,10 @@ impl OpGenerator {
         let mut limits = Limits::default();
         let which = dice.under(8);
         if which & 1 != 0 {
-            limits.edits = dice.pick(&[1, 2, 3, 5, 10, u64::MAX]);
+            limits.edits = {
+                let large = dice.near_power(4, 32).unsigned_abs();
+                dice.pick(&[1, 2, 3, 5, 10, u64::MAX, large])
+            };
         }
         if which & 2 != 0 {
             limits.radius = self.size(self.brush_size(), dice);
@@ -143,16 +135,30 @@ impl OpGenerator {
     }
 
     pub(super) fn frame(&self, dice: &mut Dice<'_>) -> Frame {
-        let uploads = [(1_000_000, 10), (0, 2), (1, 1), (100, 1), (700, 2), (5000, 1), (u64::MAX, 1)];
+        // A narrow type makes little or nothing of these.
+        let [many, bytes] = dice.each(|dice| (1 << dice.pick(&[8, 16, 31, 32, 53])) + dice.under(2));
+        let longest = if dice.one_in(32) { 11 } else { 8 };
+        let slow = dice.near_power(4, longest).unsigned_abs();
+        let uploads =
+            [(1_000_000, 10), (0, 2), (1, 1), (100, 1), (700, 2), (5000, 1), (u64::MAX, 1), (bytes, 1)];
         Frame::default()
-            .chunks(dice.weighted(&[(8, 5), (1, 4), (0, 3), (2, 2), (3, 1), (64, 2), (u64::MAX, 1)]))
-            .delay(dice.weighted(&[(0, 16), (1, 4), (2, 4), (3, 4), (7, 3), (300, 1)]))
+            .chunks(dice.weighted(&[
+                (8, 5),
+                (1, 4),
+                (0, 3),
+                (2, 2),
+                (3, 1),
+                (64, 2),
+                (u64::MAX, 1),
+                (many, 1),
+            ]))
+            .delay(dice.weighted(&[(0, 16), (1, 4), (2, 4), (3, 4), (7, 3), (slow, 1)]))
             .upload(dice.weighted(&uploads))
     }
 }
 
 /// The edit that takes back what one did, or nearly.
-fn opposite(edit: Edit) -> Edit {
+pub(super) fn opposite(edit: Edit) -> Edit {
     let mut brush = match edit.form() {
         Form::Brush(brush) => brush,
         Form::Blocks { cells, solid } if let Edit::Block(_) = edit => {

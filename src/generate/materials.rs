@@ -10,6 +10,13 @@ use crate::{
 };
 
 impl OpGenerator {
+    /// The materials that an edit may name.
+    pub(super) fn material_names(&self) -> Vec<MaterialName> {
+        let all =
+            self.setup.header().materials.iter().flatten().filter(|_| self.style.declared.has_materials());
+        all.map(|material| material.name.as_str().into()).collect()
+    }
+
     /// A material, if the world has any to choose from.
     pub(super) fn material(&self, dice: &mut Dice<'_>) -> Option<MaterialName> {
         let all = self.setup.header().materials.as_ref().filter(|_| self.style.declared.has_materials())?;

@@ -4,12 +4,14 @@
 //! corners, bad numbers and the ends of i64. Of the engine that will replay the log, it knows only what that declares.
 
 mod aim;
+mod burst;
 #[cfg(feature = "arbitrary")]
 mod bytes;
 mod cost;
 mod crowd;
 mod dice;
 mod edits;
+mod look;
 mod materials;
 mod mutate;
 mod op_generator;
@@ -18,6 +20,7 @@ mod play;
 mod profile;
 mod queries;
 mod recording;
+mod run;
 mod script;
 #[cfg(feature = "proptest")]
 pub mod strategy;
@@ -68,7 +71,7 @@ impl Default for Generator {
 }
 
 impl Generator {
-    /// Logs of a profile, each as long as its seed says: about 30 operations, or 100 of `play`.
+    /// Logs of a profile, each as long as its seed says: most have about 40 operations, or 100 of `play`.
     ///
     /// They keep to the default [`Declaration`], so an engine that declares nothing takes them. Cubes, materials and
     /// the newer operations come with [`within`](Self::within), or with the profiles `blocks` and `streaming`.
@@ -133,6 +136,6 @@ impl Generator {
     pub fn log(&self, seed: u64) -> impl Iterator<Item = Op> + use<> {
         let mut random = Random::new(seed);
         let mut script = Script::new(self, &mut Dice(&mut random));
-        (0..script.length).map(move |_| script.next(&mut Dice(&mut random)))
+        std::iter::from_fn(move || script.next(&mut Dice(&mut random)))
     }
 }

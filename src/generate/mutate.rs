@@ -6,7 +6,7 @@ use super::{
     Generator, Kind, Meter, aim::bad_number, dice::Dice, op_generator::OpGenerator, style::declared_world,
 };
 use crate::{
-    log::{Edit, Encoding, Header, MaterialList, Number, Op, Reader, Writer},
+    log::{self, Edit, Encoding, Header, MaterialList, Number, Op, Reader, Writer},
     numeric::Random,
     space::Coord,
     stage::Setup,
@@ -165,14 +165,9 @@ impl Mutator {
 
     /// Claims have no kind, and so are dropped: after any change they may be wrong.
     fn gather(&self, ops: impl Iterator<Item = Op>) -> Body {
-        let mut body = Body { setup: Setup::default(), ops: Vec::new() };
-        for op in ops {
-            if let Op::World(world) = op {
-                body.setup = Setup::new(*world).unwrap_or_default();
-            } else if Kind::of(&op).is_some_and(|kind| self.generator.kinds.contains(&kind)) {
-                body.ops.push(op);
-            }
-        }
+        let (world, mut ops) = log::split(ops);
+        ops.retain(|op| Kind::of(op).is_some_and(|kind| self.generator.kinds.contains(&kind)));
+        let mut body = Body { setup: Setup::new(world).unwrap_or_default(), ops };
         let dice = &mut Dice(&mut Random::new(0));
         body.rehouse(declared_world(body.setup.header().clone(), &self.generator.declared, dice));
         body

@@ -2,11 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{
-    Kind, Meter,
-    dice::Dice,
-    style::{Bulk, Style},
-};
+use super::{Kind, Meter, dice::Dice, look::Change, style::Style};
 use crate::{
     admit,
     log::{Camera, Edit, Evaluate, Key, Op, Operand, Probe, Shape},
@@ -28,10 +24,18 @@ pub(super) struct OpGenerator {
     pub edits: VecDeque<(Option<Edit>, Position)>,
     pub boxes: VecDeque<(Key, Aabb)>,
     pub tiles: VecDeque<Hex>,
+    /// The latest changes, of which so many came since the last look, and so many since the last `settle`.
+    pub changes: VecDeque<Change>,
+    pub unseen: usize,
+    pub undrawn: usize,
+    /// Those of the edits that an `undo` would take back, were none refused.
+    active: Vec<Option<Change>>,
     pub leaves: i64,
     /// The largest radius that the limits allow, or zero.
     pub radius_limit: f64,
-    meter: Meter,
+    /// A `write` would then be read as that tool's result.
+    is_after_tool: bool,
+    pub meter: Meter,
     /// Of an engine with `needs_load`.
     loading: Option<WholeState>,
 }
@@ -67,15 +71,15 @@ impl OpGenerator {
         let (mut abroad, axis) = (home, dice.index(3));
         abroad.0[axis] = match dice.under(4) {
             // These two are the same place to code that keeps too few bits of a chunk or of a cell.
-            0 => home.0[axis].wrapping_add(i64::from(chunk) << dice.pick(&[32, 16, 21])),
-            1 => home.0[axis].wrapping_sub(1 << 32),
+            0 => home.0[axis].wrapping_add(style.power_of_two(chunk.into(), dice)),
+            1 => home.0[axis].wrapping_sub(i64::from(chunk) << dice.pick(&[32, 16])),
             2 => !home.0[axis],
             _ => style.landmark(chunk, dice),
         };
         if style.declared.range.is_some_and(|range| abroad.0[axis].unsigned_abs() > range) {
             abroad.0[axis] = style.landmark(chunk, dice);
         }
-        let (edits, boxes, tiles) = Default::default();
+        let (edits, boxes, tiles, changes, active) = Default::default();
         let (camera, meter) = (Camera::new(origin), Meter::new(&setup));
         let loading = style.declared.needs_load.then(|| WholeState::new(&setup, style.declared.clone()));
         Self {
@@ -88,8 +92,13 @@ impl OpGenerator {
             edits,
             boxes,
             tiles,
+            changes,
+            unseen: 0,
+            undrawn: 0,
+            active,
             leaves: 0,
             radius_limit: 0.0,
+            is_after_tool: false,
             meter,
         }
     }
@@ -102,6 +111,8 @@ impl OpGenerator {
     pub(super) fn note(&mut self, op: &Op) {
         use Operand::*;
         self.meter.add(op);
+        self.note_changes(op);
+        self.is_after_tool = matches!(op, Op::Tool(_));
         if let Some(state) = &mut self.loading
             && admit::op(op, &self.camera).is_ok()
         {
@@ -133,12 +144,46 @@ impl OpGenerator {
         }
     }
 
+    fn note_changes(&mut self, op: &Op) {
+        let own = admit::bounds(op).filter(|cells| !cells.is_empty()).map(Change::of_bounds);
+        let undone = op.field_op().and_then(|change| change.track(&mut self.active, |_| own)).flatten();
+        let changes = match op.operand() {
+            Operand::Leaf(leaf) => {
+                let before = self.boxes.iter().find(|(key, _)| *key == leaf.key).map(|(_, bounds)| *bounds);
+                [before, leaf.bounds().filter(Aabb::is_valid)].map(|bounds| bounds.map(Change::Box))
+            }
+            Operand::Tile(tile) => [Some(Change::Tile(tile.hex)), None],
+            _ if matches!(op, Op::Clear | Op::Reopen | Op::Crash) => [self.changes.front().copied(), None],
+            #[expect(clippy::wildcard_enum_match_arm, reason = "the bounds say it")]
+            _ => [own, undone],
+        };
+        for change in changes.into_iter().flatten() {
+            remember(&mut self.changes, change);
+            self.unseen += 1;
+            self.undrawn += 1;
+        }
+    }
+
+    pub(super) fn has_view(&self) -> bool {
+        self.meter.has_view()
+    }
+
+    pub(super) fn price(&self, op: &Op) -> f64 {
+        self.meter.price(op)
+    }
+
+    /// Whether it is quick enough for any log.
+    pub(super) fn can_afford(&self, op: &Op) -> bool {
+        self.price(op) <= self.meter.meshing(10.0) + 1e5
+    }
+
     /// Whether the engine can be sent it now. Under a view, redig cannot load for one that needs that.
     pub(super) fn can_send(&self, op: &Op) -> bool {
         let is_loaded = |state: &WholeState| {
             state.needed_by(op, admit::bounds(op)).into_iter().all(|cells| state.has_asked_for(cells))
         };
-        self.style.declared.lacks(op, &self.setup.hexes()).is_none()
+        !(self.is_after_tool && matches!(op, Op::Write(_)))
+            && self.style.declared.lacks(op, &self.setup.hexes()).is_none()
             && self.loading.as_ref().filter(|state| state.view.is_some()).is_none_or(is_loaded)
     }
 
@@ -149,7 +194,6 @@ impl OpGenerator {
 
     /// An operation of that kind. One that is not declared, or would take long to replay, is rolled again.
     pub(super) fn op(&self, kind: Kind, dice: &mut Dice<'_>) -> Op {
-        let most = self.meter.meshing(10.0) + if self.style.bulk == Bulk::Edits { 1e6 } else { 1e5 };
         let mut cheapest = (f64::INFINITY, Op::Settle);
         for _ in 0..32 {
             let op = self.roll(kind, dice);
@@ -158,7 +202,7 @@ impl OpGenerator {
             }
             let price = self.meter.price(&op);
             // These have nothing to roll, or no cheaper way to matter.
-            if price <= most
+            if self.can_afford(&op)
                 || matches!(kind, Kind::Undo | Kind::Clear | Kind::Reopen | Kind::Crash | Kind::View)
             {
                 return op;
@@ -197,7 +241,7 @@ impl OpGenerator {
             Kind::Probe => Probe::new(self.cell(dice)).into(),
             Kind::Evaluate => Evaluate::new(self.point(dice)).into(),
             Kind::Ray => Op::Ray(self.ray(self.target(dice), dice)),
-            Kind::HexRay => Op::HexRay(self.ray(self.hex_point(dice), dice)),
+            Kind::HexRay => Op::HexRay(self.ray(self.hex_point(self.hex(dice), dice), dice)),
             Kind::Pick => self.pick(dice).into(),
             Kind::Leaf => self.leaf(dice).into(),
             Kind::Overlap => Op::Overlap(self.overlap(dice)),

@@ -21,9 +21,8 @@ pub(super) fn palette(dice: &mut Dice<'_>) -> Vec<Material> {
         // The terrain is of the first.
         materials.reverse();
     }
-    if dice.one_in(10) {
-        // Past what 4 bits can number, or 8.
-        let count = dice.pick(&[258, 258, 18]);
+    if dice.one_in(6) {
+        let count = (1 << dice.pick(&[8, 8, 8, 4, 5, 6, 7, 10])) + 2;
         materials.extend((materials.len() + 1..=count).map(|number| Material::new(&format!("m{number}"))));
     }
     materials

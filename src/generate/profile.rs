@@ -15,6 +15,7 @@ named! {
         Hex "hex" "tiles, and rays along the edges and through the corners of hexes";
         Blocks "blocks" "cubes of several materials: building, digging, glass, and chunks of all air or all rock";
         Streaming "streaming" "loading, unloading, a moving view, saves and crashes, while work is in flight";
+        Caps "caps" "as swarm, but each log takes a count or a size past a power of two, up to 65,536";
     }
 }
 

@@ -1,37 +1,16 @@
 //! The queries, and the cameras, boxes and tiles that they ask about.
 
 use super::{
-    Kind,
     crowd::{Crowd, NextLeaf, is_about_boxes},
     dice::Dice,
     op_generator::{OpGenerator, recall},
 };
 use crate::{
-    log::{Camera, Depth, Key, Leaf, Op, Pick, Plant, Ray, Target, Tile},
+    log::{Camera, Depth, Key, Leaf, Pick, Plant, Ray, Target, Tile},
     space::{Aabb, Position},
 };
 
 impl OpGenerator {
-    /// From a cell beside an earlier edit, most often above it, into that edit's cell and often close by an edge.
-    pub(super) fn ray_at_edit(&self, dice: &mut Dice<'_>) -> Op {
-        let built = Vec::from_iter(
-            self.edits.iter().filter(|(edit, _)| edit.is_some_and(|edit| edit.sets_material())),
-        );
-        let edit = if built.is_empty() || dice.one_in(3) {
-            recall(&self.edits, dice)
-        } else {
-            Some(dice.pick(&built))
-        };
-        let Some(cell) = edit.and_then(|(_, place)| place.cell()) else { return self.op(Kind::Ray, dice) };
-        let beside = [dice.between(-1, 1), dice.pick(&[1, 1, 1, 0, -1]), dice.between(-1, 1)];
-        let from = beside.map(|axis| axis as f64 + dice.between(1, 31) as f64 / 32.0);
-        let to = dice.each(
-            |dice| if dice.one_in(3) { dice.between(1, 31) } else { dice.pick(&[31, 31, 1]) } as f64 / 32.0,
-        );
-        let dir = if from == to { [0.0, -1.0, 0.0] } else { [0, 1, 2].map(|axis| to[axis] - from[axis]) };
-        Ray::new(Position::from(cell).plus(from), dir).max(16.0).into()
-    }
-
     /// What a ray aims at. Where boxes are all there is to hit, that is the middle, a face, an edge or a corner of one.
     pub(super) fn target(&self, dice: &mut Dice<'_>) -> Position {
         let aims = is_about_boxes(&self.style.declared) && !dice.one_in(4);
@@ -52,10 +31,11 @@ impl OpGenerator {
 
     /// A ray that passes through `target`, exactly if its numbers allow.
     pub(super) fn ray(&self, target: Position, dice: &mut Dice<'_>) -> Ray {
-        let (dir, back) = (self.direction(dice), dice.pick(&[8.0, 4.0, 16.0, 1.0, 0.0, 100.0]));
+        let (dir, far) = (self.direction(dice), dice.near_power(5, 12) as f64);
+        let back = dice.pick(&[8.0, 4.0, 16.0, 1.0, 0.0, 100.0, far]);
         let from = target.plus(dir.map(|axis| if axis.abs() < 1e4 { -back * axis } else { 0.0 }));
         let max = match dice.under(8) {
-            0..6 => self.spoil(1000.0, dice),
+            0..6 => self.spoil(if back > 250.0 { 4.0 * back } else { 1000.0 }, dice),
             6 => back,
             _ => self.size(20, dice),
         };
@@ -95,9 +75,10 @@ impl OpGenerator {
         Aabb::new(min, if self.style.far && dice.one_in(16) { self.point(dice) } else { min.plus(extent) })
     }
 
-    fn crowd_leaf(&self, crowd: Crowd, dice: &mut Dice<'_>) -> Option<Leaf> {
+    /// The next of a crowd that began when the log had `first` leaves.
+    pub(super) fn crowd_leaf(&self, crowd: Crowd, first: i64, dice: &mut Dice<'_>) -> Option<Leaf> {
         let new = |bounds| Some(Leaf::new(Key::from(self.leaves), Some(bounds)));
-        match crowd.next(self.home, self.leaves, dice) {
+        match crowd.next(self.home, self.leaves - first, dice) {
             NextLeaf::At(bounds) => new(bounds),
             NextLeaf::Anywhere => new(self.new_box(dice)),
             NextLeaf::Removed => recall(&self.boxes, dice).map(|(key, _)| Leaf::new(key.clone(), None)),
@@ -106,23 +87,19 @@ impl OpGenerator {
     }
 
     pub(super) fn leaf(&self, dice: &mut Dice<'_>) -> Leaf {
-        if let Some(leaf) = self.style.crowd.and_then(|crowd| self.crowd_leaf(crowd, dice)) {
+        if let Some(leaf) = self.style.crowd.and_then(|crowd| self.crowd_leaf(crowd, 0, dice)) {
             return leaf;
         }
-        let earlier = recall(&self.boxes, dice)
-            .filter(|_| dice.one_in(if self.style.sorted.is_some() { 6 } else { 2 }));
+        let earlier = recall(&self.boxes, dice).filter(|_| dice.one_in(2));
         let Some((key, Aabb { min, max })) = earlier.cloned() else {
             let key = match dice.under(12) {
                 0..10 => Key::from(self.leaves),
                 10 => Key::Name(self.leaves.to_string()),
-                _ => Key::Number(i128::from(self.leaves) + dice.pick(&[1 << 32, -(1 << 63), 1 << 63])),
+                _ => Key::Number(
+                    i128::from(self.leaves) + dice.pick(&[1 << 32, -(1 << 63), 1 << 63, 1 << 16, 1 << 53]),
+                ),
             };
-            let in_line = |axis: usize| {
-                let min = Position::from(self.home)
-                    .plus([0, 1, 2].map(|other| i64::from(other == axis) * 3 * self.leaves));
-                Aabb::new(min, min.plus([1; 3]))
-            };
-            return Leaf::new(key, Some(self.style.sorted.map_or_else(|| self.new_box(dice), in_line)));
+            return Leaf::new(key, Some(self.new_box(dice)));
         };
         let bounds = match dice.under(10) {
             0..3 => {

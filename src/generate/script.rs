@@ -7,56 +7,47 @@ use super::{
     dice::Dice,
     op_generator::{OpGenerator, has_large_cubes},
     play::Player,
-    style::Bulk,
+    run::Run,
 };
-use crate::{
-    log::{Op, Terrain},
-    space::Region,
-    stage::Setup,
-};
+use crate::{log::Op, space::Region, stage::Setup};
 
 const PLAY_LENGTH: u64 = 100;
-/// A log that ends by picking what it has built does so in this many operations.
-const INSPECTION: u64 = 6;
 
 enum Writer {
     OpGenerator(Box<OpGenerator>),
     Player(Player),
 }
 
-/// Never ends by itself. `length` says where its log does.
 pub(super) struct Script {
     writer: Writer,
     generator: Generator,
     setup: Setup,
     ready: VecDeque<Op>,
-    pub length: u64,
-    written: u64,
-    /// Where that begins. It is as if the user had given no length, so that a longer log starts as a shorter one.
-    inspects_at: Option<u64>,
+    /// How many more operations it gives, where that is fixed.
+    left: Option<u64>,
+    /// How many operations have been rolled, not counting a burst and looks.
+    rolled: u64,
+    /// After how many of those comes the burst, and the end. A log of a given length goes on past that end, so that
+    /// a longer log starts as a shorter one.
+    burst_at: Option<u64>,
+    end_at: Option<u64>,
 }
 
 impl Script {
     pub(super) fn new(generator: &Generator, dice: &mut Dice<'_>) -> Self {
-        let (writer, mut opening, length) = if let Some(recording) = &generator.recording {
+        let (writer, mut opening) = if let Some(recording) = &generator.recording {
             let (op_generator, opening) = recording.opening(generator, dice);
-            let length = op_generator.style.length(op_generator.setup.header().chunk, dice);
-            (Writer::OpGenerator(Box::new(op_generator)), opening, length)
+            (Writer::OpGenerator(Box::new(op_generator)), opening)
         } else if generator.profile == Profile::Play {
             let (player, opening) = Player::new(&generator.declared, dice);
-            (Writer::Player(player), opening, PLAY_LENGTH)
+            (Writer::Player(player), opening)
         } else {
             let style = generator.style(generator.profile, dice);
-            let mut world = style.world(dice);
-            if style.bulk == Bulk::Mesh && generator.declared.terrains.contains(&Terrain::Empty) {
-                world.terrain = Terrain::Empty;
-            }
-            let length = style.length(world.chunk, dice);
-            let mut op_generator =
-                OpGenerator::new(Setup::new(world).expect("a rolled world is possible"), style, dice);
+            let setup = Setup::new(style.world(dice)).expect("a rolled world is possible");
+            let mut op_generator = OpGenerator::new(setup, style, dice);
             let opening = opening(&op_generator, dice);
             opening.iter().for_each(|op| op_generator.note(op));
-            (Writer::OpGenerator(Box::new(op_generator)), opening, length)
+            (Writer::OpGenerator(Box::new(op_generator)), opening)
         };
         let Some(Op::World(world)) = opening.first() else {
             unreachable!("an opening starts with its world")
@@ -64,54 +55,68 @@ impl Script {
         let setup = Setup::new((**world).clone()).expect("a rolled world is possible");
         let recorded = generator.recording.as_ref().map_or(0, |_| opening.len() as u64);
         opening.retain(|op| recorded > 0 || generator.allows(op, &setup));
+        let (length, fixed) = match &writer {
+            Writer::OpGenerator(writer) => (writer.style.length(setup.header().chunk, dice), generator.ops),
+            Writer::Player(_) => (PLAY_LENGTH, generator.ops.or(Some(PLAY_LENGTH))),
+        };
         Self {
             writer,
             generator: generator.clone(),
             setup,
             ready: opening.into(),
-            length: generator.ops.unwrap_or(length).saturating_add(recorded),
-            written: 0,
-            inspects_at: (length >= 2 * INSPECTION).then(|| recorded + length - INSPECTION + 1),
+            left: fixed.map(|ops| ops.saturating_add(recorded)),
+            rolled: 0,
+            burst_at: Some(dice.under(length)),
+            end_at: Some(length),
         }
     }
 
-    fn offer(&mut self, ops: Vec<Op>) {
-        self.ready.extend(ops.into_iter().filter(|op| self.generator.allows(op, &self.setup)));
+    pub(super) fn next(&mut self, dice: &mut Dice<'_>) -> Option<Op> {
+        if let Some(left) = &mut self.left {
+            *left = left.checked_sub(1)?;
+        }
+        while self.ready.is_empty() && (self.end_at.is_some() || self.left.is_some()) {
+            let turn = self.turn(dice);
+            self.ready.extend(turn);
+        }
+        self.ready.pop_front()
     }
 
-    pub(super) fn next(&mut self, dice: &mut Dice<'_>) -> Op {
-        self.written += 1;
-        match &mut self.writer {
-            Writer::OpGenerator(op_generator)
-                if op_generator.style.inspects && self.inspects_at == Some(self.written) =>
-            {
-                let rays = (1..INSPECTION).map(|_| op_generator.ray_at_edit(dice));
-                let ops = Vec::from_iter([Op::Settle].into_iter().chain(rays));
-                self.offer(ops);
-            }
-            _ if !self.ready.is_empty() => {}
-            Writer::OpGenerator(op_generator) => {
-                if op_generator.style.streams && op_generator.chunk() <= 16 && dice.one_in(6) {
-                    self.ready
-                        .extend(op_generator.moment(&|op| self.generator.allows(op, &self.setup), dice));
-                }
-                if let Some(op) = self.ready.pop_front() {
-                    return op;
-                }
-                let op = op_generator.any(dice);
-                op_generator.note(&op);
-                return op;
-            }
+    /// The next few operations. Only a burst and the end may give none.
+    fn turn(&mut self, dice: &mut Dice<'_>) -> Vec<Op> {
+        let allows = &|op: &Op| self.generator.allows(op, &self.setup);
+        let op_generator = match &mut self.writer {
+            Writer::OpGenerator(op_generator) => op_generator,
             Writer::Player(player) => {
-                let turn = player.turn(dice);
-                self.offer(turn);
+                let mut turn = player.turn(dice);
+                turn.retain(allows);
+                // A player's whole turn may be of kinds that are ruled out.
+                if turn.is_empty() {
+                    let style = self.generator.style(Profile::Swarm, dice);
+                    turn.push(OpGenerator::new(self.setup.clone(), style, dice).any(dice));
+                }
+                return turn;
             }
+        };
+        let mut run = Run { op_generator, allows, ops: Vec::new() };
+        if let Some(burst) = self.burst_at.take_if(|at| *at <= self.rolled).and(run.op_generator.style.burst)
+        {
+            run.burst(burst, dice);
+        } else if self.end_at.take_if(|at| *at <= self.rolled).is_some() {
+            run.inspect(dice);
+        } else {
+            if run.op_generator.style.streams && run.op_generator.chunk() <= 16 && dice.one_in(6) {
+                run.moment(dice);
+            }
+            if run.ops.is_empty() {
+                let op = run.op_generator.any(dice);
+                run.op_generator.note(&op);
+                run.ops.push(op);
+            }
+            self.rolled += run.ops.len() as u64;
+            run.look_after(dice);
         }
-        // A player's whole turn may be of kinds that are ruled out.
-        self.ready.pop_front().unwrap_or_else(|| {
-            let style = self.generator.style(Profile::Swarm, dice);
-            OpGenerator::new(self.setup.clone(), style, dice).any(dice)
-        })
+        run.ops
     }
 }
 
@@ -124,10 +129,7 @@ fn opening(op_generator: &OpGenerator, dice: &mut Dice<'_>) -> Vec<Op> {
     let around = |reach: [i64; 3]| {
         Op::Load(op_generator.with_margin(Region::new(home.plus(reach.map(|axis| -axis)), home.plus(reach))))
     };
-    if op_generator.style.bulk == Bulk::Mesh || (chunk >= 4 && dice.one_in(40)) {
-        ops.extend(op_generator.slabs(own, dice.between(8, 10).min(chunk / 2)));
-        ops.extend([Op::Load(own), Op::Settle]);
-    } else if op_generator.style.backlog {
+    if op_generator.style.backlog {
         ops.push(around([3 * chunk, 1, 3 * chunk]));
     } else if has_large_cubes(&op_generator.setup) {
         ops.push(Op::Load(Region::from(home).grown(1, 0)));

@@ -1,30 +1,30 @@
 //! Views and tools, and runs of operations that aim at the moments at which engines lose work.
 
-use super::{Kind, dice::Dice, op_generator::OpGenerator};
+use super::{Kind, dice::Dice, op_generator::OpGenerator, run::Run};
 use crate::{
     log::{Camera, Frame, Op, Tool, View},
     space::{Cell, Position, Region},
 };
 
-/// Operations in the making. Each is rolled after those before it have been noted.
-struct Run<'a> {
-    op_generator: &'a mut OpGenerator,
-    allows: &'a dyn Fn(&Op) -> bool,
-    ops: Vec<Op>,
-}
-
 impl Run<'_> {
-    fn push(&mut self, op: impl Into<Op>) {
-        let op = op.into();
-        if (self.allows)(&op) && self.op_generator.can_send(&op) {
-            self.op_generator.note(&op);
-            self.ops.push(op);
+    /// A few operations that belong together, and a `settle` to show what came of them.
+    pub(super) fn moment(&mut self, dice: &mut Dice<'_>) {
+        match dice.under(7) {
+            0 if (self.allows)(&Op::Crash) => self.crash(dice),
+            1 if (self.allows)(&View::new(0.0, 0.0).into()) => self.away_and_back(dice),
+            0 | 2 | 3 => self.unload_and_return(dice),
+            4 => self.slow_change(dice),
+            5 => self.undo_what_is_stored(dice),
+            _ => self.late_neighbour(dice),
         }
+        self.some_work(dice);
+        self.push(Op::Settle);
     }
 
     /// Gives its place.
-    fn edit(&mut self, dice: &mut Dice<'_>) -> Cell {
-        let edits = [Kind::Block, Kind::Fill, Kind::Sphere, Kind::Box, Kind::Write, Kind::Tool];
+    pub(super) fn edit(&mut self, dice: &mut Dice<'_>) -> Cell {
+        let edits =
+            [Kind::Block, Kind::Fill, Kind::Sphere, Kind::Box, Kind::Capsule, Kind::Write, Kind::Tool];
         let kinds = Vec::from_iter(
             self.op_generator.style.kinds.iter().copied().filter(|(kind, _)| edits.contains(kind)),
         );
@@ -33,23 +33,6 @@ impl Run<'_> {
         let place = op.place().and_then(Position::cell).filter(|cell| cell.in_world());
         self.push(op);
         place.unwrap_or(self.op_generator.home)
-    }
-
-    /// Leaves the work of the last operation not begun, in flight, or done.
-    fn some_work(&mut self, dice: &mut Dice<'_>) {
-        match dice.under(4) {
-            0 => {}
-            1 => self.push(Op::Settle),
-            _ => {
-                let frame = Frame::default().chunks(dice.pick(&[64, 1])).delay(dice.pick(&[2, 1, 0]));
-                self.push(if dice.one_in(3) { frame.upload(100) } else { frame })
-            }
-        }
-    }
-
-    fn chunk(&self, cell: Cell) -> Region {
-        let grid = self.op_generator.setup.grid();
-        self.op_generator.with_margin(grid.cells(grid.chunk_of(cell)))
     }
 
     fn unload_and_return(&mut self, dice: &mut Dice<'_>) {
@@ -91,20 +74,9 @@ impl Run<'_> {
     /// An edit is stored, taken back, and stored again.
     fn undo_what_is_stored(&mut self, dice: &mut Dice<'_>) {
         let cell = self.edit(dice);
-        self.store(cell, dice);
+        self.store(cell.into(), dice);
         self.push(if dice.one_in(4) { Op::Clear } else { Op::Undo });
-        self.store(cell, dice);
-    }
-
-    /// Has a cell's chunk written out and read back.
-    fn store(&mut self, cell: Cell, dice: &mut Dice<'_>) {
-        self.some_work(dice);
-        if dice.one_in(2) && (self.allows)(&Op::Reopen) {
-            self.push(Op::Reopen);
-        } else {
-            self.push(Op::Unload(cell.into()));
-            self.push(Op::Load(self.chunk(cell)));
-        }
+        self.store(cell.into(), dice);
     }
 
     /// An edit beside what is not loaded, and then that neighbour, from any side.
@@ -176,21 +148,5 @@ impl OpGenerator {
             Some(tool) => Tool::new(&tool.name, at, tool.reach),
             None => Tool::new("tool", at, 1),
         }
-    }
-
-    /// A few operations that belong together, and a `settle` to show what came of them. They are noted.
-    pub(super) fn moment(&mut self, allows: &dyn Fn(&Op) -> bool, dice: &mut Dice<'_>) -> Vec<Op> {
-        let mut run = Run { op_generator: self, allows, ops: Vec::new() };
-        match dice.under(7) {
-            0 if allows(&Op::Crash) => run.crash(dice),
-            1 if allows(&View::new(0.0, 0.0).into()) => run.away_and_back(dice),
-            0 | 2 | 3 => run.unload_and_return(dice),
-            4 => run.slow_change(dice),
-            5 => run.undo_what_is_stored(dice),
-            _ => run.late_neighbour(dice),
-        }
-        run.some_work(dice);
-        run.push(Op::Settle);
-        run.ops
     }
 }

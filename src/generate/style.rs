@@ -7,8 +7,10 @@ use std::sync::Arc;
 
 use super::{
     Kind, Profile,
+    burst::Burst,
     crowd::{Crowd, is_about_boxes},
     dice::Dice,
+    look::QUERIES,
     palette::palette,
 };
 use crate::{
@@ -28,25 +30,18 @@ pub(super) enum Grain {
     Any,
 }
 
-/// What a log does on a scale that most could not afford.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Bulk {
-    None,
-    /// A mesh with more vertices than 16 bits can number.
-    Mesh,
-    /// A first edit that spans some fifty cells.
-    Edits,
-    /// Hundreds of operations, for trees and queues that have grown.
-    Length,
-}
-
 pub(super) struct Style {
     pub declared: Arc<Declaration>,
     pub cubes: bool,
+    /// The kinds that it may have, and with their weights those that are switched on.
+    pub allowed: Vec<Kind>,
     pub kinds: Vec<(Kind, u64)>,
     pub modes: Vec<Mode>,
     pub grains: Vec<Grain>,
-    pub bulk: Bulk,
+    pub burst: Option<Burst>,
+    /// One burst in this many is doubled, and so on, at most so many times.
+    pub growth_odds: u64,
+    pub most_doublings: u32,
     /// One place in this many lies on a chunk's border, and one in that many at an earlier edit.
     pub border_odds: u64,
     pub revisit_odds: u64,
@@ -54,10 +49,8 @@ pub(super) struct Style {
     pub wild: bool,
     /// Whether there are places far from the first.
     pub far: bool,
-    /// Whether brushes have nearly full strength, all with one sign.
-    pub strong: Option<f64>,
-    /// Whether leaves arrive in order along this axis, which unbalances a naive tree.
-    pub sorted: Option<usize>,
+    /// What the strengths of its brushes are multiplied by.
+    pub force: f64,
     /// Whether most operations are leaves, in one pattern.
     pub crowd: Option<Crowd>,
     pub backlog: bool,
@@ -65,8 +58,9 @@ pub(super) struct Style {
     pub hexes: bool,
     /// Whether chunks come and go, and the engine saves and crashes.
     pub streams: bool,
-    /// Whether it ends with rays at its edits.
-    pub inspects: bool,
+    /// The queries that follow a change, and how many changes in turn get one.
+    pub looks: Vec<(Kind, u64)>,
+    pub look_odds: u64,
 }
 
 impl Style {
@@ -78,7 +72,7 @@ impl Style {
         dice: &mut Dice<'_>,
     ) -> Self {
         use Grain::*;
-        let swarm = profile == Profile::Swarm;
+        let (swarm, caps) = (matches!(profile, Profile::Swarm | Profile::Caps), profile == Profile::Caps);
         let cubes = match declared.surface {
             Surface::Any => profile == Profile::Blocks || dice.one_in(3),
             Surface::Cubes => true,
@@ -106,29 +100,33 @@ impl Style {
         let mut habit = |own: Profile, odds: u64| profile == own || (swarm && dice.one_in(odds));
         let (wild, far) = (habit(Profile::Extremes, 4), habit(Profile::Extremes, 3));
         let (backlog, hexes) = (habit(Profile::Backlog, 16), habit(Profile::Hex, 3));
-        let bulks = [(Bulk::None, 1180), (Bulk::Length, 12), (Bulk::Edits, 4), (Bulk::Mesh, 4)];
+        let burst = (caps || (swarm && dice.one_in(5))).then(|| Burst::roll(allowed, dice));
+        let queries = QUERIES.into_iter().filter(|kind| allowed.contains(kind));
+        let mut looks = Vec::from_iter(queries.map(|kind| (kind, favoured.weight(kind))));
+        looks.retain(|(_, weight)| *weight > 0 && !dice.one_in(4));
         let modes = [Mode::Add, Mode::Add, Mode::Union, Mode::Subtract, Mode::Paint]
             .into_iter()
             .filter(|mode| declared.modes.contains(mode));
         Self {
             cubes,
+            allowed: allowed.to_vec(),
             kinds,
             modes: dice.some_of(&Vec::from_iter(modes)),
             grains: dice.some_of(&[Whole, Whole, Halves, Eighths, Tenths, Any]),
-            bulk: if swarm { dice.weighted(&bulks) } else { Bulk::None },
+            burst,
+            growth_odds: if caps { 2 } else { 3 },
+            most_doublings: if caps { 8 } else { 4 },
             border_odds: if profile == Profile::Borders { 1 } else { dice.pick(&[2, 4, 16]) },
-            revisit_odds: dice.pick(&[3, 2, 8]),
+            revisit_odds: dice.pick(&[3, 2, 8, 3, 2, 8, 1]),
             wild: wild && declared.bad_numbers,
             far,
-            strong: dice.one_in(8).then(|| dice.sign()),
-            sorted: dice.one_in(4).then(|| dice.index(3)),
+            force: dice.weighted(&[(1.0, 12), (16.0, 1), (1000.0, 3)]),
             crowd: crowded.then(|| Crowd::roll(dice)),
             backlog,
             hexes,
             streams,
-            inspects: (swarm || profile == Profile::Blocks)
-                && allowed.contains(&Kind::Ray)
-                && dice.under(4) < if cubes { 3 } else { 2 },
+            looks,
+            look_odds: dice.pick(&[4, 1, 2, 16]),
             declared,
         }
     }
@@ -136,12 +134,12 @@ impl Style {
     /// Most worlds have small chunks, so that a small and cheap edit crosses their borders.
     pub(super) fn world(&self, dice: &mut Dice<'_>) -> Header {
         let sizes = [(4, 60), (2, 16), (3, 30), (5, 24), (6, 8), (7, 8), (8, 36), (16, 14), (32, 1), (0, 1)];
-        let chunk = match (self.bulk, dice.weighted(&sizes)) {
-            (Bulk::Mesh, _) => 64,
-            (Bulk::Edits, _) => dice.pick(&[16, 12, 32]),
-            (Bulk::Length, size) => size.clamp(3, 8),
+        let chunk = match (self.burst, dice.weighted(&sizes)) {
+            // Only the last has room for 65,536 vertices.
+            (Some(Burst::Surface), _) => dice.weighted(&[(8, 4), (16, 3), (32, 2)]),
+            (Some(Burst::Size), size) => size.max(dice.pick(&[4, 8, 16])),
             (_, size) if self.backlog => size.clamp(2, 4),
-            // Most games of cubes have 16, and a face that wide needs a fifth bit.
+            // Most games of cubes have 16.
             (_, 2 | 6) if self.cubes && dice.one_in(2) => 16,
             (_, 0) => u32::try_from(dice.between(9, 64)).expect("it is small"),
             (_, size) => size,
@@ -172,7 +170,7 @@ impl Style {
             .height(height)
             .seed(dice.under(1000))
             .origin(Cell(origin))
-            .autoload(self.bulk != Bulk::Mesh && chunk <= 32 && !dice.one_in(4))
+            .autoload(chunk <= 32 && !dice.one_in(4))
             .hex(hex)
             .inset(dice.weighted(&[(0.0, 8), (0.25, 3), (0.1, 2), (0.5, 2), (0.999, 1)]));
         if self.declared.terrains.contains(&Terrain::Own) && dice.one_in(2) {
@@ -186,27 +184,46 @@ impl Style {
         Header { autoload: world.autoload && world.chunk <= 32, ..world }
     }
 
-    /// How many operations the log has, its `world` included, unless the user says.
+    /// How many operations are rolled for the log, beside its burst and its looks.
     pub(super) fn length(&self, chunk: u32, dice: &mut Dice<'_>) -> u64 {
-        match self.bulk {
-            Bulk::Mesh => 14 + dice.under(4),
-            Bulk::Length => 100 + dice.under(300),
+        match self.burst {
             _ if self.crowd.is_some() => Crowd::length(dice),
-            Bulk::None if chunk > 16 && self.cubes => 6 + dice.under(16),
-            _ if chunk > 16 || self.bulk == Bulk::Edits => 4 + dice.under(8),
-            Bulk::None | Bulk::Edits => 8 + dice.under(45),
+            // Whatever follows a burst works on all that it has made.
+            Some(_) if chunk > 16 => 1,
+            Some(_) => 1 + dice.under(12),
+            None if chunk > 16 && self.cubes => 2 + dice.under(12),
+            None if chunk > 16 => 2 + dice.under(7),
+            None if dice.one_in(100) => 100 + dice.under(300),
+            None => 5 + dice.under(40),
         }
     }
 
-    /// A coordinate near one where some type runs out: f32, i32, 32-bit chunks, f64, or the world itself. Past a
-    /// declared range, it is one near that range's end.
+    /// A power of two of cells or of chunks, within the declared range. The widths that code packs them in are likeliest.
+    pub(super) fn power_of_two(&self, chunk: i64, dice: &mut Dice<'_>) -> i64 {
+        let unit = dice.pick(&[chunk, chunk, 1]);
+        let most = i64::from((self.declared.range.unwrap_or(1 << 56) / unit.unsigned_abs()).max(16).ilog2());
+        let common = dice.pick(&[32, 16, 8, 7, 9, 10, 11, 12, 15, 20, 21, 24, 31]);
+        unit << if common <= most && !dice.one_in(4) { common } else { dice.between(4, most.min(56)) }
+    }
+
+    /// A coordinate near one where some type runs out: f32, i32, 32-bit chunks, f64, the world itself, or a field of
+    /// any width that holds cells or chunks. Past a declared range, it is one near that range's end.
     pub(super) fn landmark(&self, chunk: u32, dice: &mut Dice<'_>) -> i64 {
         let (chunk, edge) = (i64::from(chunk), i64::MAX - Cell::MARGIN);
         let marks = [1 << 24, 1 << 31, chunk << 31, chunk << 32, 1 << 53, edge - 3 * chunk - 8, edge - chunk];
-        let place = if dice.one_in(16) {
-            dice.between(-edge, edge)
-        } else {
-            (dice.pick(&marks) + dice.between(-chunk, chunk)) * dice.pick(&[1, -1])
+        let place = match dice.under(16) {
+            15 => dice.between(-edge, edge),
+            roll => {
+                let has_room = self.declared.range.is_none() && roll < 10;
+                let mark = if has_room {
+                    dice.pick(&marks)
+                } else if roll < 4 {
+                    edge
+                } else {
+                    self.power_of_two(chunk, dice)
+                };
+                (mark.min(edge - chunk) + dice.between(-chunk, chunk)) * dice.pick(&[1, -1])
+            }
         };
         let last =
             self.declared.range.map_or(i64::MAX, |range| cast::saturate(range.into()) - 2 * chunk - 16);

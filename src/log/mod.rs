@@ -67,6 +67,8 @@ pub use reader::{Reader, Record};
 pub use recorder::Recorder;
 pub use runs::MaterialList;
 pub(crate) use sequence::Sequence;
+#[cfg(feature = "replay")]
+pub(crate) use sequence::split;
 use stage::Stage;
 pub(crate) use text::decode;
 pub use value::{Json, Key};

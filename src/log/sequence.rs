@@ -134,3 +134,17 @@ impl Sequence {
         Ok(())
     }
 }
+
+/// A log's world, or the default one, and its other operations but for claims and notes.
+#[cfg(feature = "replay")]
+pub(crate) fn split(log: impl IntoIterator<Item = Op>) -> (super::Header, Vec<Op>) {
+    let (mut world, mut ops) = (super::Header::default(), Vec::new());
+    for op in log.into_iter().filter(|op| !op.is_remark()) {
+        if let Op::World(own) = op {
+            world = *own;
+        } else {
+            ops.push(op);
+        }
+    }
+    (world, ops)
+}

@@ -9,7 +9,9 @@ use super::{
     wire::{Boxed, Never, Reals, Request},
 };
 use crate::{
-    log::{Answer, Base, Camera, Custom, Edit, Json, Limits, Op, Problem, Ray, Refusal, clipped, decode},
+    log::{
+        Answer, Base, Camera, Custom, Edit, Json, Limits, Op, Problem, Ray, Refusal, Target, clipped, decode,
+    },
     space::{Aabb, Cell, Chunk, Hex, Position, Region},
     stage::{calls::*, *},
 };
@@ -181,6 +183,8 @@ impl WholeCalls for Proxy {
             Some(Ok(None)) => Ok(Answer::default()),
             Some(Err(refused)) => Ok(Answer::default().refused(refused)),
             None if matches!(op, Op::Custom(_) | Op::Settle) => Ok(Answer::default()),
+            // `pick` is declared for both its targets, and most engines have no hexes.
+            None if matches!(op, Op::Pick(pick) if pick.target == Target::Hex) => Ok(Answer::default()),
             None => Err(Cause::lacking(op.name()).of(self.stage, "whole.apply")),
         }
     }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::{Answered, Error, ErrorKind, Gap, GapKind, Records, Replay, Report, driver::Driver};
 use crate::{
+    admit,
     check::CheckSet,
     log::{Answer, Class, Op, clipped, printable},
     stage::{Called, Event, Failure, Instance, LimitError, Setup, Stages, Watcher},
@@ -49,7 +50,8 @@ impl Feed<'_> {
                     if !is_own {
                         continue;
                     }
-                    tool.result = Some(result.clone().into());
+                    // The engine is not sent it, and so cannot be held to refusing it.
+                    tool.result = admit::base(result).is_ok().then(|| result.clone().into());
                     records.next();
                 } else if !is_own {
                     let name = printable(&clipped(&tool.name, 80));

@@ -42,7 +42,7 @@ pub fn reproducer(shrunk: &Shrunk, name: &str) -> String {
     violation(&mut rows, name, &shrunk.violation);
     let why = match shrunk.end {
         End::Minimal => return rows.text,
-        End::Costly => "Its replays cost too much to try every simpler number.",
+        End::Costly => "Its replays cost too much to try every simpler log.",
         End::Interrupted => "Shrinking was interrupted. `redig shrink` can go on from this log.",
         End::NeedsEngine => {
             "It stops here, with only what follows the `saw` cut off: what the recording engine would answer to a\n\

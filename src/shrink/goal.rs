@@ -85,7 +85,10 @@ pub(super) fn find(
         // Checks that run the log again speak last, and have seen all of it whatever line they name.
         let checks = checks.iter().copied().filter(|check| late || !check.reruns()).collect();
         if !late {
-            log.truncate(cast::index(violation.line));
+            // A `write` after a tool is part of it.
+            let line = cast::index(violation.line);
+            let is_pair = matches!(log.get(line.saturating_sub(1)..=line), Some([Op::Tool(_), Op::Write(_)]));
+            log.truncate(line + usize::from(is_pair));
         }
         let claim = log.last().filter(|_| violation.invariant == Invariant::Expect).cloned();
         let contested = claim.is_some() && is_other_engine() && meets(shrinker, !on_reference, &log);

@@ -4,6 +4,7 @@
 //! helps. Every step is replayed, and is kept only if the first violation still has the same code, by the
 //! same stage. No choice is random and none reads a clock, so a log always shrinks to the same log.
 
+mod alike;
 mod goal;
 mod materials;
 mod numbers;
@@ -72,7 +73,7 @@ pub struct Shrunk {
 pub enum End {
     /// No operation can go, and nothing can be made simpler.
     Minimal,
-    /// No operation can go, and its replays cost too much to try every simpler number.
+    /// Its replays cost too much to try every simpler number, or in a long log the removal of every operation.
     Costly,
     /// It was told to stop, or is still going on.
     Interrupted,
@@ -190,7 +191,7 @@ impl Shrinker {
         let mut trial = Trial::new(self, goal, first, watch);
         loop {
             remove::run(&mut trial);
-            let simplified = [view::run, world::run, shapes::run, materials::run, numbers::run]
+            let simplified = [view::run, alike::run, world::run, shapes::run, materials::run, numbers::run]
                 .map(|pass| pass(&mut trial));
             if !simplified.contains(&true) && !remove::leap(&mut trial) && !remove::fuse(&mut trial) {
                 return trial.finish();

@@ -37,7 +37,7 @@ pub(super) fn simplify_numbers(
 }
 
 /// The operation with each simpler value of one of its numbers.
-fn variants(op: &Op, which: usize, origin: Cell) -> Vec<Op> {
+pub(super) fn variants(op: &Op, which: usize, origin: Cell) -> Vec<Op> {
     fn take<T>(values: Vec<T>, nth: usize, slot: &mut T) -> Option<()> {
         values.into_iter().nth(nth).map(|value| *slot = value)
     }

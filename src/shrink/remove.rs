@@ -1,5 +1,7 @@
 //! Takes operations out. A long log is slow to replay, so the guesses that leave least come first.
 
+use std::collections::{BTreeSet, HashMap};
+
 use itertools::Itertools;
 
 use super::trial::Trial;
@@ -11,8 +13,12 @@ use crate::{
 
 /// Up to this length, the guesses are not worth making.
 const SHORT: usize = 12;
+/// Past this length, not every step is tried.
+pub(super) const LONG: usize = 3 * SHORT;
+/// So many alike removals in turn must fail before any is passed over.
+const PATIENCE: u32 = 3;
 
-/// Ends when no single operation can go.
+/// Ends when no single operation can go, or in a log that stays long, none of those that were tried.
 pub(super) fn run(trial: &mut Trial<'_>) {
     if trial.draft.ops.len() > SHORT {
         let _ = keep_the_end(trial) || keep_the_nearest(trial);
@@ -77,13 +83,24 @@ fn drop_runs(trial: &mut Trial<'_>) -> bool {
     loop {
         size = size.min(trial.draft.ops.len()).div_ceil(2);
         let mut end = trial.draft.ops.len();
+        // A failure that needs many operations needs each of them as little as the next, so alike runs are tried
+        // ever more seldom. This counts those that have stayed since the last removal, by their kinds.
+        let mut stayed: HashMap<BTreeSet<Option<Kind>>, u32> = HashMap::new();
         while end > 0 && !trial.stopped() {
             let run = end.saturating_sub(size)..end;
+            let count =
+                stayed.entry(trial.draft.ops[run.clone()].iter().map(Kind::of).collect()).or_default();
+            *count += 1;
+            let is_due = *count <= PATIENCE || count.is_power_of_two() || run.start == 0;
             // A refused edit is no `undo`'s, so single operations go without that guess.
-            match size {
+            let has_gone = match size {
+                _ if trial.draft.ops.len() > LONG && !is_due => false,
                 1 => trial.keep(&Vec::from_iter((0..trial.draft.ops.len()).map(|at| at != run.start))),
                 _ => keep(trial, |at, _| !run.contains(&at)),
             };
+            if has_gone {
+                stayed.clear();
+            }
             end = run.start.min(trial.draft.ops.len());
         }
         if size <= 1 {
@@ -107,7 +124,7 @@ pub(super) fn leap(trial: &mut Trial<'_>) -> bool {
     let most = if len <= SHORT { 3 } else { 2 };
     let few = (1..=most).filter(|count| count + 2 < len).flat_map(|count| (0..len).combinations(count));
     let all_but_two = (0..len).combinations(len.saturating_sub(2)).take_while(|_| (2..=SHORT).contains(&len));
-    len <= 3 * SHORT
+    len <= LONG
         && few.chain(all_but_two).any(|kept| {
             trial.simplify(|draft| draft.ops = kept.iter().map(|at| draft.ops[*at].clone()).collect())
         })

@@ -38,7 +38,7 @@ fn renumber_keys(trial: &mut Trial<'_>) -> bool {
 }
 
 /// The plainest first.
-fn plainer(op: &Op) -> Vec<Op> {
+pub(super) fn plainer(op: &Op) -> Vec<Op> {
     use Operand::*;
     let in_its_place = |cell: Cell| {
         let material = op.edit().filter(log::Edit::sets_material).and_then(log::Edit::material);

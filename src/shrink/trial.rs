@@ -2,17 +2,20 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use super::{End, Shrinker, Shrunk, goal::Goal};
+use super::{End, Shrinker, Shrunk, goal::Goal, remove::LONG};
 use crate::{
     check::{Invariant, Violation},
     generate::Meter,
-    log::{Header, Op},
+    log::{self, Header, Op},
     space::cast,
     stage::{Declaration, Setup},
 };
 
 /// What simplifying may spend on replays, in the meter's units. Plain removal has no such limit.
 const ALLOWANCE: f64 = 8e7;
+
+/// What each operation of a long log spends of that at least.
+const LONG_LOG_OP: f64 = 1e4;
 
 /// A log of this cost takes about a second under all checks.
 const EXPENSIVE_LOG_COST: f64 = 1e7;
@@ -64,14 +67,8 @@ impl<'a> Trial<'a> {
         best: Shrunk,
         watch: &'a mut dyn FnMut(&Shrunk),
     ) -> Self {
-        let mut draft = Draft { world: Header::default(), ops: Vec::new() };
-        for op in best.log.iter().filter(|op| !op.is_remark()) {
-            if let Op::World(world) = op {
-                draft.world = (**world).clone();
-            } else {
-                draft.ops.push(op.clone());
-            }
-        }
+        let (world, ops) = log::split(best.log.iter().cloned());
+        let mut draft = Draft { world, ops };
         let ending =
             goal.claim.iter().flat_map(|claim| draft.ops.pop().into_iter().chain([claim.clone()])).collect();
         watch(&best);
@@ -212,7 +209,9 @@ impl<'a> Trial<'a> {
         let Ok(setup) = Setup::new(draft.world.clone()) else { return false };
         let price = Meter::total(&setup, &draft.ops);
         // The meter does not know all that will be refused, so its price can be far too high.
-        self.spent += price.clamp(100.0, ALLOWANCE / 100.0);
+        // A long log has many numbers, and reads no better for each being the simplest.
+        let least = if draft.ops.len() > LONG { LONG_LOG_OP * draft.ops.len() as f64 } else { 100.0 };
+        self.spent += price.min(ALLOWANCE / 100.0).max(least.min(ALLOWANCE / 20.0));
         self.attempt(draft, price) && !self.backtracks()
     }
 
@@ -223,8 +222,8 @@ impl<'a> Trial<'a> {
         }
         let end = match (self.stopped(), self.exhausted()) {
             (true, _) => End::Interrupted,
-            (_, true) => End::Costly,
-            _ => End::Minimal,
+            (_, false) if self.draft.ops.len() <= LONG => End::Minimal,
+            _ => End::Costly,
         };
         Shrunk { end, ..self.best }
     }

@@ -8,6 +8,9 @@ use crate::{
     space::{Cell, Chunk, Position, Region},
 };
 
+/// A tool that goes too far is seen so many cells past its bounds.
+pub(crate) const TOOL_MARGIN: i64 = 2;
+
 /// Which of `whole.read` and `whole.drawn` an engine has. Meshes are of no use without voxels to hold them to.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Shows {

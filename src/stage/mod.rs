@@ -44,7 +44,7 @@ pub(crate) use failure::{Called, Cause, Failure, Loss, raise, supported};
 pub use field::{Field, Probed, Spent};
 pub(crate) use host::Host;
 pub(crate) use instance::{Instance, NEEDS_LOAD, Watcher};
-pub(crate) use look::{Look, Occasion, Patch, Shows, Voxel};
+pub(crate) use look::{Look, Occasion, Patch, Shows, TOOL_MARGIN, Voxel};
 pub use marker::{Change, Counts, Marked, Marker};
 pub use mesh::{Mesh, Mesher};
 pub use picker::{Candidate, Column, Crossing, Hit, Picker, TileHit};

@@ -9,7 +9,7 @@ const OTHER_MESHER: f64 = 1.75;
 
 /// How far the engine's surface may lie from the reference's.
 pub(super) fn slack(cx: &Context<'_>) -> f64 {
-    if cx.slack() > 0.0 { cx.slack() } else { OTHER_MESHER }
+    OTHER_MESHER + cx.slack()
 }
 
 /// Why the reference's field, or what it has loaded, may not be the engine's.

@@ -6,6 +6,7 @@ use super::drawing::{of_face, of_surface};
 use crate::{
     check::prelude::*,
     oracle::{faces, shown::smooth::Scene, surface, voxels::MOVING},
+    stage::TOOL_MARGIN,
 };
 
 #[derive(Default)]
@@ -76,9 +77,9 @@ impl Check for Continuity {
             Event::Answered { op: Op::Settle, .. } => self.changed.clear(),
             Event::Answered { op: Op::Camera(_) | Op::View(_) | Op::Crash, .. } => self.fine.clear(),
             // One that goes too far is left to `field`, which says so.
-            Event::Answered { op: Op::Tool(_), .. } => {
-                self.changed.extend(cx.mirror.changed.iter().map(|bounds| bounds.grown(2, 2)))
-            }
+            Event::Answered { op: Op::Tool(_), .. } => self
+                .changed
+                .extend(cx.mirror.changed.iter().map(|bounds| bounds.grown(TOOL_MARGIN, TOOL_MARGIN))),
             Event::Answered { .. } => self.changed.extend(&cx.mirror.changed),
             Event::Looked(look) => {
                 let palette = cx.setup.palette();

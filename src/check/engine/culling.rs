@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::comparing::{has_its_meshes, is_usable, slack};
-use crate::{check::prelude::*, oracle::view::View};
+use crate::{check::prelude::*, oracle::view::View, stage::Surface};
 
 #[derive(Default)]
 pub(crate) struct Culling {
@@ -39,6 +39,7 @@ impl Check for Culling {
         if keys.is_none() && chunks.is_none() {
             return Ok(());
         }
+        let is_marching = matches!(cx.declared().surface, Surface::MarchingCubes | Surface::Any);
         let missed = cx.state.leaves.values().find(|(owner, bounds)| match owner {
             Owner::Key(key) => {
                 within(bounds, cx.slack()) && keys.as_ref().is_some_and(|keys| !keys.contains(key))
@@ -48,10 +49,16 @@ impl Check for Culling {
             Owner::Chunk(chunk) => {
                 let cells = cx.setup.grid().cells(*chunk).grown(0, 1);
                 let inner = Aabb::new(cells.min, cells.max).grown(-0.01);
+                // Other methods may leave a chunk's outer cells to its neighbours.
+                let is_own = is_marching || inner.grown(-1.0).is_valid() && inner.grown(-1.0).touches(bounds);
+                let is_given = |chunks: &BTreeSet<&Chunk>| {
+                    let near = cx.setup.grid().chunks(cells.grown(i64::from(!is_own), -i64::from(is_own)));
+                    near.into_iter().any(|other| chunks.contains(&other))
+                };
                 within(bounds, slack(cx))
                     && inner.touches(bounds)
                     && bounds.max.minus(bounds.min).iter().any(|side| *side > slack(cx))
-                    && chunks.as_ref().is_some_and(|chunks| !chunks.contains(chunk))
+                    && chunks.as_ref().is_some_and(|chunks| !is_given(chunks))
             }
         });
         let missed = missed.map(|(owner, bounds)| {
@@ -61,7 +68,15 @@ impl Check for Culling {
             } else {
                 "an object whose box is there"
             };
-            Finding::new(code, Place::Node(*bounds), format!("{owner} in the answer"), "only others")
+            let given = if let Owner::Chunk(_) = owner {
+                chunks.as_ref().map(BTreeSet::len)
+            } else {
+                keys.as_ref().map(BTreeSet::len)
+            };
+            let actual = given
+                .filter(|given| *given > 0)
+                .map_or("none".to_owned(), |given| format!("only {given} others"));
+            Finding::new(code, Place::Node(*bounds), format!("{owner} in the answer"), actual)
                 .message(format!("the answer to the `{}` lacks {lacking}", op.name()))
                 .symptom(Symptom::Downstream)
         });

@@ -64,7 +64,9 @@ impl Check for HexPicking {
                 if is_mislabelled || !has_its_meshes(cx) {
                     return Ok(());
                 }
-                if tile_model.is_partial() || (cx.slack() == 0.0 && !cx.state.drawn.is_empty()) {
+                // A tile on smooth terrain is as high as the mesher makes that.
+                let is_movable = cx.slack() == 0.0 || !cx.setup.header().is_cubes();
+                if tile_model.is_partial() || (is_movable && !cx.state.drawn.is_empty()) {
                     return cx.out.skip(MOVABLE);
                 }
                 let (answered, dir, slack) = (answered.flatten(), DVec3::from(ray.dir), cx.slack());

@@ -1,6 +1,8 @@
 //! `order-independence`, of a whole engine: commuting edits in another order, and other frames, end with the same voxels,
 //! lists and drawing. If it shows none, other orders give the same densities to probes.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 
 use super::again::{self, Comparison};
@@ -76,12 +78,15 @@ fn rescheduled(cx: &RerunContext<'_>) -> (Vec<(u64, Op)>, String) {
     (log, format!("with {}", words.join(", then ")))
 }
 
+fn in_another_order(ways: [String; 2]) -> Comparison<'static> {
+    let codes = [Code::OrderSample, Code::OrderSample, Code::OrderEdits, Code::OrderEdits];
+    Comparison { how: "with commuting edits in another order", ways, codes }
+}
+
 fn judge_shown(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<()> {
     let Some(end) = again::end(cx) else { return Ok(()) };
-    let reordered = variations::reordered(&cx.mirror.steps, stretches).map(|(log, ways)| {
-        let codes = [Code::OrderSample, Code::OrderSample, Code::OrderEdits, Code::OrderEdits];
-        (log, Comparison { how: "with commuting edits in another order", ways, codes })
-    });
+    let reordered =
+        variations::reordered(&cx.mirror.steps, stretches).map(|(log, ways)| (log, in_another_order(ways)));
     let how = "when the work is done at other times";
     let (log, schedule) = rescheduled(cx);
     let ways = ["as logged".to_owned(), schedule];
@@ -104,12 +109,54 @@ fn judge_shown(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<()> {
     Ok(())
 }
 
+/// Edits that are later undone leave nothing to compare at the log's end. So the longest stretch in which one meets
+/// another edit is run up to its own end, in two orders.
+fn judge_undone(undone: &BTreeSet<usize>, cx: &mut RerunContext<'_>) -> Called<()> {
+    let steps = &cx.mirror.steps;
+    let meets_another = |stretch: &Stretch| {
+        stretch.edits.iter().tuple_windows().any(|(first, second)| {
+            !first.reach.intersection(&second.reach).is_empty()
+                && (undone.contains(&first.step) || undone.contains(&second.step))
+        })
+    };
+    let mut stretches = orders::stretches(steps, &BTreeSet::new());
+    let all = stretches
+        .iter()
+        .filter(|stretch| stretch.edits.iter().any(|edit| undone.contains(&edit.step)))
+        .count();
+    stretches.retain(meets_another);
+    if all > usize::from(!stretches.is_empty()) {
+        cx.out.sampled("edits that are later undone, and that were not moved");
+    }
+    let stretch = stretches.into_iter().max_by_key(|stretch| stretch.edits.len());
+    let Some((stretch, end)) = stretch.zip(again::end(cx)) else { return Ok(()) };
+    let steps = &steps[..=stretch.edits[stretch.edits.len() - 1].step];
+    let Some((other, ways)) = variations::reordered(steps, &[stretch]) else { return Ok(()) };
+    let kept = steps.iter().filter(|step| !step.refused && variations::changes_the_world(&step.op));
+    let logged = Vec::from_iter(kept.map(|step| (step.at.line, step.op.clone())));
+    let settle = [(steps[steps.len() - 1].at.line, Op::Settle)];
+    let first = again::start(
+        cx.setup,
+        "up to edits that are later undone",
+        logged.into_iter().chain(settle.clone()),
+        cx,
+    )?;
+    let Some(shown) = first.map(|mut run| run.look(&end.regions())).transpose()? else { return Ok(()) };
+    let comparison = in_another_order(ways);
+    match again::start(cx.setup, comparison.how, other.into_iter().chain(settle), cx)? {
+        Some(mut run) => comparison.judge(&mut run, &shown, [0; 3], cx),
+        None => Ok(()),
+    }
+}
+
 impl Check for OrderIndependence {
     fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
         let steps = &cx.mirror.steps;
-        let stretches = orders::stretches(steps, &orders::undone(steps));
+        let undone = orders::undone(steps);
+        let stretches = orders::stretches(steps, &undone);
         if cx.mirror.shows.voxels {
-            return judge_shown(&stretches, cx);
+            judge_shown(&stretches, cx)?;
+            return if undone.is_empty() { Ok(()) } else { judge_undone(&undone, cx) };
         } else if !cx.engine.declaration().takes(Kind::Probe) {
             return cx.out.skip("the engine is whole, and has no `whole.read` or `probe`");
         } else if !cx.mirror.whole.is_certain() {

@@ -107,7 +107,8 @@ pub(crate) fn are_placeholders(mesh: &Mesh) -> bool {
 }
 
 /// Of a well formed mesh: each normal is a mean of how the density falls around its vertex, or of its triangles.
-pub(crate) fn judge(mesh: &Mesh, samples: &Samples, halo: u8, angle: f64) -> Result<(), Flaw> {
+/// Says whether all were judged.
+pub(crate) fn judge(mesh: &Mesh, samples: &Samples, halo: u8, angle: f64) -> Result<bool, Flaw> {
     let (slack, reach) = (SLACK + angle, i32::from(halo.max(1)));
     let last_cell = IVec3::splat(i32::try_from(samples.extent()[0]).unwrap_or(i32::MAX) - 2);
     let in_samples = |vertex: usize| wide(mesh.positions[vertex]) + f64::from(halo);
@@ -123,10 +124,13 @@ pub(crate) fn judge(mesh: &Mesh, samples: &Samples, halo: u8, angle: f64) -> Res
         !around(*vertex).allows(wide(mesh.normals[*vertex]), slack)
             && !goes_with_triangles(mesh, *vertex, slack)
     };
-    let wrong = (0..mesh.positions.len()).filter(is_suspect).take(MAX_SUSPECTS).filter(is_wrong);
+    let mut suspects = (0..mesh.positions.len()).filter(is_suspect);
+    let wrong = suspects.by_ref().take(MAX_SUSPECTS).filter(is_wrong);
     let wrong =
         Vec::from_iter(wrong.unique_by(|vertex| mesh.positions[*vertex].each(f32::to_bits)).take(MANY));
-    let Some(&vertex) = wrong.first().filter(|_| wrong.len() == MANY) else { return Ok(()) };
+    let Some(&vertex) = wrong.first().filter(|_| wrong.len() == MANY) else {
+        return Ok(suspects.next().is_none());
+    };
     let (Ranges { low, high }, normal) = (around(vertex), wide(mesh.normals[vertex]));
     let out = (low + high).normalize_or_zero();
     let code = if out.dot(normal) < -0.5 { Code::SeamsNormalSide } else { Code::SeamsNormal };

@@ -11,7 +11,7 @@ use crate::{
     log::{Answer, Class, Kind, Op, Ray},
     space::Region,
     stage::{
-        Called, Cause, Declaration, Engine, Look, NEEDS_LOAD, Occasion, Setup, Shows, Stage, Voxels,
+        Called, Cause, Declaration, Engine, Look, NEEDS_LOAD, Occasion, Patch, Setup, Shows, Stage, Voxels,
         WholeState,
         calls::{Factory, WholeCalls},
         supported,
@@ -32,6 +32,8 @@ pub(super) struct WholeRun {
     has_drawn: bool,
     has_levels: bool,
     watch: Watch,
+    /// What rays have had read since the last operation that was no query.
+    ray_patches: Vec<Patch>,
     /// Whether it has no work pending that could change its answers.
     pub settled: bool,
 }
@@ -48,6 +50,7 @@ impl WholeRun {
             has_drawn: false,
             has_levels: false,
             watch: Watch::new(setup, declared.margin),
+            ray_patches: Vec::new(),
             declared,
             settled: true,
         })
@@ -70,6 +73,9 @@ impl WholeRun {
             self.load_for(op, bounds)?;
         }
         let answer = self.calls.apply(op)?;
+        if !op.is_query() {
+            self.ray_patches.clear();
+        }
         self.watch.follow(op, bounds, &self.state);
         if right.refusal().or(answer.refusal()).is_none() {
             self.state.follow(op, bounds);
@@ -133,7 +139,11 @@ impl WholeRun {
             cells += region.volume();
             cells <= MAX_CELLS
         });
-        let mut patches = affordable.map(|cells| self.patch(*cells, occasion)).collect::<Called<Vec<_>>>()?;
+        let mut patches = affordable
+            .map(|cells| {
+                if occasion == Occasion::Ray { self.ray_patch(*cells) } else { self.patch(*cells, occasion) }
+            })
+            .collect::<Called<Vec<_>>>()?;
         for mesh in patches.iter().flat_map(|patch| patch.meshes.iter().flatten()) {
             self.has_drawn = true;
             self.has_levels |= mesh.level.is_some();

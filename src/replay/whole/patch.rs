@@ -13,6 +13,7 @@ use crate::{
 
 /// The most cells in one call, unless the engine declares fewer.
 const MAX_READ: u64 = 1 << 17;
+const KEPT_PATCHES: usize = 8;
 
 /// Parts of a region of at most so many cells, whose lists add up to its own.
 fn parts(region: Region, most: u64) -> Vec<Region> {
@@ -91,6 +92,17 @@ impl WholeRun {
             self.complete(&mut patch);
             self.apply_margin(&mut patch, occasion);
         }
+        Ok(patch)
+    }
+
+    /// Rays in a row most often pass through the same chunks.
+    pub(super) fn ray_patch(&mut self, cells: Region) -> Called<Patch> {
+        if let Some(patch) = self.ray_patches.iter().find(|patch| patch.cells == cells) {
+            return Ok(patch.clone());
+        }
+        let patch = self.patch(cells, Occasion::Ray)?;
+        self.ray_patches.truncate(KEPT_PATCHES - 1);
+        self.ray_patches.insert(0, patch.clone());
         Ok(patch)
     }
 

@@ -6,7 +6,7 @@ use crate::{
     log::{Op, Ray},
     pipeline::geometry,
     space::{Aabb, Chunk, Grid, Region, cast},
-    stage::{Look, Setup, WholeState},
+    stage::{Look, Setup, TOOL_MARGIN, WholeState},
 };
 
 /// A patch is about so many cells wide at most.
@@ -48,8 +48,7 @@ impl Watch {
     /// `state` is that before the operation.
     pub(super) fn follow(&mut self, op: &Op, bounds: Option<Region>, state: &WholeState) {
         self.allowance = self.allowance.saturating_add(EARNED);
-        // A tool that goes too far is seen two cells past its bounds.
-        let past = if let Op::Tool(_) = op { 2 } else { 0 };
+        let past = if let Op::Tool(_) = op { TOOL_MARGIN } else { 0 };
         state.changed_by(op, bounds).iter().for_each(|region| self.touch(region.grown(past, past)));
         if let (Op::Load(_) | Op::Unload(_) | Op::Mark(_), Some(region)) = (op, bounds) {
             self.touched.extend(self.grid.among(&self.all, region.grown(self.margin, self.margin)));

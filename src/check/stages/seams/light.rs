@@ -25,7 +25,7 @@ pub(super) struct Light {
 fn is_smooth_inside(chunk: Chunk, vertex: DVec3, cx: &mut Context<'_>) -> Called<bool> {
     let shift = vertex.floor().as_i64vec3() - cx.chunk_size() / 2;
     let own = cx.setup.samples(chunk, cx.stages.halo);
-    let moved = Region::new(own.min.plus(shift.to_array()), own.max.plus(shift.to_array()));
+    let moved = own.moved(shift.to_array().map(i128::from));
     let range = cx.declared().range.unwrap_or(u64::MAX);
     let is_known = |cell: Cell| cell.in_world() && cell.0.iter().all(|axis| axis.unsigned_abs() <= range);
     if !is_known(moved.min) || !is_known(moved.max) {
@@ -54,6 +54,9 @@ impl Light {
                 "a mesher without a halo cannot match its neighbour's normals, so those are not compared",
             );
             return Ok(());
+        } else if cx.chunk_size() < LEAST_CHUNK {
+            cx.out.sampled("the normals of neighbours are not compared in chunks of under 4 cells");
+            return Ok(());
         } else if self.creases >= MAX_CREASES {
             cx.out.sampled(
                 "the mesher gives a vertex several normals, so those of neighbours are not compared",
@@ -62,7 +65,7 @@ impl Light {
         }
         let (size, angle) = (cx.chunk_size(), normals::SAME_ANGLE + cx.declared().tolerance.angle);
         let mismatch = |meshes: [&Mesh; 2]| normals::mismatch(meshes, axis, size as f64, is_dual, angle);
-        if size < LEAST_CHUNK || mismatch([below, above]).is_none() {
+        if mismatch([below, above]).is_none() {
             return Ok(());
         }
         // What is drawn may be stale, which other checks find.

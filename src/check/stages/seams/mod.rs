@@ -184,8 +184,12 @@ impl Check for Seams {
                 self.remeshed.insert(job.chunk);
                 let mut flaw = verdict.map(|border| self.borders.insert(job.chunk, border)).err();
                 if flaw.is_none() {
-                    flaw = normals::judge(&job.mesh, samples, cx.stages.halo, cx.declared().tolerance.angle)
-                        .err();
+                    let verdict =
+                        normals::judge(&job.mesh, samples, cx.stages.halo, cx.declared().tolerance.angle);
+                    if matches!(verdict, Ok(false)) {
+                        cx.out.sampled("meshes with over 256 normals that do not fit their own cells, of which the rest were not judged");
+                    }
+                    flaw = verdict.err();
                     if flaw.take_if(|_| normals::are_placeholders(&job.mesh)).is_some() {
                         cx.out.sampled(
                             "the normals of a mesh are all the same, and so are taken for placeholders",

@@ -1,0 +1,183 @@
+#!/usr/bin/env python3
+"""Measures the checks: how many mutants of the reference pipeline does a short campaign catch?
+
+cargo-mutants lists the mutants. It would build the crate once for each, so this puts a whole sample into one build:
+a mutated function gets a copy of its body for each of its mutants, and REDIG_MUTANT chooses among them. A mutant
+that cannot be a copy, as in a constant, is built by itself. Each result is a line of target/mutants/results.jsonl.
+"""
+
+import argparse
+import json
+import os
+import random
+import re
+import resource
+import shutil
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+WORK = ROOT / "target/mutants"
+CRATE = WORK / "crate"
+MEMORY = 4 << 30
+SWITCH = """
+#[inline]
+fn mutant() -> usize {
+    static CHOSEN: std::sync::LazyLock<usize> =
+        std::sync::LazyLock::new(|| std::env::var("REDIG_MUTANT").map_or(0, |number| number.parse().unwrap()));
+    *CHOSEN
+}
+"""
+
+
+@dataclass(frozen=True)
+class Mutant:
+    """Places are offsets into the file's text. `body` is that of its function, if a copy of that can hold it."""
+
+    number: int
+    name: str
+    file: str
+    start: int
+    end: int
+    text: str
+    body: tuple[int, int] | None
+    gives_iterator: bool
+
+    def applied(self, source: str, start: int, end: int) -> str:
+        return source[start : self.start] + self.text + source[self.end : end]
+
+
+def list_mutants() -> list[Mutant]:
+    files = ["-f", "src/pipeline/**", "-f", "src/space/**", "-e", "tests.rs"]
+    listed = json.loads(subprocess.check_output(["cargo", "mutants", "--list", "--json", *files], cwd=ROOT))
+    lines = {item["file"]: (ROOT / item["file"]).read_text().splitlines(keepends=True) for item in listed}
+
+    def offsets(file: str, span: dict[str, dict[str, int]]) -> tuple[int, int]:
+        start, end = (sum(map(len, lines[file][: at["line"] - 1])) + at["column"] - 1 for at in (span["start"], span["end"]))
+        return start, end
+
+    bodies: dict[str, dict[tuple[int, int], str]] = {file: {} for file in lines}
+    for item in listed:
+        if item["genre"] == "FnValue":
+            file, body = item["file"], offsets(item["file"], item["span"])
+            bodies[file][body] = "".join(lines[file])[offsets(file, item["function"]["span"])[0] : body[0]]
+    mutants = []
+    for number, item in enumerate(listed, 1):
+        file, (start, end) = item["file"], offsets(item["file"], item["span"])
+        body = min((body for body in bodies[file] if body[0] <= start and end <= body[1]), default=None)
+        head = bodies[file][body] if body else ""
+        gives_iterator = re.search(r"-> impl \w*Iterator", head) is not None
+        if "const fn" in head or (re.search(r"\) -> .*impl ", head) and not gives_iterator):
+            body = None
+        mutants.append(Mutant(number, item["name"], file, start, end, item["replacement"], body, gives_iterator))
+    return mutants
+
+
+def write_crate(mutants: list[Mutant]) -> dict[tuple[str, int], Mutant]:
+    """Gives the mutant that each line of a copy belongs to."""
+    shutil.rmtree(CRATE, ignore_errors=True)
+    shutil.copytree(ROOT / "src", CRATE / "src", copy_function=shutil.copy)
+    for name in ["Cargo.lock", "README.md", "docs", "corpora", "examples", "tests", "benches"]:
+        (CRATE / name).symlink_to(ROOT / name)
+    manifest = (ROOT / "Cargo.toml").read_text().replace('[[bin]]\nname = "redig"', '[[bin]]\nname = "mutated"')
+    (CRATE / "Cargo.toml").write_text(manifest.replace("codegen-units = 1", "codegen-units = 16") + "[workspace]\n")
+    (CRATE / "src/lib.rs").write_text((ROOT / "src/lib.rs").read_text() + SWITCH)
+    owners = {}
+    for file in {mutant.file for mutant in mutants}:
+        source, own = (ROOT / file).read_text(), [mutant for mutant in mutants if mutant.file == file]
+        text, done = "", 0
+        for start, end in sorted({mutant.body for mutant in own if mutant.body}):
+            text, closing = text + source[done:start] + "\n", ""
+            for mutant in (mutant for mutant in own if mutant.body == (start, end)):
+                left, right = ("itertools::Either::Left", "itertools::Either::Right") if mutant.gives_iterator else ("", "")
+                copy = f"if crate::mutant() == {mutant.number} {{ {left}({{ {mutant.applied(source, start, end)} }}) }}\n"
+                first = text.count("\n") + 1
+                owners.update({(file, line): mutant for line in range(first, first + copy.count("\n"))})
+                text, closing = f"{text}{copy}else {{ {right}({{\n", closing + "})}"
+            text, done = text + source[start:end] + closing, end
+        alone = next((mutant for mutant in own if not mutant.body), None)
+        (CRATE / file).write_text(alone.applied(source, 0, len(source)) if alone else text + source[done:])
+    return owners
+
+
+def errors(*command: str) -> list[set[tuple[str, int]]]:
+    """The lines that each of the compiler's errors points at."""
+    flags = ["--no-default-features", "--features", "cli", "--message-format", "json", "--target-dir", str(ROOT / "target")]
+    run = subprocess.run(["cargo", *command, *flags], cwd=CRATE, capture_output=True, text=True, check=False)
+    messages = [json.loads(line).get("message") for line in run.stdout.splitlines()]
+    spans = [message["spans"] for message in messages if message and message["level"] == "error" and message["spans"]]
+    if run.returncode != 0 and not spans:
+        raise SystemExit(run.stderr)
+    return [{(span["file_name"], span["line_start"]) for span in some if span["is_primary"]} for some in spans]
+
+
+def build(mutants: list[Mutant]) -> tuple[list[Mutant], Path]:
+    """Gives those that compile, and the program that has them."""
+    program = WORK / f"redig-{'sample' if mutants[0].body else mutants[0].number}"
+    while True:
+        owners = write_crate(mutants)
+        found = errors("check") or errors("build", "--release")
+        if not found:
+            shutil.copy(ROOT / "target/release/mutated", program)
+            return mutants, program
+        if not mutants[0].body:
+            return [], program
+        broken = {owners[line] for lines in found for line in lines if line in owners}
+        if not broken:
+            raise SystemExit(f"errors outside any mutant: {found}")
+        mutants = [mutant for mutant in mutants if mutant not in broken]
+
+
+def campaign(program: Path, number: int, runs: int, patience: float) -> str:
+    """It ends at the first finding, which need not be shrunk."""
+    with tempfile.TemporaryDirectory() as out:
+        command = [str(program), "fuzz", "--seed", "1", "--jobs", "1", "--runs", str(runs), "--out", out]
+        quiet, environment = subprocess.DEVNULL, {**os.environ, "REDIG_MUTANT": str(number)}
+        with subprocess.Popen(command, env=environment, stdout=quiet, stderr=quiet) as process:
+            resource.prlimit(process.pid, resource.RLIMIT_AS, (MEMORY, MEMORY))
+            deadline = time.monotonic() + patience
+            while process.poll() is None and not any(Path(out).glob("*.jsonl")) and time.monotonic() < deadline:
+                time.sleep(0.05)
+            status = process.poll()
+            process.kill()
+        if any(Path(out).glob("*.jsonl")):
+            return "caught"
+        return {None: "hung", 0: "survived"}.get(status, "crashed")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1, help="shuffles the mutants")
+    parser.add_argument("--skip", type=int, default=0, help="passes over so many of those")
+    parser.add_argument("--count", type=int, default=250, help="and takes so many, of which some will not compile")
+    parser.add_argument("--runs", type=int, default=1000, help="logs in each campaign")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    args = parser.parse_args()
+    mutants = list_mutants()
+    random.Random(args.seed).shuffle(mutants)
+    sample = mutants[args.skip : args.skip + args.count]
+
+    WORK.mkdir(parents=True, exist_ok=True)
+    builds = [build([mutant for mutant in sample if mutant.body])]
+    builds += [build([mutant]) for mutant in sample if not mutant.body]
+    started = time.monotonic()
+    if campaign(builds[0][1], 0, args.runs, float("inf")) != "survived":
+        raise SystemExit("the campaign fails with no mutant")
+    patience = 5 * (time.monotonic() - started)
+    viable = [(mutant, program) for mutants, program in builds for mutant in mutants]
+    tally: Counter[str] = Counter()
+    with ThreadPoolExecutor(args.jobs) as pool, (WORK / "results.jsonl").open("w") as results:
+        outcomes = pool.map(lambda one: campaign(one[1], one[0].number, args.runs, patience), viable)
+        for (mutant, _), outcome in zip(viable, outcomes, strict=True):
+            tally[outcome] += 1
+            print(json.dumps({"number": mutant.number, "name": mutant.name, "outcome": outcome}), file=results, flush=True)
+    print(f"{len(viable)} of {len(sample)} compile: {dict(tally)}")
+
+
+if __name__ == "__main__":
+    main()
