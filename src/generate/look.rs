@@ -1,6 +1,6 @@
 //! Queries at the places that a log has changed. A wrong change shows only to a query that meets it.
 
-use super::{Kind, dice::Dice, op_generator::recall, run::Run};
+use super::{Kind, dice::Dice, edits::opposite, op_generator::recall, run::Run};
 use crate::{
     log::{Camera, Evaluate, Op, Pick, Probe, Ray, Target},
     space::{Aabb, Cell, Hex, Position, Region},
@@ -111,6 +111,25 @@ impl Run<'_> {
         let changes =
             Vec::from_iter(writer.changes.iter().copied().take(count.min(3)).filter(|_| dice.one_in(odds)));
         changes.into_iter().for_each(|change| self.look(change, is_drawn, dice));
+    }
+
+    /// The same queries before and after a change, which a cache answers the second time.
+    pub(super) fn look_twice(&mut self, dice: &mut Dice<'_>) {
+        let cell = self.edit(dice);
+        let again = self.ops.last().and_then(Op::edit).map(opposite);
+        self.push(Op::Load(self.chunk(cell)));
+        self.push(Op::Settle);
+        let first = self.ops.len();
+        for _ in 0..3 {
+            self.look(Change::Cells(cell.into()), true, dice);
+        }
+        let queries = self.ops[first..].to_vec();
+        if !dice.one_in(3) {
+            self.store(cell.into(), dice);
+        }
+        self.push(again.filter(|_| !dice.one_in(3)).map_or(Op::Undo, Op::from));
+        self.push(Op::Settle);
+        queries.into_iter().for_each(|op| self.push(op));
     }
 
     /// Settles, and looks at some of the latest changes.

@@ -47,9 +47,11 @@ impl Run<'_> {
     /// Has the chunks of some cells written out and read back.
     pub(super) fn store(&mut self, cells: Region, dice: &mut Dice<'_>) {
         self.some_work(dice);
-        if dice.one_in(2) && (self.allows)(&Op::Reopen) {
+        let (reopens, unloads) = dice.pick(&[(true, false), (false, true), (true, true)]);
+        if reopens {
             self.push(Op::Reopen);
-        } else {
+        }
+        if unloads || !(self.allows)(&Op::Reopen) {
             self.push(Op::Unload(cells));
             self.push(Op::Load(self.op_generator.with_margin(cells)));
         }

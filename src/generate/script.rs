@@ -105,8 +105,16 @@ impl Script {
         } else if self.end_at.take_if(|at| *at <= self.rolled).is_some() {
             run.inspect(dice);
         } else {
-            if run.op_generator.style.streams && run.op_generator.chunk() <= 16 && dice.one_in(6) {
+            let (style, is_small) = (&run.op_generator.style, run.op_generator.chunk() <= 16);
+            if is_small && style.streams && dice.one_in(6) {
                 run.moment(dice);
+            } else if is_small
+                && !style.backlog
+                && !style.looks.is_empty()
+                && style.crowd.is_none()
+                && dice.one_in(100)
+            {
+                run.look_twice(dice);
             }
             if run.ops.is_empty() {
                 let op = run.op_generator.any(dice);

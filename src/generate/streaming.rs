@@ -1,6 +1,6 @@
 //! Views and tools, and runs of operations that aim at the moments at which engines lose work.
 
-use super::{Kind, dice::Dice, op_generator::OpGenerator, run::Run};
+use super::{Kind, dice::Dice, edits::opposite, op_generator::OpGenerator, run::Run};
 use crate::{
     log::{Camera, Frame, Op, Tool, View},
     space::{Cell, Position, Region},
@@ -35,9 +35,21 @@ impl Run<'_> {
         place.unwrap_or(self.op_generator.home)
     }
 
-    fn unload_and_return(&mut self, dice: &mut Dice<'_>) {
+    /// An edit and some of its work, or several on one spot that each have work in flight. Gives their place.
+    fn edits_at_work(&mut self, dice: &mut Dice<'_>) -> Cell {
         let cell = self.edit(dice);
+        let mut edit = self.ops.last().and_then(Op::edit);
+        for _ in 0..dice.pick(&[0, 0, 1, 2]) {
+            self.push(Frame::default().chunks(64).delay(dice.between(2, 6).unsigned_abs()));
+            edit = edit.map(opposite);
+            self.push(edit.map_or(Op::Mark(cell.into()), Op::from));
+        }
         self.some_work(dice);
+        cell
+    }
+
+    fn unload_and_return(&mut self, dice: &mut Dice<'_>) {
+        let cell = self.edits_at_work(dice);
         // What is drawn at the edge of what is loaded may be the neighbour's, so a stray mesh shows only further out.
         let reach = dice.pick(&[0, 4, 8]);
         self.push(Op::Unload(Region::from(cell).grown(reach, reach)));
@@ -56,8 +68,7 @@ impl Run<'_> {
     }
 
     fn crash(&mut self, dice: &mut Dice<'_>) {
-        let mut cell = self.edit(dice);
-        self.some_work(dice);
+        let mut cell = self.edits_at_work(dice);
         self.push(if dice.one_in(4) { Op::Reopen } else { Op::Save });
         if dice.one_in(2) {
             cell = self.edit(dice);

@@ -140,6 +140,7 @@ codes! {
         FacesInsideOut "faces.inside-out" Mesh Near "a face looks into its own cube";
         FacesMaterial "faces.material" Mesh Near "a face is not of its cube's material";
         FacesNormal "faces.normal" Mesh Near "a normal does not point out of its face";
+        FacesShade "faces.shade" Mesh Near "a face has another `ao` than one with the same cubes around it";
     }
     Pool {
         PoolRefused "pool.refused" Pool Near "the pool did not take a mesh";

@@ -3,7 +3,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::comparing::{draws_alike, has_its_field, is_usable, pixel_slack};
+use glam::DVec3;
+
+use super::{
+    comparing::{distance, draws_alike, has_its_field, is_usable, pixel_slack},
+    picking::inconsistent,
+};
 use crate::{check::prelude::*, oracle::cube_picks::Scene};
 
 #[derive(Default)]
@@ -61,7 +66,15 @@ impl Check for CubePicking {
                     return Ok(());
                 };
                 match verdict {
-                    Ok(finding) => cx.out.judge(finding),
+                    Ok(finding) => {
+                        let of_hex = || {
+                            let hex = Answer { hex: answer.hex, ..Answer::default() };
+                            let unit = Ray { dir: DVec3::from(ray.dir).try_normalize()?.into(), ..ray };
+                            inconsistent(&unit, &hex, distance(&ray, answer)??, [slack, 0.0], cx)
+                        };
+                        let finding = finding.or_else(of_hex);
+                        cx.out.judge(finding)
+                    }
                     Err(why) => cx.out.sampled(why),
                 }
             }

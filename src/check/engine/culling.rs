@@ -49,11 +49,11 @@ impl Check for Culling {
             Owner::Chunk(chunk) => {
                 let cells = cx.setup.grid().cells(*chunk).grown(0, 1);
                 let inner = Aabb::new(cells.min, cells.max).grown(-0.01);
-                // Other methods may leave a chunk's outer cells to its neighbours.
+                // Other methods may leave a chunk's outer cells to a neighbour, which may not be loaded.
                 let is_own = is_marching || inner.grown(-1.0).is_valid() && inner.grown(-1.0).touches(bounds);
+                let near = || cx.setup.grid().chunks(cells.grown(i64::from(!is_own), -i64::from(is_own)));
                 let is_given = |chunks: &BTreeSet<&Chunk>| {
-                    let near = cx.setup.grid().chunks(cells.grown(i64::from(!is_own), -i64::from(is_own)));
-                    near.into_iter().any(|other| chunks.contains(&other))
+                    near().any(|other| chunks.contains(&other) || !cx.state.loaded.contains(&other))
                 };
                 within(bounds, slack(cx))
                     && inner.touches(bounds)

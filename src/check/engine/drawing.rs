@@ -2,14 +2,23 @@
 
 use crate::{
     check::prelude::*,
-    oracle::{faces, shown::smooth::Scene, surface},
+    oracle::{
+        faces::{
+            self,
+            shading::{MOST_REACH, Shading},
+        },
+        shown::smooth::Scene,
+        surface,
+    },
 };
 
 const MAY_BE_COARSE: &str =
     "small shapes that a coarse level of detail may leave out, before any mesh is drawn";
 
 #[derive(Default)]
-pub(crate) struct Faces;
+pub(crate) struct Faces {
+    shading: Shading,
+}
 
 #[derive(Default)]
 pub(crate) struct Seams;
@@ -61,7 +70,10 @@ impl Check for Faces {
             cx.out.sampled("cubes that may be drawn at a coarse level of detail");
         }
         for patch in look.patches.iter().filter(has_anything) {
-            let flaw = faces::judge_patch(patch, cx.setup.palette(), surface::tolerance(cx.declared()));
+            let (palette, tolerance) = (cx.setup.palette(), surface::tolerance(cx.declared()));
+            let is_shaded = patch.meshes.iter().flatten().any(|drawn| Shading::is_in(&drawn.mesh));
+            let flaw = faces::judge_patch(patch, palette, tolerance)
+                .or_else(|| is_shaded.then(|| self.shading.judge(patch, palette, tolerance, MOST_REACH))?);
             cx.out.judge(flaw.map(|flaw| of_face(flaw, cx.setup.grid()).symptom(Symptom::Downstream)));
         }
         Ok(())

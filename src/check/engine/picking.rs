@@ -15,6 +15,8 @@ use crate::{
 
 /// A sample this near zero may have either sign in an engine that rounds otherwise.
 const NEAR_ZERO: f64 = 0.01;
+/// In radians: how much further than its vertices' a hit's normal may lean, as the gradient at the hit itself may.
+const GRADIENT_ANGLE: f64 = 0.35;
 /// Every mesher puts flat ground at its height, so many cells from any edit.
 const UNTOUCHED: i64 = 3;
 /// A picker may march along its ray in steps of this many cells, and so pass flat ground by as much.
@@ -46,7 +48,7 @@ fn beyond_its_length(ray: &Ray, hit: Option<f64>, slack: f64) -> Option<Finding>
 }
 
 /// A field of a hit that does not go with its distance. A mesh may reach `stray` cells past its chunk.
-fn inconsistent(
+pub(super) fn inconsistent(
     ray: &Ray,
     answer: &Answer,
     distance: f64,
@@ -126,6 +128,23 @@ fn judge_own(
             && !meshes().any(is_smooth)
         {
             return Some(wrong_side(ray, faces[0]?, normal));
+        }
+        // A mesh without normals does not tell how the engine shades it.
+        let is_mean = |DrawnMesh { mesh, origin, level }: &DrawnMesh| {
+            let point = at(ray, distance);
+            let is_hit = || {
+                rays::triangles(mesh, *origin, point).any(|triangle| rays::near(DVec3::ZERO, triangle, reach))
+            };
+            is_hit()
+                && (mesh.normals.is_empty()
+                    || *level > Some(0)
+                    || rays::is_mean_normal(normal, mesh, *origin, point, reach, GRADIENT_ANGLE))
+        };
+        if faces.len() == 1 && !meshes().any(is_mean) && !meshes().any(is_smooth) {
+            let [expected, actual] =
+                [faces[0]?, normal].map(|normal| format!("{:.4?}", (normal + 0.0).to_array()));
+            let finding = Finding::new(Code::PickingNormal, Place::Ray(*ray), expected, actual);
+            return Some(finding.evidence(|evidence| evidence.field = Some("normal")));
         }
     }
     let level = meshes().filter_map(|drawn| drawn.level).max().unwrap_or(0);

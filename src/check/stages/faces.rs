@@ -3,7 +3,8 @@
 //! those are judged for loaded neighbours whenever no work is pending.
 //!
 //! It does not say how faces are merged or cut into triangles, whether hidden ones are drawn, or what is drawn in the
-//! cell of a material that is no cube. It has no formula for attributes such as ambient occlusion.
+//! cell of a material that is no cube. It has no formula for attributes, and asks only that faces with the same
+//! cubes around them have the same `ao`.
 //!
 //! Catches `mesh-culls-behind-glass`, `mesh-merges-materials`, `mesh-merges-uneven-rows`, `mesh-skips-full-chunk`,
 //! `mesh-border-face-twice`, `mesh-mirrored-winding`, `mesh-8-bit-materials` and `mesh-4-bit-quad-size`.
@@ -15,16 +16,27 @@ use rustc_hash::FxHashMap;
 use crate::{
     check::prelude::*,
     oracle::{
-        faces::{self, Covers, Flaw},
+        faces::{
+            self, Covers, Flaw,
+            shading::{MOST_REACH, Shading},
+        },
         surface,
     },
 };
+
+/// Shading is judged in so many cells of a log, and in one more for each cell in this many that is meshed.
+const SHADED_CELLS: u64 = 1 << 13;
+const SHADED_SHARE: u64 = 16;
 
 #[derive(Default)]
 pub(crate) struct Faces {
     /// Of each loaded chunk's newest mesh, if that was sound: what it draws on the border, and a hash of its samples.
     borders: FxHashMap<Chunk, (Covers, u64)>,
     remeshed: BTreeSet<Chunk>,
+    shading: Shading,
+    /// How many cells have been meshed, and how many of those have had their shading judged.
+    meshed: u64,
+    shaded: u64,
 }
 
 fn finding(Flaw { code, cell, side, expected, actual }: Flaw, chunk: Chunk, grid: Grid) -> Finding {
@@ -69,6 +81,38 @@ fn judge_between(
 }
 
 impl Faces {
+    /// Of a sound mesh.
+    fn judge_shading(&mut self, job: &Job, samples: &Samples, cx: &mut Context<'_>) -> Option<Flaw> {
+        let (cells, count) = (cx.setup.grid().cells(job.chunk), samples.values().len());
+        if cx.stages.halo == 0 || !Shading::is_in(&job.mesh) {
+            return None;
+        }
+        self.meshed += count as u64;
+        if self.shaded > SHADED_CELLS + self.meshed / SHADED_SHARE {
+            cx.out.sampled("meshes of a long log whose `ao` was not judged");
+            return None;
+        }
+        self.shaded += count as u64;
+        let patch = Patch {
+            cells,
+            read: samples.region(),
+            loaded: vec![true; count],
+            inside: vec![true; count],
+            material: samples.materials_in(samples.region()),
+            density: Vec::new(),
+            solid: Vec::new(),
+            lists: Default::default(),
+            meshes: Some(vec![DrawnMesh {
+                origin: cells.min,
+                mesh: (*job.mesh).clone().into(),
+                level: None,
+            }]),
+            asked: BTreeSet::new(),
+        };
+        let tolerance = surface::tolerance(cx.declared());
+        self.shading.judge(&patch, cx.setup.palette(), tolerance, cx.stages.halo.min(MOST_REACH))
+    }
+
     fn judge_border(&self, low: Chunk, axis: usize, cx: &mut Context<'_>) -> Called<()> {
         let mut high = low;
         high.0[axis] += 1;
@@ -110,7 +154,8 @@ impl Check for Faces {
                 let verdict = inspect(job.chunk, &job.mesh, samples, cx)?;
                 let flaw = verdict
                     .map(|covers| self.borders.insert(job.chunk, (covers, samples.fingerprint())))
-                    .err();
+                    .err()
+                    .or_else(|| self.judge_shading(job, samples, cx));
                 cx.out.judge(flaw.map(|flaw| finding(flaw, job.chunk, cx.setup.grid())));
             }
             Event::Unloaded(chunks) => chunks.iter().for_each(|chunk| _ = self.borders.remove(chunk)),

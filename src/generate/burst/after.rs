@@ -60,12 +60,12 @@ impl Run<'_> {
     /// Shows what the operations from `first` on have made, and may store it, or take it all back, and show that.
     pub(super) fn use_what_was_made(&mut self, first: usize, dice: &mut Dice<'_>) {
         let made = self.made_from(first);
-        let stored = made.cells.filter(|_| dice.one_in(2));
+        let stored = made.cells.filter(|_| dice.under(3) < if made.edits > 0 { 2 } else { 1 });
         if stored.is_none() || dice.one_in(2) {
             self.show(&made, dice);
         }
         if let Some(cells) = stored {
-            if dice.one_in(3) && self.takes(&Op::Crash) {
+            if dice.one_in(4) && self.takes(&Op::Crash) {
                 let load = Op::Load(self.op_generator.with_margin(cells));
                 [Op::Save, Op::Crash, load].into_iter().for_each(|op| self.push(op));
                 return self.show(&made, dice);

@@ -1,4 +1,6 @@
-//! Bursts of one large operation.
+//! Bursts of a few large operations.
+
+use std::collections::BTreeSet;
 
 use super::SIZED;
 use crate::{
@@ -9,8 +11,14 @@ use crate::{
 };
 
 impl Run<'_> {
-    pub(super) fn large_operation(&mut self, dice: &mut Dice<'_>) {
-        let Some(kind) = self.allowed(&SIZED, dice) else { return };
+    /// Of up to three kinds, since what follows costs as much for one.
+    pub(super) fn large_operations(&mut self, dice: &mut Dice<'_>) {
+        let kinds = BTreeSet::from_iter((0..3).filter_map(|_| self.allowed(&SIZED, dice)));
+        let kinds = kinds.iter().filter(|kind| **kind != Kind::View || kinds.len() == 1 || dice.one_in(2));
+        Vec::from_iter(kinds).into_iter().for_each(|kind| self.large_operation(*kind, dice));
+    }
+
+    fn large_operation(&mut self, kind: Kind, dice: &mut Dice<'_>) {
         let home = self.op_generator.home;
         let small =
             if kind == Kind::View { Some(View::new(1.0, 1.0).into()) } else { self.sound(kind, home, dice) };
@@ -90,8 +98,11 @@ fn stretched(small: &Op, long: [bool; 3], length: i64) -> Option<Op> {
     }
     if let Op::Write(samples) = small {
         let cells = Some(span(samples.min)).filter(|cells| cells.volume() <= 1 << 17)?;
-        // Its samples, over and over.
-        let places = || (0..samples.density.len()).cycle().take(cast::index(cells.volume() as u64));
+        // Its samples over and over, or one way round its first and last, each in a long run.
+        let (count, few) = (cast::index(cells.volume() as u64), samples.density.len());
+        let places = || {
+            (0..count).map(|at| if length > 0 { at % few } else { usize::from(at > count / 2) * (few - 1) })
+        };
         let material = samples.material.as_ref().map(|list| places().filter_map(|at| list.get(at)).collect());
         let (size, density) = (along.map(|length| length.abs() + 1), places().map(|at| samples.density[at]));
         return Some(Op::Write(Base { material, ..Base::new(cells.min, size, density.collect()) }));

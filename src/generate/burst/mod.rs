@@ -64,7 +64,7 @@ impl Run<'_> {
             Burst::Chunks => self.many_chunks(dice),
             Burst::Leaves => self.many_leaves(dice),
             Burst::Repeats => self.many_repeats(dice),
-            Burst::Size => self.large_operation(dice),
+            Burst::Size => self.large_operations(dice),
             Burst::Surface => self.rough_chunk(dice),
         }
         if burst == Burst::Surface && self.op_generator.chunk() > 16 {

@@ -15,7 +15,7 @@ impl OpGenerator {
     }
 
     pub(super) fn most_price(&self) -> f64 {
-        MOST_PRICE.min(8.0 * self.usual_price())
+        MOST_PRICE.min(f64::from(1 << self.style.most_doublings) * self.usual_price())
     }
 
     /// A power of two, or a little more. Most often it is 2^`usual`, which passes the smaller ones on its way. Each

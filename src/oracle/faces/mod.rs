@@ -2,6 +2,7 @@
 
 mod cover;
 mod patch;
+pub(crate) mod shading;
 
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
