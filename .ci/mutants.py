@@ -2,8 +2,8 @@
 """Measures the checks: how many mutants of the reference pipeline does a short campaign catch?
 
 cargo-mutants lists the mutants. It would build the crate once for each, so this puts a whole sample into one build:
-a mutated function gets a copy of its body for each of its mutants, and REDIG_MUTANT chooses among them. A mutant
-that cannot be a copy, as in a constant, is built by itself. Each result is a line of target/mutants/results.jsonl.
+a mutated function gets a copy of its body for each of its mutants, and REDIG_MUTANT chooses among them. That leaves
+out those in constants and in functions that return a closure. Each result is a line of target/mutants/results.jsonl.
 """
 
 import argparse
@@ -24,6 +24,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "target/mutants"
 CRATE = WORK / "crate"
+PROGRAM = WORK / "redig"
 MEMORY = 4 << 30
 SWITCH = """
 #[inline]
@@ -37,7 +38,7 @@ fn mutant() -> usize {
 
 @dataclass(frozen=True)
 class Mutant:
-    """Places are offsets into the file's text. `body` is that of its function, if a copy of that can hold it."""
+    """Places are offsets into the file's text. `body` is that of its function."""
 
     number: int
     name: str
@@ -45,7 +46,7 @@ class Mutant:
     start: int
     end: int
     text: str
-    body: tuple[int, int] | None
+    body: tuple[int, int]
     gives_iterator: bool
 
     def applied(self, source: str, start: int, end: int) -> str:
@@ -72,9 +73,8 @@ def list_mutants() -> list[Mutant]:
         body = min((body for body in bodies[file] if body[0] <= start and end <= body[1]), default=None)
         head = bodies[file][body] if body else ""
         gives_iterator = re.search(r"-> impl \w*Iterator", head) is not None
-        if "const fn" in head or (re.search(r"\) -> .*impl ", head) and not gives_iterator):
-            body = None
-        mutants.append(Mutant(number, item["name"], file, start, end, item["replacement"], body, gives_iterator))
+        if body and "const fn" not in head and (gives_iterator or not re.search(r"\) -> .*impl ", head)):
+            mutants.append(Mutant(number, item["name"], file, start, end, item["replacement"], body, gives_iterator))
     return mutants
 
 
@@ -91,7 +91,7 @@ def write_crate(mutants: list[Mutant]) -> dict[tuple[str, int], Mutant]:
     for file in {mutant.file for mutant in mutants}:
         source, own = (ROOT / file).read_text(), [mutant for mutant in mutants if mutant.file == file]
         text, done = "", 0
-        for start, end in sorted({mutant.body for mutant in own if mutant.body}):
+        for start, end in sorted({mutant.body for mutant in own}):
             text, closing = text + source[done:start] + "\n", ""
             for mutant in (mutant for mutant in own if mutant.body == (start, end)):
                 left, right = ("itertools::Either::Left", "itertools::Either::Right") if mutant.gives_iterator else ("", "")
@@ -100,8 +100,9 @@ def write_crate(mutants: list[Mutant]) -> dict[tuple[str, int], Mutant]:
                 owners.update({(file, line): mutant for line in range(first, first + copy.count("\n"))})
                 text, closing = f"{text}{copy}else {{ {right}({{\n", closing + "})}"
             text, done = text + source[start:end] + closing, end
-        alone = next((mutant for mutant in own if not mutant.body), None)
-        (CRATE / file).write_text(alone.applied(source, 0, len(source)) if alone else text + source[done:])
+        # With their copies, functions that are always inlined would take an hour to build.
+        marked = r"#\[inline\(always\)\](?=[^{]*\{\s*if crate::mutant)"
+        (CRATE / file).write_text(re.sub(marked, "#[inline]", text + source[done:]))
     return owners
 
 
@@ -116,27 +117,24 @@ def errors(*command: str) -> list[set[tuple[str, int]]]:
     return [{(span["file_name"], span["line_start"]) for span in some if span["is_primary"]} for some in spans]
 
 
-def build(mutants: list[Mutant]) -> tuple[list[Mutant], Path]:
-    """Gives those that compile, and the program that has them."""
-    program = WORK / f"redig-{'sample' if mutants[0].body else mutants[0].number}"
+def build(mutants: list[Mutant]) -> list[Mutant]:
+    """Gives those that compile."""
     while True:
         owners = write_crate(mutants)
         found = errors("check") or errors("build", "--release")
         if not found:
-            shutil.copy(ROOT / "target/release/mutated", program)
-            return mutants, program
-        if not mutants[0].body:
-            return [], program
+            shutil.copy(ROOT / "target/release/mutated", PROGRAM)
+            return mutants
         broken = {owners[line] for lines in found for line in lines if line in owners}
         if not broken:
             raise SystemExit(f"errors outside any mutant: {found}")
         mutants = [mutant for mutant in mutants if mutant not in broken]
 
 
-def campaign(program: Path, number: int, runs: int, patience: float) -> str:
+def campaign(number: int, runs: int, patience: float) -> str:
     """It ends at the first finding, which need not be shrunk."""
     with tempfile.TemporaryDirectory() as out:
-        command = [str(program), "fuzz", "--seed", "1", "--jobs", "1", "--runs", str(runs), "--out", out]
+        command = [str(PROGRAM), "fuzz", "--seed", "1", "--jobs", "1", "--runs", str(runs), "--out", out]
         quiet, environment = subprocess.DEVNULL, {**os.environ, "REDIG_MUTANT": str(number)}
         with subprocess.Popen(command, env=environment, stdout=quiet, stderr=quiet) as process:
             resource.prlimit(process.pid, resource.RLIMIT_AS, (MEMORY, MEMORY))
@@ -163,17 +161,15 @@ def main() -> None:
     sample = mutants[args.skip : args.skip + args.count]
 
     WORK.mkdir(parents=True, exist_ok=True)
-    builds = [build([mutant for mutant in sample if mutant.body])]
-    builds += [build([mutant]) for mutant in sample if not mutant.body]
+    viable = build(sample)
     started = time.monotonic()
-    if campaign(builds[0][1], 0, args.runs, float("inf")) != "survived":
+    if campaign(0, args.runs, float("inf")) != "survived":
         raise SystemExit("the campaign fails with no mutant")
     patience = 5 * (time.monotonic() - started)
-    viable = [(mutant, program) for mutants, program in builds for mutant in mutants]
     tally: Counter[str] = Counter()
     with ThreadPoolExecutor(args.jobs) as pool, (WORK / "results.jsonl").open("w") as results:
-        outcomes = pool.map(lambda one: campaign(one[1], one[0].number, args.runs, patience), viable)
-        for (mutant, _), outcome in zip(viable, outcomes, strict=True):
+        outcomes = pool.map(lambda mutant: campaign(mutant.number, args.runs, patience), viable)
+        for mutant, outcome in zip(viable, outcomes, strict=True):
             tally[outcome] += 1
             print(json.dumps({"number": mutant.number, "name": mutant.name, "outcome": outcome}), file=results, flush=True)
     print(f"{len(viable)} of {len(sample)} compile: {dict(tally)}")

@@ -31,6 +31,7 @@ jobs:
           - { profile: hex, shard: 1/1 }
           - { profile: blocks, shard: 1/1 }
           - { profile: streaming, shard: 1/1 }
+          - { profile: caps, shard: 1/1 }
     env:
       CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS: "true"
       PROFILE: ${{ matrix.profile }}

@@ -102,6 +102,8 @@ impl Run<'_> {
             for _ in 0..2 {
                 self.edit(dice);
             }
+        } else if matches!(self.ops.last(), Some(Op::Undo | Op::Clear | Op::Reopen)) && dice.one_in(2) {
+            self.edit_at_a_limit(dice);
         }
         let is_drawn = self.ops.last() == Some(&Op::Settle);
         let writer = &mut *self.op_generator;
@@ -130,6 +132,9 @@ impl Run<'_> {
         self.push(again.filter(|_| !dice.one_in(3)).map_or(Op::Undo, Op::from));
         self.push(Op::Settle);
         queries.into_iter().for_each(|op| self.push(op));
+        if dice.one_in(2) {
+            self.edit_at_a_limit(dice);
+        }
     }
 
     /// Settles, and looks at some of the latest changes.

@@ -22,6 +22,7 @@ mod queries;
 mod recording;
 mod run;
 mod script;
+mod spending;
 #[cfg(feature = "proptest")]
 pub mod strategy;
 mod streaming;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Kind, Meter, dice::Dice, look::Change, style::Style};
+use super::{Kind, Meter, dice::Dice, look::Change, spending::Spending, style::Style};
 use crate::{
     admit,
     log::{Camera, Edit, Evaluate, Key, Op, Operand, Probe, Shape},
@@ -12,6 +12,8 @@ use crate::{
 
 /// How many edits, boxes and tiles are remembered.
 const MEMORY: usize = 12;
+pub(super) const EDITS: [Kind; 7] =
+    [Kind::Block, Kind::Sphere, Kind::Box, Kind::Capsule, Kind::Fill, Kind::Write, Kind::Tool];
 
 pub(super) struct OpGenerator {
     pub setup: Setup,
@@ -35,6 +37,7 @@ pub(super) struct OpGenerator {
     pub radius_limit: f64,
     /// A `write` would then be read as that tool's result.
     is_after_tool: bool,
+    pub spending: Spending,
     pub meter: Meter,
     /// Of an engine with `needs_load`.
     loading: Option<WholeState>,
@@ -99,6 +102,7 @@ impl OpGenerator {
             leaves: 0,
             radius_limit: 0.0,
             is_after_tool: false,
+            spending: Spending::default(),
             meter,
         }
     }
@@ -112,6 +116,7 @@ impl OpGenerator {
         use Operand::*;
         self.meter.add(op);
         self.note_changes(op);
+        self.spending.note(op);
         self.is_after_tool = matches!(op, Op::Tool(_));
         if let Some(state) = &mut self.loading
             && admit::op(op, &self.camera).is_ok()
@@ -190,6 +195,12 @@ impl OpGenerator {
     /// An operation of any kind that is switched on.
     pub(super) fn any(&self, dice: &mut Dice<'_>) -> Op {
         self.op(dice.weighted(&self.style.kinds), dice)
+    }
+
+    /// A kind of edit that is switched on, if any is.
+    pub(super) fn edit_kind(&self, dice: &mut Dice<'_>) -> Kind {
+        let kinds = Vec::from_iter(self.style.kinds.iter().copied().filter(|(kind, _)| EDITS.contains(kind)));
+        if kinds.is_empty() { Kind::Block } else { dice.weighted(&kinds) }
     }
 
     /// An operation of that kind. One that is not declared, or would take long to replay, is rolled again.

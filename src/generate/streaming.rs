@@ -1,6 +1,6 @@
 //! Views and tools, and runs of operations that aim at the moments at which engines lose work.
 
-use super::{Kind, dice::Dice, edits::opposite, op_generator::OpGenerator, run::Run};
+use super::{dice::Dice, edits::opposite, op_generator::OpGenerator, run::Run};
 use crate::{
     log::{Camera, Frame, Op, Tool, View},
     space::{Cell, Position, Region},
@@ -23,13 +23,7 @@ impl Run<'_> {
 
     /// Gives its place.
     pub(super) fn edit(&mut self, dice: &mut Dice<'_>) -> Cell {
-        let edits =
-            [Kind::Block, Kind::Fill, Kind::Sphere, Kind::Box, Kind::Capsule, Kind::Write, Kind::Tool];
-        let kinds = Vec::from_iter(
-            self.op_generator.style.kinds.iter().copied().filter(|(kind, _)| edits.contains(kind)),
-        );
-        let kind = if kinds.is_empty() { Kind::Block } else { dice.weighted(&kinds) };
-        let op = self.op_generator.op(kind, dice);
+        let op = self.op_generator.op(self.op_generator.edit_kind(dice), dice);
         let place = op.place().and_then(Position::cell).filter(|cell| cell.in_world());
         self.push(op);
         place.unwrap_or(self.op_generator.home)

@@ -106,6 +106,7 @@ codes! {
         FreshnessHistory "freshness.history" Diff Near
             "a sample differs from that of a field rebuilt from the active edits";
         FreshnessList "freshness.list" Diff Near "a list, such as light, depends on how the same voxels were reached";
+        FreshnessStep "freshness.step" Diff Near "a list that fades, such as light, has a step between two cells of air";
         FreshnessAttribute "freshness.attribute" Mesh Near
             "an attribute, such as occlusion, depends on how the same voxels were reached";
         FreshnessTool "freshness.tool" Diff Near "a tool's result depends on how the same voxels were reached";

@@ -1,5 +1,7 @@
 //! What an engine says of itself.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::TreeBounds;
@@ -73,6 +75,9 @@ pub struct Declaration {
     pub workers: bool,
     /// Whether a whole engine hides the cracks between its meshes with skirts, in the faces of its chunks.
     pub skirts: bool,
+    /// A whole engine's lists that spread through air, such as light, each with the most by which two cells of air
+    /// side by side differ.
+    pub fades: BTreeMap<String, f64>,
     /// The lowest and the highest y of a whole engine that loads and unloads whole columns of chunks.
     pub columns: Option<[i64; 2]>,
     /// How many worlds one process of a whole engine can make. Another is started for the next.
@@ -107,6 +112,7 @@ impl Default for Declaration {
             margin: 0,
             workers: false,
             skirts: false,
+            fades: BTreeMap::new(),
             columns: None,
             instances: None,
             processes: None,
@@ -137,6 +143,7 @@ setters!(Declaration {
     margin: u8,
     workers: bool,
     skirts: bool,
+    fades: BTreeMap<String, f64>,
     columns: [i64; 2],
     instances: u32,
     processes: u32,
@@ -208,6 +215,7 @@ impl Declaration {
                 "the `reach` of a tool must be at most 200",
             ),
             (!self.needs_load || self.takes(Kind::Load), "`needs_load` needs `load` among the `ops`"),
+            (self.fades.values().all(sound), "each of `fades` must be finite, and zero or more"),
             (self.margin <= 4, "`margin` must be at most 4"),
             (
                 self.columns.is_none_or(|[low, high]| high.saturating_sub(low) >= 15),

@@ -38,7 +38,9 @@ function spoilt(value, keys) {
   return value;
 }
 
-const server = spawn(redig, stage === "whole" ? ["serve", "--whole"] : ["serve"], { stdio: ["pipe", "pipe", "inherit"] });
+const server = spawn(redig, stage === "whole" ? ["serve", "--whole"] : ["serve"], {
+  stdio: ["pipe", "pipe", "inherit"],
+});
 let request = "";
 createInterface({ input: process.stdin })
   .on("line", (line) => {

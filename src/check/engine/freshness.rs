@@ -1,11 +1,14 @@
 //! `freshness`, of a whole engine: its lists, attributes and tools give what they do in a fresh instance, which is sent
-//! only the edits that still count, and loads the same cells afterwards.
+//! only the edits that still count, and loads the same cells afterwards. A list that it declares in `fades` has no step.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::again::{self, Comparison, Run};
+use super::{
+    again::{self, Comparison, Run},
+    fading,
+};
 use crate::{
     check::{common::variations::changes_the_world, prelude::*},
     oracle::shown::{Difference, difference},
@@ -72,6 +75,19 @@ fn reload(run: &mut Run<'_>, [away, back]: [&BTreeSet<Chunk>; 2], cx: &mut Rerun
 }
 
 impl Check for Freshness {
+    fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
+        if let Event::Looked(look) = *event
+            && look.is_settled()
+        {
+            for (name, most) in &cx.declared().fades {
+                for patch in look.patches.iter().filter(|patch| patch.lists.contains_key(name)) {
+                    cx.out.judge(fading::step_in(patch, name, *most, cx.setup.grid()));
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
         let Some(end) = again::end(cx) else { return Ok(()) };
         if cx.mirror.customized {

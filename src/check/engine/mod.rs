@@ -10,6 +10,7 @@ pub(super) mod culling;
 pub(super) mod determinism;
 pub(super) mod drawing;
 pub(super) mod expect;
+mod fading;
 pub(super) mod freshness;
 pub(super) mod hex_picking;
 pub(super) mod marking;

@@ -76,6 +76,9 @@ impl Run<'_> {
         if made.edits + made.leaves.len() > 0 && dice.one_in(2) {
             self.take_back(&made, dice);
             self.show(&made, dice);
+            if made.edits > 0 && dice.one_in(2) {
+                self.edit_at_a_limit(dice);
+            }
         }
     }
 }

@@ -8,16 +8,13 @@ mod large;
 mod many;
 mod scale;
 
-use super::{Kind, dice::Dice, run::Run};
+use super::{Kind, dice::Dice, op_generator::EDITS, run::Run};
 use crate::{
     admit,
     log::{Op, View},
     space::{Cell, Region},
 };
 
-/// The kinds of edit that can be made again at another place.
-const EDITS: [Kind; 7] =
-    [Kind::Block, Kind::Sphere, Kind::Box, Kind::Capsule, Kind::Fill, Kind::Write, Kind::Tool];
 /// The kinds that have a size.
 const SIZED: [Kind; 6] = [Kind::Sphere, Kind::Box, Kind::Capsule, Kind::Fill, Kind::Write, Kind::View];
 

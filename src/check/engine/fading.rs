@@ -1,0 +1,30 @@
+//! A list that spreads through air, as light does, has no step in it: light that stops short leaves one.
+
+use crate::{check::prelude::*, oracle::sides::Side};
+
+/// For the rounding of a sum.
+const ROUNDING: f64 = 1e-3;
+
+/// Two cells of air side by side, in which a list differs by more than `most`.
+pub(super) fn step_in(patch: &Patch, name: &str, most: f64, grid: Grid) -> Option<Finding> {
+    let list = patch.lists.get(name)?;
+    let is_air = |at: usize| patch.inside[at] && !patch.solid[at];
+    patch.places(patch.cells).filter(|(_, at)| is_air(*at)).find_map(|(cell, at)| {
+        Side::all().find_map(|side| {
+            let (other, beside) = (side.of(cell), patch.read.index(side.of(cell)));
+            (is_air(beside) && f64::from((list[beside] - list[at]).abs()) > most + ROUNDING).then(|| {
+                let name = printable(&clipped(name, 48));
+                let expected = format!("within {most} of the {} in cell {other}", list[beside]);
+                Finding::new(Code::FreshnessStep, Place::Cell(cell), expected, list[at])
+                    .message(format!(
+                        "the `{name}` of a cell of air is too far from that of the air beside it"
+                    ))
+                    .evidence(|evidence| {
+                        evidence.list = Some(name);
+                        evidence.side = Some(side.to_string());
+                        evidence.on_border = Some(grid.chunk_of(cell) != grid.chunk_of(other));
+                    })
+            })
+        })
+    })
+}
