@@ -14,6 +14,9 @@ use crate::{
     stage::{Declaration, Tolerance, Waiver},
 };
 
+/// A campaign is incomplete if one log in this many meets a limit of replay.
+const LIMITED_SHARE: u64 = 25;
+
 /// The totals of a campaign.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -148,6 +151,9 @@ impl Summary {
             ),
             (Stop::Interrupted, _) if !self.endless => Some("it was interrupted before its end"),
             (Stop::Interrupted | Stop::Time, 0) => Some("it ended before any log had run"),
+            (_, runs) if self.limited >= (runs / LIMITED_SHARE).max(3) && self.limited < runs => {
+                Some("many logs met a limit of replay, and were not judged")
+            }
             (_, runs) if runs == 0 || self.limited + self.unfinished < runs => None,
             _ if self.unfinished == 0 => Some("every log met a limit of replay, so nothing was tested"),
             _ => Some("no log was replayed to its end: a waiver covers what stopped them"),

@@ -106,6 +106,8 @@ codes! {
         FreshnessHistory "freshness.history" Diff Near
             "a sample differs from that of a field rebuilt from the active edits";
         FreshnessList "freshness.list" Diff Near "a list, such as light, depends on how the same voxels were reached";
+        FreshnessDriver "freshness.driver" Drain Operation
+            "redig's own driver has not done what the log says, which is a fault of redig and not of the engine";
         FreshnessStep "freshness.step" Diff Near "a list that fades, such as light, has a step between two cells of air";
         FreshnessAttribute "freshness.attribute" Mesh Near
             "an attribute, such as occlusion, depends on how the same voxels were reached";
@@ -141,7 +143,7 @@ codes! {
         FacesInsideOut "faces.inside-out" Mesh Near "a face looks into its own cube";
         FacesMaterial "faces.material" Mesh Near "a face is not of its cube's material";
         FacesNormal "faces.normal" Mesh Near "a normal does not point out of its face";
-        FacesShade "faces.shade" Mesh Near "a face has another `ao` than one with the same cubes around it";
+        FacesShade "faces.shade" Mesh Near "a face's `ao` does not go with the cubes around it";
     }
     Pool {
         PoolRefused "pool.refused" Pool Near "the pool did not take a mesh";
@@ -208,6 +210,7 @@ codes! {
         HexMissed "hex-picking.missed" Pick Operation "the ray passed through a tile";
         HexPart "hex-picking.part" Pick Operation "the hit is not on the part that it names";
         HexLength "hex-picking.length" Pick Operation "the hit lies outside the ray's length";
+        HexPoint "hex-picking.point" Pick Near "the hit's point is not on the ray at its distance";
         HexLabel "hex-picking.label" Pick Operation "the hit's label is not that of the tile that it names";
     }
     ExtremeRegions {

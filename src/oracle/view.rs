@@ -54,6 +54,20 @@ impl View {
         Some(direction([x - width / 2.0, height / 2.0 - y, self.focal])?.distance(self.to_view * dir))
     }
 
+    /// Whether all of a box lies well beyond one side of the frustum.
+    pub(crate) fn surely_misses(&self, bounds: &Aabb) -> bool {
+        let ends = [bounds.min, bounds.max].map(|end| DVec3::from(end.minus(self.camera.at)));
+        let corners =
+            (0..8).map(|corner: usize| DVec3::from([0, 1, 2].map(|axis| ends[corner >> axis & 1][axis])));
+        let margin = 1e-3 * (1.0 + ends[0].abs().max(ends[1].abs()).max_element());
+        let is_beyond = |axis: usize, sign: f64| {
+            let mut normal = DVec3::Z * self.camera.size[axis] / 2.0;
+            normal[axis] = sign * self.focal;
+            corners.clone().all(|corner| normal.normalize().dot(self.to_view * corner) < -margin)
+        };
+        margin < 1e3 && [0, 1].into_iter().any(|axis| is_beyond(axis, 1.0) || is_beyond(axis, -1.0))
+    }
+
     /// Whether a box reaches into the frustum by more than rounding and `slack`: some of its surface is left after
     /// clipping, or it holds the frustum's middle.
     pub(crate) fn surely_sees(&self, bounds: &Aabb, slack: f64) -> bool {

@@ -3,7 +3,7 @@
 //     node tamper.mjs CALL PATH CHANGE REDIG
 //
 // CALL is a call of the protocol, or an operation for a whole engine's `apply`. PATH leads into the answer by keys, with `*` for
-// the last item of a list, and is `.` for the whole answer. CHANGE is one of those below.
+// the last item of a list and `all` for each, and is `.` for the whole answer. CHANGE is one of those below.
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 
@@ -15,6 +15,7 @@ const changes = {
   more: (value) => value + 1,
   less: (value) => Math.max(0, value - 1),
   far: (value) => value + 5,
+  zero: () => 0,
   flip: (value) => !value,
   drop: (list) => list.slice(0, -1),
   empty: () => [],
@@ -52,7 +53,8 @@ createInterface({ input: server.stdout }).on("line", (line) => {
   const isHello = request.startsWith('{"hello"');
   const isTarget = call.includes(".") ? request.startsWith(`{"${call}"`) : request.includes(`"op":{"${call}"`);
   if (!isHello && !isTarget) return console.log(line);
-  const reply = JSON.parse(line);
+  // The reference numbers a buffer 2^64 - 1, which an f64 does not hold.
+  const reply = JSON.parse(line.replaceAll("18446744073709551615", "9007199254740991"));
   if (isHello) {
     reply.ok.stages = [stage];
     // JSON.parse reads a number as an f64.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use super::comparing::{distance, has_its_meshes, is_usable, other_hit};
+use super::comparing::{distance, has_its_meshes, is_usable, other_hit, pixel_slack};
 use crate::{
     check::prelude::*,
     oracle::{
@@ -50,7 +50,7 @@ impl Check for HexPicking {
             Event::Answered { op: Op::Tile(tile), right, .. } if right.refusal().is_none() => {
                 self.labels.insert(tile.hex, tile.label.clone());
             }
-            Event::Answered { answer, right, settled, .. } => {
+            Event::Answered { op, answer, right, settled } => {
                 let Some((ray, tile_model, known)) = self.cast.take() else { return Ok(()) };
                 let answered = distance(&ray, answer);
                 if !is_usable([answer, right], answered.is_some(), settled, cx) {
@@ -61,6 +61,18 @@ impl Check for HexPicking {
                 let label = self.judge_label(&ray, answer);
                 let is_mislabelled = matches!(label, Some(Some(_)));
                 label.into_iter().for_each(|finding| cx.out.judge(finding));
+                if let Some((given, distance)) =
+                    answer.point.zip(answer.distance).filter(|_| answer.hit != Some(false))
+                {
+                    let point = ray.from.plus(ray.dir.map(|axis| axis * distance));
+                    let reach = rays::tolerance(distance) + cx.slack() + pixel_slack(op, right, cx);
+                    if given.minus(point).iter().any(|off| off.abs() > reach) {
+                        let finding = Finding::new(Code::HexPoint, Place::Ray(ray), point, given);
+                        return cx
+                            .out
+                            .conclude(Some(finding.evidence(|evidence| evidence.field = Some("point"))));
+                    }
+                }
                 if is_mislabelled || !has_its_meshes(cx) {
                     return Ok(());
                 }

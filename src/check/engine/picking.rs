@@ -1,11 +1,14 @@
 //! `picking`, of a whole engine with smooth terrain: its pick is that of its own triangles. If it shows none, its hit lies
 //! near the reference's surface, and the ray has not plainly met that before.
 
+use std::collections::BTreeSet;
+
 use glam::{DVec2, DVec3};
 
 use super::comparing::{distance, draws_alike, has_its_field, is_usable, other_hit, pixel_slack, slack};
 use crate::{
     check::prelude::*,
+    log::listed,
     oracle::{
         exact,
         hexes::HexModel,
@@ -169,6 +172,33 @@ fn may_have_surface(point: Position, cx: &mut Context<'_>) -> Called<bool> {
     Ok((is_crossed && !is_drawn) || samples.values().iter().any(|value| f64::from(value.abs()) <= doubt))
 }
 
+/// A hit's material that no solid sample near it has. Meshers blend those in their own ways.
+fn stray_material(ray: &Ray, distance: f64, name: &str, cx: &mut Context<'_>) -> Called<Option<Finding>> {
+    let is_coarse = cx.mirror.look.as_ref().is_some_and(|look| look.has_levels == Some(true));
+    let cell = at(ray, distance).cell().filter(|cell| cell.in_world() && !is_coarse);
+    let Some(cell) = cell.filter(|_| cx.setup.header().has_materials() && has_its_field(cx)) else {
+        return Ok(None);
+    };
+    let samples = cx.stages.field.samples(Region::from(cell).grown(2, 3))?;
+    let doubt = NEAR_ZERO + cx.declared().tolerance.density;
+    let near =
+        BTreeSet::from_iter(samples.materials_in(samples.region()).into_iter().filter(|number| *number != 0));
+    let is_right = cx.setup.palette().number(name).is_some_and(|number| near.contains(&number))
+        || samples.values().iter().any(|value| f64::from(value.abs()) <= doubt);
+    Ok((!is_right && !near.is_empty()).then(|| {
+        let near = listed(near.into_iter().map(|number| cx.setup.palette().describe(number)), 8);
+        Finding::new(
+            Code::PickingMaterial,
+            Place::Ray(*ray),
+            format!("one of {near}"),
+            printable(&clipped(name, 80)),
+        )
+        .message("the hit's material is that of no solid sample near it")
+        .evidence(|evidence| evidence.field = Some("material"))
+        .symptom(Symptom::Downstream)
+    }))
+}
+
 impl Picking {
     /// How far a point lies above flat ground that no edit has come near.
     fn above_untouched_ground(&mut self, point: Position, cx: &Context<'_>) -> Option<f64> {
@@ -266,6 +296,10 @@ impl Check for Picking {
                     }
                     _ if has_its_field(cx) => self.judge_beside(&cast, [answer, right], hit, cx)?,
                     _ => return Ok(()),
+                };
+                let finding = match (finding, hit, &answer.material) {
+                    (None, Some(distance), Some(name)) => stray_material(&ray, distance, name, cx)?,
+                    (finding, ..) => finding,
                 };
                 cx.out.judge(finding);
             }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{position::LogPosition, trace::Trace};
+use super::{position::LogPosition, saves::Saves, trace::Trace};
 use crate::{
     log::{Base, Camera, FieldOp, Op, Refusal},
     oracle::{self, surface::Inspect},
@@ -34,6 +34,7 @@ pub(crate) struct Mirror {
     /// The active edits, with their bounds unless they have none or should have been refused.
     pub edits: Vec<(Op, Option<Region>)>,
     pub bases: Vec<(Base, Region)>,
+    pub saves: Saves,
     /// The loaded chunks around which the marker was shown a change since their newest job started.
     pub compared: FxHashSet<Chunk>,
     /// Whether the engine has taken a `custom`.
@@ -68,6 +69,7 @@ impl Mirror {
             camera: Camera::new(setup.header().origin),
             edits: Vec::new(),
             bases: Vec::new(),
+            saves: Saves::default(),
             compared: FxHashSet::default(),
             customized: false,
             whole: WholeState::new(setup, engine.declared.clone()),
@@ -136,6 +138,7 @@ impl Mirror {
             Event::Customized { taken: true } => self.customized = true,
             _ => {}
         }
+        self.saves.follow(event);
         if !takes_from_state(event) {
             self.state.follow(event);
         }

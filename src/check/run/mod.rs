@@ -9,6 +9,7 @@ mod findings;
 mod mirror;
 mod position;
 mod registry;
+mod saves;
 mod scan_budget;
 pub(super) mod second_run;
 mod trace;

@@ -18,7 +18,7 @@ use crate::{
     oracle::{
         faces::{
             self, Covers, Flaw,
-            shading::{MOST_REACH, Shading},
+            shading::{self, MOST_REACH, Shading},
         },
         surface,
     },
@@ -84,7 +84,8 @@ impl Faces {
     /// Of a sound mesh.
     fn judge_shading(&mut self, job: &Job, samples: &Samples, cx: &mut Context<'_>) -> Option<Flaw> {
         let (cells, count) = (cx.setup.grid().cells(job.chunk), samples.values().len());
-        if cx.stages.halo == 0 || !Shading::is_in(&job.mesh) {
+        let is_reference = !cx.engine.owns(Role::Mesher) && cx.declared().occlusion;
+        if cx.stages.halo == 0 || job.mesh.is_empty() || !(is_reference || Shading::is_in(&job.mesh)) {
             return None;
         }
         self.meshed += count as u64;
@@ -109,6 +110,9 @@ impl Faces {
             }]),
             asked: BTreeSet::new(),
         };
+        if is_reference {
+            return shading::judge_reference(&patch, cx.setup.palette());
+        }
         let tolerance = surface::tolerance(cx.declared());
         self.shading.judge(&patch, cx.setup.palette(), tolerance, cx.stages.halo.min(MOST_REACH))
     }

@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use super::driver::Driver;
 use crate::check::prelude::*;
 
 /// How far a loaded chunk's newest work has come, which tells whom to blame for a stale mesh.
@@ -31,6 +32,7 @@ pub(crate) struct Freshness {
     jobs: u64,
     progress: FxHashMap<Chunk, ChunkProgress>,
     touched: BTreeSet<Chunk>,
+    driver: Driver,
 }
 
 impl Freshness {
@@ -106,8 +108,14 @@ impl Freshness {
 }
 
 impl Check for Freshness {
+    fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
+        self.driver.conclude(cx);
+        Ok(())
+    }
+
     #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
     fn observe(&mut self, event: &Event<'_>, cx: &mut Context<'_>) -> Called<()> {
+        self.driver.observe(event, cx)?;
         match *event {
             Event::Loaded(chunks) => {
                 let new = ChunkProgress { first_job: self.jobs, ..ChunkProgress::default() };

@@ -4,6 +4,7 @@
 pub(super) mod bvh_enclosure;
 pub(super) mod culling;
 pub(super) mod determinism;
+mod driver;
 pub(super) mod extreme_regions;
 pub(super) mod faces;
 pub(super) mod field;

@@ -8,7 +8,7 @@ use crate::{
     invariant::Code,
     log::Palette,
     oracle::sides::Side,
-    space::{Region, cast},
+    space::{Cell, Region, cast},
     stage::{Mesh, Patch},
 };
 
@@ -23,6 +23,43 @@ const MOST_REMEMBERED: usize = 1 << 16;
 /// The first face that was seen with each set of cubes around it, and its shade at each corner.
 #[derive(Default)]
 pub(crate) struct Shading(FxHashMap<(u64, Side), (Face, [f32; 4])>);
+
+/// The reference's `ao` at the corners of a face, in ascending order: 3 less the opaque cubes that touch the corner in
+/// front of the face, and 0 between two that meet at an edge.
+fn of_reference((cell, side): Face, is_opaque: impl Fn(Cell) -> bool) -> [f32; 4] {
+    let (front, [u, v]) = (side.of(cell), [1, 2].map(|turn| (side.axis + turn) % 3));
+    let mut shades = [[1, 1], [1, -1], [-1, 1], [-1, -1]].map(|[across, up]: [i8; 2]| {
+        let [across, up] = [Side { axis: u, sign: across }, Side { axis: v, sign: up }];
+        match [across.of(front), up.of(front), across.of(up.of(front))].map(&is_opaque) {
+            [true, true, _] => 0.0,
+            cubes => 3.0 - cubes.into_iter().map(f32::from).sum::<f32>(),
+        }
+    });
+    shades.sort_by(f32::total_cmp);
+    shades
+}
+
+/// Of a mesh of the reference's, whose formula is known.
+pub(crate) fn judge_reference(patch: &Patch, palette: &Palette) -> Option<Flaw> {
+    let is_opaque = |cell: Cell| {
+        palette.get(patch.material[patch.read.index(cell)]).is_some_and(|own| own.opaque && own.cube)
+    };
+    DrawnFaces::new(patch, palette, 0.0).faces.into_iter().find_map(|(face, mut row)| {
+        let (right, shades) = (of_reference(face, is_opaque), &mut row[1..]);
+        shades.sort_by(f32::total_cmp);
+        let is_right = shades.len() == 4
+            && right.iter().zip(&*shades).all(|(right, own)| (right - own).abs() <= TOLERANCE);
+        let [expected, actual] =
+            [&right[..], shades].map(|shades| format!("{shades:?} at its corners, in some order"));
+        (!is_right).then_some(Flaw {
+            code: Code::FacesShade,
+            cell: face.0,
+            side: Some(face.1),
+            expected,
+            actual,
+        })
+    })
+}
 
 impl Shading {
     pub(crate) fn is_in(mesh: &Mesh) -> bool {

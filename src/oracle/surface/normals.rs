@@ -14,11 +14,11 @@ use crate::{
 };
 
 /// How far each axis of a normal may be from one that is right.
-const SLACK: f64 = 0.25;
+pub(crate) const SLACK: f64 = 0.25;
 /// A mesh is wrong only with this many wrong normals, since one may be made of triangles that a neighbour draws.
-const MANY: usize = 3;
+pub(crate) const MANY: usize = 3;
 /// So many normals of a mesh that do not fit their own cell are held to the samples around it.
-const MAX_SUSPECTS: usize = 256;
+pub(crate) const MAX_SUSPECTS: usize = 256;
 /// Two vertices that are nearer than this, in cells, are one.
 const SAME_PLACE: f64 = 1e-3;
 /// In radians: two normals that differ by less shade alike.
@@ -26,21 +26,21 @@ pub(crate) const SAME_ANGLE: f64 = 0.09;
 
 /// For each axis, the range of some vectors. Any mean of them lies within it.
 #[derive(Clone, Copy)]
-struct Ranges {
+pub(crate) struct Ranges {
     low: DVec3,
     high: DVec3,
 }
 
 impl Ranges {
-    const EMPTY: Self = Self { low: DVec3::INFINITY, high: DVec3::NEG_INFINITY };
+    pub(crate) const EMPTY: Self = Self { low: DVec3::INFINITY, high: DVec3::NEG_INFINITY };
 
-    fn add(&mut self, axis: usize, value: f64) {
+    pub(crate) fn add(&mut self, axis: usize, value: f64) {
         self.low[axis] = self.low[axis].min(value);
         self.high[axis] = self.high[axis].max(value);
     }
 
     /// Whether some multiple of a normal lies within it, give or take `slack`.
-    fn allows(&self, normal: DVec3, slack: f64) -> bool {
+    pub(crate) fn allows(&self, normal: DVec3, slack: f64) -> bool {
         let (mut least, mut most) = (0.0, f64::INFINITY);
         // Each pair says that `rate` times the multiple is at least `bound`.
         let limits =

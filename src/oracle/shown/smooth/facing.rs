@@ -1,12 +1,18 @@
-//! Triangles face the air, and normals lie on the side that their triangles face.
+//! Triangles face the air, and normals lie on the side that their triangles face, and go with those or with the density.
 
 use glam::{DVec3, IVec3};
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 
-use super::{Facet, Scene, between, flaw};
+use super::{Facet, Scene, around, between, flaw};
 use crate::{
     invariant::Code,
-    oracle::{rays, surface::Flaw},
+    oracle::{
+        rays,
+        surface::{
+            Flaw,
+            normals::{self, Ranges},
+        },
+    },
     space::Each,
 };
 
@@ -48,6 +54,49 @@ impl Scene<'_> {
         let low = facet.centre().floor().as_ivec3();
         iproduct!([1, 1 << facet.level()], between(low, low + 1))
             .all(|(step, sample)| fall(sample, step).is_some_and(|fall| fall.dot(front) > 0.25))
+    }
+
+    /// Whether a normal is no mean of how the density falls within two cells of a place, nor of the triangles there.
+    fn is_astray(&self, normal: DVec3, at: DVec3) -> Option<bool> {
+        let (low, slack) = (at.floor().as_ivec3(), normals::SLACK + self.declared.tolerance.angle);
+        let density = |sample: IVec3| {
+            self.sign(sample).and(self.place(sample)).map(|at| f64::from(self.patch.density[at]))
+        };
+        let [mut falls, mut fronts] = [Ranges::EMPTY; 2];
+        for (sample, axis) in
+            iproduct!(between(low - 2, low + 3), 0..3).filter(|(sample, axis)| sample[*axis] < low[*axis] + 3)
+        {
+            falls.add(axis, density(sample)? - density(sample + IVec3::AXES[axis])?);
+        }
+        for facet in around(low, 1).filter_map(|cell| self.by_cell.get(&cell)).flatten() {
+            let corners = self.facets[*facet].corners;
+            if corners.iter().any(|corner| corner.distance(at) <= 0.01) {
+                let front = rays::normal(corners)?;
+                (0..3).for_each(|axis| fronts.add(axis, front[axis]));
+            }
+        }
+        Some(!falls.allows(normal, slack) && !fronts.allows(normal, slack))
+    }
+
+    /// Of the triangles of one mesh.
+    pub(super) fn judge_directions(&self, facets: &[&Facet<'_>]) -> Result<(), Flaw> {
+        let mesh = &facets[0].drawn.mesh;
+        if facets[0].level() > 0 || normals::are_placeholders(mesh) {
+            return Ok(());
+        }
+        let vertices = facets.iter().flat_map(|facet| {
+            let front = rays::normal(facet.corners).unwrap_or_default();
+            let normal = |vertex: usize| DVec3::from(mesh.normals[vertex].each(f64::from));
+            facet.corners.into_iter().zip(facet.vertices).map(move |(at, vertex)| (at, normal(vertex), front))
+        });
+        let suspects = vertices.filter(|(_, normal, front)| !normal.abs_diff_eq(*front, normals::SLACK));
+        let suspects =
+            suspects.unique_by(|(at, ..)| at.to_array().each(f64::to_bits)).take(normals::MAX_SUSPECTS);
+        let mut wrong = suspects.filter(|(at, normal, _)| self.is_astray(*normal, *at) == Some(true));
+        let Some((at, normal, front)) = wrong.nth(normals::MANY - 1) else { return Ok(()) };
+        let expected =
+            format!("about {}, as the density falls and the triangles face", normals::shown(front));
+        flaw(Code::SeamsNormal, at, expected, normals::shown(normal))
     }
 
     /// On a steep triangle a right normal may lean behind it, so a mesh is judged as a whole.

@@ -39,7 +39,9 @@ impl Scene<'_> {
         let plain = Vec::from_iter(
             own().filter(|facet| !facet.drawn.mesh.normals.is_empty() && self.is_plain(facet)),
         );
-        plain.chunk_by(|a, b| std::ptr::eq(a.drawn, b.drawn)).try_for_each(Self::judge_normals)
+        plain
+            .chunk_by(|a, b| std::ptr::eq(a.drawn, b.drawn))
+            .try_for_each(|mesh| Self::judge_normals(mesh).and_then(|()| self.judge_directions(mesh)))
     }
 
     fn judge_tangle(&self) -> Result<(), Flaw> {
