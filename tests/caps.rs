@@ -10,7 +10,7 @@ use redig::{
     log::{Answer, Block, Op},
     pipeline::World,
     shrink::{End, Shrinker},
-    stage::{Declaration, Engine, ToolKind, Whole},
+    stage::{Engine, ToolKind, Whole},
 };
 
 /// The reference, but that it passes over an operation when `drops` says so. That is shown all operations so far.
@@ -94,7 +94,7 @@ fn a_failure_that_needs_65_edits_shrinks_in_few_replays() {
 
 #[test]
 fn no_generated_write_is_read_as_the_result_of_a_tool() {
-    let declared = Declaration::everything().tools(&[ToolKind::new("blast", 2)]);
+    let declared = Engine::reference().declaration().clone().tools(&[ToolKind::new("blast", 2)]);
     let generator = Generator::default().within(&declared).only(&[Kind::Tool, Kind::Write]);
     let logs = Vec::from_iter((0..50).map(|seed| Vec::from_iter(generator.log(seed))));
     let pairs = Vec::from_iter(logs.iter().flat_map(|log| log.windows(2)));

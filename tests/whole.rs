@@ -79,7 +79,11 @@ fn each_wrong_answer_breaks_its_own_invariant() {
             (Field, "probed density", |_, answer| answer.density(-9.4)),
             (Field, "wrong side", |_, answer| answer.solid(true)),
             (Picking, "through where the edits give a surface", |_, answer| answer.hit(false)),
-            (Picking, "picking.off-surface", |_, answer| answer.distance(8.4)),
+            (
+                Picking,
+                "picking.off-surface",
+                |op, answer| if let Op::Ray(_) = op { answer.distance(8.3) } else { answer },
+            ),
             (Picking, "picking.point", |_, answer| answer.chunk([1, 0, 0].into())),
             (Picking, "picking.point", |_, answer| answer.point([3, 0, 4].into())),
             (HexPicking, "not on the part", |_, answer| {

@@ -1,39 +1,11 @@
 //! Queries at the places that a log has changed. A wrong change shows only to a query that meets it.
 
-use super::{Kind, dice::Dice, edits::opposite, op_generator::recall, run::Run};
+use super::{Kind, change::Change, dice::Dice, edits::opposite, op_generator::recall, run::Run};
 use crate::{
-    log::{Camera, Evaluate, Op, Pick, Probe, Ray, Target},
-    space::{Aabb, Cell, Hex, Position, Region},
+    admit,
+    log::{Camera, Evaluate, Limits, Op, Pick, Probe, Ray, Target},
+    space::{Aabb, Cell, Position, Region},
 };
-
-/// The kinds of operation that look.
-pub(super) const QUERIES: [Kind; 7] =
-    [Kind::Probe, Kind::Evaluate, Kind::Ray, Kind::Pick, Kind::Overlap, Kind::Cull, Kind::HexRay];
-
-/// Where an operation may have changed something.
-#[derive(Clone, Copy)]
-pub(super) enum Change {
-    Cells(Region),
-    Box(Aabb),
-    Tile(Hex),
-}
-
-impl Change {
-    /// Of an operation with these bounds, which have a cell to spare on every side of an edit.
-    pub(super) fn of_bounds(bounds: Region) -> Self {
-        Change::Cells(Some(bounds.grown(-1, -1)).filter(|cells| !cells.is_empty()).unwrap_or(bounds))
-    }
-
-    /// The queries that can see it, at once or when it is drawn.
-    fn seen_by(self, is_drawn: bool) -> &'static [Kind] {
-        match self {
-            Change::Cells(_) if is_drawn => &QUERIES,
-            Change::Cells(_) => &[Kind::Probe, Kind::Evaluate],
-            Change::Box(_) => &[Kind::Overlap, Kind::Cull],
-            Change::Tile(_) => &[Kind::HexRay, Kind::Pick],
-        }
-    }
-}
 
 /// The middle of a region, or on each axis an end or anywhere.
 fn cell_in(cells: Region, dice: &mut Dice<'_>) -> Cell {
@@ -126,7 +98,8 @@ impl Run<'_> {
             self.look(Change::Cells(cell.into()), true, dice);
         }
         let queries = self.ops[first..].to_vec();
-        if !dice.one_in(3) {
+        let stores = |(kind, _): &(Kind, u64)| matches!(kind, Kind::Reopen | Kind::Unload);
+        if self.op_generator.style.kinds.iter().any(stores) && !dice.one_in(4) {
             self.store(cell.into(), dice);
         }
         self.push(again.filter(|_| !dice.one_in(3)).map_or(Op::Undo, Op::from));
@@ -135,6 +108,28 @@ impl Run<'_> {
         if dice.one_in(2) {
             self.edit_at_a_limit(dice);
         }
+    }
+
+    /// Looks at what has been spent: sets a limit that the next edit just meets or just passes,
+    /// makes that edit, and puts the old limits back.
+    pub(super) fn edit_at_a_limit(&mut self, dice: &mut Dice<'_>) {
+        let writer = &*self.op_generator;
+        let edit = writer.op(writer.edit_kind(dice), dice);
+        let Some(form) = edit.form().filter(|form| admit::edit(form).is_ok()) else { return };
+        // After a crash, a whole engine may have spent anything.
+        if writer.style.streams || !writer.style.allowed.contains(&Kind::Limits) {
+            return;
+        }
+        let mut after = writer.spending.budget;
+        after.spend(&form);
+        let (spent, is_over) = (after.spent(), dice.one_in(3));
+        let limits = if dice.one_in(3) {
+            Limits::default().edits(spent.edits - u64::from(is_over))
+        } else {
+            Limits::default()
+                .volume((spent.volume * 64.0 + if is_over { -1.0 } else { 2.0 }).floor().max(1.0) / 64.0)
+        };
+        [limits.into(), edit, after.limits.into()].into_iter().for_each(|op: Op| self.push(op));
     }
 
     /// Settles, and looks at some of the latest changes.

@@ -22,6 +22,9 @@ impl OpGenerator {
         let all = self.setup.header().materials.as_ref().filter(|_| self.style.declared.has_materials())?;
         let earlier = recall(&self.edits, dice).and_then(|(edit, _)| (*edit)?.material());
         let at = match dice.under(4) {
+            1.. if let Some(favourite) = self.style.favourite.filter(|_| !dice.one_in(4)) => {
+                favourite % all.len()
+            }
             0 if let Some(name) = earlier.filter(|name| &**name != AIR) => return Some(name),
             1 => all.len() - 1 - dice.index(all.len().min(3)),
             2 => dice.index(all.len().min(4)),

@@ -7,10 +7,12 @@ mod aim;
 mod burst;
 #[cfg(feature = "arbitrary")]
 mod bytes;
+mod change;
 mod cost;
 mod crowd;
 mod dice;
 mod edits;
+mod kinds;
 mod look;
 mod materials;
 mod mutate;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Kind, Meter, dice::Dice, look::Change, spending::Spending, style::Style};
+use super::{Kind, Meter, change::Change, dice::Dice, kinds::EDITS, spending::Spending, style::Style};
 use crate::{
     admit,
     log::{Camera, Edit, Evaluate, Key, Op, Operand, Probe, Shape},
@@ -12,8 +12,6 @@ use crate::{
 
 /// How many edits, boxes and tiles are remembered.
 const MEMORY: usize = 12;
-pub(super) const EDITS: [Kind; 7] =
-    [Kind::Block, Kind::Sphere, Kind::Box, Kind::Capsule, Kind::Fill, Kind::Write, Kind::Tool];
 
 pub(super) struct OpGenerator {
     pub setup: Setup,

@@ -7,10 +7,9 @@ use std::sync::Arc;
 
 use super::{
     Kind, Profile,
-    burst::Burst,
     crowd::{Crowd, is_about_boxes},
     dice::Dice,
-    look::QUERIES,
+    kinds::{Burst, QUERIES},
     palette::palette,
 };
 use crate::{
@@ -38,6 +37,8 @@ pub(super) struct Style {
     pub kinds: Vec<(Kind, u64)>,
     pub modes: Vec<Mode>,
     pub grains: Vec<Grain>,
+    /// Chooses the material of most edits, so that what one material does, as a lamp does, meets itself.
+    pub favourite: Option<usize>,
     pub burst: Option<Burst>,
     /// One burst in this many is doubled, and so on, at most so many times.
     pub growth_odds: u64,
@@ -113,6 +114,7 @@ impl Style {
             kinds,
             modes: dice.some_of(&Vec::from_iter(modes)),
             grains: dice.some_of(&[Whole, Whole, Halves, Eighths, Tenths, Any]),
+            favourite: dice.one_in(2).then(|| dice.index(1 << 16)),
             burst,
             growth_odds: if caps { 2 } else { 3 },
             most_doublings: if caps { 8 } else { 4 },

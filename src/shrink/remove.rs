@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools;
 
-use super::trial::Trial;
+use super::trial::{LONG, Trial};
 use crate::{
     generate::Kind,
     log::{Class, Op},
@@ -13,8 +13,6 @@ use crate::{
 
 /// Up to this length, the guesses are not worth making.
 const SHORT: usize = 12;
-/// Past this length, not every step is tried.
-pub(super) const LONG: usize = 3 * SHORT;
 /// So many alike removals in turn must fail before any is passed over.
 const PATIENCE: u32 = 3;
 

@@ -2,7 +2,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use super::{End, Shrinker, Shrunk, goal::Goal, remove::LONG};
+use super::{End, Shrinker, Shrunk, goal::Goal};
 use crate::{
     check::{Invariant, Violation},
     generate::Meter,
@@ -10,6 +10,9 @@ use crate::{
     space::cast,
     stage::{Declaration, Setup},
 };
+
+/// Past this many operations, not every step is tried.
+pub(super) const LONG: usize = 36;
 
 /// What simplifying may spend on replays, in the meter's units. Plain removal has no such limit.
 const ALLOWANCE: f64 = 8e7;

@@ -2,7 +2,7 @@
 
 use crate::{
     admit,
-    generate::{dice::Dice, look::Change, run::Run},
+    generate::{change::Change, dice::Dice, run::Run},
     log::{Leaf, Op},
     space::{Aabb, Region},
 };
@@ -12,7 +12,7 @@ struct Made {
     edits: usize,
     regions: Vec<Region>,
     leaves: Vec<Leaf>,
-    /// Around all its regions, if so much may be loaded.
+    /// Around all its regions, or else its last, if so much may be loaded.
     cells: Option<Region>,
 }
 
@@ -20,8 +20,12 @@ impl Run<'_> {
     fn made_from(&self, first: usize) -> Made {
         let (ops, writer) = (&self.ops[first..], &*self.op_generator);
         let regions = Vec::from_iter(ops.iter().filter_map(admit::bounds).filter(|cells| !cells.is_empty()));
+        let price = |cells: &Region| writer.price(&Op::Load(*cells));
+        // Regions that lie apart, or across each other, have a hull that is mostly untouched.
+        let most = 1.2 * regions.iter().map(price).sum::<f64>();
+        let hull = regions.iter().copied().reduce(|all, one| all.hull(&one));
         let can_load = |cells: &Region| {
-            admit::region(*cells).is_ok() && writer.price(&Op::Load(*cells)) <= 2.0 * writer.most_price()
+            admit::region(*cells).is_ok() && price(cells) <= most.min(2.0 * writer.most_price())
         };
         Made {
             edits: ops.iter().filter(|op| op.is_edit()).count(),
@@ -29,7 +33,7 @@ impl Run<'_> {
                 .iter()
                 .filter_map(|op| if let Op::Leaf(leaf) = op { Some(leaf.clone()) } else { None })
                 .collect(),
-            cells: regions.iter().copied().reduce(|all, one| all.hull(&one)).filter(can_load),
+            cells: hull.into_iter().chain(regions.last().copied()).find(can_load),
             regions,
         }
     }

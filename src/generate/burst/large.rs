@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::SIZED;
 use crate::{
     admit,
-    generate::{Kind, dice::Dice, run::Run},
+    generate::{Kind, dice::Dice, kinds::SIZED, run::Run},
     log::{AIR, Base, Edit, Fill, MaterialList, Op, Shape, View},
     space::{Cell, Region, cast},
 };

@@ -1,9 +1,8 @@
 //! Bursts of many operations, or many chunks.
 
-use super::EDITS;
 use crate::{
     admit,
-    generate::{crowd::Crowd, dice::Dice, edits::opposite, run::Run},
+    generate::{crowd::Crowd, dice::Dice, edits::opposite, kinds::EDITS, run::Run},
     log::{Block, Frame, Op, Terrain},
     space::{Region, cast},
 };

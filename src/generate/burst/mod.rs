@@ -8,45 +8,12 @@ mod large;
 mod many;
 mod scale;
 
-use super::{Kind, dice::Dice, op_generator::EDITS, run::Run};
+use super::{Kind, dice::Dice, kinds::Burst, run::Run};
 use crate::{
     admit,
     log::{Op, View},
     space::{Cell, Region},
 };
-
-/// The kinds that have a size.
-const SIZED: [Kind; 6] = [Kind::Sphere, Kind::Box, Kind::Capsule, Kind::Fill, Kind::Write, Kind::View];
-
-/// What a burst has much of.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Burst {
-    /// Edits on one spot, in one chunk, or each in a chunk of its own.
-    Edits,
-    /// Chunks that are loaded, queued, meshed and drawn at once.
-    Chunks,
-    Leaves,
-    /// Any one to three kinds of operation, in turn.
-    Repeats,
-    /// Cells along one, two or three axes of one operation.
-    Size,
-    /// Vertices in one chunk.
-    Surface,
-}
-
-impl Burst {
-    pub(super) fn roll(allowed: &[Kind], dice: &mut Dice<'_>) -> Self {
-        let has = |kinds: &[Kind]| u64::from(kinds.iter().any(|kind| allowed.contains(kind)));
-        dice.weighted(&[
-            (Burst::Edits, 5 * has(&EDITS)),
-            (Burst::Chunks, 3 * has(&[Kind::Load])),
-            (Burst::Leaves, 2 * has(&[Kind::Leaf])),
-            (Burst::Repeats, 2),
-            (Burst::Size, 4 * has(&SIZED)),
-            (Burst::Surface, has(&[Kind::Write, Kind::Base, Kind::Box, Kind::Fill])),
-        ])
-    }
-}
 
 impl Run<'_> {
     pub(super) fn burst(&mut self, burst: Burst, dice: &mut Dice<'_>) {

@@ -2,6 +2,7 @@
 
 use crate::{
     generate::{dice::Dice, op_generator::OpGenerator},
+    log::Terrain,
     space::cast,
 };
 
@@ -9,13 +10,20 @@ use crate::{
 const MOST_PRICE: f64 = 2.2e6;
 
 impl OpGenerator {
-    /// What a burst usually costs. That is a few logs, which cost more where chunks are large.
-    fn usual_price(&self) -> f64 {
+    /// That of a few logs, which cost more where chunks are large.
+    fn plain_price(&self) -> f64 {
         self.meter.meshing(140.0).clamp(1e5, 6e5)
     }
 
+    /// What a burst usually costs.
+    fn usual_price(&self) -> f64 {
+        // The meter does not know that caves have a surface in every chunk.
+        let share = if self.setup.header().terrain == Terrain::Caves { 0.25 } else { 1.0 };
+        share * self.plain_price()
+    }
+
     pub(super) fn most_price(&self) -> f64 {
-        MOST_PRICE.min(f64::from(1 << self.style.most_doublings) * self.usual_price())
+        self.usual_price() * f64::from(1 << self.style.most_doublings).min(MOST_PRICE / self.plain_price())
     }
 
     /// A power of two, or a little more. Most often it is 2^`usual`, which passes the smaller ones on its way. Each
