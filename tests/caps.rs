@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use redig::{
     campaign::Campaign,
     generate::{Generator, Kind, Profile},
-    log::{Answer, Block, Op},
+    log::{Answer, Block, Encoding, Op},
     pipeline::World,
     shrink::{End, Shrinker},
     stage::{Engine, ToolKind, Whole},
@@ -100,4 +100,15 @@ fn no_generated_write_is_read_as_the_result_of_a_tool() {
     let pairs = Vec::from_iter(logs.iter().flat_map(|log| log.windows(2)));
     assert!(pairs.iter().any(|pair| matches!(pair, [Op::Write(_), Op::Tool(_)])));
     assert!(!pairs.iter().any(|pair| matches!(pair, [Op::Tool(_), Op::Write(_)])));
+}
+
+/// A burst at the end of i64 has less room than it asks for.
+#[test]
+fn every_log_with_a_burst_reads_back() {
+    let generator =
+        Generator::new(Profile::Caps).within(Engine::reference().declaration()).only(&[Kind::Write]);
+    for seed in 0..400 {
+        let log = Vec::from_iter(generator.clone().ops(30).log(seed));
+        assert_eq!(common::parse(common::encode(&log, Encoding::Binary)).len(), log.len(), "{seed}");
+    }
 }

@@ -38,7 +38,7 @@ fn a_whole_engine() {
     );
     for (mistake, invariant) in [
         ("linear-falloff", "field"),
-        ("undo-keeps-edit", "picking"),
+        ("undo-keeps-edit", "marking"),
         ("ray-ignores-edits", "picking"),
         ("dirty-centre-only", "marking"),
         ("leaf-never-moves", "culling"),
@@ -120,7 +120,7 @@ fn meshers_of_cubes() {
             ("greedy merges-materials", "faces.material"),
             ("border-twice", "faces.doubled"),
             ("border-never", "faces.missing"),
-            ("tall-plants", "faces.outside"),
+            ("tall-plants", "faces.outside faces.off-lattice"),
         ],
     );
 }
@@ -294,11 +294,11 @@ fn games_of_cubes_as_they_are_shipped() {
         "cube_game.mjs",
         "--runs=300",
         &[
-            ("stale_corner ao", "freshness.attribute"),
+            ("stale_corner ao", "freshness.attribute faces.shade"),
             ("light_stays light", "freshness.list"),
             ("tree_dice", "generation.order"),
             ("save_loaded", "durability.lost"),
-            ("sparse_save", "round-trip.reopen durability.lost"),
+            ("sparse_save", "round-trip.reopen round-trip.reload durability.lost"),
             ("blink", "continuity.gap"),
             ("no_wake", "faces.missing freshness.stale"),
             ("teleport_leak", "streaming.kept"),
@@ -342,4 +342,14 @@ fn a_hit_may_be_on_the_other_side_of_a_thin_gap() {
     let engine = "--engine=node tests/engines/smooth_game.mjs answers";
     let report = redig(root(), &["replay", "-", "--json", engine], log.as_bytes()).json().remove(0);
     assert!(report["verdict"] == "pass" && report["checks"]["picking"]["runs"] == 1, "{report}");
+}
+
+/// The box makes the hems of two skirts meet, three cells into a chunk that is not loaded.
+#[test]
+#[ignore = "needs Node"]
+fn a_skirt_may_hang_into_what_is_not_loaded() {
+    let log = r#"{"box": {"at": [1, 4, 0], "half": [0.9, 4, 5], "mode": "subtract"}}"#;
+    let engine = "--engine=node tests/engines/smooth_game.mjs levels nets own";
+    let report = redig(root(), &["replay", "-", "--json", engine], log.as_bytes()).json().remove(0);
+    assert!(report["verdict"] == "pass" && report["checks"]["seams"]["runs"] != 0, "{report}");
 }

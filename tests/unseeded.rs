@@ -96,3 +96,39 @@ fn no_field_of_an_answer_can_be_spoilt_unseen() {
         Vec::from_iter(include_str!("engines/tampered/fields.txt").lines().filter(|row| !fails(row)));
     assert_eq!(unseen, [""; 0]);
 }
+
+/// Each was once taken for a fault.
+#[test]
+#[ignore = "needs Node"]
+fn right_answers_that_differ_from_the_reference_s_pass() {
+    let logs = [
+        // A neighbour draws the surface in a chunk's outer cells, or would if it were loaded.
+        (
+            "digging_game",
+            r#"{"block": {"cell": [1, 0, 0], "solid": false}} {"camera": {"at": [0, 2, 2], "look": [0, -1, -1]}} "settle" "cull""#,
+        ),
+        (
+            "digging_game",
+            r#"{"base": {"min": [0, -2, -16], "size": [1, 3, 1], "density": [-1, 1, -1]}} {"load": {"min": [-1, -1, -17], "max": [-1, -1, -17]}} "cull""#,
+        ),
+        // It declares a small `distance`.
+        (
+            "digging_game",
+            r#"{"block": {"cell": [0, 0, 0], "solid": false}} {"camera": {"at": [0, 0, 100]}} "settle" "cull""#,
+        ),
+        // It is sent only the tool.
+        (
+            "block_game",
+            r#"{"world": {"terrain": "empty", "surface": "cubes"}} {"tool": {"name": "tnt", "at": [0, 0, 0], "reach": 4}}
+            {"write": {"min": [20, 0, 0], "size": [3, 2, -1], "material": ["stone"]}}"#,
+        ),
+    ];
+    for (name, log) in logs {
+        let place = folder(&[("log.jsonl", log)]);
+        let report = run(
+            &["replay", place.path().join("log.jsonl").to_str().unwrap()],
+            &format!("unseeded/{name}/engine.mjs"),
+        );
+        assert_eq!(report["verdict"], "pass", "{report}");
+    }
+}

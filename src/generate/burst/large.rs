@@ -103,7 +103,8 @@ fn stretched(small: &Op, long: [bool; 3], length: i64) -> Option<Op> {
             (0..count).map(|at| if length > 0 { at % few } else { usize::from(at > count / 2) * (few - 1) })
         };
         let material = samples.material.as_ref().map(|list| places().filter_map(|at| list.get(at)).collect());
-        let (size, density) = (along.map(|length| length.abs() + 1), places().map(|at| samples.density[at]));
+        let (size, density) =
+            (cells.extent().map(|side| cast::index(side) as i64), places().map(|at| samples.density[at]));
         return Some(Op::Write(Base { material, ..Base::new(cells.min, size, density.collect()) }));
     }
     Some(View::new(radius, radius).into())

@@ -79,17 +79,21 @@ impl Scene<'_> {
                 continue;
             };
             let centre = facet.centre().floor().as_ivec3();
-            if around(centre, 2).all(|sample| self.place(sample).is_some_and(|at| !self.patch.loaded[at])) {
+            // The hems of two skirts may meet, and so not be open.
+            let may_be_skirt = || {
+                self.declared.skirts
+                    && facet.corners.iter().any(|corner| self.is_in_a_chunk_face(&[*corner], stray.max(1.0)))
+            };
+            if around(centre, 2).all(|sample| self.place(sample).is_some_and(|at| !self.patch.loaded[at]))
+                && !may_be_skirt()
+            {
                 return flaw(Code::SeamsUnloaded, facet.centre(), "no triangle", "one");
             }
             let Some(signs) = places.iter().map(|at| self.signs[*at]).collect::<Option<Vec<_>>>() else {
                 continue;
             };
             if signs.iter().all(|sign| *sign == signs[0] && *sign != 0) {
-                // The hems of two skirts may meet, and so not be open.
-                let is_at_rim =
-                    || facet.corners.iter().any(|corner| self.is_in_a_chunk_face(&[*corner], stray));
-                if self.declared.skirts && signs[0] > 0 && is_at_rim() {
+                if signs[0] > 0 && may_be_skirt() {
                     continue;
                 }
                 let side = if signs[0] > 0 { "solid" } else { "air" };
