@@ -59,7 +59,9 @@ def list_mutants() -> list[Mutant]:
     lines = {item["file"]: (ROOT / item["file"]).read_text().splitlines(keepends=True) for item in listed}
 
     def offsets(file: str, span: dict[str, dict[str, int]]) -> tuple[int, int]:
-        start, end = (sum(map(len, lines[file][: at["line"] - 1])) + at["column"] - 1 for at in (span["start"], span["end"]))
+        start, end = (
+            sum(map(len, lines[file][: at["line"] - 1])) + at["column"] - 1 for at in (span["start"], span["end"])
+        )
         return start, end
 
     bodies: dict[str, dict[tuple[int, int], str]] = {file: {} for file in lines}
@@ -70,10 +72,13 @@ def list_mutants() -> list[Mutant]:
     mutants = []
     for number, item in enumerate(listed, 1):
         file, (start, end) = item["file"], offsets(item["file"], item["span"])
-        body = min((body for body in bodies[file] if body[0] <= start and end <= body[1]), default=None)
-        head = bodies[file][body] if body else ""
+        around = [body for body in bodies[file] if body[0] <= start and end <= body[1]]
+        if not around:
+            continue
+        body = min(around)
+        head = bodies[file][body]
         gives_iterator = re.search(r"-> impl \w*Iterator", head) is not None
-        if body and "const fn" not in head and (gives_iterator or not re.search(r"\) -> .*impl ", head)):
+        if "const fn" not in head and (gives_iterator or not re.search(r"\) -> .*impl ", head)):
             mutants.append(Mutant(number, item["name"], file, start, end, item["replacement"], body, gives_iterator))
     return mutants
 
@@ -92,13 +97,23 @@ def write_crate(mutants: list[Mutant]) -> dict[tuple[str, int], Mutant]:
         source, own = (ROOT / file).read_text(), [mutant for mutant in mutants if mutant.file == file]
         text, done = "", 0
         for start, end in sorted({mutant.body for mutant in own}):
-            text, closing = text + source[done:start] + "\n", ""
+            text, closing, replaced = text + source[done:start] + "\n", "", None
             for mutant in (mutant for mutant in own if mutant.body == (start, end)):
-                left, right = ("itertools::Either::Left", "itertools::Either::Right") if mutant.gives_iterator else ("", "")
-                copy = f"if crate::mutant() == {mutant.number} {{ {left}({{ {mutant.applied(source, start, end)} }}) }}\n"
+                left, right = (
+                    ("itertools::Either::Left", "itertools::Either::Right") if mutant.gives_iterator else ("", "")
+                )
+                copy = (
+                    f"if crate::mutant() == {mutant.number} {{ {left}({{ {mutant.applied(source, start, end)} }}) }}\n"
+                )
                 first = text.count("\n") + 1
                 owners.update({(file, line): mutant for line in range(first, first + copy.count("\n"))})
                 text, closing = f"{text}{copy}else {{ {right}({{\n", closing + "})}"
+                if mutant.gives_iterator and (mutant.start, mutant.end) == mutant.body:
+                    replaced = mutant
+            # Where a copy gives items of another type, the compiler points at the original.
+            if replaced:
+                first = text.count("\n") + 1
+                owners.update({(file, first + line): replaced for line in range(source.count("\n", start, end) + 1)})
             text, done = text + source[start:end] + closing, end
         # With their copies, functions that are always inlined would take an hour to build.
         marked = r"#\[inline\(always\)\](?=[^{]*\{\s*if crate::mutant)"
@@ -108,7 +123,15 @@ def write_crate(mutants: list[Mutant]) -> dict[tuple[str, int], Mutant]:
 
 def errors(*command: str) -> list[set[tuple[str, int]]]:
     """The lines that each of the compiler's errors points at."""
-    flags = ["--no-default-features", "--features", "cli", "--message-format", "json", "--target-dir", str(ROOT / "target")]
+    flags = [
+        "--no-default-features",
+        "--features",
+        "cli",
+        "--message-format",
+        "json",
+        "--target-dir",
+        str(ROOT / "target"),
+    ]
     run = subprocess.run(["cargo", *command, *flags], cwd=CRATE, capture_output=True, text=True, check=False)
     messages = [json.loads(line).get("message") for line in run.stdout.splitlines()]
     spans = [message["spans"] for message in messages if message and message["level"] == "error" and message["spans"]]
@@ -171,7 +194,9 @@ def main() -> None:
         outcomes = pool.map(lambda mutant: campaign(mutant.number, args.runs, patience), viable)
         for mutant, outcome in zip(viable, outcomes, strict=True):
             tally[outcome] += 1
-            print(json.dumps({"number": mutant.number, "name": mutant.name, "outcome": outcome}), file=results, flush=True)
+            print(
+                json.dumps({"number": mutant.number, "name": mutant.name, "outcome": outcome}), file=results, flush=True
+            )
     print(f"{len(viable)} of {len(sample)} compile: {dict(tally)}")
 
 

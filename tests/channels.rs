@@ -61,7 +61,7 @@ impl Field for Wet {
     fn channels(&mut self, region: Region) -> Optional<Channels> {
         let mut wet = vec![0.0; region.cells().count()];
         for (number, cell) in
-            (1_u8..).zip(self.cells.iter().flatten()).filter(|(_, cell)| region.contains(**cell))
+            (1_u16..).zip(self.cells.iter().flatten()).filter(|(_, cell)| region.contains(**cell))
         {
             wet[region.index(*cell)] = if self.slip == Slip::CountsEdits { number.into() } else { 1.0 };
         }
@@ -160,7 +160,8 @@ fn replay(engine: Engine, log: &str) -> Report {
 fn a_right_engine_passes_whether_or_not_it_leaves_out_a_channel_of_zeros() {
     for slip in [Slip::None, Slip::Sparse] {
         let summary = Campaign::default().engine(move || engine(slip)).seed(1).runs(60).run();
-        assert!(summary.passed(), "{slip:?}: {}", report::campaign(&summary));
+        let found = summary.findings.iter().map(|finding| report::reproducer(&finding.shrunk, "log"));
+        assert!(summary.passed(), "{slip:?}: {}", found.collect::<String>());
     }
     let [dense, sparse] = [Slip::None, Slip::Sparse].map(|slip| replay(engine(slip), LOG));
     assert!(

@@ -7,7 +7,11 @@ use std::{path::Path, process::Command};
 
 use common::{redig, root};
 
-const GUIDE: &str = concat!(include_str!("../docs/your-engine.md"), include_str!("../docs/whole-engines.md"));
+const GUIDE: &str = concat!(
+    include_str!("../docs/getting-started.md"),
+    include_str!("../docs/your-engine.md"),
+    include_str!("../docs/whole-engines.md")
+);
 
 /// Runs the guide's console blocks under a heading, in a folder with the project's examples in it. Each output must
 /// hold the lines that are shown, with `...` for any that are left out.
@@ -82,4 +86,10 @@ fn the_python_block_game_s_bugs_are_found() {
 #[test]
 fn the_reference_server_can_be_whole() {
     follow("Seeded faults");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_new_adapter_passes() {
+    follow("Attach your engine");
 }

@@ -86,10 +86,11 @@ fn the_reference_passes_every_profile_under_all_checks() {
 
 #[test]
 fn seeds_switch_different_operations_off() {
-    let all: Vec<_> = (0..60).map(|seed| kinds(&log(&Generator::default().ops(1000), seed))).collect();
+    // In a much longer log, the looks at its changes bring in `load` all the same.
+    let all: Vec<_> = (0..60).map(|seed| kinds(&log(&Generator::default().ops(150), seed))).collect();
     assert!(BTreeSet::from_iter(&all).len() > 55);
-    // Only an engine that has tools gets those.
-    for kind in Kind::ALL.iter().filter(|kind| **kind != Kind::Tool) {
+    // Only an engine that has tools gets those, and every log settles before its last looks.
+    for kind in Kind::ALL.iter().filter(|kind| ![Kind::Tool, Kind::Settle].contains(kind)) {
         let on = all.iter().filter(|kinds| kinds.contains(kind)).count();
         assert!((10..58).contains(&on), "{kind:?} is in {on} of 60 logs");
     }
@@ -151,7 +152,7 @@ fn a_seed_gives_the_same_log_everywhere() {
     let logs = Profile::ALL
         .iter()
         .flat_map(|profile| (0..40).map(|seed| print(&log(&Generator::new(*profile), seed))));
-    assert_eq!(crc32fast::hash(logs.collect::<String>().as_bytes()), 2_628_981_567);
+    assert_eq!(crc32fast::hash(logs.collect::<String>().as_bytes()), 3_767_738_840);
 }
 
 #[test]

@@ -98,18 +98,16 @@ fn logs_go_onward_from_a_recording_and_mutate_it() {
     let place = folder(&[("game.jsonl", GAME)]);
     let recorded = Vec::from_iter(parse(GAME).into_iter().filter(|op| !matches!(op, Op::Saw(_))));
     let logs = Vec::from_iter(
-        (0..40).map(|seed| parse(run(&place, &format!("gen --from game.jsonl --seed {seed}")).out)),
+        (0..100).map(|seed| parse(run(&place, &format!("gen --from game.jsonl --seed {seed}")).out)),
     );
     let onward = logs.iter().filter(|log| log.starts_with(&recorded) && log.len() > recorded.len()).count();
     let mutated = logs
         .iter()
         .filter(|log| log[..3] != recorded[..3] && log.iter().any(|op| recorded[4..].contains(op)));
-    assert!(onward >= 8 && mutated.count() >= 3, "{onward}");
-    let near = logs
-        .iter()
-        .filter(|log| print(log).lines().skip(recorded.len()).any(|line| line.contains(" [50")))
-        .count();
-    assert!(near >= 20, "{near} logs go on where the recording was");
+    assert!(onward >= 20 && mutated.count() >= 8, "{onward}");
+    let is_near = |line: &str| line.contains(" [50") || line.contains(" [49");
+    let near = logs.iter().filter(|log| print(log).lines().skip(recorded.len()).any(is_near)).count();
+    assert!(near >= 40, "{near} logs go on where the recording was");
 
     let summary = run(&place, "fuzz --from game.jsonl --seed 1 --runs 200 --json").json().remove(0);
     assert!(summary["verdict"] == "pass" && summary["from"] == "game.jsonl", "{summary}");

@@ -61,7 +61,7 @@ fn a_palette_that_is_larger_than_an_input_leaves_room_for_operations() {
     let declared = Declaration::default().surface(Surface::Cubes).materials(&palette);
     let (mutator, mut log) = (Mutator::new(Generator::new(Profile::Blocks).within(&declared)), Vec::new());
     let mut named = BTreeSet::new();
-    for seed in 0..30 {
+    for seed in 0..60 {
         log = mutator.mutate(&log, 4096, seed);
         named.extend(parse(&log).iter().filter_map(|op| op.edit()?.material()));
     }

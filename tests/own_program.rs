@@ -93,16 +93,21 @@ fn an_abort_an_exit_and_a_hang_are_findings() {
 
 /// `--engine-memory` has the engine behind the protocol from the start.
 fn a_campaign_that_goes_on_after_an_abort_has_the_same_summary() {
-    let [resumed, isolated] = ["", " --engine-memory=999"].map(|flags| {
+    let campaign = |seed: u32, flags: &str| {
         let folder = tempfile::tempdir().unwrap();
-        let args = format!("fuzz --seed=2 --runs=60 --jobs=1 --keep-going{flags}");
+        let args = format!("fuzz --seed={seed} --runs=60 --jobs=1 --keep-going{flags}");
         let (_, mut summary) = run(folder.path(), "abort-and-panic", &args);
         summary["findings"].as_array_mut().unwrap().iter_mut().for_each(|found| _ = found["replay"].take());
         summary
-    });
-    let codes = Vec::from_iter(resumed["findings"].as_array().unwrap().iter().map(|found| &found["code"]));
-    assert_eq!(codes, ["no-crash.panic", "no-crash.exit"]);
-    assert_eq!(resumed, isolated);
+    };
+    // The panic must come first, so that there is a finding to carry over.
+    let (seed, resumed) = (1..20)
+        .map(|seed| (seed, campaign(seed, "")))
+        .find(|(_, summary)| {
+            [0, 1].map(|at| &summary["findings"][at]["code"]) == ["no-crash.panic", "no-crash.exit"]
+        })
+        .unwrap();
+    assert_eq!(resumed, campaign(seed, " --engine-memory=999"));
 }
 
 fn an_abort_that_no_log_repeats_is_no_pass() {

@@ -10,7 +10,7 @@ use redig::{
     check::Invariant,
     fault::Fault,
     generate::{Generator, Profile},
-    log::{Answer, Kind, Op, Tool},
+    log::{Answer, Kind, Op, Tool, View},
     pipeline::World,
     replay::{Replay, Report},
     report,
@@ -322,4 +322,37 @@ fn a_snapshot_and_a_diff_show_a_change_in_what_is_drawn() {
     let [same, different] =
         [right, wrong].map(|engine| run(&["diff", "logs/log.jsonl", "--engine", &engine]));
     assert_eq!((same.status, different.status), (0, 1), "{}{}", same.out, different.out);
+}
+
+#[test]
+fn an_engine_may_keep_as_many_chunks_past_a_view_as_it_declares() {
+    let log = r#"{"world": {"chunk": 4}} {"view": {"radius": 6}} "settle" {"camera": {"at": [14, 0, 0]}}"#;
+    let keeps_two_more = Game {
+        applies: |world, op| match op {
+            Op::View(view) => Whole::apply(world, &View::new(view.radius, view.keep + 8.0).into()),
+            _ => Whole::apply(world, op),
+        },
+        ..right()
+    };
+    fails(&replay(keeps_two_more.clone().engine(|declared| declared.keep_slack(1)), log), "streaming.kept");
+    let report = replay(keeps_two_more.engine(|declared| declared.keep_slack(2)), log);
+    assert!(report.passed() && report.checks[&Invariant::Streaming].runs > 0, "{}", report::text(&report));
+}
+
+#[test]
+fn a_waiver_can_name_the_rays_that_meet_an_edge() {
+    let blind = Game {
+        applies: |world, op| {
+            if let Op::Ray(_) = op { Answer::default().hit(false) } else { Whole::apply(world, op) }
+        },
+        ..right()
+    };
+    let engine = blind.engine(|declared| declared.waive("picking.missed[at_edge=true]", "known"));
+    let log = |x: f64| {
+        let ground =
+            r#"{"world": {"surface": "cubes"}} {"load": {"min": [0, 0, 0], "max": [0, 0, 0]}} "settle""#;
+        format!(r#"{ground} {{"ray": {{"from": [{x}, 3, 4.5], "dir": [1, -1, 0]}}}}"#)
+    };
+    assert_eq!(replay(engine.clone(), &log(4.0)).waived.len(), 1);
+    fails(&replay(engine, &log(4.5)), "picking.missed");
 }

@@ -111,6 +111,10 @@ fn right_answers_that_differ_from_the_reference_s_pass() {
             "digging_game",
             r#"{"base": {"min": [0, -2, -16], "size": [1, 3, 1], "density": [-1, 1, -1]}} {"load": {"min": [-1, -1, -17], "max": [-1, -1, -17]}} "cull""#,
         ),
+        (
+            "digging_game",
+            r#"{"world": {"height": 3}} {"block": {"cell": [0, 0, 0], "solid": false}} {"overlap": {"min": [-2, -2, -2], "max": [2, 2, 2]}}"#,
+        ),
         // It declares a small `distance`.
         (
             "digging_game",

@@ -82,10 +82,12 @@ fn each_wrong_answer_breaks_its_own_invariant() {
             (
                 Picking,
                 "picking.off-surface",
-                |op, answer| if let Op::Ray(_) = op { answer.distance(8.3) } else { answer },
+                |op, answer| if let Op::Ray(_) = op { answer.distance(6.0) } else { answer },
             ),
             (Picking, "picking.point", |_, answer| answer.chunk([1, 0, 0].into())),
-            (Picking, "picking.point", |_, answer| answer.point([3, 0, 4].into())),
+            (Picking, "picking.point", |op, answer| {
+                if let Op::Ray(_) = op { answer.point([3, 0, 4].into()) } else { answer }
+            }),
             (HexPicking, "not on the part", |_, answer| {
                 if answer.part.is_some() { answer.hex([9, 8].into()) } else { answer }
             }),

@@ -46,3 +46,9 @@ fn the_tests_and_the_engine_campaigns_run_on_every_system() {
     let parts = ["ubuntu-latest", "macos-latest", "windows-latest", "cargo test", ".github/campaigns.py"];
     assert!(workflows().iter().any(|workflow| parts.iter().all(|part| workflow.contains(part))));
 }
+
+#[test]
+fn the_findings_of_every_shard_are_merged() {
+    let nightly = workflows().into_iter().find(|workflow| workflow.contains("merge-findings")).unwrap();
+    assert!(nightly.contains(&format!("shard-{{0..{}}}", nightly.matches("- { profile:").count() - 1)));
+}

@@ -63,7 +63,7 @@ jobs:
           pattern: shard-*
           path: shards
       # Each row of the matrix is named, so that one which left nothing is missed.
-      - run: .ci/merge-findings findings shards/shard-{0..8} >>"$GITHUB_STEP_SUMMARY"
+      - run: .ci/merge-findings findings shards/shard-{0..11} >>"$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v7
         if: always()
         with:

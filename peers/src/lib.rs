@@ -1,6 +1,8 @@
 //! Published crates as stages, through thin adapters, and what has been found in each.
 
 pub mod cubes;
+#[cfg(doctest)]
+mod reports;
 mod spatial;
 mod terrain;
 

@@ -1,4 +1,4 @@
-//! The findings in bvh, through its own API. Each test passes while its finding stands.
+//! The known limits of bvh, through its own API. Each test passes while its finding stands.
 
 use bvh::{
     aabb::{Aabb, Bounded},
@@ -61,19 +61,4 @@ fn the_child_distance_iterator_panics_on_a_pile_of_33_cubes() {
     let ((tree, shapes), ray) = (added(33, 0.0), down(0.5));
     assert_eq!(tree.nearest_traverse_iterator(&ray, &shapes).count(), 33);
     tree.farthest_child_traverse_iterator(&ray, &shapes).count();
-}
-
-#[test]
-fn one_vast_box_hides_every_shape() {
-    let found = |length: f32| {
-        let mut shapes = [beam(0.0, 1.0), beam(2.0, 3.0), beam(4.0, length)];
-        Bvh::build(&mut shapes).traverse(&beam(0.0, 5.0).0, &shapes).len()
-    };
-    assert_eq!([found(1e18), found(1e20)], [3, 0]);
-}
-
-#[test]
-#[should_panic = "on a `None` value"]
-fn build_panics_on_boxes_further_apart_than_f32_can_say() {
-    Bvh::build(&mut [beam(-2e38, -2e38), beam(2e38, 2e38)]);
 }

@@ -56,6 +56,7 @@ fn each_finding_has_its_log_and_its_entry() {
         let mut files = BTreeSet::from_iter(
             fs::read_dir(logs(peer)).into_iter().flatten().map(|file| file.unwrap().path()),
         );
+        files.retain(|path| path.extension().unwrap() != "md");
         for finding in peer.findings {
             let log = logs(peer).join(format!("{}.jsonl", finding.name));
             shows(peer, finding, log.to_str().unwrap());

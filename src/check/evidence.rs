@@ -70,6 +70,7 @@ evidence! {
         on_border: bool, "Whether its cell, point or face lies in a face between chunks.";
         side: String, "The side of its cube, or where the other chunk or the sample lies from its chunk: `+x`, `-x+z`.";
         field: &'static str, "The field of the answer, or the count, that is wrong.";
+        at_edge: bool, "Whether its ray meets a cube at an edge or a corner. It is there only if so.";
         list: String, "The list or the attribute, of a whole engine, that is wrong.";
         inverted: bool, "Whether its node's box is inverted or not finite.";
         call: &'static str, "The call that failed, as the protocol names it.";

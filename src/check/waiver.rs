@@ -83,7 +83,7 @@ fn possible(key: &'static str, value: &str) -> Result<(), RuleError> {
             return Ok(by_name("operation", (0..=u8::MAX).filter_map(name_of), |name| name, value).map(drop)?);
         }
         "call" => return Ok(by_name("call", calls::NAMES.iter().copied(), |name| name, value).map(drop)?),
-        "on_border" | "inverted" if value.parse::<bool>().is_err() => "true or false",
+        "on_border" | "inverted" | "at_edge" if value.parse::<bool>().is_err() => "true or false",
         "status" if value.parse::<i32>().is_err() => "a number, such as 134 for SIGABRT",
         "side" if !value.as_bytes().chunks(2).all(is_side) => "a sign before each axis, such as +x or -x+z",
         _ => return Ok(()),

@@ -5,7 +5,10 @@ use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
 use clap::{Parser, Subcommand, ValueEnum, value_parser};
 use fearless_simd::Level;
 
-use super::values::{Checks, bytes, jobs, kind, seconds, shard, waiver, width};
+use super::{
+    config::Configured,
+    values::{Checks, bytes, jobs, kind, seconds, shard, waiver, width},
+};
 use crate::{
     campaign::Shard,
     fault::Fault,
@@ -27,6 +30,7 @@ macro_rules! examples {
 #[derive(Parser)]
 #[command(name = "redig", version, after_help = examples!(
     "demo",
+    "init python",
     "replay dig.jsonl",
     "fuzz --fault mark-skips-neighbour",
     "shrink report.jsonl -o small.jsonl",
@@ -46,6 +50,12 @@ pub(super) enum Command {
     /// Find a seeded bug, shrink it and write its page
     #[command(after_help = examples!("demo", "demo --fault bvh-no-refit --out bug"))]
     Demo(DemoArgs),
+    /// Write an adapter for your engine, and a redig.toml that starts it
+    #[command(after_help = examples!("init python", "init cpp --out tests/redig"))]
+    Init(InitArgs),
+    /// Try each call of an adapter on a tiny world, and say what is wrong and what more it could check
+    #[command(after_help = examples!("doctor", "doctor --engine \"node adapter.mjs\""))]
+    Doctor(EngineArgs),
     /// Replay logs through the whole pipeline, and check every stage
     #[command(after_help = examples!(
         "replay dig.jsonl",
@@ -122,6 +132,22 @@ pub(super) struct DemoArgs {
     /// The folder for its log and its page
     #[arg(long, value_name = "DIR", default_value = "redig-demo")]
     pub out: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub(super) struct InitArgs {
+    pub language: Language,
+    /// The folder to write into. No file in it is replaced
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    pub out: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Language {
+    Python,
+    Javascript,
+    Cpp,
+    Rust,
 }
 
 #[derive(clap::Args)]
@@ -206,6 +232,14 @@ pub(super) struct EngineArgs {
     /// An engine that holds more has outgrown its memory; Linux only [default: 2048]
     #[arg(long, value_name = "MIB", value_parser = value_parser!(u64).range(1..1 << 40))]
     pub engine_memory: Option<u64>,
+    /// Take the engine, its waivers and its limits from this file [default: redig.toml here, unless --engine is given]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Pass over the redig.toml in this folder
+    #[arg(long, conflicts_with = "config")]
+    pub no_config: bool,
+    #[arg(skip)]
+    pub configured: Option<Configured>,
 }
 
 #[derive(clap::Args)]

@@ -1,14 +1,17 @@
 //! The `redig` command line, for the reference or for an engine of your own.
 
 mod args;
+mod config;
 mod console;
 mod convert;
 mod demo;
 mod diff;
+mod doctor;
 mod files;
 mod fuzz;
 mod generate;
 mod import;
+mod init;
 mod junit;
 mod quote;
 mod replay;
@@ -111,7 +114,7 @@ impl Cli {
     pub fn run(&self) -> ExitCode {
         let mut out = Output { closed: false, failed: false };
         let words = Vec::from_iter(env::args_os().take(1).chain(env::args_os().skip(1).skip(self.own_args)));
-        let args = match Args::try_parse_from(&words) {
+        let mut args = match Args::try_parse_from(&words) {
             Ok(args) => args,
             Err(help) if !help.use_stderr() => help.exit(),
             Err(problem) => {
@@ -128,7 +131,13 @@ impl Cli {
         if let Some(level) = args.simd {
             simd::choose(level);
         }
+        if let Err(problem) = config::apply(self, &mut args.command) {
+            junit::void_earlier_results(&words, &problem.to_string());
+            return ExitCode::from(error(problem) as u8);
+        }
         let ended = match args.command {
+            Command::Init(args) => init::run(&args, &mut out),
+            Command::Doctor(args) => doctor::run(self, &args, &mut out),
             Command::Replay(args) => replay::run(self, &args, &mut out),
             Command::Gen(args) => generate::run(self, &args, &mut out),
             Command::Fuzz(args) => fuzz::run(self, &args, &mut out),

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::{
     Cli, MakeEngine,
     args::{CheckArgs, EngineArgs, LimitArgs, LogArgs},
+    config,
     console::stop_flag,
     quote::{quoted, quoted_path},
 };
@@ -26,10 +27,20 @@ pub(super) fn flag(name: &str, value: Option<impl Display>) -> String {
 }
 
 impl EngineArgs {
+    /// As they were typed.
     pub(super) fn flags(&self) -> String {
+        if let Some(configured) = &self.configured {
+            return configured.flags.clone();
+        }
         flag("engine", self.engine.as_ref().map(quoted))
             + &flag("timeout", self.timeout.map(|time| time.as_secs_f64()))
             + &flag("engine-memory", self.engine_memory)
+            + &flag("config", self.config.as_deref().map(quoted_path))
+            + if self.no_config { " --no-config" } else { "" }
+    }
+
+    fn has_limits(&self) -> bool {
+        self.timeout.is_some() || self.engine_memory.is_some()
     }
 }
 
@@ -63,7 +74,7 @@ impl Cli {
 
     /// Whether it starts a second copy of this program as the engine.
     fn isolates(&self, args: &EngineArgs) -> bool {
-        self.isolated || (self.engine.is_some() && !self.is_supervised && !args.flags().is_empty())
+        self.isolated || (self.engine.is_some() && !self.is_supervised && args.has_limits())
     }
 
     fn launcher(&self, args: &EngineArgs) -> Result<Option<Launcher>> {
@@ -76,12 +87,13 @@ impl Cli {
                 let program = env::current_exe().context("cannot find this program, to start it again")?;
                 Launcher::program(program, env::args_os().skip(1).take(self.own_args).chain(["serve".into()]))
             }
-            None if self.is_supervised || args.flags().is_empty() => return Ok(None),
+            None if self.is_supervised || !args.has_limits() => return Ok(None),
             None => {
                 bail!("--timeout and --engine-memory are for an engine in another process: give --engine")
             }
         };
         let mut launcher = args.timeout.into_iter().fold(launcher, Launcher::timeout);
+        launcher.folder = args.configured.as_ref().and_then(|configured| configured.folder.clone());
         launcher.transcript = self.transcript.clone();
         Ok(Some(args.engine_memory.into_iter().fold(launcher, |launcher, most| launcher.memory(most << 20))))
     }
@@ -100,7 +112,8 @@ impl Cli {
     /// The same, with the waivers and the limits that the flags give.
     pub(super) fn checked_engine(&self, args: &CheckArgs) -> Result<MakeEngine> {
         let make = self.subject(&args.engine, args.fault)?;
-        let waivers = args.waive.clone();
+        let configured = args.engine.configured.iter().flat_map(|configured| &configured.waivers);
+        let waivers = Vec::from_iter(configured.chain(&args.waive).cloned());
         let waiving = move || {
             let mut engine = make();
             Arc::make_mut(&mut engine.declared).waivers.extend(waivers.iter().cloned());
@@ -131,6 +144,9 @@ impl Cli {
     pub(super) fn replay_command(&self, args: &CheckArgs, paths: &[&Path], on_reference: bool) -> String {
         let path = paths.iter().map(|path| quoted_path(path)).join(" ");
         let mut command = format!("redig replay {path}");
+        if Path::new(config::NAME).is_file() {
+            command += " --no-config";
+        }
         if !on_reference {
             command = format!(
                 "{} replay {path}{}{}",

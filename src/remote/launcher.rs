@@ -1,6 +1,6 @@
 //! The command that starts an engine.
 
-use std::{ffi::OsString, process::Command, time::Duration};
+use std::{ffi::OsString, path::PathBuf, process::Command, time::Duration};
 
 use super::Transcript;
 use crate::log::setters;
@@ -16,6 +16,8 @@ pub struct Launcher {
     pub(super) timeout: Duration,
     pub(super) memory: u64,
     pub(crate) transcript: Option<Transcript>,
+    /// Where it starts, if not in the current folder.
+    pub(crate) folder: Option<PathBuf>,
 }
 
 setters!(Launcher {
@@ -42,6 +44,7 @@ impl Launcher {
             timeout: Self::TIMEOUT,
             memory: 2 << 30,
             transcript: None,
+            folder: None,
         }
     }
 
@@ -58,9 +61,12 @@ impl Launcher {
         };
     }
 
-    pub(super) fn command(&self) -> Command {
+    pub(crate) fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.args(&self.args);
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder);
+        }
         #[cfg(windows)]
         if let Some(verbatim) = &self.verbatim {
             std::os::windows::process::CommandExt::raw_arg(&mut command, verbatim);

@@ -71,6 +71,9 @@ pub struct Declaration {
     /// A whole engine that waits for neighbours is held to its drawing, its lists and its own terrain only so many
     /// chunks inside what is loaded. At most 4.
     pub margin: u8,
+    /// So many chunks past the `keep` of a view may stay loaded, in a whole engine that counts in chunks or keeps a gap
+    /// between loading and unloading. At most 4.
+    pub keep_slack: u8,
     /// Whether a whole engine's work goes on by the clock, and not by frames.
     pub workers: bool,
     /// Whether a whole engine hides the cracks between its meshes with skirts, in the faces of its chunks.
@@ -110,6 +113,7 @@ impl Default for Declaration {
             tools: Vec::new(),
             needs_load: false,
             margin: 0,
+            keep_slack: 0,
             workers: false,
             skirts: false,
             fades: BTreeMap::new(),
@@ -141,6 +145,7 @@ setters!(Declaration {
     tools: &[ToolKind],
     needs_load: bool,
     margin: u8,
+    keep_slack: u8,
     workers: bool,
     skirts: bool,
     fades: BTreeMap<String, f64>,
@@ -217,6 +222,7 @@ impl Declaration {
             (!self.needs_load || self.takes(Kind::Load), "`needs_load` needs `load` among the `ops`"),
             (self.fades.values().all(sound), "each of `fades` must be finite, and zero or more"),
             (self.margin <= 4, "`margin` must be at most 4"),
+            (self.keep_slack <= 4, "`keep_slack` must be at most 4"),
             (
                 self.columns.is_none_or(|[low, high]| high.saturating_sub(low) >= 15),
                 "`columns` must be at least 16 cells high",

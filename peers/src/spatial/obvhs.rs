@@ -46,11 +46,7 @@ pub(super) const PRECISE: Peer = Peer {
             .declare(declared)
     },
     isolated: false,
-    findings: &[Finding {
-        name: "deep-tree",
-        reason: "past 96 levels, a box query drops leaves in silence",
-        waivers: &["bvh-enclosure.corner", "culling.box"],
-    }],
+    findings: &[],
 };
 
 pub(super) const BUILT: Peer = Peer {
@@ -218,6 +214,10 @@ impl Tree for Dynamic {
                     self.tree.reinsert_node(node);
                 }
             }
+        }
+        // The precise calls leave this to their caller.
+        if self.stack.is_some() && !self.tree.nodes.is_empty() {
+            self.tree.max_depth = self.tree.max_depth.max(self.tree.depth(0));
         }
     }
 

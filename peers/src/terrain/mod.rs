@@ -4,6 +4,7 @@ mod isomesh;
 mod levels;
 mod offsets;
 mod surface_nets;
+mod transvoxel;
 
 use crate::{Finding, Peer, waive};
 
@@ -88,16 +89,19 @@ pub(crate) const PEERS: &[Peer] = &[
         summary: "fast-surface-nets 0.2.1: a dual mesher",
         engine: surface_nets::engine,
         isolated: false,
-        findings: &[Finding {
-            name: "zero-normal",
-            reason: "a vertex at a saddle gets a normal of zero",
-            waivers: &["seams.normal-length"],
-        }],
+        findings: &[],
     },
     Peer {
         name: "transvoxel",
         summary: "transvoxel 2.0.0: a whole engine with three levels of detail",
         engine: || levels::engine(true),
+        isolated: false,
+        findings: &[],
+    },
+    Peer {
+        name: "transvoxel-mesher",
+        summary: "transvoxel 2.0.0: its regular cells, as a mesher",
+        engine: transvoxel::engine,
         isolated: false,
         findings: &[],
     },

@@ -29,9 +29,17 @@ pub(crate) fn judge(scene: &Scene<'_>, ray: &Ray, answer: &Answer) -> Result<Opt
 
 pub(crate) fn wrong(code: Code, field: &'static str, ray: &Ray, right: &Answer, actual: &Answer) -> Finding {
     let shown = if matches!(field, "cell" | "before") { field } else { "hit" };
+    let at_edge = right.distance.is_some_and(|distance| is_at_edge(ray, distance));
     Finding::new(code, Place::Ray(*ray), in_words(right), in_words(actual))
         .values([right, actual].map(|answer| Value::of(answer, shown)))
         .evidence(|evidence| (evidence.field, evidence.sample) = (Some(field), right.cell))
+        .evidence(|evidence| evidence.at_edge = at_edge.then_some(true))
+}
+
+/// Within a hundredth of a cell. The ray's direction has length 1.
+fn is_at_edge(ray: &Ray, distance: f64) -> bool {
+    let point = ray.from.plus(ray.dir.map(|rate| rate * distance));
+    point.0.iter().filter(|axis| (axis.fraction() - 0.5).abs() > 0.49).count() >= 2
 }
 
 fn in_words(answer: &Answer) -> String {

@@ -49,16 +49,24 @@ impl Check for Culling {
             Owner::Chunk(chunk) => {
                 let cells = cx.setup.grid().cells(*chunk).grown(0, 1);
                 let inner = Aabb::new(cells.min, cells.max).grown(-0.01);
-                // Other methods may leave a chunk's outer cells to a neighbour, which may not be loaded.
-                let is_own = is_marching || inner.grown(-1.0).is_valid() && inner.grown(-1.0).touches(bounds);
-                let near = || cx.setup.grid().chunks(cells.grown(i64::from(!is_own), -i64::from(is_own)));
-                let is_given = |chunks: &BTreeSet<&Chunk>| {
-                    near().any(|other| chunks.contains(&other) || !cx.state.loaded.contains(&other))
+                let is_plain = |bounds: &Aabb| {
+                    within(bounds, slack(cx))
+                        && inner.touches(bounds)
+                        && bounds.max.minus(bounds.min).iter().any(|side| *side > slack(cx))
                 };
-                within(bounds, slack(cx))
-                    && inner.touches(bounds)
-                    && bounds.max.minus(bounds.min).iter().any(|side| *side > slack(cx))
-                    && chunks.as_ref().is_some_and(|chunks| !is_given(chunks))
+                let Some(chunks) =
+                    chunks.as_ref().filter(|chunks| !chunks.contains(chunk) && is_plain(bounds))
+                else {
+                    return false;
+                };
+                // Other methods may leave a chunk's outer cells to a neighbour, which may not be loaded.
+                let mesh = cx.state.drawn.get(chunk).into_iter().flat_map(|mesh| &mesh.positions);
+                let vertices = mesh.map(|at| Position::from(cells.min).plus(at.map(f64::from)));
+                let own = vertices.map(|at| Aabb::new(at, at)).filter(|at| inner.grown(-1.0).encloses(at));
+                let mut near = cx.setup.grid().chunks(cells.grown(1, 0));
+                is_marching
+                    || own.reduce(|all, one| all.union(&one)).is_some_and(|own| is_plain(&own))
+                    || !near.any(|other| chunks.contains(&other) || !cx.state.loaded.contains(&other))
             }
         });
         let missed = missed.map(|(owner, bounds)| {

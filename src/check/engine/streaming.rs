@@ -5,6 +5,7 @@ use super::again::{self, Comparison};
 use crate::{
     check::{common::variations::changes_the_world, prelude::*},
     oracle::shown::difference,
+    stage::Declaration,
 };
 
 const HOW: &str = "after more frames with a still camera";
@@ -45,7 +46,7 @@ fn judge_patch(
         axes.iter().map(|axis| low[*axis].max(-low[*axis] - grid.size() as f64)).fold(0.0, f64::max)
     };
     let is_kept = |chunk: &Chunk| {
-        gap(*chunk) > keep + 1e-6 + cx.slack()
+        gap(*chunk) > keep + keep_slack(cx.declared(), grid) + 1e-6 + cx.slack()
             && patch.places(grid.cells(*chunk)).any(|(_, at)| patch.loaded[at])
     };
     grid.chunks(patch.cells).find(is_kept).map(|chunk| {
@@ -54,9 +55,13 @@ fn judge_patch(
     })
 }
 
+fn keep_slack(declared: &Declaration, grid: Grid) -> f64 {
+    f64::from(declared.keep_slack) * grid.size() as f64
+}
+
 /// Whole chunks out to one past `keep`.
-fn watched(view: View, cell: Cell, grid: Grid) -> Vec<Region> {
-    let reach = cast::truncate(view.keep.min(16.0 * grid.size() as f64)) + grid.size();
+fn watched(keep: f64, cell: Cell, grid: Grid) -> Vec<Region> {
+    let reach = cast::truncate(keep.min(16.0 * grid.size() as f64)) + grid.size();
     let whole = |cells: Region| {
         Region::new(grid.origin(grid.chunk_of(cells.min)), grid.cells(grid.chunk_of(cells.max)).max)
     };
@@ -88,7 +93,8 @@ impl Check for Streaming {
         else {
             return Ok(());
         };
-        let mut regions = camera.cell().map(|cell| watched(view, cell, cx.setup.grid())).unwrap_or_default();
+        let keep = view.keep + keep_slack(declared, cx.setup.grid());
+        let mut regions = camera.cell().map(|cell| watched(keep, cell, cx.setup.grid())).unwrap_or_default();
         regions.retain(|region| {
             [region.min, region.max].iter().all(|corner| corner.in_world())
                 && !region.intersection(&world).is_empty()

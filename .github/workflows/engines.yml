@@ -1,0 +1,25 @@
+# Each real engine, on a fresh machine: its findings are found again from nothing, and past them it passes.
+name: real engines
+
+on:
+  schedule:
+    - cron: "41 3 * * 0"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  engine:
+    runs-on: ubuntu-latest
+    # The findings are of the versions that Debian 12 has.
+    container: rust:1-bookworm
+    strategy:
+      fail-fast: false
+      matrix:
+        engine: [noa, luanti, scikit-image, openvdb, bullet, three-mesh-bvh]
+    env:
+      ENGINE: ${{ matrix.engine }}
+    steps:
+      - uses: actions/checkout@v7
+      - run: python3 peers/engines/check.py --from-nothing --runs 2000 "$ENGINE"

@@ -1,0 +1,63 @@
+#!/usr/bin/env python3
+"""Tests the adapters: each finding shows with its log and its script, and past them a campaign passes."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from run import install, redig
+from table import ENGINES, HERE, Engine, Finding
+
+
+def report(engine: Engine, past: Sequence[Finding], *words: str) -> Any:
+    ended = subprocess.run(redig(engine, past, [*words, "--json"]), capture_output=True, text=True, check=False)
+    return json.loads(ended.stdout or sys.exit(ended.stderr))
+
+
+def shows(engine: Engine, finding: Finding, log: str) -> bool:
+    """The log fails past every other finding, and passes past all."""
+    others = [other for other in engine.findings if other != finding]
+    return [report(engine, past, "replay", log)["verdict"] for past in (others, engine.findings)] == ["fail", "pass"]
+
+
+def results(engine: Engine, runs: int, from_nothing: bool, out: str) -> Iterator[tuple[str, bool]]:
+    page = (HERE.parent.parent / "docs/findings.md").read_text()
+    for finding in engine.findings:
+        log = f"{engine.name}/bugs/{finding.name}.jsonl"
+        yield f"{finding.name} is in the docs", log in page
+        yield f"{finding.name} shows with its log", shows(engine, finding, str(HERE / log))
+        script = subprocess.run(
+            engine.script.format(finding.name), shell=True, cwd=engine.folder, capture_output=True, check=False
+        )
+        yield f"{finding.name} shows without redig", script.returncode == 0
+        if from_nothing:
+            others = [other for other in engine.findings if other != finding]
+            summary = report(engine, others, "fuzz", "--seed=1", "--runs=2000", f"--out={out}/{finding.name}")
+            found = any(shows(engine, finding, first["file"]) for first in summary["findings"])
+            yield f"{finding.name} is found from nothing, in {summary['runs']} logs", found
+    summary = report(engine, engine.findings, "fuzz", "--seed=2", f"--runs={runs}", f"--out={out}/past")
+    yield f"{runs} logs pass {json.dumps(summary['findings'] or summary['waived'])}", summary["verdict"] == "pass"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=10, help="logs past the findings")
+    parser.add_argument("--from-nothing", action="store_true", help="also find each finding again")
+    parser.add_argument("engines", nargs="*", default=list(ENGINES))
+    args = parser.parse_args()
+    has_failed = False
+    for name in args.engines:
+        install(ENGINES[name])
+        with tempfile.TemporaryDirectory() as out:
+            for claim, holds in results(ENGINES[name], args.runs, args.from_nothing, out):
+                print("ok    " if holds else "FAILED", f"{name}: {claim}", flush=True)
+                has_failed |= not holds
+    sys.exit(has_failed)
+
+
+if __name__ == "__main__":
+    main()

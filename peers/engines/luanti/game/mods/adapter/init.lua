@@ -1,0 +1,165 @@
+-- Answers redig's calls on standard input, for one world. adapter.py starts and kills the server.
+
+---@alias Cell integer[]
+---@alias Region {min: Cell, max: Cell}
+
+local BLOCK = 16
+--- A log may have any part of the palette, and redig numbers it in the log's order.
+local numbers = { [minetest.CONTENT_AIR] = 0, [minetest.CONTENT_IGNORE] = "null" }
+--- Only these keep light in their `param1`.
+local is_lit = { [minetest.CONTENT_AIR] = true }
+local names = minetest.settings:get("redig_materials"):split(",")
+for number, name in ipairs(names) do
+	local id = minetest.get_content_id("nodes:" .. name)
+	numbers[id], is_lit[id] = number, minetest.registered_nodes["nodes:" .. name].paramtype == "light"
+end
+
+---@param cell Cell
+local function at(cell) return vector.new(cell[1], cell[2], cell[3]) end
+---@param name string
+local function node(name) return name == "air" and name or "nodes:" .. name end
+---@param name string
+local function material(name) return (name:gsub("^nodes:", "")) end
+
+--- Calls `visit` with the lowest node of each map block of a region, and its hash.
+---@param region Region
+---@param visit fun(low: table, hash: number)
+local function each_block(region, visit)
+	local low, high = (at(region.min) / BLOCK):floor(), (at(region.max) / BLOCK):floor()
+	for x = low.x, high.x do for y = low.y, high.y do for z = low.z, high.z do
+		local corner = vector.new(x, y, z) * BLOCK
+		visit(corner, minetest.hash_node_position(corner))
+	end end end
+end
+
+--- The blocks that are kept loaded, as a player's would be: true once they have emerged.
+---@type table<number, boolean>
+local held = {}
+--- Those that have been let go, and that the server has yet to unload.
+---@type table<number, table>
+local released = {}
+local emerging = 0
+
+--- Lets the server run until `is_done`.
+---@param is_done fun(): boolean
+local function wait(is_done)
+	while not is_done() do coroutine.yield() end
+end
+
+---@param region Region
+---@param name_at fun(index: integer): string
+local function write_region(region, name_at)
+	local manip = VoxelManip(at(region.min), at(region.max))
+	local low, high = manip:get_emerged_area()
+	local data, index = manip:get_data(), 0
+	for place in VoxelArea:new({ MinEdge = low, MaxEdge = high }):iterp(at(region.min), at(region.max)) do
+		index = index + 1
+		data[place] = minetest.get_content_id(node(name_at(index)))
+	end
+	manip:set_data(data)
+	manip:write_to_map(true)
+end
+
+---@type table<string, fun(op: table): table?>
+local ops = { frame = function() coroutine.yield() end }
+
+function ops.block(op) minetest.set_node(at(op.cell), { name = node(op.material) }) end
+function ops.fill(op) write_region(op, function() return op.material end) end
+
+function ops.write(op)
+	local max = { op.min[1] + op.size[1] - 1, op.min[2] + op.size[2] - 1, op.min[3] + op.size[3] - 1 }
+	write_region({ min = op.min, max = max }, function(index)
+		return op.density[index] <= 0 and "air" or op.material and op.material[index] or names[1]
+	end)
+end
+
+---@param region Region
+local function columns(region) return { min = { region.min[1], -16, region.min[3] }, max = { region.max[1], 31, region.max[3] } } end
+
+function ops.load(region)
+	each_block(columns(region), function(corner, hash)
+		if held[hash] ~= nil then return end
+		held[hash], released[hash], emerging = false, nil, emerging + 1
+		minetest.forceload_block(corner, true)
+		minetest.emerge_area(corner, corner, function()
+			emerging = emerging - 1
+			if held[hash] ~= nil then held[hash] = true end
+		end)
+	end)
+end
+
+function ops.unload(region)
+	each_block(columns(region), function(corner, hash)
+		if held[hash] == nil then return end
+		held[hash], released[hash] = nil, corner
+		minetest.forceload_free_block(corner, true)
+	end)
+end
+
+function ops.settle()
+	wait(function() return emerging == 0 end)
+	-- The least that keeps the blocks in use, since the server looks every 2.92 s.
+	minetest.settings:set("server_unload_unused_data_timeout", 3)
+	for _, corner in pairs(released) do
+		wait(function() return not minetest.compare_block_status(corner, "loaded") end)
+	end
+	minetest.settings:set("server_unload_unused_data_timeout", 1e9)
+	released = {}
+end
+
+--- The server saves on a timer, which server.py sets to every step.
+function ops.save()
+	coroutine.yield()
+end
+
+function ops.probe(op) return { material = material(minetest.get_node(at(op.cell)).name) } end
+
+function ops.ray(op)
+	-- Node c is centred on c.
+	local from, dir = at(op.from):subtract(0.5), at(op.dir)
+	dir = (dir / math.max(math.abs(dir.x), math.abs(dir.y), math.abs(dir.z))):normalize()
+	local hit = minetest.raycast(from, from + dir * op.max, false, false):next()
+	if not hit then return { hit = false } end
+	local function list(v) return { v.x, v.y, v.z } end
+	local distance = from:distance(hit.intersection_point)
+	return { hit = true, distance = distance, cell = list(hit.under), before = list(hit.above), normal = list(hit.intersection_normal) }
+end
+
+---@param region Region
+local function read(region)
+	local area = VoxelArea:new({ MinEdge = at(region.min), MaxEdge = at(region.max) })
+	local materials, days, nights = {}, {}, {}
+	for index = 1, area:getVolume() do materials[index], days[index], nights[index] = "null", "null", "null" end
+	each_block(region, function(corner, hash)
+		-- A VoxelManip would load a block that is not.
+		if not (held[hash] and minetest.compare_block_status(corner, "loaded")) then return end
+		local manip = VoxelManip(corner, corner)
+		local data, light, place = manip:get_data(), manip:get_light_data(), 0
+		for z = corner.z, corner.z + 15 do for y = corner.y, corner.y + 15 do for x = corner.x, corner.x + 15 do
+			place = place + 1
+			if area:contains(x, y, z) then
+				local index, level = area:index(x, y, z), is_lit[data[place]] and light[place] or 0
+				materials[index], days[index], nights[index] = numbers[data[place]], level % 16, math.floor(level / 16)
+			end
+		end end end
+	end)
+	local lists = '{"material":[%s],"day":[%s],"night":[%s]}'
+	return lists:format(table.concat(materials, ","), table.concat(days, ","), table.concat(nights, ","))
+end
+
+local serve = coroutine.wrap(function()
+	for line in function() return io.read() end do
+		local call, args = next(minetest.parse_json(line))
+		if call == "whole.read" then
+			io.write('{"ok":', read(args.region), "}\n")
+		else
+			local name, op = next(args.op)
+			local answer = ops[name] and ops[name](op)
+			io.write('{"ok":', answer and minetest.write_json(answer) or "{}", "}\n")
+		end
+		io.flush()
+	end
+	minetest.request_shutdown()
+	wait(function() return false end)
+end)
+minetest.register_globalstep(function() serve() end)

@@ -1,0 +1,2 @@
+/** Added by build.js. */
+declare function resetScans(): void;

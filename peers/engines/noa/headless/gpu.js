@@ -1,0 +1,1 @@
+export { NullEngine as Engine } from "@babylonjs/core/Engines/nullEngine.js";

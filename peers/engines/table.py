@@ -1,0 +1,93 @@
+"""The engines in this folder: what each needs, how it starts, and what campaigns find in it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`bugs/` has its log, its script and any report under its name. It is looked past by arguments, or else by waivers."""
+
+    name: str
+    arguments: tuple[str, ...] = ()
+    waivers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Engine:
+    """Its commands are for `sh`, in its own folder. In `script`, `{}` is a finding's name."""
+
+    name: str
+    command: str
+    script: str = ""
+    packages: tuple[str, ...] = ()
+    build: str = "true"
+    flags: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def folder(self) -> Path:
+        return HERE / self.name
+
+
+def fixed(*names: str) -> tuple[Finding, ...]:
+    """For an adapter that applies the fix of each finding that it is given the name of."""
+    return tuple(Finding(name, (name,)) for name in names)
+
+
+NPM = "test -d node_modules || npm ci --silent"
+BULLET = "c++ -std=c++17 -O1 -isystem /usr/include/bullet {} -lBulletCollision -lLinearMath -o dist/{}"
+
+ENGINES = {
+    engine.name: engine
+    for engine in [
+        Engine(
+            "noa",
+            "node dist/adapter.js",
+            "node dist/bugs/{}.js",
+            packages=("npm",),
+            build=f"({NPM}) && node build.js",
+            findings=fixed(
+                "tick-with-no-chunks",
+                "load-after-unload-lost",
+                "border-face-stale",
+                "empty-chunk-not-meshed",
+                "target-beside-block",
+            ),
+        ),
+        Engine(
+            "luanti",
+            "python3 -B adapter.py",
+            "python3 -B server.py bugs/{}.lua",
+            packages=("minetest-server", "gcc"),
+            build="cc -shared -fPIC short_sleep.c -o dist/short_sleep.so",
+            flags=("--timeout=60",),
+            findings=(
+                Finding("ray-through-edge", waivers=("picking.missed[at_edge=true]",)),
+                Finding(
+                    "caves-carve-neighbours", ("mg_flags=light,nocaves,nodungeons", "mgv6_spflags=notrees,nomudflow")
+                ),
+            ),
+        ),
+        Engine(
+            "scikit-image",
+            "dist/bin/python adapter.py",
+            "dist/bin/python bugs/{}.py",
+            packages=("python3-venv",),
+            build="test -d dist/lib/*/site-packages/skimage || (python3 -m venv dist && dist/bin/pip install -q scikit-image==0.26.0)",
+            findings=fixed("zero-sample-hole"),
+        ),
+        Engine("openvdb", "/usr/bin/python3 adapter.py", packages=("python3-openvdb", "python3-numpy")),
+        Engine(
+            "bullet",
+            "dist/adapter",
+            BULLET.format("bugs/{}.cpp", "script") + " && dist/script",
+            packages=("libbullet-dev", "nlohmann-json3-dev", "g++"),
+            build="test dist/adapter -nt adapter.cpp || " + BULLET.format("adapter.cpp", "adapter"),
+            findings=(Finding("ray-in-face", waivers=("culling.ray-along-face",)),),
+        ),
+        Engine("three-mesh-bvh", "node adapter.js", packages=("npm",), build=NPM),
+    ]
+}

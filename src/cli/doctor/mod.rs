@@ -1,0 +1,84 @@
+//! `redig doctor`.
+//!
+//! The usual checks decide what is wrong, on a tiny log for each operation. Only then is the engine asked about one
+//! cube, to name the likely cause.
+
+mod advice;
+mod causes;
+mod shapes;
+mod world;
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+
+use self::world::TinyWorld;
+use super::{Cli, Output, Status, args::EngineArgs};
+use crate::{
+    check::{Invariant, Violation},
+    log::{Op, line_of, printable},
+    replay::{Replay, Report},
+    stage::MakeEngine,
+};
+
+/// These run a log again, and find no mistake of an adapter that the others miss.
+const LEFT_OUT: [Invariant; 2] = [Invariant::OrderIndependence, Invariant::Translation];
+
+pub(super) fn run(cli: &Cli, args: &EngineArgs, out: &mut Output) -> Result<Status> {
+    let make = cli.subject(args, None)?;
+    let engine = make();
+    ensure!(!engine.own.is_empty(), "there is no engine to try: give --engine, or run `redig init`");
+    let world = TinyWorld::new(engine.declaration())?;
+    drop(engine);
+
+    let mut status = Status::Held;
+    let mut reports = Vec::new();
+    for (kind, log) in world.logs() {
+        let (name, is_first) = (kind.name(), reports.is_empty());
+        let report = replay(&make, args, &log);
+        match report.as_ref().map(|report| report.violations.first()) {
+            Ok(None) => out.print(&format!("ok     {name}\n")),
+            Ok(Some(found)) => {
+                let cause = causes::find(&make(), &world, kind);
+                out.print(&wrong(name, found, cause, &log));
+                status = Status::Violated;
+            }
+            Err(error) => {
+                out.print(&format!("WRONG  {name}: {}\n", printable(&error.to_string())));
+                status = Status::Violated;
+            }
+        }
+        if is_first && status != Status::Held {
+            out.print("\nEvery other log starts so. Mend this, and run `redig doctor` again.\n");
+            return Ok(status);
+        }
+        reports.extend(report);
+    }
+    let advice = advice::more_checks(&make(), &world, &reports);
+    if !advice.is_empty() {
+        out.print(&format!("\nFor more checks:\n  {}\n", advice.join("\n  ")));
+    }
+    Ok(status)
+}
+
+fn replay(make: &MakeEngine, args: &EngineArgs, log: &[Op]) -> Result<Report> {
+    let checks = Vec::from_iter(Invariant::ALL.iter().copied().filter(|check| !LEFT_OUT.contains(check)));
+    let mut engine = make();
+    let waivers = args.configured.iter().flat_map(|configured| configured.waivers.clone());
+    Arc::make_mut(&mut engine.declared).waivers.extend(waivers);
+    Ok(Replay::default().checks(&checks).engine(engine).run_ops("the log", log.iter().cloned())?)
+}
+
+fn wrong(name: &str, found: &Violation, cause: Option<String>, log: &[Op]) -> String {
+    let mut rows = vec![
+        ("place", found.place.to_string()),
+        ("expected", found.expected.clone()),
+        ("actual", found.actual.clone()),
+        ("code", found.code.to_string()),
+    ];
+    rows.extend(found.stderr.iter().map(|line| ("stderr", line.clone())));
+    rows.extend(cause.map(|cause| ("cause", cause)));
+    rows.extend(log.iter().enumerate().map(|(at, op)| (if at == 0 { "log" } else { "" }, line_of(op))));
+    let rows = rows.iter().map(|(label, text)| format!("       {label:9} {}\n", printable(text.trim_end())));
+    format!("WRONG  {name}: {}\n{}", printable(&found.message), String::from_iter(rows))
+}
