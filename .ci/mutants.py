@@ -19,12 +19,15 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "target/mutants"
 CRATE = WORK / "crate"
 PROGRAM = WORK / "redig"
+LOGS = WORK / "logs"
 MEMORY = 4 << 30
 SWITCH = """
 #[inline]
@@ -171,12 +174,32 @@ def campaign(number: int, runs: int, patience: float) -> str:
         return {None: "hung", 0: "survived"}.get(status, "crashed")
 
 
+def write_logs() -> None:
+    """Other logs than the campaign's."""
+    LOGS.mkdir(exist_ok=True)
+    for seed in range(300):
+        subprocess.run([PROGRAM, "gen", f"--seed={seed}", "-o", LOGS / f"{seed}.redig"], check=True)
+
+
+@cache
+def reports(number: int) -> list[dict[str, object]]:
+    command, environment = [str(PROGRAM), "replay", str(LOGS), "--checks=none", "--json"], {"REDIG_MUTANT": str(number)}
+    output = subprocess.run(command, env=environment, capture_output=True, check=False).stdout
+    return [json.loads(line, parse_float=str) for line in output.splitlines()]
+
+
+def changed_fields(number: int) -> Counter[str]:
+    """For each field of the JSON report, the logs in which a mutant changes it."""
+    pairs = zip_longest(reports(0), reports(number), fillvalue=dict[str, object]())
+    return Counter(field for right, own in pairs for field in right if right[field] != own.get(field))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1, help="shuffles the mutants")
     parser.add_argument("--skip", type=int, default=0, help="passes over so many of those")
     parser.add_argument("--count", type=int, default=250, help="and takes so many, of which some will not compile")
-    parser.add_argument("--runs", type=int, default=1000, help="logs in each campaign")
+    parser.add_argument("--runs", type=int, default=400, help="logs in each campaign")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     args = parser.parse_args()
     mutants = list_mutants()
@@ -185,6 +208,7 @@ def main() -> None:
 
     WORK.mkdir(parents=True, exist_ok=True)
     viable = build(sample)
+    write_logs()
     started = time.monotonic()
     if campaign(0, args.runs, float("inf")) != "survived":
         raise SystemExit("the campaign fails with no mutant")
@@ -193,10 +217,10 @@ def main() -> None:
     with ThreadPoolExecutor(args.jobs) as pool, (WORK / "results.jsonl").open("w") as results:
         outcomes = pool.map(lambda mutant: campaign(mutant.number, args.runs, patience), viable)
         for mutant, outcome in zip(viable, outcomes, strict=True):
-            tally[outcome] += 1
-            print(
-                json.dumps({"number": mutant.number, "name": mutant.name, "outcome": outcome}), file=results, flush=True
-            )
+            changed = changed_fields(mutant.number) if outcome == "survived" else Counter()
+            tally["survived, and changes a result" if changed else outcome] += 1
+            result = {"number": mutant.number, "name": mutant.name, "outcome": outcome, "changed": changed}
+            print(json.dumps(result), file=results, flush=True)
     print(f"{len(viable)} of {len(sample)} compile: {dict(tally)}")
 
 

@@ -145,7 +145,7 @@ fn the_doctor_passes_right_engines() {
         ("python3 examples/python/picker.py", "`picker.unproject` switches on picking"),
         ("python3 tests/engines/whole.py", "`whole.read` switches on"),
         ("python3 tests/engines/nets.py low", ""),
-        ("python3 tests/engines/cube_field.py", ""),
+        ("python3 tests/engines/cube_field.py field", ""),
         ("node tests/engines/cube_game.mjs", ""),
         ("node tests/engines/smooth_game.mjs levels nets own", ""),
         ("node tests/engines/unseeded/block_game/engine.mjs", ""),

@@ -326,7 +326,7 @@ fn a_snapshot_and_a_diff_show_a_change_in_what_is_drawn() {
 
 #[test]
 fn an_engine_may_keep_as_many_chunks_past_a_view_as_it_declares() {
-    let log = r#"{"world": {"chunk": 4}} {"view": {"radius": 6}} "settle" {"camera": {"at": [14, 0, 0]}}"#;
+    let log = r#"{"world": {"chunk": 4}} {"view": {"radius": 8}} "settle" {"camera": {"at": [16, 0, 0]}}"#;
     let keeps_two_more = Game {
         applies: |world, op| match op {
             Op::View(view) => Whole::apply(world, &View::new(view.radius, view.keep + 8.0).into()),

@@ -70,7 +70,7 @@ fn a_right_game_passes_a_campaign_and_what_cannot_be_seen_is_skipped() {
 #[test]
 fn each_wrong_answer_breaks_its_own_invariant() {
     use Invariant::*;
-    let slips: [(Invariant, &str, Slip); 13] =
+    let slips: [(Invariant, &str, Slip); 12] =
         [
             (Refusal, "wrong verdict", |op, answer| {
                 if op.edit().is_some() { answer.refused(Refused::Any) } else { answer }
@@ -88,9 +88,6 @@ fn each_wrong_answer_breaks_its_own_invariant() {
             (Picking, "picking.point", |op, answer| {
                 if let Op::Ray(_) = op { answer.point([3, 0, 4].into()) } else { answer }
             }),
-            (HexPicking, "not on the part", |_, answer| {
-                if answer.part.is_some() { answer.hex([9, 8].into()) } else { answer }
-            }),
             (Culling, "lacks an object", |_, answer| answer.keys(Vec::new())),
             (Culling, "lacks a chunk", |_, answer| answer.chunks(Vec::new())),
             (Culling, "has no box", |_, answer| answer.keys(vec![7.into(), 8.into()])),
@@ -105,6 +102,15 @@ fn each_wrong_answer_breaks_its_own_invariant() {
     for (invariant, message, slip) in slips {
         blames(&replay(exact(game(Engine::reference(), slip)), LOG), invariant, Stage::Engine, message);
     }
+    // Tiles are judged where no smooth terrain is drawn.
+    let other_hex: Slip = |_, answer| if answer.part.is_some() { answer.hex([9, 8].into()) } else { answer };
+    let no_terrain = LOG.split_once("}} ").unwrap().1;
+    blames(
+        &replay(exact(game(Engine::reference(), other_hex)), no_terrain),
+        HexPicking,
+        Stage::Engine,
+        "not on the part",
+    );
     assert!(
         replay(
             game(Engine::reference(), |_, answer| answer

@@ -5,10 +5,7 @@ use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
 use clap::{Parser, Subcommand, ValueEnum, value_parser};
 use fearless_simd::Level;
 
-use super::{
-    config::Configured,
-    values::{Checks, bytes, jobs, kind, seconds, shard, waiver, width},
-};
+use super::values::{Checks, bytes, jobs, kind, seconds, shard, waiver, width};
 use crate::{
     campaign::Shard,
     fault::Fault,
@@ -240,6 +237,16 @@ pub(super) struct EngineArgs {
     pub no_config: bool,
     #[arg(skip)]
     pub configured: Option<Configured>,
+}
+
+/// What a `redig.toml` has added to a command, beside the values of its flags.
+#[derive(Clone)]
+pub(super) struct Configured {
+    /// The engine's flags as they were typed, which give the same again.
+    pub flags: String,
+    /// Where the file's own engine starts.
+    pub folder: Option<PathBuf>,
+    pub waivers: Vec<Waiver>,
 }
 
 #[derive(clap::Args)]

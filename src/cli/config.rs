@@ -16,7 +16,7 @@ use serde::Deserialize;
 
 use super::{
     Cli,
-    args::{Command, EngineArgs, FuzzArgs},
+    args::{Command, Configured, EngineArgs, FuzzArgs},
     tell, values,
 };
 use crate::{remote::Launcher, report::shown, stage::Waiver};
@@ -44,16 +44,6 @@ struct Fuzz {
     time: Option<f64>,
     jobs: Option<u64>,
     out: Option<PathBuf>,
-}
-
-/// What a file has added to a command, beside the values of its flags.
-#[derive(Clone)]
-pub(super) struct Configured {
-    /// The engine's flags as they were typed, which give the same again.
-    pub flags: String,
-    /// Where the file's own engine starts.
-    pub folder: Option<PathBuf>,
-    pub waivers: Vec<Waiver>,
 }
 
 fn engine_args(command: &mut Command) -> Option<&mut EngineArgs> {

@@ -6,8 +6,7 @@ use super::world::TinyWorld;
 use crate::{
     log::{Kind, Terrain},
     replay::Report,
-    space::Region,
-    stage::Engine,
+    stage::{Engine, Voxels},
 };
 
 /// The checks that would judge the engine's own answer to a call of a stage, by the start of its name.
@@ -36,9 +35,9 @@ pub(super) fn more_checks(engine: &Engine, world: &TinyWorld, reports: &[Report]
         }
     }
     let Some(Ok(mut whole)) = engine.whole.as_ref().map(|make| make(&world.setup)) else { return advice };
-    let cell = Region::from(world.spots[0]);
-    let voxels = whole.read(cell).ok();
-    let (reads, draws) = (voxels.is_some(), whole.drawn(cell).is_ok());
+    let cells = world.around(world.spots[0]);
+    let voxels = whole.read(cells).ok().filter(|voxels| *voxels != Voxels::default());
+    let (reads, draws) = (voxels.is_some(), whole.drawn(cells).is_ok());
     let declared = engine.declaration();
     let lacks = |kinds: &[Kind]| !kinds.iter().any(|kind| declared.takes(*kind));
     let surface = if world.setup.header().is_cubes() { "faces" } else { "seams" };

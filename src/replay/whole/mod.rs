@@ -60,9 +60,10 @@ impl WholeRun {
         if let Some(shows) = self.shows {
             return Ok(shows);
         }
-        let cell = Region::new([0; 3], [0; 3]);
-        let voxels = supported(self.calls.read(cell))?.is_some_and(|voxels| voxels != Voxels::default());
-        let meshes = voxels && supported(self.calls.drawn(cell))?.is_some();
+        // For one cell, an engine that takes `max` as exclusive would give empty lists, and pass for one without any.
+        let cells = Region::new([0; 3], [1; 3]);
+        let voxels = supported(self.calls.read(cells))?.is_some_and(|voxels| voxels != Voxels::default());
+        let meshes = voxels && supported(self.calls.drawn(cells))?.is_some();
         Ok(*self.shows.insert(Shows { voxels, meshes }))
     }
 

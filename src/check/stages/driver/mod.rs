@@ -19,10 +19,11 @@ const FEW_LEAVES: usize = 256;
 type Wrong = (&'static str, String, String);
 
 fn differs<T: PartialEq + std::fmt::Debug>(what: &'static str, expected: T, actual: T) -> Option<Wrong> {
-    let shown = |value: &T| clipped(&format!("{value:?}"), 200).to_string();
     // By their text too, since NaN is not equal to itself.
-    (expected != actual && shown(&expected) != shown(&actual))
-        .then(|| (what, shown(&expected), shown(&actual)))
+    let [expected, actual] =
+        (expected != actual).then(|| [expected, actual].map(|value| format!("{value:?}")))?;
+    (expected != actual)
+        .then(|| (what, clipped(&expected, 400).to_string(), clipped(&actual, 400).to_string()))
 }
 
 #[derive(Default)]
@@ -142,5 +143,16 @@ fn report(wrong: Option<Wrong>, out: &mut Findings) {
     if let Some((what, expected, actual)) = wrong {
         let finding = Finding::new(Code::FreshnessDriver, Place::Op(out.at.op), expected, actual);
         out.judge(Some(finding.detail(format!(": the {what} is wrong")).symptom(Symptom::Downstream)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::differs;
+
+    #[test]
+    fn a_difference_counts_however_late_it_comes_and_nan_is_none() {
+        assert!(differs("list", ([0; 500], 1), ([0; 500], 2)).is_some());
+        assert!(differs("number", f64::NAN, f64::NAN).is_none());
     }
 }
