@@ -35,7 +35,7 @@ fn passes_until_it_draws_no_glass(language: &str, bug: (&str, &str)) {
     assert!(summary["verdict"] == "pass" && summary["checks"]["faces"] != 0, "{summary}");
 
     let summary =
-        run(&adapter(language, &[bug]), "fuzz --seed=1 --ops=20 --checks=faces --json").json().remove(0);
+        run(adapter(language, &[bug]), "fuzz --seed=1 --ops=20 --checks=faces --json").json().remove(0);
     assert_eq!(summary["findings"][0]["code"], "faces.missing", "{summary}");
 }
 
@@ -111,7 +111,7 @@ fn the_doctor_names_each_common_mistake() {
         (one("flush=True)", "flush=True) if 'whole.read' not in line else 1 / 0"), "ZeroDivisionError"),
     ] {
         let changes = Vec::from_iter(changes.iter().map(|(old, new)| (&**old, &**new)));
-        let ended = run(&adapter("python", &changes), "doctor");
+        let ended = run(adapter("python", &changes), "doctor");
         assert!(ended.status == 1 && ended.out.contains(cause), "{changes:?}:\n{}{}", ended.out, ended.err);
     }
 }
@@ -134,7 +134,7 @@ fn the_doctor_passes_the_reference_and_tries_each_operation() {
         "{}",
         ended.out
     );
-    assert!(run(&folder(&[]), "doctor").err.contains("there is no engine to try"));
+    assert!(run(folder(&[]), "doctor").err.contains("there is no engine to try"));
 }
 
 #[test]

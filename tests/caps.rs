@@ -13,11 +13,13 @@ use redig::{
     stage::{Engine, ToolKind, Whole},
 };
 
+type Drops = fn(&[Op]) -> bool;
+
 /// The reference, but that it passes over an operation when `drops` says so. That is shown all operations so far.
 struct Capped {
     world: World,
     ops: Vec<Op>,
-    drops: fn(&[Op]) -> bool,
+    drops: Drops,
 }
 
 impl Whole for Capped {
@@ -44,7 +46,7 @@ fn is_past(ops: &[Op], kind: Kind, most: usize) -> bool {
 
 #[test]
 fn a_campaign_finds_caps_on_edits_undo_steps_leaves_and_radii() {
-    let caps: [(&str, fn(&[Op]) -> bool); 4] = [
+    let caps: [(&str, Drops); 4] = [
         ("edits", |ops| is_past(ops, Kind::Block, 64)),
         ("undo steps", |ops| is_past(ops, Kind::Undo, 32)),
         ("leaves", |ops| is_past(ops, Kind::Leaf, 128)),

@@ -85,12 +85,12 @@ fn a_mistake_in_it_is_named() {
         ("engine = 'x'\nbuild = 'exit 3'", "its `build` failed"),
         ("engine = \"\\u001b[2J\"", "the engine ended"),
     ] {
-        let ended = run(&folder(&[("redig.toml", text)]), "fuzz --runs=1");
+        let ended = run(folder(&[("redig.toml", text)]), "fuzz --runs=1");
         assert!(
             ended.status == 2 && ended.err.contains(cause) && !ended.err.contains('\x1b'),
             "{text}: {}",
             ended.err
         );
     }
-    assert!(run(&folder(&[]), "fuzz --config missing.toml").err.contains("missing.toml"));
+    assert!(run(folder(&[]), "fuzz --config missing.toml").err.contains("missing.toml"));
 }

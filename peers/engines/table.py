@@ -55,6 +55,7 @@ ENGINES = {
                 "border-face-stale",
                 "empty-chunk-not-meshed",
                 "target-beside-block",
+                "indices-wrap",
             ),
         ),
         Engine(

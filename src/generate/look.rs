@@ -49,6 +49,7 @@ impl Run<'_> {
         let ray = writer.ray(point, dice);
         let camera = Camera::new(ray.from).look(ray.dir);
         let target = if matches!(change, Change::Tile(_)) { Target::Hex } else { Target::Terrain };
+        #[expect(clippy::wildcard_enum_match_arm, reason = "a ray can stand in for any")]
         let ops: Vec<Op> = match dice.weighted(&kinds) {
             Kind::Probe => vec![Probe::new(cell).into()],
             Kind::Evaluate => vec![Evaluate::new(point).into()],
@@ -59,7 +60,6 @@ impl Run<'_> {
             Kind::Pick if !writer.has_view() => {
                 vec![camera.into(), Pick::new(camera.size.map(|side| side / 2.0)).target(target).into()]
             }
-            #[expect(clippy::wildcard_enum_match_arm, reason = "a ray can stand in for any")]
             _ => vec![if dice.one_in(3) { ray } else { short_ray(cell, dice) }.into()],
         };
         if ops.iter().all(|op| self.takes(op) && self.op_generator.can_afford(op)) {

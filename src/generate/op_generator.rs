@@ -150,6 +150,7 @@ impl OpGenerator {
     fn note_changes(&mut self, op: &Op) {
         let own = admit::bounds(op).filter(|cells| !cells.is_empty()).map(Change::of_bounds);
         let undone = op.field_op().and_then(|change| change.track(&mut self.active, |_| own)).flatten();
+        #[expect(clippy::wildcard_enum_match_arm, reason = "the bounds say it")]
         let changes = match op.operand() {
             Operand::Leaf(leaf) => {
                 let before = self.boxes.iter().find(|(key, _)| *key == leaf.key).map(|(_, bounds)| *bounds);
@@ -157,7 +158,6 @@ impl OpGenerator {
             }
             Operand::Tile(tile) => [Some(Change::Tile(tile.hex)), None],
             _ if matches!(op, Op::Clear | Op::Reopen | Op::Crash) => [self.changes.front().copied(), None],
-            #[expect(clippy::wildcard_enum_match_arm, reason = "the bounds say it")]
             _ => [own, undone],
         };
         for change in changes.into_iter().flatten() {

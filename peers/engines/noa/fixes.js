@@ -39,6 +39,13 @@ export const FIXES = {
     };
   },
 
+  "indices-wrap"(noa) {
+    noa.on("addingTerrainMesh", (/** @type {import("@babylonjs/core").Mesh} */ mesh) => {
+      const first = (/** @type {number} */ at) => 4 * Math.floor(at / 6);
+      mesh.setIndices(Uint32Array.from(mesh.getIndices() ?? [], (index, at) => first(at) + (index % 4)));
+    });
+  },
+
   "target-beside-block"(noa) {
     const [pick, get] = [noa._localPick.bind(noa), noa.world.getBlockID.bind(noa.world)];
     let last = [0, 0, 0];

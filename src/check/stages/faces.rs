@@ -103,11 +103,7 @@ impl Faces {
             density: Vec::new(),
             solid: Vec::new(),
             lists: Default::default(),
-            meshes: Some(vec![DrawnMesh {
-                origin: cells.min,
-                mesh: (*job.mesh).clone().into(),
-                level: None,
-            }]),
+            meshes: Some(vec![DrawnMesh { origin: cells.min, mesh: (*job.mesh).clone(), level: None }]),
             asked: BTreeSet::new(),
         };
         if is_reference {

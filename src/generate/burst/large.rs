@@ -55,7 +55,8 @@ impl Run<'_> {
                 let density = cells.cells().map(|cell| if is_solid(cell) { 8.0 } else { -8.0 });
                 Base::new(own.min, [size, layers, size], density.collect())
             } else {
-                let mut turns = names.iter().cycle();
+                // An engine may have a mesh for each material.
+                let mut turns = names.iter().take(dice.pick(&[1, names.len()])).cycle();
                 let name = |cell| is_solid(cell).then(|| turns.next()).flatten().map_or(AIR, |name| &**name);
                 Base::of_materials(
                     own.min,
@@ -98,7 +99,7 @@ fn stretched(small: &Op, long: [bool; 3], length: i64) -> Option<Op> {
     if let Op::Write(samples) = small {
         let cells = Some(span(samples.min)).filter(|cells| cells.volume() <= 1 << 17)?;
         // Its samples over and over, or one way round its first and last, each in a long run.
-        let (count, few) = (cast::index(cells.volume() as u64), samples.density.len());
+        let (count, few) = (cast::index(cells.volume()), samples.density.len());
         let places = || {
             (0..count).map(|at| if length > 0 { at % few } else { usize::from(at > count / 2) * (few - 1) })
         };
