@@ -242,15 +242,16 @@ fn normals_as_games_make_them() {
 
 const BLOCKS: &str = "../../examples/python/blocks/serve.py";
 
-/// Each bug, and the invariant that is the first to catch it.
+/// Each bug, and the invariant that is the first to catch it on this seed. A wrong cell is blamed on the last thing
+/// near it, which may be an edit that came after the cause.
 const BUGS: [(&str, &str); 21] = [
     ("fill-stops-short", "field"),
-    ("blast-too-wide", "field"),
-    ("undo-not-saved", "order-independence"),
-    ("unload-drops-edits", "round-trip"),
-    ("save-skips-busy", "durability"),
-    ("border-not-dirtied", "order-independence"),
-    ("corner-not-dirtied", "freshness"),
+    ("blast-too-wide", "durability"),
+    ("undo-not-saved", "round-trip"),
+    ("unload-drops-edits", "field"),
+    ("save-skips-busy", "field"),
+    ("border-not-dirtied", "faces"),
+    ("corner-not-dirtied", "faces"),
     ("late-neighbour", "freshness"),
     ("stale-job-wins", "faces"),
     ("unload-keeps-job", "faces"),
@@ -260,7 +261,7 @@ const BUGS: [(&str, &str); 21] = [
     ("light-stays", "freshness"),
     ("light-stops-at-border", "freshness"),
     ("trees-share-random", "generation"),
-    ("leaves-replace-edits", "generation"),
+    ("leaves-replace-edits", "field"),
     ("view-one-short", "streaming"),
     ("jump-keeps-chunks", "streaming"),
     ("view-flickers", "streaming"),
@@ -326,7 +327,7 @@ fn games_of_smooth_terrain_as_they_are_shipped() {
         &[
             ("inward-normals", "seams.normal-side"),
             ("stale-collider", "picking.missed"),
-            ("lazy-save server", "round-trip.reopen"),
+            ("lazy-save server", "round-trip.reopen picking.missed"),
             ("levels no-skirts", "seams.crack"),
             ("early-drop", "continuity.gap"),
         ],

@@ -152,7 +152,7 @@ fn a_seed_gives_the_same_log_everywhere() {
     let logs = Profile::ALL
         .iter()
         .flat_map(|profile| (0..40).map(|seed| print(&log(&Generator::new(*profile), seed))));
-    assert_eq!(crc32fast::hash(logs.collect::<String>().as_bytes()), 3_767_738_840);
+    assert_eq!(crc32fast::hash(logs.collect::<String>().as_bytes()), 1_892_404_299);
 }
 
 #[test]

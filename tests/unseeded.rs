@@ -73,9 +73,11 @@ fn a_mesher_a_pool_a_tree_and_a_picker() {
 }
 
 /// One log for each kind of world, with every kind of query.
-const LOGS: [(&str, &str); 2] = [
+const LOGS: [(&str, &str); 3] = [
     ("smooth.jsonl", include_str!("engines/tampered/smooth.jsonl")),
     ("cubes.jsonl", include_str!("engines/tampered/cubes.jsonl")),
+    // Only a gentle curve shows which way a whole engine's normals should point.
+    ("round.jsonl", include_str!("engines/tampered/round.jsonl")),
 ];
 
 #[test]

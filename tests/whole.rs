@@ -86,7 +86,7 @@ fn each_wrong_answer_breaks_its_own_invariant() {
             ),
             (Picking, "picking.point", |_, answer| answer.chunk([1, 0, 0].into())),
             (Picking, "picking.point", |op, answer| {
-                if let Op::Ray(_) = op { answer.point([3, 0, 4].into()) } else { answer }
+                if let Op::Ray(_) = op { answer.point([3, 0, 9].into()) } else { answer }
             }),
             (Culling, "lacks an object", |_, answer| answer.keys(Vec::new())),
             (Culling, "lacks a chunk", |_, answer| answer.chunks(Vec::new())),
