@@ -116,6 +116,18 @@ fn the_doctor_names_each_common_mistake() {
     }
 }
 
+#[test]
+#[ignore = "needs Python"]
+fn the_doctor_digs_into_an_engine_s_own_terrain_and_passes_no_silent_ray() {
+    let changes = [
+        (r#""terrains": ["empty"]"#, r#""terrains": ["own"]"#),
+        ("[x - origin[0],", "[x - origin[0] - 0.5,"),
+    ];
+    assert!(run(adapter("python", &changes), "doctor").out.contains("half a cell off"));
+    let silent = run(adapter("python", &[(r#""unload"]"#, r#""unload", "ray"]"#)]), "doctor").out;
+    assert!(silent.contains("?      ray: not judged"), "{silent}");
+}
+
 fn doctor(engine: &str) -> common::Run {
     let engine = format!("--engine={}", engine.replace("REDIG", env!("CARGO_BIN_EXE_redig")));
     redig(common::root(), &["doctor", &engine], b"")
@@ -125,7 +137,7 @@ fn doctor(engine: &str) -> common::Run {
 fn the_doctor_passes_the_reference_and_tries_each_operation() {
     for engine in ["REDIG serve", "REDIG serve --whole"] {
         let ended = doctor(engine);
-        let tried = ended.out.lines().filter(|line| line.starts_with("ok ")).count();
+        let tried = ended.out.lines().filter(|line| line.starts_with(['o', '?'])).count();
         assert!(ended.status == 0 && tried == redig::log::Kind::ALL.len() - 2, "{}{}", ended.out, ended.err);
     }
     let ended = doctor("REDIG serve --fault mesh-inside-out");

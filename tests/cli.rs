@@ -253,7 +253,7 @@ fn every_command_has_examples_and_is_completed_in_every_shell() {
     let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
     let commands: Vec<_> =
         listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help").collect();
-    assert_eq!(commands.len(), 12);
+    assert_eq!(commands.len(), 14);
     for command in &commands {
         assert!(run(".", &format!("{command} --help")).out.contains("Examples:\n  redig "), "{command}");
     }

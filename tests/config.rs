@@ -26,11 +26,11 @@ fn a_campaign_needs_no_flags_and_its_command_replays_the_finding() {
 
 #[test]
 fn a_flag_takes_the_place_of_its_key_and_either_end_of_a_campaign_of_both() {
-    let place = folder(&[("redig.toml", "[fuzz]\nruns = 3")]);
+    let place = folder(&[("redig.toml", &faulty("[fuzz]\nruns = 3"))]);
     let runs =
-        |flags: &str| run(&place, &format!("fuzz --json --ops=2{flags}")).json()[0]["runs"].as_u64().unwrap();
+        |flags: &str| run(&place, &format!("fuzz --json --ops=1{flags}")).json()[0]["runs"].as_u64().unwrap();
     assert_eq!([runs(""), runs(" --runs=5")], [3, 5]);
-    assert_eq!(run(&place, "fuzz --json --ops=2 --time=0.2").json()[0]["stopped"], "time");
+    assert_eq!(run(&place, "fuzz --json --ops=1 --time=0.2").json()[0]["stopped"], "time");
 }
 
 #[test]
@@ -75,13 +75,14 @@ fn it_is_read_as_editors_save_it() {
 #[test]
 fn a_mistake_in_it_is_named() {
     for (text, cause) in [
+        ("[fuzz]\nruns = 1", "it has no `engine`"),
         ("engin = 'x'", "unknown field `engin`"),
         ("engine = python3 x.py", "line 1"),
         ("engine = 'x'\ntimeout = -1", "`timeout`: give a number of seconds"),
         ("[fuzz]\nruns = 0", "nonzero"),
-        ("[fuzz]\njobs = 5000", "`jobs`"),
+        ("engine = 'x'\n[fuzz]\njobs = 5000", "`jobs`"),
         ("[[waivers]]\nname = 'seams'", "missing field `reason`"),
-        ("[[waivers]]\nname = 'seems'\nreason = 'x'", "did you mean `seams`"),
+        (&faulty("[[waivers]]\nname = 'seems'\nreason = 'x'"), "did you mean `seams`"),
         ("engine = 'x'\nbuild = 'exit 3'", "its `build` failed"),
         ("engine = \"\\u001b[2J\"", "the engine ended"),
     ] {

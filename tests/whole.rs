@@ -111,15 +111,8 @@ fn each_wrong_answer_breaks_its_own_invariant() {
         Stage::Engine,
         "not on the part",
     );
-    assert!(
-        replay(
-            game(Engine::reference(), |_, answer| answer
-                .distance
-                .map_or(answer.clone(), |at| answer.distance(at - 0.1))),
-            LOG
-        )
-        .passed()
-    );
+    let a_little_short: Slip = |op, answer| if let Op::Ray(_) = op { answer.distance(8.4) } else { answer };
+    assert!(replay(game(Engine::reference(), a_little_short), LOG).passed());
 }
 
 #[test]

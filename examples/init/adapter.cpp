@@ -87,7 +87,7 @@ struct Game {
     }
 };
 
-// The rest speaks redig's protocol: one line of JSON in, and one out.
+// The rest speaks redig's protocol: one line of JSON in, and one out. So print all else to standard error.
 
 // x fastest.
 std::vector<Cell> cells(Cell min, Cell max) {

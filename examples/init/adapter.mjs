@@ -85,7 +85,7 @@ const SIDES = [
   [[0, 0, -1], [0, 0, 0], [0, 1, 0], [1, 1, 0], [1, 0, 0]],
 ];
 
-// The rest speaks redig's protocol: one line of JSON in, and one out.
+// The rest speaks redig's protocol: one line of JSON in, and one out. So print all else to standard error.
 
 /** @param {Cell} a @param {Cell} b @returns {Cell} */
 const plus = (a, b, times = 1) => [a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2]];
@@ -121,7 +121,10 @@ let game;
 let names = ["air"];
 
 /** @param {string | null} material */
-const number = (material) => (material === null ? null : names.indexOf(material));
+function number(material) {
+  if (material !== null && !names.includes(material)) throw new Error(`${material} is no material's name`);
+  return material === null ? null : names.indexOf(material);
+}
 
 /** @param {Game} game @param {Cell} chunk */
 function mesh(game, chunk) {

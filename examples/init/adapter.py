@@ -73,7 +73,7 @@ SIDES = {
     (0, 0, -1): [(0, 0, 0), (0, 1, 0), (1, 1, 0), (1, 0, 0)],
 }
 
-# The rest speaks redig's protocol: one line of JSON in, and one out.
+# The rest speaks redig's protocol: one line of JSON in, and one out. So print all else to standard error.
 
 
 def chunk_of(cell: Cell) -> Cell:

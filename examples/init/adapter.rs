@@ -86,7 +86,7 @@ impl Game {
     }
 }
 
-// The rest speaks redig's protocol: one line of JSON in, and one out.
+// The rest speaks redig's protocol: one line of JSON in, and one out. So print all else to standard error.
 
 fn chunk_of(cell: Cell) -> Cell {
     cell.map(|axis| axis.div_euclid(CHUNK))

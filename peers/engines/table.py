@@ -89,6 +89,13 @@ ENGINES = {
             build="test dist/adapter -nt adapter.cpp || " + BULLET.format("adapter.cpp", "adapter"),
             findings=(Finding("ray-in-face", waivers=("culling.ray-along-face",)),),
         ),
+        Engine(
+            "gizmo",
+            "../on-wgpu/target/debug/gizmo",
+            "../on-wgpu/target/debug/{}",
+            build="cd ../on-wgpu && cargo build --quiet --locked --features gizmo --target-dir target",
+            findings=fixed("empty-box-stays", "nan-box-hides-others"),
+        ),
         Engine("three-mesh-bvh", "node adapter.js", packages=("npm",), build=NPM),
     ]
 }

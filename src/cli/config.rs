@@ -75,6 +75,9 @@ pub(super) fn apply(cli: &Cli, command: &mut Command) -> Result<()> {
     let Some(path) = args.config.clone().or_else(own) else { return Ok(()) };
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let config = read(&path).with_context(|| shown(&path))?;
+    // A campaign on the reference would pass, and seem to be of the project's engine.
+    let has_engine = config.engine.is_some() || args.engine.is_some() || cli.engine.is_some();
+    ensure!(has_engine, "{}: it has no `engine`. To test the reference, give --no-config", shown(&path));
     config.fill_engine(args, &path, folder).with_context(|| shown(&path))?;
     if let Command::Fuzz(args) = command {
         config.fuzz.fill(args, folder).with_context(|| shown(&path))?;

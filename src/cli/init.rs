@@ -31,7 +31,7 @@ const SETTINGS: &str = r#"
 [fuzz]
 runs = 200
 
-# To look past a known bug, copy the `code` row of its report:
+# To look past a known bug, copy the `code` row of its report, without its `op`:
 # [[waivers]]
 # name = "faces.missing[side=+x]"
 # reason = "a neighbour is not meshed again"

@@ -7,7 +7,7 @@ use super::{
     world::TinyWorld,
 };
 use crate::{
-    log::{Answer, Kind, Terrain},
+    log::{Answer, Kind, Op, Terrain},
     space::{Cell, Region, cast},
     stage::{
         Engine, Role, Samples,
@@ -45,10 +45,6 @@ fn voxel_mistake([before, after]: [&[bool]; 2], world: &TinyWorld, spot: Cell) -
             after.len()
         ));
     }
-    // Of other terrain, the spot may be solid from the start.
-    if ![Terrain::Flat, Terrain::Empty].contains(&header.terrain) && before == after {
-        return None;
-    }
     let ground =
         || ground_mistake(before, region, header.origin.0[1]).filter(|_| header.terrain == Terrain::Flat);
     ground().filter(|_| before == after).or_else(|| list_mistake(before, after, region, spot)).or_else(ground)
@@ -58,6 +54,9 @@ fn of_field(field: &mut (dyn FieldCalls + 'static), world: &TinyWorld, spot: Cel
     let solid = |field: &mut dyn FieldCalls| {
         Some(Vec::from_iter(field.read(world.around(spot)).ok()?.iter().map(|density| *density > 0.0)))
     };
+    for op in world.clearing(spot)? {
+        field.decide(op.field_op()?).ok()?.ok()?;
+    }
     let before = solid(field)?;
     field.decide(world.op(world.edit_kind()?, spot).field_op()?).ok()?.ok()?;
     voxel_mistake([&before, &solid(field)?], world, spot).map(|mistake| format!("`field.read` {mistake}"))
@@ -109,12 +108,13 @@ fn show(whole: &mut dyn WholeCalls, region: Region, spot: Cell, is_cubes: bool) 
 
 fn of_whole(whole: &mut dyn WholeCalls, world: &TinyWorld, kind: Kind, spot: Cell) -> Option<String> {
     let is_cubes = world.setup.header().is_cubes();
-    let mut after = |kinds: &[Kind]| {
-        world.ops(kinds, spot).iter().try_for_each(|op| whole.apply(op).map(drop)).ok()?;
+    let mut after = |mut ops: Vec<Op>| {
+        ops.push(Op::Settle);
+        ops.iter().try_for_each(|op| whole.apply(op).map(drop)).ok()?;
         Some(show(whole, world.around(spot), spot, is_cubes))
     };
-    let before = after(&[Kind::Load, Kind::Settle])?;
-    let after = after(&[world.edit_kind()?, Kind::Settle])?;
+    let before = after([world.ops(&[Kind::Load, Kind::Settle], spot), world.clearing(spot)?].concat())?;
+    let after = after(world.ops(&[world.edit_kind()?], spot))?;
     if !after.is_loaded {
         return Some("`whole.read` gives only null, after a `load` and a `settle` of that region".to_owned());
     }
@@ -130,12 +130,10 @@ fn of_whole(whole: &mut dyn WholeCalls, world: &TinyWorld, kind: Kind, spot: Cel
             mesh_mistake(&lump, middle(world, spot), world.setup.grid().size())
         }
     });
-    let is_alone = [Terrain::Flat, Terrain::Empty].contains(&world.setup.header().terrain);
-    if let Some(mistake) = drawing.filter(|_| is_alone) {
+    if let Some(mistake) = drawing {
         return Some(format!("`whole.drawn` {mistake}"));
     }
-    let answer =
-        (kind == Kind::Ray && is_cubes && is_alone).then(|| whole.apply(&world.op(kind, spot)).ok())??;
+    let answer = (kind == Kind::Ray && is_cubes).then(|| whole.apply(&world.op(kind, spot)).ok())??;
     ray_mistake(&answer, spot).map(|mistake| format!("the `ray` {mistake}"))
 }
 

@@ -16,7 +16,7 @@ use self::world::TinyWorld;
 use super::{Cli, Output, Status, args::EngineArgs};
 use crate::{
     check::{Invariant, Violation},
-    log::{Op, line_of, printable},
+    log::{Kind, Op, line_of, printable},
     replay::{Replay, Report},
     stage::MakeEngine,
 };
@@ -37,7 +37,10 @@ pub(super) fn run(cli: &Cli, args: &EngineArgs, out: &mut Output) -> Result<Stat
         let (name, is_first) = (kind.name(), reports.is_empty());
         let report = replay(&make, args, &log);
         match report.as_ref().map(|report| report.violations.first()) {
-            Ok(None) => out.print(&format!("ok     {name}\n")),
+            Ok(None) => out.print(&match report.as_ref().ok().and_then(|report| unjudged(report, kind)) {
+                Some(why) => format!("?      {name}: not judged ({why})\n"),
+                None => format!("ok     {name}\n"),
+            }),
             Ok(Some(found)) => {
                 let cause = causes::find(&make(), &world, kind);
                 out.print(&wrong(name, found, cause, &log));
@@ -67,6 +70,19 @@ fn replay(make: &MakeEngine, args: &EngineArgs, log: &[Op]) -> Result<Report> {
     let waivers = args.configured.iter().flat_map(|configured| configured.waivers.clone());
     Arc::make_mut(&mut engine.declared).waivers.extend(waivers);
     Ok(Replay::default().checks(&checks).engine(engine).run_ops("the log", log.iter().cloned())?)
+}
+
+/// Why the check of a query has judged nothing.
+fn unjudged(report: &Report, kind: Kind) -> Option<&str> {
+    let checks = [
+        (Kind::Ray, Invariant::Picking),
+        (Kind::Pick, Invariant::Picking),
+        (Kind::HexRay, Invariant::HexPicking),
+        (Kind::Overlap, Invariant::Culling),
+        (Kind::Cull, Invariant::Culling),
+    ];
+    let (_, check) = checks.iter().find(|(query, _)| *query == kind)?;
+    report.checks.get(check)?.skipped
 }
 
 fn wrong(name: &str, found: &Violation, cause: Option<String>, log: &[Op]) -> String {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use crate::{
-    log::{Header, Kind, Mode, Op, Reader, Terrain, WorldSurface},
+    log::{Block, Header, Kind, Mode, Op, Reader, Terrain, WorldSurface},
     space::{Cell, Region},
     stage::{Declaration, Setup, Surface},
 };
@@ -99,6 +99,16 @@ impl TinyWorld {
             | Kind::Settle
             | Kind::Cull => json!({}),
         }
+    }
+
+    /// What leaves only air around a spot, if anything can.
+    pub(super) fn clearing(&self, spot: Cell) -> Option<Vec<Op>> {
+        if [Terrain::Flat, Terrain::Empty].contains(&self.setup.header().terrain) {
+            return Some(Vec::new());
+        }
+        let dig = |cell: Cell| self.declared.as_sent(Block::new(cell, false).into(), &self.setup);
+        self.takes(Kind::Block)
+            .then(|| Region::new(spot.plus([-2; 3]), spot.plus([2, 3, 2])).cells().map(dig).collect())
     }
 
     pub(super) fn edit_kind(&self) -> Option<Kind> {
