@@ -21,7 +21,8 @@ def report(engine: Engine, past: Sequence[Finding], *words: str) -> Any:
 def shows(engine: Engine, finding: Finding, log: str) -> bool:
     """The log fails past every other finding, and passes past all."""
     others = [other for other in engine.findings if other != finding]
-    return [report(engine, past, "replay", log)["verdict"] for past in (others, engine.findings)] == ["fail", "pass"]
+    reports = (report(engine, past, "replay", log, f"--checks={finding.checks}") for past in (others, engine.findings))
+    return [own["verdict"] for own in reports] == ["fail", "pass"]
 
 
 def results(engine: Engine, runs: int, from_nothing: bool, out: str) -> Iterator[tuple[str, bool]]:
@@ -36,7 +37,8 @@ def results(engine: Engine, runs: int, from_nothing: bool, out: str) -> Iterator
         yield f"{finding.name} shows without redig", script.returncode == 0
         if from_nothing:
             others = [other for other in engine.findings if other != finding]
-            summary = report(engine, others, "fuzz", "--seed=1", "--runs=2000", f"--out={out}/{finding.name}")
+            flags = [f"--checks={finding.checks}", *finding.campaign, f"--out={out}/{finding.name}"]
+            summary = report(engine, others, "fuzz", "--seed=1", "--runs=2000", *flags)
             found = any(shows(engine, finding, first["file"]) for first in summary["findings"])
             yield f"{finding.name} is found from nothing, in {summary['runs']} logs", found
     summary = report(engine, engine.findings, "fuzz", "--seed=2", f"--runs={runs}", f"--out={out}/past")

@@ -13,6 +13,9 @@ class Finding:
     name: str
     arguments: tuple[str, ...] = ()
     waivers: tuple[str, ...] = ()
+    # For one that is slow to replay, or rare: the checks that show it, and the flags of a campaign that finds it.
+    checks: str = "all"
+    campaign: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -49,13 +52,10 @@ ENGINES = {
             "node dist/bugs/{}.js",
             packages=("npm",),
             build=f"({NPM}) && node build.js",
-            findings=fixed(
-                "tick-with-no-chunks",
-                "load-after-unload-lost",
-                "border-face-stale",
-                "empty-chunk-not-meshed",
-                "target-beside-block",
-                "indices-wrap",
+            findings=(
+                *fixed("tick-with-no-chunks", "load-after-unload-lost", "border-face-stale"),
+                *fixed("empty-chunk-not-meshed", "target-beside-block"),
+                Finding("indices-wrap", ("indices-wrap",), checks="faces", campaign=("--profile=caps", "--only=write")),
             ),
         ),
         Engine(
@@ -66,7 +66,7 @@ ENGINES = {
             build="cc -shared -fPIC short_sleep.c -o dist/short_sleep.so",
             flags=("--timeout=60",),
             findings=(
-                Finding("ray-through-edge", waivers=("picking.missed[at_edge=true]",)),
+                Finding("ray-through-edge", waivers=("picking.missed[at_edge=true]",), checks="picking"),
                 Finding(
                     "caves-carve-neighbours", ("mg_flags=light,nocaves,nodungeons", "mgv6_spflags=notrees,nomudflow")
                 ),

@@ -22,7 +22,8 @@ DECLARES = {
         {"name": name, "opaque": name not in CLEAR, "pickable": name != "water"} for name in ["stone", "dirt", *CLEAR]
     ],
     "ops": ["block", "fill", "write", "load", "unload", "frame", "save", "crash", "reopen", "probe", "ray"],
-    "terrains": ["flat", "empty", "own"],
+    # Not `empty`: sunlight would reach the bottom of what is generated, where Luanti guesses it too.
+    "terrains": ["flat", "own"],
     "chunks": [16],
     "needs_load": True,
     # One layer of map chunks. Luanti guesses the sunlight from what is above until that is generated.
@@ -39,10 +40,13 @@ DECLARES = {
 
 def map_settings(world: Json) -> Json:
     ground = world["origin"][1] + math.ceil(world["height"]) - 1
-    flat = {"mg_name": "flat", "mg_flags": "light,nocaves,nodungeons", "water_level": -2000}
     terrains: dict[str, Json] = {
-        "empty": {**flat, "mgflat_ground_level": -1000},
-        "flat": {**flat, "mgflat_ground_level": ground},
+        "flat": {
+            "mg_name": "flat",
+            "mg_flags": "light,nocaves,nodungeons",
+            "mgflat_ground_level": ground,
+            "water_level": -100,
+        },
         "own": {"mg_name": MAPGENS[world["seed"] % len(MAPGENS)]},
     }
     names = ",".join(material["name"] for material in world["materials"])
