@@ -66,9 +66,12 @@ ENGINES = {
             build="cc -shared -fPIC short_sleep.c -o dist/short_sleep.so",
             flags=("--timeout=60",),
             findings=(
+                Finding("v6-erases-light", ("without=v6",), checks="freshness"),
                 Finding("ray-through-edge", waivers=("picking.missed[at_edge=true]",), checks="picking"),
                 Finding(
-                    "caves-carve-neighbours", ("mg_flags=light,nocaves,nodungeons", "mgv6_spflags=notrees,nomudflow")
+                    "caves-carve-neighbours",
+                    ("mg_flags=light,nocaves,nodungeons", "mgv6_spflags=notrees,nomudflow"),
+                    checks="generation",
                 ),
             ),
         ),

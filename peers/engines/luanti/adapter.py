@@ -1,4 +1,4 @@
-"""Luanti as a whole engine. Each argument is a setting of the server, as NAME=VALUE.
+"""Luanti as a whole engine. Each argument is a setting of the server, as NAME=VALUE, or `without=MAPGEN`.
 
 The mod in game/mods/adapter answers the calls. This starts, restarts and kills its server.
 """
@@ -29,6 +29,8 @@ DECLARES = {
     # One layer of map chunks. Luanti guesses the sunlight from what is above until that is generated.
     "columns": [-16, 31],
     "workers": True,
+    # Light crosses into a map block only once its neighbour is loaded.
+    "margin": 1,
     "fades": {"day": 1, "night": 1},
     "bad_numbers": False,
     "region": 1 << 17,
@@ -40,6 +42,7 @@ DECLARES = {
 
 def map_settings(world: Json) -> Json:
     ground = world["origin"][1] + math.ceil(world["height"]) - 1
+    mapgen = MAPGENS[world["seed"] % len(MAPGENS)]
     terrains: dict[str, Json] = {
         "flat": {
             "mg_name": "flat",
@@ -47,7 +50,7 @@ def map_settings(world: Json) -> Json:
             "mgflat_ground_level": ground,
             "water_level": -100,
         },
-        "own": {"mg_name": MAPGENS[world["seed"] % len(MAPGENS)]},
+        "own": {"mg_name": "v7" if f"without={mapgen}" in sys.argv else mapgen},
     }
     names = ",".join(material["name"] for material in world["materials"])
     return {**terrains[world["terrain"]], "fixed_map_seed": world["seed"], "redig_materials": names, "chunksize": 3}
