@@ -21,8 +21,9 @@ pub(super) struct TinyWorld {
 
 impl TinyWorld {
     pub(super) fn new(declared: &Declaration) -> Result<Self> {
-        let terrains = [Terrain::Flat, Terrain::Empty].into_iter().chain(declared.terrains.iter().copied());
-        let terrain = terrains.into_iter().find(|terrain| declared.terrains.contains(terrain));
+        let mut terrains =
+            [Terrain::Flat, Terrain::Empty].into_iter().chain(declared.terrains.iter().copied());
+        let terrain = terrains.find(|terrain| declared.terrains.contains(terrain));
         let chunk = declared.chunks.iter().copied().min_by_key(|size| size.abs_diff(16));
         let level =
             declared.columns.map_or(0, |[low, high]| 0.clamp(low.saturating_add(7), high.saturating_sub(8)));
@@ -51,8 +52,8 @@ impl TinyWorld {
 
     fn fields(&self, kind: Kind, spot: Cell) -> Value {
         let at = |by: [f64; 3]| [0, 1, 2].map(|axis| spot.0[axis] as f64 + by[axis]);
-        let modes = [Mode::Union, Mode::Add].into_iter().chain(self.declared.modes.iter().copied());
-        let mode = modes.into_iter().find(|mode| self.declared.modes.contains(mode));
+        let mut modes = [Mode::Union, Mode::Add].into_iter().chain(self.declared.modes.iter().copied());
+        let mode = modes.find(|mode| self.declared.modes.contains(mode));
         let above = at([0.25, 3.0, 0.25]);
         match kind {
             Kind::Block => json!({"cell": spot, "solid": true}),
