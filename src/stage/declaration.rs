@@ -71,8 +71,8 @@ pub struct Declaration {
     /// A whole engine that waits for neighbours is held to its drawing, its lists and its own terrain only so many
     /// chunks inside what is loaded. At most 4.
     pub margin: u8,
-    /// So many chunks past the `keep` of a view may stay loaded, in a whole engine that counts in chunks or keeps a gap
-    /// between loading and unloading. At most 4.
+    /// So many chunks past the `keep` of a view may stay loaded, in a whole engine that counts in chunks, keeps a gap
+    /// between loading and unloading, or has larger chunks at coarse levels of detail. At most 8.
     pub keep_slack: u8,
     /// Whether a whole engine's work goes on by the clock, and not by frames.
     pub workers: bool,
@@ -222,7 +222,7 @@ impl Declaration {
             (!self.needs_load || self.takes(Kind::Load), "`needs_load` needs `load` among the `ops`"),
             (self.fades.values().all(sound), "each of `fades` must be finite, and zero or more"),
             (self.margin <= 4, "`margin` must be at most 4"),
-            (self.keep_slack <= 4, "`keep_slack` must be at most 4"),
+            (self.keep_slack <= 8, "`keep_slack` must be at most 8"),
             (
                 self.columns.is_none_or(|[low, high]| high.saturating_sub(low) >= 15),
                 "`columns` must be at least 16 cells high",
@@ -314,4 +314,15 @@ pub struct Waiver {
     pub name: String,
     /// Shown in every report in which it applies.
     pub reason: String,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Declaration;
+
+    #[test]
+    fn keep_slack_has_room_for_the_chunks_of_a_coarse_level() {
+        assert_eq!(Declaration::default().keep_slack(8).problem(), None);
+        assert!(Declaration::default().keep_slack(9).problem().is_some());
+    }
 }
