@@ -17,13 +17,13 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        engine: [noa, luanti, scikit-image, openvdb, bullet, gizmo, three-mesh-bvh]
+        engine: [noa, luanti, bevy, scikit-image, openvdb, bullet, gizmo, three-mesh-bvh]
     env:
       ENGINE: ${{ matrix.engine }}
     steps:
       - uses: actions/checkout@v7
       - run: python3 peers/engines/check.py --from-nothing --runs 2000 "$ENGINE"
-      - if: matrix.engine == 'gizmo'
+      - if: matrix.engine == 'bevy' || matrix.engine == 'gizmo'
         run: |
           rustup component add clippy
-          cargo clippy --locked --all-features --manifest-path peers/engines/on-wgpu/Cargo.toml -- -D warnings
+          cargo clippy --locked --features "$ENGINE" --manifest-path peers/engines/on-wgpu/Cargo.toml -- -D warnings

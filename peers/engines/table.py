@@ -41,6 +41,7 @@ def fixed(*names: str) -> tuple[Finding, ...]:
 
 
 NPM = "test -d node_modules || npm ci --silent"
+ON_WGPU = "build --quiet --locked --target-dir target --features"
 BULLET = "c++ -std=c++17 -O1 -isystem /usr/include/bullet {} -lBulletCollision -lLinearMath -o dist/{}"
 
 ENGINES = {
@@ -76,6 +77,21 @@ ENGINES = {
             ),
         ),
         Engine(
+            "bevy",
+            "../on-wgpu/target/debug/bevy",
+            "../on-wgpu/target/debug/{}",
+            # Bevy needs Rust 1.97.1. Beside an older stable, a nightly of 1.97 builds it too.
+            build=f"cd ../on-wgpu && (cargo {ON_WGPU} bevy || cargo +nightly {ON_WGPU} bevy --ignore-rust-version)",
+            findings=(
+                Finding(
+                    "close-stops-spawning",
+                    ("close-stops-spawning",),
+                    checks="streaming",
+                    campaign=("--profile=streaming", "--only=view,camera,settle"),
+                ),
+            ),
+        ),
+        Engine(
             "scikit-image",
             "dist/bin/python adapter.py",
             "dist/bin/python bugs/{}.py",
@@ -96,7 +112,7 @@ ENGINES = {
             "gizmo",
             "../on-wgpu/target/debug/gizmo",
             "../on-wgpu/target/debug/{}",
-            build="cd ../on-wgpu && cargo build --quiet --locked --features gizmo --target-dir target",
+            build=f"cd ../on-wgpu && cargo {ON_WGPU} gizmo",
             findings=fixed("empty-box-stays", "nan-box-hides-others"),
         ),
         Engine("three-mesh-bvh", "node adapter.js", packages=("npm",), build=NPM),
