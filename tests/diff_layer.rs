@@ -123,6 +123,80 @@ fn the_memory_that_it_declares_follows_what_stands() {
     }
 }
 
+/// Every kind of edit and `base` on one spot, with an `undo` for every few, and one `clear`.
+fn crowded_spot(steps: usize) -> impl Iterator<Item = Op> {
+    let mut state = 1_u64;
+    let mut below = move |count: i32| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        i32::try_from(state >> 33).unwrap() % count
+    };
+    (0..steps).map(move |step| {
+        let (at, material) = ([(); 3].map(|()| below(3) - 1), if below(2) == 0 { "rock" } else { "sand" });
+        let sphere = Sphere::new(at).radius(1.5).strength(f64::from((below(19) - 9).pow(3)));
+        let densities = Vec::from_iter((0..8).map(|_| f64::from((below(21) - 10).pow(7)) / 64.0));
+        let samples =
+            Base::new(at.map(i64::from), [2; 3], densities).material([material; 8].into_iter().collect());
+        match below(16) {
+            _ if step == steps / 2 => Op::Clear,
+            0..3 => Op::Undo,
+            3..6 => Op::Base(samples),
+            6 => Op::Write(samples),
+            7 => Block::of(at.map(i64::from), material).into(),
+            8 => sphere.mode(Mode::Union).material(material).into(),
+            9 => sphere.mode(Mode::Subtract).into(),
+            _ => sphere.into(),
+        }
+    })
+}
+
+fn rock_and_sand() -> DiffLayer {
+    layer(Header::default().materials(vec![Material::new("rock"), Material::new("sand")]))
+}
+
+fn run(layer: &mut DiffLayer, op: &Op) {
+    match op {
+        Op::Undo => drop(layer.undo()),
+        Op::Clear => drop(layer.clear()),
+        Op::Base(base) => drop(layer.set_base(base).unwrap()),
+        Op::Write(samples) => drop(layer.write(samples).unwrap()),
+        _ => drop(layer.apply(op.edit().unwrap()).unwrap()),
+    }
+}
+
+/// A loaded layer has had its bases first, and so has only ever laid edits on densities.
+#[test]
+fn a_base_under_many_edits_gives_what_it_does_before_them() {
+    let (mut layer, spot) = (rock_and_sand(), Region::from(Cell([0; 3])).grown(4, 4));
+    for (step, op) in crowded_spot(300).chain([const { Op::Undo }; 70]).enumerate() {
+        run(&mut layer, &op);
+        if step % 5 == 0 {
+            let plain = DiffLayer::load(&layer.save()).unwrap();
+            assert!(spot.cells().all(|sample| layer.density(sample) == plain.density(sample)), "step {step}");
+        }
+    }
+}
+
+#[test]
+fn a_large_layer_that_is_often_reopened_stays_as_one_that_never_is() {
+    let (mut plain, spot) = (rock_and_sand(), Region::from(Cell([0; 3])).grown(4, 4));
+    // Too many tiles to be reopened whole each time.
+    run(&mut plain, &Op::Base(Base::new([16, 4, 4], [8800, 1, 1], vec![1.0; 8800])));
+    let mut reopened = plain.clone();
+    for (step, op) in crowded_spot(240).enumerate() {
+        for layer in [&mut plain, &mut reopened] {
+            layer.set_limits(Limits::default()).unwrap();
+            run(layer, &op);
+            layer.set_limits(Limits::default().edits(1)).unwrap();
+        }
+        if step % 7 < 2 {
+            redig::stage::Field::reopen(&mut reopened).unwrap();
+        }
+        let state = |layer: &DiffLayer| (layer.samples(spot), layer.spent(), layer.limits(), layer.version());
+        assert!(state(&reopened) == state(&plain), "step {step}");
+    }
+    assert!(reopened.save() == plain.save());
+}
+
 #[test]
 fn what_is_spent_follows_edits_undo_and_clear() {
     let mut layer = layer(Header::default());

@@ -23,6 +23,7 @@ enum Slip {
     ReadsShort,
     SavesNothing,
     CannotLoad,
+    LosesSecondEdit,
 }
 
 struct Slipping(DiffLayer, Slip);
@@ -72,6 +73,7 @@ impl stage::Field for Slipping {
     fn reopen(&mut self) -> Result<(), String> {
         match self.1 {
             Slip::SavesNothing => self.clear(),
+            Slip::LosesSecondEdit if self.0.edits().len() == 2 => self.undo(),
             Slip::CannotLoad => return Err("bad magic".to_owned()),
             _ => {}
         }
@@ -93,4 +95,17 @@ fn each_slip_is_one_violation_by_the_diff_stage() {
         let report = Replay::default().engine(engine).run_ops(&format!("{slip:?}"), parse(LOG)).unwrap();
         blames(&report, invariant, Stage::Diff, message);
     }
+}
+
+#[test]
+fn a_reopen_that_is_sampled_is_still_judged_on_what_is_new() {
+    let long = r#"{"world": {"autoload": false}} {"fill": {"min": [1, 4, 4], "max": [2400, 4, 4]}}"#;
+    let block = r#"{"block": {"cell": [4, 20, 4], "solid": true}}"#;
+    let log = parse(format!(r#"{long} {} {block} "reopen""#, r#""reopen" "#.repeat(20)));
+    let slip = Slip::LosesSecondEdit;
+    let engine = Engine::reference().with_field(move |setup| Slipping(DiffLayer::new(setup), slip));
+    let engine = engine.declare(redig::Declaration::default().ops(redig::log::Kind::ALL));
+    let report = Replay::default().engine(engine).checks(&[RoundTrip]).run_ops("long", log).unwrap();
+    blames(&report, RoundTrip, Stage::Diff, "round-trip.reopen");
+    assert!(!report.checks[&RoundTrip].sampled.is_empty());
 }

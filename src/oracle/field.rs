@@ -8,7 +8,7 @@ use super::{
     materials::{self, Allowed},
 };
 use crate::{
-    log::{AnyEdit, FieldOp, Form, Op, Terrain},
+    log::{AnyEdit, FieldOp, Form, Mode, Op, Terrain},
     numeric::simd::vectorized,
     space::{Cell, Chunk, Each, Grid, Position, Region, cast},
     stage::{Called, Samples, Setup},
@@ -17,6 +17,8 @@ use crate::{
 /// Samples are worked out a block at a time and kept, or every read would cost all the edits on it.
 pub(crate) const BLOCKS: Grid = Grid::new(8).unwrap();
 const MAX_KEPT: usize = 16_384;
+/// Under more edits than this, a block with a `base` is worked out from their net effect.
+const MOST_REAPPLIED: usize = 32;
 
 /// What is right for one sample: its density, and its material if it is solid.
 pub(super) type State = (Interval, Allowed);
@@ -100,6 +102,67 @@ impl ActiveEdit {
     }
 }
 
+/// What a block's edits do to any terrain. Each adds to a density or bounds it, so together they add some sum to it, and
+/// hold that between what they make of the lowest terrain and of the highest.
+#[derive(Clone)]
+struct NetEffect {
+    sum: Right,
+    of_lowest: Right,
+    of_highest: Right,
+}
+
+impl NetEffect {
+    fn none(terrain: &Right) -> Self {
+        let even = |density: f64, material: Allowed| Right {
+            densities: vec![Interval { low: density, high: density }; terrain.densities.len()],
+            materials: vec![material; terrain.materials.len()],
+        };
+        Self {
+            sum: even(0.0, Allowed::NONE),
+            of_lowest: even(f64::NEG_INFINITY, Allowed::NONE),
+            of_highest: even(f64::INFINITY, Allowed::ANY),
+        }
+    }
+
+    fn apply(&mut self, edit: &ActiveEdit, block: Region, slack: f64) {
+        edit.apply(block, &mut self.of_lowest, slack);
+        edit.apply(block, &mut self.of_highest, slack);
+        if edit.op.edit().is_some_and(|edit| edit.mode() == Some(Mode::Add)) {
+            edit.apply(block, &mut self.sum, slack);
+        }
+    }
+
+    fn on(&self, mut terrain: Right) -> Right {
+        for (at, Interval { low, high }) in terrain.densities.iter_mut().enumerate() {
+            let [sum, least, most] =
+                [&self.sum, &self.of_lowest, &self.of_highest].each(|all| all.densities[at]);
+            *low = (*low + sum.low).max(least.low).min(most.low);
+            *high = (*high + sum.high).max(least.high).min(most.high);
+        }
+        for (at, material) in terrain.materials.iter_mut().enumerate() {
+            *material = material.edited(self.of_lowest.materials[at], self.of_highest.materials[at]);
+        }
+        terrain
+    }
+}
+
+/// Something after the first so many edits of a block. Ever sparser towards the oldest, so undo stays cheap.
+type Checkpoints<T> = Vec<(usize, T)>;
+
+/// Goes on from the newest that is kept.
+fn catch_up<T: Clone>(kept: &mut Checkpoints<T>, edits: &[usize], apply: impl Fn(usize, &mut T)) {
+    let Some((mut done, mut state)) = kept.pop_if(|(done, _)| *done < edits.len()) else { return };
+    for edit in &edits[done..] {
+        if done > 0 && done % 16 == 0 {
+            kept.retain(|(older, _)| done - older < 2 << older.trailing_zeros());
+            kept.push((done, state.clone()));
+        }
+        apply(*edit, &mut state);
+        done += 1;
+    }
+    kept.push((done, state));
+}
+
 /// Gives the bare terrain of a region, or of its first layer along z if all are alike.
 pub(crate) type Ground<'a> = &'a mut dyn FnMut(Region) -> Called<Vec<f64>>;
 
@@ -107,8 +170,9 @@ pub(crate) type Ground<'a> = &'a mut dyn FnMut(Region) -> Called<Vec<f64>>;
 struct Block {
     base: FxHashMap<Cell, State>,
     edits: Vec<usize>,
-    /// The samples after the first so many edits. Ever sparser towards the oldest, so undo stays cheap.
-    kept: Vec<(usize, Right)>,
+    kept: Checkpoints<Right>,
+    /// A `base` leaves these as they are.
+    net: Checkpoints<NetEffect>,
 }
 
 impl Block {
@@ -121,20 +185,17 @@ impl Block {
         Right { densities, materials: if material.is_some() { materials } else { Vec::new() } }
     }
 
-    /// Goes on from the newest that is kept.
-    fn catch_up(&mut self, cells: Region, edits: &[ActiveEdit], slack: f64) {
-        let Some((mut done, mut right)) = self.kept.pop_if(|(done, _)| *done < self.edits.len()) else {
-            return;
-        };
-        for edit in &self.edits[done..] {
-            if done > 0 && done % 16 == 0 {
-                self.kept.retain(|(older, _)| done - older < 2 << older.trailing_zeros());
-                self.kept.push((done, right.clone()));
-            }
-            edits[*edit].apply(cells, &mut right, slack);
-            done += 1;
+    /// Makes its first checkpoint.
+    fn start(&mut self, cells: Region, terrain: Right, edits: &[ActiveEdit], slack: f64) {
+        if self.base.is_empty() || self.edits.len() <= MOST_REAPPLIED {
+            return self.kept.push((0, terrain));
         }
-        self.kept.push((done, right));
+        if self.net.is_empty() {
+            self.net.push((0, NetEffect::none(&terrain)));
+        }
+        catch_up(&mut self.net, &self.edits, |edit, net| net.apply(&edits[edit], cells, slack));
+        let (done, net) = &self.net[self.net.len() - 1];
+        self.kept.push((*done, net.on(terrain)));
     }
 }
 
@@ -225,6 +286,7 @@ impl FieldModel {
             let block = self.blocks.entry(key).or_default();
             block.edits.pop();
             block.kept.retain(|(done, _)| *done <= block.edits.len());
+            block.net.retain(|(done, _)| *done <= block.edits.len());
         }
     }
 
@@ -233,19 +295,22 @@ impl FieldModel {
         if self.warm.len() > MAX_KEPT {
             for key in self.warm.drain(..) {
                 if let Some(block) = self.blocks.get_mut(&key).filter(|block| block.edits.len() < 16) {
-                    block.kept = Vec::new();
+                    (block.kept, block.net) = Default::default();
                 }
             }
         }
         let Some(block) = self.blocks.get(&key) else { return Ok(None) };
         let material = (self.setup.palette().materials().len() > 1).then(|| self.bare_material());
-        let bare = block.kept.is_empty().then(|| self.bare(BLOCKS.cells(key), ground)).transpose()?;
+        let cells = BLOCKS.cells(key);
+        let bare = block.kept.is_empty().then(|| self.bare(cells, ground)).transpose()?;
         let block = self.blocks.entry(key).or_default();
         if let Some(bare) = bare {
             self.warm.push(key);
-            block.kept.push((0, block.terrain(BLOCKS.cells(key), bare, material)));
+            block.start(cells, block.terrain(cells, bare, material), &self.edits, self.slack);
         }
-        block.catch_up(BLOCKS.cells(key), &self.edits, self.slack);
+        catch_up(&mut block.kept, &block.edits, |edit, right| {
+            self.edits[edit].apply(cells, right, self.slack)
+        });
         Ok(block.kept.last().map(|(_, right)| right))
     }
 
@@ -383,7 +448,7 @@ impl FieldModel {
 mod tests {
     use super::*;
     use crate::{
-        log::{self, Capsule, Cuboid, Edit, Mode, Sphere},
+        log::{self, Capsule, Cuboid, Edit, Sphere},
         numeric::Random,
     };
 
@@ -474,7 +539,10 @@ mod tests {
             }
             let right = Vec::from_iter(READ.cells().map(|sample| naive.sample(sample)));
             for (sample, right) in READ.cells().zip(&right) {
-                assert_eq!(model.probe(sample, ground).unwrap().0, *right, "{sample:?} after step {step}");
+                // A net effect adds in another order.
+                let Interval { low, high } = model.probe(sample, ground).unwrap().0;
+                let off = (low - right.low).abs() + (high - right.high).abs();
+                assert!(off < 1e-11, "{sample:?} after step {step}: {low} to {high}, not {right:?}");
             }
             let mut values =
                 Vec::from_iter(right.iter().map(|right| cast::single((right.low + right.high) / 2.0)));
@@ -485,5 +553,6 @@ mod tests {
             assert_eq!(found.map(|(sample, ..)| sample), READ.cells().nth(wrong));
         }
         assert!(deepest > 64, "{deepest} edits reach few checkpoints");
+        assert!(model.blocks.values().any(|block| block.net.capacity() > 0), "no base lay under many edits");
     }
 }

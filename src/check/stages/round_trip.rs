@@ -2,7 +2,8 @@
 //! and `reopen` and `unload` then `load` change nothing.
 //!
 //! It does not judge an undo across a `base` that overlaps the edit, which leaves no earlier state to return
-//! to; `field` does. Refunds are `refusal`'s, and the meshes of reloaded chunks are `freshness`'s.
+//! to; `field` does. Of many reopens in a long log, some are judged only where the field has changed since the one before.
+//! Refunds are `refusal`'s, and the meshes of reloaded chunks are `freshness`'s.
 //!
 //! Catches `diff-undo-region`, `diff-unload-loses-edits`, `diff-clear-keeps-cache`, `diff-undo-keeps-material` and
 //! `diff-reopen-renumbers-materials`.
@@ -16,6 +17,8 @@ use crate::{check::prelude::*, oracle::field::BLOCKS};
 /// The newest edits keep their samples, to name the one that is wrong. Older and larger ones keep hashes.
 const DETAILED_EDITS: usize = 64;
 const DETAILED_SAMPLES: usize = 1 << 16;
+/// What reading a block across a `reopen` takes from the budget. Each block of an edit earns as much.
+const BLOCK_COST: usize = 16;
 
 /// The parts of one edit, as they were before it.
 #[derive(Default)]
@@ -45,6 +48,12 @@ pub(crate) struct RoundTrip {
     held: Vec<Samples>,
     away: BTreeMap<Chunk, Samples>,
     budget: ScanBudget,
+    /// How many of the active edits, and of the bases, have been through a `reopen`.
+    reopened_edits: usize,
+    reopened_bases: usize,
+    /// The blocks of every edit and base so far, added up.
+    reached: usize,
+    reopen_budget: ScanBudget,
 }
 
 fn read_blocks(blocks: impl Iterator<Item = Chunk>, cx: &mut Context<'_>) -> Called<Vec<Samples>> {
@@ -67,8 +76,29 @@ fn judge_unchanged(code: Code, held: &[Samples], cx: &mut Context<'_>) -> Called
 }
 
 impl RoundTrip {
+    fn hold_for_reopen(&mut self, cx: &mut Context<'_>) -> Called<()> {
+        let (edits, bases) = (&cx.mirror.edits, &cx.mirror.bases);
+        let mut new_edits = &edits[std::mem::replace(&mut self.reopened_edits, edits.len())..];
+        let mut new_bases = &bases[std::mem::replace(&mut self.reopened_bases, bases.len())..];
+        let is_all_new = (new_edits.len(), new_bases.len()) == (edits.len(), bases.len());
+        if is_all_new || self.reopen_budget.spend(BLOCK_COST * self.touched.len() + self.reached / 4) {
+            (new_edits, new_bases) = (edits, bases);
+        } else {
+            cx.out.sampled("reopens that were judged only on what was edited since the one before");
+        }
+        let reached = new_edits.iter().filter_map(|(_, bounds)| *bounds);
+        let reached = reached.chain(new_bases.iter().map(|(_, bounds)| *bounds));
+        self.held = read_blocks(reached.flat_map(|bounds| BLOCKS.chunks(bounds)), cx)?;
+        Ok(())
+    }
+
     fn decided(&mut self, op: FieldOp<'_>, cx: &mut Context<'_>) {
-        self.touched.extend(cx.mirror.legal_bounds().into_iter().flat_map(|bounds| BLOCKS.chunks(bounds)));
+        for block in cx.mirror.legal_bounds().into_iter().flat_map(|bounds| BLOCKS.chunks(bounds)) {
+            self.touched.insert(block);
+            self.reached += 1;
+            self.reopen_budget.add(BLOCK_COST);
+        }
+        self.reopened_edits = self.reopened_edits.min(cx.mirror.edits.len());
         self.budget.add(64);
         self.doing = match op {
             FieldOp::Undo => self.history.pop().map_or(Doing::Nothing, Doing::Undoing),
@@ -152,11 +182,8 @@ impl Check for RoundTrip {
         let grid = cx.setup.grid();
         let blocks_of = |chunk: &Chunk| BLOCKS.chunks(grid.cells(*chunk));
         match *event {
-            Event::Began(Op::Reopen) => {
-                let edits = cx.mirror.edits.iter().filter_map(|(_, bounds)| *bounds);
-                let reached = edits.chain(cx.mirror.bases.iter().map(|(_, bounds)| *bounds));
-                self.held = read_blocks(reached.flat_map(|bounds| BLOCKS.chunks(bounds)), cx)?;
-            }
+            Event::Began(Op::Reopen) => self.hold_for_reopen(cx)?,
+            Event::Restarted => (self.reopened_edits, self.reopened_bases) = (0, 0),
             Event::Reopened(Ok(())) => {
                 judge_unchanged(Code::RoundTripReopen, &std::mem::take(&mut self.held), cx)?
             }

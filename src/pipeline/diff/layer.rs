@@ -10,6 +10,7 @@ use super::{
     history::History,
     index::ChunkIndex,
     materials::{self, Materials},
+    reopen::Changes,
     tiles::Tiles,
     values,
 };
@@ -34,6 +35,7 @@ pub struct DiffLayer {
     pub(super) history: History,
     pub(super) budget: Budget,
     pub(super) version: u64,
+    pub(super) changes: Changes,
     /// Built when it is first asked, which a replay does only for `evaluate`.
     index: OnceLock<ChunkIndex>,
 }
@@ -48,6 +50,7 @@ impl DiffLayer {
             history: History::default(),
             budget: Budget::default(),
             version: 0,
+            changes: Changes::default(),
             index: OnceLock::new(),
         }
     }
@@ -114,6 +117,7 @@ impl DiffLayer {
         }
         self.budget.spend(&edit.form());
         self.history.push(edit, placed);
+        self.changes.edit(reach);
         self.version += 1;
         Ok(reach)
     }
@@ -130,6 +134,7 @@ impl DiffLayer {
         }
         self.budget.refund(&self.history.get(number).form());
         self.history.pop();
+        self.changes.undo(number, placed.reach);
         self.version += 1;
         Some(chunks)
     }
@@ -161,6 +166,7 @@ impl DiffLayer {
         }
         let terrain = |sample: Cell| fixed::round_terrain(base.density[region.index(sample)]);
         self.tiles.rebase(region, terrain, |edit| self.history.placed(edit));
+        self.changes.base(region);
         self.version += 1;
         Ok(affected(&self.setup, region))
     }
@@ -325,13 +331,14 @@ impl Field for DiffLayer {
         self.tiles.clear();
         self.materials.clear();
         self.history = History::default();
+        self.changes.clear();
         self.budget.refund_all();
         self.version += 1;
         self.index.take();
     }
 
     fn reopen(&mut self) -> Result<(), String> {
-        DiffLayer::load(&self.save()).map(|loaded| *self = loaded).map_err(|error| error.to_string())
+        self.save_and_load().map_err(|error| error.to_string())
     }
 
     fn memory(&mut self) -> u64 {

@@ -94,12 +94,14 @@ impl Materials {
         }
     }
 
-    /// The replaced terrain, in ascending order.
-    pub(super) fn bases(&self) -> Vec<(Chunk, Vec<u16>)> {
-        let replaced = self.tiles.iter().filter(|(_, tile)| tile.base != [0; SAMPLES]);
-        let mut bases = Vec::from_iter(replaced.map(|(key, tile)| (*key, tile.base.to_vec())));
-        bases.sort_unstable();
-        bases
+    /// The tiles in which `base` has set any material.
+    pub(super) fn rebased(&self) -> impl Iterator<Item = Chunk> {
+        self.tiles.iter().filter(|(_, tile)| tile.base != [0; SAMPLES]).map(|(key, _)| *key)
+    }
+
+    /// The terrain of such a tile.
+    pub(super) fn base(&self, key: Chunk) -> Option<Vec<u16>> {
+        self.tiles.get(&key).filter(|tile| tile.base != [0; SAMPLES]).map(|tile| tile.base.to_vec())
     }
 
     /// The tiles that hold any of `region`.

@@ -25,7 +25,9 @@ mod history;
 mod index;
 mod layer;
 mod materials;
+mod net;
 mod noise;
+mod reopen;
 mod save;
 mod shared;
 mod snapshot;
@@ -39,9 +41,11 @@ mod sync {
 }
 
 pub use layer::DiffLayer;
+pub(crate) use reopen::ALWAYS_WHOLE;
 pub use save::LoadError;
 pub use shared::SharedDiff;
 pub use snapshot::Snapshot;
+pub(crate) use tiles::MOST_REAPPLIED;
 pub(crate) use values::TILES;
 
 use crate::{

@@ -1,5 +1,7 @@
 //! The saved form of a diff layer: a magic number, a version, postcard, and a CRC-32 of all three.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -10,7 +12,7 @@ use super::{
 };
 use crate::{
     admit,
-    log::{AnyEdit, Base, Edit, Material, Mode, Op, WorldSurface, stored},
+    log::{AnyEdit, Base, Edit, Limits, Material, Mode, Op, WorldSurface, stored},
     space::Chunk,
     stage::Setup,
 };
@@ -92,32 +94,45 @@ impl Framed {
 impl DiffLayer {
     /// Everything that the layer holds, its terrain, limits and undo history included.
     pub fn save(&self) -> Vec<u8> {
+        self.save_part(0, &self.tiles.rebased().chain(self.materials.rebased()).collect())
+    }
+
+    /// As if it held only the edits from number `first` on, and the bases of some tiles.
+    pub(super) fn save_part(&self, first: usize, tiles: &BTreeSet<Chunk>) -> Vec<u8> {
+        let world = self.setup.header();
+        let (mut edits, mut writes, mut is_format_2) = (Vec::new(), Vec::new(), world.has_materials());
+        for number in first..self.history.len() {
+            match self.history.get(number) {
+                AnyEdit::Plain(edit) => {
+                    edits.push(Framed::new(&edit));
+                    is_format_2 |= needs_format_2(&edit);
+                }
+                AnyEdit::Write(samples) => {
+                    writes.push((number - first, Framed::new(samples)));
+                    is_format_2 = true;
+                }
+            }
+        }
         let saved = Saved {
             ground: self.tiles.ground,
             chunk: self.setup.grid().size(),
             limits: Framed::new(&self.limits()),
             version: self.version,
-            bases: self.tiles.bases(),
-            edits: self.edits().iter().map(Framed::new).collect(),
+            bases: tiles.iter().filter_map(|key| Some((*key, self.tiles.base(*key)?))).collect(),
+            edits,
         };
-        let write = |number: usize| match self.history.get(number) {
-            AnyEdit::Write(samples) => Some((number, Framed::new(samples))),
-            AnyEdit::Plain(_) => None,
-        };
-        let world = self.setup.header();
         let added = Added {
             surface: world.surface,
             materials: world.materials.clone(),
-            material_bases: self.materials.bases(),
-            writes: (0..self.history.len()).filter_map(write).collect(),
+            material_bases: tiles.iter().filter_map(|key| Some((*key, self.materials.base(*key)?))).collect(),
+            writes,
         };
         let start = |format: u32| [&MAGIC[..], &format.to_le_bytes()].concat();
-        let encoded =
-            if world.has_materials() || !added.writes.is_empty() || self.edits().iter().any(needs_format_2) {
-                postcard::to_extend(&(saved, added), start(2))
-            } else {
-                postcard::to_extend(&saved, start(1))
-            };
+        let encoded = if is_format_2 {
+            postcard::to_extend(&(saved, added), start(2))
+        } else {
+            postcard::to_extend(&saved, start(1))
+        };
         let mut bytes = encoded.expect("plain data encodes");
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
@@ -131,22 +146,7 @@ impl DiffLayer {
     /// As [`load`](Self::load), if the bounds of the edits add up to at most `cells`. Use it for a stranger's
     /// file: loading applies every edit, and forty bytes can hold one of 2^26 cells.
     pub fn load_at_most(bytes: &[u8], cells: u64) -> Result<DiffLayer, LoadError> {
-        if !bytes.starts_with(MAGIC) {
-            return Err(LoadError::NotALayer);
-        }
-        let (covered, _) = bytes
-            .split_last_chunk()
-            .filter(|(covered, checksum)| crc32fast::hash(covered).to_le_bytes() == **checksum)
-            .ok_or(LoadError::Damaged)?;
-        let (format, body) =
-            covered.get(MAGIC.len()..).and_then(<[u8]>::split_first_chunk).ok_or(LoadError::Damaged)?;
-        let read = match u32::from_le_bytes(*format) {
-            1 => postcard::take_from_bytes(body).map(|(saved, rest)| ((saved, Added::default()), rest)),
-            2 => postcard::take_from_bytes(body),
-            0 => return Err(LoadError::Damaged),
-            newer => return Err(LoadError::Newer(newer)),
-        };
-        let Ok(((saved, added), [])) = read else { return Err(LoadError::Damaged) };
+        let (saved, added) = decode(bytes)?;
         let mut total = 0;
         for edit in history(&saved, &added) {
             total += admit::bounds(&edit.ok_or(LoadError::Damaged)?).map_or(0, |bounds| bounds.volume());
@@ -154,14 +154,44 @@ impl DiffLayer {
                 return Err(LoadError::TooLarge(cells));
             }
         }
-        restore(&saved, &added).ok_or(LoadError::Damaged)
+        let mut layer = bare(&saved, &added).ok_or(LoadError::Damaged)?;
+        restore(&mut layer, &saved, &added).ok_or(LoadError::Damaged).map(|()| layer)
+    }
+
+    /// Takes in what [`save_part`](Self::save_part) wrote.
+    pub(super) fn load_part(&mut self, bytes: &[u8]) -> Result<(), LoadError> {
+        let (saved, added) = decode(bytes)?;
+        restore(self, &saved, &added).ok_or(LoadError::Damaged)
     }
 }
 
-fn restore(saved: &Saved, added: &Added) -> Option<DiffLayer> {
+fn decode(bytes: &[u8]) -> Result<(Saved, Added), LoadError> {
+    if !bytes.starts_with(MAGIC) {
+        return Err(LoadError::NotALayer);
+    }
+    let (covered, _) = bytes
+        .split_last_chunk()
+        .filter(|(covered, checksum)| crc32fast::hash(covered).to_le_bytes() == **checksum)
+        .ok_or(LoadError::Damaged)?;
+    let (format, body) =
+        covered.get(MAGIC.len()..).and_then(<[u8]>::split_first_chunk).ok_or(LoadError::Damaged)?;
+    let read = match u32::from_le_bytes(*format) {
+        1 => postcard::take_from_bytes(body).map(|(saved, rest)| ((saved, Added::default()), rest)),
+        2 => postcard::take_from_bytes(body),
+        0 => return Err(LoadError::Damaged),
+        newer => return Err(LoadError::Newer(newer)),
+    };
+    let Ok((parts, [])) = read else { return Err(LoadError::Damaged) };
+    Ok(parts)
+}
+
+fn bare(saved: &Saved, added: &Added) -> Option<DiffLayer> {
     let mut world = saved.ground.header().chunk(saved.chunk.try_into().ok()?);
     (world.surface, world.materials) = (added.surface, added.materials.clone());
-    let mut layer = DiffLayer::new(&Setup::new(world).ok()?);
+    Some(DiffLayer::new(&Setup::new(world).ok()?))
+}
+
+fn restore(layer: &mut DiffLayer, saved: &Saved, added: &Added) -> Option<()> {
     for (key, materials) in &added.material_bases {
         let cells = TILES.cells(*key);
         let is_known = |number: &u16| layer.setup.palette().name(*number).is_some();
@@ -178,14 +208,12 @@ fn restore(saved: &Saved, added: &Added) -> Option<DiffLayer> {
         {
             return None;
         }
-        layer.tiles.rebase(
-            cells,
-            |sample| values[cells.index(sample)],
-            |_| unreachable!("there is no edit yet"),
-        );
+        layer.tiles.rebase(cells, |sample| values[cells.index(sample)], |edit| layer.history.placed(edit));
     }
+    // The limits may have been lowered since the edits were accepted.
+    layer.budget.limits = Limits::default();
     history(saved, added).try_for_each(|edit| layer.stamp(edit?.any_edit()?).ok().map(drop))?;
     layer.set_limits(stored::fields(&saved.limits.0)?).ok()?;
     layer.version = Some(saved.version).filter(|version| *version < 1 << 62)?;
-    Some(layer)
+    Some(())
 }

@@ -6,9 +6,10 @@ use std::{array, sync::Arc};
 use rustc_hash::FxHashMap;
 
 use super::{
-    brush::{Action, PlacedEdit},
+    brush::{Action, PlacedEdit, SampleEffect},
     fixed,
     ground::Ground,
+    net::NetEffect,
     stamp::Stamp,
     values::{SAMPLES, TILES, Values},
 };
@@ -19,6 +20,8 @@ use crate::{
 
 /// At its widest.
 const TILE_BYTES: usize = SAMPLES * size_of::<i64>();
+/// A `base` under more edits than this has their tile keep their net effect, so that it never applies them again.
+pub(crate) const MOST_REAPPLIED: usize = 16;
 
 #[derive(Clone, Debug)]
 struct Tile {
@@ -27,6 +30,8 @@ struct Tile {
     base: Option<Arc<Values>>,
     /// The edits that reach it, oldest first.
     steps: Vec<AppliedEdit>,
+    /// Only with a `base`. The steps then hold what they overwrote in this, and not in the densities.
+    net: Option<Box<NetEffect>>,
 }
 
 #[derive(Clone, Debug)]
@@ -44,19 +49,20 @@ impl AppliedEdit {
 
 impl Tile {
     fn bare(ground: &Ground, key: Chunk) -> Self {
-        Self { density: Arc::new(Values::bare(ground, key)), base: None, steps: Vec::new() }
+        Self { density: Arc::new(Values::bare(ground, key)), base: None, steps: Vec::new(), net: None }
     }
 
     /// Returns the bytes that its history gained.
     fn stamp(&mut self, key: Chunk, edit: usize, brush: &PlacedEdit, stamp: &Stamp) -> usize {
         let (density, mut overwritten) = (Arc::make_mut(&mut self.density), Vec::new());
-        if brush.adds() {
+        if let (Some(net), Some(base)) = (&mut self.net, &self.base) {
+            overwritten = net.apply(effects(key, brush, stamp));
+            *density = net.on(base);
+        } else if brush.adds() {
             add(density, stamp, 1);
-        } else if let Action::Write(samples) = &brush.action {
-            let cells = TILES.cells(key);
-            for sample in cells.intersection(&brush.reach).cells() {
-                let (at, new) =
-                    (cells.index(sample), fixed::round_terrain(samples.density[brush.reach.index(sample)]));
+        } else if let Action::Write(_) = &brush.action {
+            for (at, effect) in effects(key, brush, stamp) {
+                let new = effect.on(density.get(at));
                 if density.get(at) != new {
                     overwritten.push((at, density.get(at)));
                     density.set(at, [new]);
@@ -83,6 +89,27 @@ impl Tile {
     }
 }
 
+/// What an edit does to each place of a tile, for which `stamp` was cut.
+fn effects(
+    key: Chunk,
+    brush: &PlacedEdit,
+    stamp: &Stamp,
+) -> impl Iterator<Item = (usize, SampleEffect<i64>)> {
+    let first = TILES.cells(key).min;
+    stamp.rows.iter().flat_map(move |row| {
+        (0..8).filter(|x| row.reached >> x & 1 == 1).map(move |x| {
+            let at = row.start + x;
+            let amount = if let Action::Write(samples) = &brush.action {
+                let sample = first.plus([x, at / 8 % 8, at / 64].each(|step| step as i64));
+                fixed::round_terrain(samples.density[brush.reach.index(sample)])
+            } else {
+                row.amounts[x].into()
+            };
+            (at, stamp.kind.map(|()| amount))
+        })
+    })
+}
+
 fn add(density: &mut Values, stamp: &Stamp, sign: i32) {
     vectorized!(_ => for row in &stamp.rows {
         let (old, reached) = (density.run::<8>(row.start), cast::narrow(row.reached.cast_signed()));
@@ -94,13 +121,17 @@ fn add(density: &mut Values, stamp: &Stamp, sign: i32) {
 pub(super) struct Tiles {
     pub ground: Ground,
     tiles: FxHashMap<Chunk, Tile>,
-    /// Of bases and histories.
+    /// Of bases, histories and net effects.
     extra_bytes: usize,
 }
 
 impl Tiles {
     pub(super) fn new(ground: Ground) -> Self {
         Self { ground, tiles: FxHashMap::default(), extra_bytes: 0 }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.tiles.len()
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -131,6 +162,12 @@ impl Tiles {
                 continue;
             }
             let density = Arc::make_mut(&mut tile.density);
+            if let (Some(net), Some(base)) = (&mut tile.net, &tile.base) {
+                stamp.cut(brush, key);
+                net.undo(effects(key, brush, &stamp), &step.overwritten);
+                *density = net.on(base);
+                continue;
+            }
             step.overwritten.iter().for_each(|&(at, old)| density.set(at, [old]));
             if brush.adds() {
                 stamp.cut(brush, key);
@@ -147,8 +184,8 @@ impl Tiles {
         brush: impl Fn(usize) -> PlacedEdit,
     ) {
         for key in TILES.chunks(region) {
-            let (base, steps) =
-                self.tiles.remove(&key).map(|tile| (tile.base, tile.steps)).unwrap_or_default();
+            let (base, steps, mut net) =
+                self.tiles.remove(&key).map(|tile| (tile.base, tile.steps, tile.net)).unwrap_or_default();
             self.extra_bytes += if base.is_none() { TILE_BYTES } else { 0 };
             let cells = TILES.cells(key);
             let mut base = base.unwrap_or_else(|| Tile::bare(&self.ground, key).density);
@@ -157,7 +194,15 @@ impl Tiles {
                 .intersection(&region)
                 .cells()
                 .for_each(|sample| values.set(cells.index(sample), [terrain(sample)]));
-            let mut tile = Tile { density: base.clone(), base: Some(base), steps: Vec::new() };
+            if let Some(density) = net.as_ref().map(|net| net.on(&base).into()) {
+                self.tiles.insert(key, Tile { density, base: Some(base), steps, net });
+                continue;
+            }
+            if steps.len() > MOST_REAPPLIED {
+                net = Some(NetEffect::none().into());
+                self.extra_bytes += size_of::<NetEffect>();
+            }
+            let mut tile = Tile { density: base.clone(), base: Some(base), steps: Vec::new(), net };
             for step in steps {
                 let brush = brush(step.edit);
                 let mut stamp = Stamp::new(&brush);
@@ -171,7 +216,7 @@ impl Tiles {
 
     pub(super) fn clear(&mut self) {
         self.tiles.retain(|_, tile| {
-            tile.steps = Vec::new();
+            (tile.steps, tile.net) = (Vec::new(), None);
             tile.base.as_ref().map(|base| tile.density = base.clone()).is_some()
         });
         self.extra_bytes = self.tiles.len() * TILE_BYTES;
@@ -205,14 +250,13 @@ impl Tiles {
         found
     }
 
-    /// The replaced terrain, in ascending order.
-    pub(super) fn bases(&self) -> Vec<(Chunk, Vec<i64>)> {
-        let mut bases: Vec<_> = self
-            .tiles
-            .iter()
-            .filter_map(|(key, tile)| Some((*key, tile.base.as_deref()?.to_vec())))
-            .collect();
-        bases.sort_unstable();
-        bases
+    /// The tiles in which `base` has replaced any terrain.
+    pub(super) fn rebased(&self) -> impl Iterator<Item = Chunk> {
+        self.tiles.iter().filter(|(_, tile)| tile.base.is_some()).map(|(key, _)| *key)
+    }
+
+    /// The terrain of such a tile.
+    pub(super) fn base(&self, key: Chunk) -> Option<Vec<i64>> {
+        Some(self.tiles.get(&key)?.base.as_deref()?.to_vec())
     }
 }

@@ -5,9 +5,9 @@ use super::{LimitError, Stop, World, meter::cost};
 use crate::{
     admit::budget,
     log::{Form, Limits},
-    pipeline::diff::TILES,
+    pipeline::diff::{ALWAYS_WHOLE, MOST_REAPPLIED, TILES},
     space::{Chunk, Region, cast},
-    stage::{Called, VolumeRule, supported},
+    stage::{Called, Role, VolumeRule, supported},
 };
 
 const LARGE_EDIT: u128 = 64 * 64 * 64;
@@ -84,13 +84,15 @@ impl World {
         Ok(budget::plainly_refuses(limits, self.stages.field.spent()?, edit))
     }
 
-    /// For the samples of a legal edit, or of a `base`, which lays the edits there on it again. Their `undo` or `clear`
-    /// is paid for with them.
+    /// For the samples of a legal edit, or of a `base`, which lays the edits there on it again: in the reference's
+    /// field, a few at most. Their `undo` or `clear` is paid for with them.
     pub(super) fn reserve_samples(&mut self, bounds: Region, is_base: bool) -> Result<(), Stop> {
+        let most = if self.engine.owns(Role::Field) { u64::MAX } else { MOST_REAPPLIED as u64 };
         let (mut new, mut stamps) = (0, 0);
         for tile in TILES.chunks(bounds) {
             let edits = self.touched.get(&tile);
-            (new, stamps) = (new + u128::from(edits.is_none()), stamps + edits.unwrap_or(&0));
+            (new, stamps) =
+                (new + u128::from(edits.is_none()), stamps + edits.map_or(0, |edits| most.min(*edits)));
         }
         let tile_bytes =
             TILE_BYTES + if self.setup.palette().materials().len() > 1 { MATERIAL_TILE_BYTES } else { 0 };
@@ -100,10 +102,13 @@ impl World {
         Ok(self.meter.afford(0)?)
     }
 
-    /// For applying every edit again. It is charged half the limit at most, so a long log can still be reopened.
-    pub(super) fn reserve_reopening(&mut self) -> Result<(), Stop> {
-        let stamps: u128 = self.active.iter().flatten().map(|bounds| TILES.count(*bounds)).sum();
-        let work = (stamps + self.touched.len() as u128) * u128::from(cost::STAMP);
+    /// For applying every edit again. It is charged half the limit at most, so a long log can still be reopened. Unless
+    /// that `is_whole` each time, it costs no more than a small layer does, and the rest is paid for with the edits.
+    pub(super) fn reserve_reopening(&mut self, is_whole: bool) -> Result<(), Stop> {
+        let most = if is_whole { u128::MAX } else { ALWAYS_WHOLE };
+        let edits = self.active.iter().take(cast::index(most)).flatten();
+        let stamps: u128 = edits.map(|bounds| TILES.count(*bounds)).sum();
+        let work = (stamps + self.touched.len() as u128).min(most) * u128::from(cost::STAMP);
         self.meter.charge(1, u64::try_from(work).unwrap_or(u64::MAX).min(self.engine.allowance.work / 2));
         self.meter.afford(0)?;
         // The old field stands until the new one is whole.

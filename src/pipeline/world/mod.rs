@@ -32,7 +32,9 @@ use crate::{
     admit,
     log::{Answer, Camera, Class, Dirty, FieldOp, Limits, Op, Refused, View, any_edit},
     space::{Chunk, Region},
-    stage::{Called, Cause, Engine, Event, LimitError, Mesh, Observer, Setup, Stages, raise, supported},
+    stage::{
+        Called, Cause, Engine, Event, LimitError, Mesh, Observer, Role, Setup, Stages, raise, supported,
+    },
 };
 
 /// Runs operations through an [`Engine`]'s stages. It owns the loaded set, the camera and the frame loop.
@@ -189,7 +191,7 @@ impl World {
             Op::Frame(frame) => _ = self.frame(frame, see)?,
             Op::Settle => self.settle(see)?,
             Op::Reopen => {
-                self.reserve_reopening()?;
+                self.reserve_reopening(self.engine.owns(Role::Field))?;
                 self.field_bytes = None;
                 self.storage.save();
                 let result = self.stages.field.reopen()?;

@@ -47,7 +47,7 @@ impl Storage {
 
 impl World {
     pub(super) fn crash(&mut self, see: Observer<'_>) -> Result<(), Stop> {
-        self.reserve_reopening()?;
+        self.reserve_reopening(true)?;
         let old = std::mem::replace(self, World::start(&self.engine, self.setup.clone())?);
         (self.meter, self.stats, self.external_bytes) = (old.meter, old.stats, old.external_bytes);
         see(&Event::Restarted, &mut self.stages)?;
