@@ -160,6 +160,17 @@ fn leaves_answer_box_and_frustum_queries_and_let_picks_through() {
 }
 
 #[test]
+fn a_tile_on_a_border_follows_the_chunks_on_either_side() {
+    let down = r#"{"hex_ray": {"from": [0, 30, 0], "dir": [0, -1, 0]}}"#;
+    let behind = r#"{"min": [-16, 0, -16], "max": [-1, 15, -1]}"#;
+    holds(&format!(
+        r#"{{"load": {{"min": [16, 0, 0], "max": [16, 0, 0]}}}}
+        {{"load": {behind}}} "settle" {down} {{"expect": {{"distance": 29.5}}}}
+        {{"unload": {behind}}} {down} {{"expect": {{"hit": false}}}}"#
+    ));
+}
+
+#[test]
 fn tiles_follow_the_drawn_terrain_until_they_are_fixed() {
     let down = r#"{"hex_ray": {"from": [8, 30, 5], "dir": [0, -1, 0]}}"#;
     holds(&format!(

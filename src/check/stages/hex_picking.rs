@@ -29,6 +29,15 @@ fn at_the_end_of_i64(hex: Hex) -> bool {
     (0..6).any(|side| hex.neighbour(side).is_none())
 }
 
+/// Each y that any chunk at one x has.
+fn levels<T>(chunks: &BTreeMap<Chunk, T>, x: i64) -> impl Iterator<Item = i64> {
+    let from = move |y: i64| {
+        let mut above = chunks.range(Chunk([x, y, i64::MIN])..=Chunk([x, i64::MAX, i64::MAX]));
+        above.next().map(|(chunk, _)| chunk.0[1])
+    };
+    std::iter::successors(from(i64::MIN), move |y| from(y.checked_add(1)?))
+}
+
 fn judge_point(hex_model: HexModel, point: Position, hex: Option<Hex>, slack: f64) -> Option<Finding> {
     let holders = hex_model.holders(point);
     let near = slack > 0.0 && hex.is_some_and(|hex| hex_model.holds(hex, point, DVec2::ZERO, slack));
@@ -86,12 +95,12 @@ impl HexPicking {
         let cell = Cell([centre.0[0].cell()?, 0, centre.0[2].cell()?]);
         let Region { min: Cell(min), max: Cell(max) } =
             exact::chunk_range(cx.chunk_size(), Region::from(cell).grown(1, 1));
-        let slab =
-            cx.state.drawn.range(Chunk([min[0], i64::MIN, i64::MIN])..=Chunk([max[0], i64::MAX, i64::MAX]));
         let mut layers: BTreeMap<i64, (Position, Vec<_>)> = BTreeMap::new();
-        for (chunk, mesh) in slab
+        let drawn = &cx.state.drawn;
+        let rows = (min[0]..=max[0]).flat_map(|x| levels(drawn, x).map(move |y| (x, y)));
+        for (chunk, mesh) in rows
             .inspect(|_| self.top_budget.owe(1))
-            .filter(|(chunk, _)| (min[2]..=max[2]).contains(&chunk.0[2]))
+            .flat_map(|(x, y)| drawn.range(Chunk([x, y, min[2]])..=Chunk([x, y, max[2]])))
         {
             let origin = cx.setup.grid().origin(*chunk);
             let above = Position([centre.0[0], (origin.0[1] + cx.chunk_size() + 1).into(), centre.0[2]]);

@@ -13,6 +13,7 @@ mod scene;
 mod stats;
 mod stop;
 mod storage;
+mod tops;
 mod view;
 mod whole;
 

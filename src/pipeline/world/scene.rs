@@ -7,14 +7,17 @@ use std::{
 
 use rustc_hash::FxHashMap;
 
+use super::tops::Tops;
 use crate::{
     log::Key,
     pipeline::pick::surface_at,
-    space::{Aabb, Chunk, Grid, Position, Region},
+    space::{Aabb, Cell, Chunk, Grid, Position, Region, cast},
     stage::{Called, Candidate, Event, Handle, LeafId, Mesh, Observer, Owner, Stages},
 };
 
+/// So many tops are kept, and one more for each so many bytes of meshes.
 const KEPT_TOPS: usize = 4096;
+const BYTES_FOR_A_TOP: u64 = 512;
 
 struct Drawn {
     mesh: Arc<Mesh>,
@@ -27,8 +30,7 @@ pub(super) struct Scene {
     drawn: BTreeMap<Chunk, Drawn>,
     /// The drawn chunks as `[x, z, y]`, to find those above one another.
     stacked: BTreeSet<[i64; 3]>,
-    /// What `top` has found since a mesh last changed.
-    tops: FxHashMap<Position, (Option<Position>, usize)>,
+    tops: Tops,
     pub bytes: u64,
     /// How many drawn chunks have each coordinate, on each axis.
     occupied: [BTreeMap<i64, usize>; 3],
@@ -58,7 +60,7 @@ impl Scene {
     /// Returns the handle of the mesh that this replaces.
     pub(super) fn draw(&mut self, chunk: Chunk, mesh: Arc<Mesh>, handle: Handle) -> Option<Handle> {
         let (bounds, [x, y, z]) = (mesh.bounds(self.grid.origin(chunk)), chunk.0);
-        self.tops.clear();
+        self.tops.forget_near(chunk);
         self.bytes += mesh.bytes();
         self.stale.insert(Owner::Chunk(chunk), Some(bounds));
         if let Some(replaced) = self.drawn.insert(chunk, Drawn { mesh, handle, bounds }) {
@@ -72,7 +74,7 @@ impl Scene {
 
     pub(super) fn undraw(&mut self, chunk: Chunk) -> Option<Handle> {
         let (drawn, [x, y, z]) = (self.drawn.remove(&chunk)?, chunk.0);
-        self.tops.clear();
+        self.tops.forget_near(chunk);
         self.stacked.remove(&[x, z, y]);
         self.bytes -= drawn.mesh.bytes();
         for (counts, at) in self.occupied.iter_mut().zip(chunk.0) {
@@ -140,26 +142,26 @@ impl Scene {
 
     /// The highest drawn point straight above or below another, and the indices of the meshes that it is sought in.
     pub(super) fn top(&mut self, point: Position) -> (Option<Position>, usize) {
-        if let Some(known) = self.tops.get(&point) {
-            return *known;
+        let Position([x, _, z]) = point;
+        let Some((cell_x, cell_z)) = x.cell().zip(z.cell()) else { return (None, 0) };
+        let chunk = self.grid.chunk_of(Cell([cell_x, 0, cell_z]));
+        if let Some((height, indices)) = self.tops.get(chunk, [x, z]) {
+            return (height.map(|y| Position([x, y, z])), indices);
         }
         let mut indices = 0;
-        let top =
-            surface_at(point, self.stack(point).inspect(|candidate| indices += candidate.mesh.indices.len()));
-        if indices > 0 && self.tops.len() < KEPT_TOPS {
-            self.tops.insert(point, (top, indices));
+        let stack = self.stack(cell_x, cell_z).inspect(|candidate| indices += candidate.mesh.indices.len());
+        let top = surface_at(point, stack);
+        if indices > 0 {
+            let most = KEPT_TOPS + cast::index(self.bytes / BYTES_FOR_A_TOP);
+            self.tops.insert(chunk, [x, z], (top.map(|top| top.0[1]), indices), most);
         }
         (top, indices)
     }
 
-    /// The meshes that can lie straight above or below a point, on either side of a border.
-    fn stack(&self, point: Position) -> impl Iterator<Item = Candidate<'_>> {
-        let cells = point.0[0]
-            .cell()
-            .zip(point.0[2].cell())
-            .map(|(x, z)| Region::new([x, 0, z], [x, 0, z]).grown(1, 1));
-        let columns =
-            cells.into_iter().flat_map(|cells| self.grid.chunks(cells)).filter(|chunk| chunk.0[1] == 0);
+    /// The meshes that can lie straight above or below a cell, on either side of a border.
+    fn stack(&self, x: i64, z: i64) -> impl Iterator<Item = Candidate<'_>> {
+        let cells = Region::new([x, 0, z], [x, 0, z]).grown(1, 1);
+        let columns = self.grid.chunks(cells).filter(|chunk| chunk.0[1] == 0);
         let stacks =
             columns.flat_map(|Chunk([x, _, z])| self.stacked.range([x, z, i64::MIN]..=[x, z, i64::MAX]));
         stacks.filter_map(|&[x, z, y]| self.candidate(Chunk([x, y, z])))
