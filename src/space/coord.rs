@@ -95,11 +95,17 @@ impl Coord {
     #[inline]
     pub fn plus(self, offset: impl Into<Coord>) -> Coord {
         let offset = offset.into();
-        if is_within(self.0, 68) & is_within(offset.0, 68) {
+        if self.adds_exactly() & offset.adds_exactly() {
             Self(self.0 + offset.0)
         } else {
             self.far_plus(offset)
         }
+    }
+
+    /// Whether it lies within 2^68 cells, so that its sum with any other such is exact.
+    #[inline(always)]
+    pub(crate) fn adds_exactly(self) -> bool {
+        is_within(self.0, 68)
     }
 
     #[cold]

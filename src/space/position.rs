@@ -97,7 +97,10 @@ impl Aabb {
     /// Whether this valid box holds all of another.
     #[inline]
     pub fn encloses(&self, other: &Aabb) -> bool {
-        (0..3).all(|axis| self.min.0[axis] <= other.min.0[axis] && other.max.0[axis] <= self.max.0[axis])
+        // No branch could foresee the side on which a moving box comes out.
+        (0..3).fold(true, |all, axis| {
+            all & (self.min.0[axis] <= other.min.0[axis]) & (other.max.0[axis] <= self.max.0[axis])
+        })
     }
 
     /// The smallest box around two valid ones.

@@ -2,16 +2,19 @@
 
 use glam::DVec3;
 
+use super::node::lanes;
 use crate::{space::Aabb, stage::Frustum};
 
 /// One bit for each plane that a box may still cross.
 pub(crate) const ALL_PLANES: u8 = 0b11_1111;
 
+#[inline(always)]
 fn from_eye(frustum: &Frustum, bounds: &Aabb) -> [DVec3; 2] {
     [bounds.min.minus(frustum.eye).into(), bounds.max.minus(frustum.eye).into()]
 }
 
 /// The lowest and highest value of `axis · p` over a box, widened by more than rounding can move them.
+#[inline(always)]
 fn along([min, max]: [DVec3; 2], axis: DVec3) -> (f64, f64) {
     let (min, max) = (axis * min, axis * max);
     let (low, high) = (min.min(max), min.max(max));
@@ -22,21 +25,16 @@ fn along([min, max]: [DVec3; 2], axis: DVec3) -> (f64, f64) {
 }
 
 /// Of the planes in `mask`, those that the box crosses, or `None` if it lies wholly outside one.
+#[inline(always)]
 pub(crate) fn crossed(frustum: &Frustum, bounds: &Aabb, mask: u8) -> Option<u8> {
-    if mask == 0 {
-        return Some(0);
-    }
-    let (mut crossed, corners) = (mask, from_eye(frustum, bounds));
-    for (index, &[x, y, z, offset]) in
-        frustum.planes.iter().enumerate().filter(|(index, _)| mask >> index & 1 == 1)
-    {
+    let (mut crossed, mut is_outside, corners) = (mask, false, from_eye(frustum, bounds));
+    for index in lanes(mask.into()) {
+        let [x, y, z, offset] = frustum.planes[index];
         let (low, high) = along(corners, DVec3::new(x, y, z));
-        if high + offset < 0.0 {
-            return None;
-        }
+        is_outside |= high + offset < 0.0;
         crossed &= !(u8::from(low + offset >= 0.0) << index);
     }
-    Some(crossed)
+    (!is_outside).then_some(crossed)
 }
 
 /// The axes besides its normals that can part a box from a frustum, each with the frustum's own shadow on it. Two

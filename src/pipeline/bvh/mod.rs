@@ -33,7 +33,7 @@ use rustc_hash::FxHashMap;
 use slab::Slab;
 
 use self::{rough::Rough, shape::Shape};
-use crate::space::{Aabb, Coord, Position, cast};
+use crate::space::{Aabb, Coord, Each, Position, cast};
 
 /// A leaf is refitted once its fat box lies more than this many margins outside its box on any side.
 const SLACK: f64 = 4.0;
@@ -100,6 +100,22 @@ impl<K: Clone + Ord + Hash> Bvh<K> {
 
     /// Puts a key's box in the tree, or moves it.
     pub fn insert(&mut self, key: K, bounds: Aabb) -> Insertion {
+        let insertion = self.insert_unfitted(key, &bounds);
+        self.shape.refit_resized();
+        insertion
+    }
+
+    /// As [`insert`](Self::insert) of each in turn, but quicker: a node above many that have moved is refitted only once.
+    pub fn insert_all(&mut self, leaves: &[(K, Aabb)]) {
+        for (key, bounds) in leaves {
+            self.insert_unfitted(key.clone(), bounds);
+        }
+        self.shape.refit_resized();
+    }
+
+    /// It may leave the nodes above the leaf to be refitted.
+    #[inline(always)]
+    fn insert_unfitted(&mut self, key: K, bounds: &Aabb) -> Insertion {
         if !bounds.is_valid() {
             self.remove(&key);
             return Insertion::Rejected;
@@ -108,22 +124,23 @@ impl<K: Clone + Ord + Hash> Bvh<K> {
         let number = match self.numbers.entry(key) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(new) => {
-                let (key, fat) = (new.key().clone(), padded(&bounds, margin));
+                let (key, fat) = (new.key().clone(), padded(bounds, margin));
                 let rough = Rough::new(&fat, &self.anchor);
                 let number =
-                    cast::place(self.leaves.insert(Leaf { key, tight: bounds, fat, home: Rough::EMPTY }));
+                    cast::place(self.leaves.insert(Leaf { key, tight: *bounds, fat, home: Rough::EMPTY }));
                 new.insert(number);
                 self.attach(number, rough);
                 return Insertion::Inserted;
             }
         };
         let leaf = &mut self.leaves[cast::index(number)];
-        leaf.tight = bounds;
-        if suits(&leaf.fat, &bounds, slack) {
+        leaf.tight = *bounds;
+        if suits(&leaf.fat, bounds, slack) {
             return Insertion::Unchanged;
         }
-        leaf.fat = padded(&bounds, margin);
-        let rough = Rough::new(&leaf.fat, &self.anchor);
+        let fat = padded(bounds, margin);
+        let rough = Rough::new(&fat, &self.anchor);
+        leaf.fat = fat;
         if leaf.home.encloses(&rough) {
             self.shape.resize((number, rough));
         } else {
@@ -178,13 +195,26 @@ impl<K: Clone + Ord + Hash> Bvh<K> {
     }
 }
 
-/// Past the exact range a sum can round inward, and the box must never shrink.
 #[inline(always)]
 fn padded(bounds: &Aabb, [down, up]: [Coord; 2]) -> Aabb {
+    let is_exact = |axis: usize| bounds.min.0[axis].adds_exactly() & bounds.max.0[axis].adds_exactly();
+    if is_exact(0) & is_exact(1) & is_exact(2) & down.adds_exactly() & up.adds_exactly() {
+        Aabb {
+            min: Position(bounds.min.0.each(|side| side.plus(down))),
+            max: Position(bounds.max.0.each(|side| side.plus(up))),
+        }
+    } else {
+        padded_far(bounds, [down, up])
+    }
+}
+
+/// Past the exact range a sum can round inward, and the box must never shrink.
+#[cold]
+fn padded_far(bounds: &Aabb, [down, up]: [Coord; 2]) -> Aabb {
     Aabb { min: bounds.min.plus([down; 3]), max: bounds.max.plus([up; 3]) }.union(bounds)
 }
 
-#[inline]
+#[inline(always)]
 fn suits(fat: &Aabb, tight: &Aabb, slack: [Coord; 2]) -> bool {
     fat.encloses(tight) && padded(tight, slack).encloses(fat)
 }

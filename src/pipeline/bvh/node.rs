@@ -20,6 +20,8 @@ pub(super) struct Node {
     pub parent: u32,
     /// At zero, the children are leaves.
     pub level: u32,
+    /// Whether it waits to be refitted.
+    pub is_resized: bool,
 }
 
 impl Node {
@@ -31,6 +33,7 @@ impl Node {
             len: 0,
             parent,
             level,
+            is_resized: false,
         }
     }
 
@@ -45,6 +48,13 @@ impl Node {
         for (lanes, side) in self.sides.iter_mut().zip(bounds.0) {
             lanes[lane] = side;
         }
+    }
+
+    /// Gives a child another box. True if the node did not wait to be refitted before.
+    #[inline(always)]
+    pub(super) fn resize<S: Simd>(&mut self, simd: S, entry: Entry) -> bool {
+        self.set(self.lane_of(simd, entry.0), entry);
+        !std::mem::replace(&mut self.is_resized, true)
     }
 
     #[inline(always)]

@@ -9,8 +9,11 @@ use super::{
 };
 use crate::{
     log::Ray,
-    pipeline::geometry::{entry, normalized},
-    space::Aabb,
+    pipeline::{
+        bits,
+        geometry::{entry, normalized},
+    },
+    space::{Aabb, cast},
     stage::Frustum,
 };
 
@@ -42,15 +45,37 @@ impl<K: Clone + Ord + Hash> Bvh<K> {
     /// assert_eq!(tree.cull(&frustum), ["ahead"]);
     /// ```
     pub fn cull(&self, frustum: &Frustum) -> Vec<K> {
-        let (mut found, partings) = (Vec::new(), LazyCell::new(|| Partings::new(frustum)));
-        self.shape.in_view(frustum, &Rough::around(&frustum.eye, &self.anchor), &mut |leaf, planes| {
-            let leaf = self.leaf(leaf);
-            let is_seen = |planes: u8| planes.count_ones() < 2 || !partings.part(frustum, &leaf.tight);
-            if crossed(frustum, &leaf.tight, planes).is_some_and(is_seen) {
-                found.push(leaf.key.clone());
-            }
-        });
-        sorted(found)
+        let candidates = self.shape.in_view(frustum, &Rough::around(&frustum.eye, &self.anchor));
+        // Each is written and only some are counted, since no branch on them could be foreseen.
+        let (mut seen, mut doubtful) = (vec![0; candidates.len()], vec![(0, 0); candidates.len()]);
+        let (mut count, mut doubts) = (0, 0);
+        for (leaf, planes) in candidates {
+            (seen[count], doubtful[doubts]) = (leaf, (leaf, planes.to_le_bytes()[0]));
+            count += usize::from(planes == 0);
+            doubts += usize::from(planes != 0);
+        }
+        let partings = LazyCell::new(|| Partings::new(frustum));
+        for &(leaf, planes) in &doubtful[..doubts] {
+            let bounds = &self.leaf(leaf).tight;
+            let planes = crossed(frustum, bounds, planes);
+            let is_parted = planes.unwrap_or(0).count_ones() > 1 && partings.part(frustum, bounds);
+            seen[count] = leaf;
+            count += usize::from(planes.is_some() & !is_parted);
+        }
+        seen.truncate(count);
+        self.keys_of(seen)
+    }
+
+    /// Ascending. Keys mostly count up as leaves are made, so many are put in the order of their leaves first, which is
+    /// quick and leaves little to sort.
+    fn keys_of(&self, mut leaves: Vec<u32>) -> Vec<K> {
+        let words = self.shape.holders.len().div_ceil(64);
+        if leaves.len() > words / 4 {
+            let mut set = vec![0; words];
+            leaves.drain(..).for_each(|leaf| set[cast::index(leaf / 64)] |= 1 << (leaf % 64));
+            set.into_iter().enumerate().for_each(|(word, bits)| bits::list(&mut leaves, word, bits));
+        }
+        sorted(leaves.into_iter().map(|leaf| self.leaf(leaf).key.clone()).collect())
     }
 
     /// The keys whose boxes a ray touches, or passes within 10^-9 cells of.

@@ -16,7 +16,7 @@ impl Rough {
         Rough([low, low, low, high, high, high])
     };
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(bounds: &Aabb, anchor: &Position) -> Self {
         Self::between(bounds.min.minus(*anchor), bounds.max.minus(*anchor))
     }

@@ -20,12 +20,19 @@ pub(super) struct Shape {
     pub root: u32,
     /// The node that holds each leaf.
     pub holders: Vec<u32>,
+    /// The leaves whose new boxes the nodes have yet to take.
+    resized: Vec<Entry>,
 }
 
 impl Shape {
     pub(super) fn new() -> Self {
         let mut nodes = Slab::new();
-        Self { root: cast::place(nodes.insert(Node::new(0, NONE))), nodes, holders: Vec::new() }
+        Self {
+            root: cast::place(nodes.insert(Node::new(0, NONE))),
+            nodes,
+            holders: Vec::new(),
+            resized: Vec::new(),
+        }
     }
 
     #[inline(always)]
@@ -39,16 +46,51 @@ impl Shape {
     }
 
     pub(super) fn attach(&mut self, leaf: Entry) {
+        self.refit_resized();
         self.holders.resize(self.holders.len().max(cast::index(leaf.0) + 1), NONE);
         self.place(leaf, 0);
     }
 
-    /// Gives a leaf another box where it hangs.
+    /// Gives a leaf another box where it hangs, at the next [`refit_resized`](Self::refit_resized).
+    #[inline]
     pub(super) fn resize(&mut self, leaf: Entry) {
-        vectorized!(simd => self.refit(simd, self.holders[cast::index(leaf.0)], leaf));
+        self.resized.push(leaf);
+    }
+
+    /// A level at a time, so that no node is refitted twice, and no node's loads wait for those of another.
+    #[inline]
+    pub(super) fn refit_resized(&mut self) {
+        match self.resized[..] {
+            [] => return,
+            [only] => vectorized!(simd => self.refit(simd, self.holders[cast::index(only.0)], only)),
+            _ => vectorized!(simd => self.refit_levels(simd)),
+        }
+        self.resized.clear();
+    }
+
+    #[inline(always)]
+    fn refit_levels<S: Simd>(&mut self, simd: S) {
+        // Each is written and only some are counted, since no branch on them could be foreseen.
+        let (mut waiting, mut count) = (vec![NONE; self.resized.len() + 1], 0);
+        for &entry in &self.resized {
+            waiting[count] = self.holders[cast::index(entry.0)];
+            count += usize::from(self.nodes[cast::index(waiting[count])].resize(simd, entry));
+        }
+        while count > 0 {
+            for at in 0..std::mem::take(&mut count) {
+                let (child, node) = (waiting[at], self.node_mut(waiting[at]));
+                node.is_resized = false;
+                let (parent, bounds) = (node.parent, node.bounds(simd));
+                if parent != NONE {
+                    waiting[count] = parent;
+                    count += usize::from(self.node_mut(parent).resize(simd, (child, bounds)));
+                }
+            }
+        }
     }
 
     pub(super) fn detach(&mut self, leaf: u32) {
+        self.refit_resized();
         let mut orphans = Vec::new();
         vectorized!(simd => {
             let (mut holder, mut child) = (self.holders[cast::index(leaf)], leaf);

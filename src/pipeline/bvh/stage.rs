@@ -9,9 +9,7 @@ use crate::{
 
 impl Tree for Bvh<LeafId> {
     fn put(&mut self, leaves: &[(LeafId, Aabb)]) {
-        for (leaf, bounds) in leaves {
-            self.insert(*leaf, *bounds);
-        }
+        self.insert_all(leaves);
     }
 
     fn remove(&mut self, leaves: &[LeafId]) {

@@ -191,6 +191,29 @@ fn sorted_coplanar_equal_and_nested_boxes_keep_it_balanced() {
     }
 }
 
+#[test]
+fn many_at_once_make_the_tree_that_one_at_a_time_does() {
+    at_every_width(|width| {
+        let (mut together, mut apart, random) = (Bvh::default(), Bvh::default(), &mut Random::new(1));
+        for round in 0..60 {
+            let moved = |_| {
+                let key = random.pick(&[1, 7, 49]) * i32::try_from(random.below(200)).unwrap() % 200;
+                let steps = [0, 0, 1, 1, 2, -1, if round % 4 == 0 { 30 } else { 0 }];
+                let min = [key % 6, key / 6 % 6, key / 36].map(|axis| 5 * axis + random.pick(&steps));
+                (key, cube(min, random.pick(&[3, 3, 3, 3, 4, 4, 4, -1])))
+            };
+            let leaves = Vec::from_iter((0..[0, 2, 90][round % 3]).map(moved));
+            together.insert_all(&leaves);
+            leaves.into_iter().for_each(|(key, bounds)| _ = apart.insert(key, bounds));
+            assert_eq!(together.validate(), Ok(()), "{width}");
+            assert!(
+                format!("{:?}", together.shape) == format!("{:?}", apart.shape),
+                "round {round}, {width}"
+            );
+        }
+    });
+}
+
 /// Crowds at every scale, so that nodes split, merge and change their anchor, and f32 runs out in every way.
 #[test]
 fn every_width_answers_as_exact_tests_of_all_boxes_do() {

@@ -36,20 +36,27 @@ impl Shape {
         });
     }
 
-    /// Gives each leaf with a bit for every plane that it may cross. It lies inside the others.
-    pub(super) fn in_view(&self, frustum: &Frustum, eye: &Rough, found: &mut dyn FnMut(u32, u8)) {
+    /// Each leaf with a bit for every plane that it may cross. It lies inside the others.
+    pub(super) fn in_view(&self, frustum: &Frustum, eye: &Rough) -> Vec<(u32, u32)> {
         let planes = frustum.planes.map(|plane| plane.map(cast::single));
-        let (mut open, mut done) = (Vec::with_capacity(4 * STACK), 0);
-        open.push((self.root, super::frustum::ALL_PLANES));
-        vectorized!(simd => while let Some(&(node, planes_left)) = open.get(done) {
-            let node = self.node(node);
-            let (kept, crossed) = if planes_left == 0 { (u64::MAX, [0; WIDTH]) } else { against(simd, node, eye, &planes, planes_left) };
-            for lane in lanes(kept & node.used()) {
-                let (child, crossed) = (node.children[lane], crossed[lane].to_le_bytes()[0]);
-                if node.level == 0 { found(child, crossed) } else { open.push((child, crossed)) }
+        let mut open = vec![(self.root, super::frustum::ALL_PLANES.into())];
+        vectorized!(simd => for _ in 0..=self.node(self.root).level {
+            let (mut below, mut count) = (vec![(0, 0); WIDTH * open.len()], 0);
+            for &(node, planes_left) in &open {
+                let node = self.node(node);
+                let (kept, crossed) = if planes_left == 0 { (u64::MAX, [0; WIDTH]) } else { against(simd, node, eye, &planes, planes_left) };
+                // Each is written and only some are counted, since no branch on them could be foreseen.
+                let (kept, room, mut taken) = (kept & node.used(), &mut below[count..][..WIDTH], 0);
+                for (lane, child) in node.children.into_iter().zip(crossed).enumerate() {
+                    room[taken % WIDTH] = child;
+                    taken += cast::index(kept >> lane & 1);
+                }
+                count += taken;
             }
-            done += 1;
+            below.truncate(count);
+            open = below;
         });
+        open
     }
 
     /// Gives leaves roughly nearest first. `found` answers how far the ray is still of interest.
@@ -99,7 +106,7 @@ fn against<S: Simd>(
     node: &Node,
     eye: &Rough,
     planes: &[[f32; 4]; 6],
-    tested: u8,
+    tested: u32,
 ) -> (u64, [u32; WIDTH]) {
     let mut spans = [[f32x8::splat(simd, 0.0); 3]; 3];
     for (axis, span) in spans.iter_mut().enumerate() {
