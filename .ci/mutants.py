@@ -19,7 +19,6 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
 from itertools import zip_longest
 from pathlib import Path
 
@@ -93,7 +92,7 @@ def write_crate(mutants: list[Mutant]) -> dict[tuple[str, int], Mutant]:
     for name in ["Cargo.lock", "README.md", "docs", "corpora", "examples", "tests", "benches"]:
         (CRATE / name).symlink_to(ROOT / name)
     manifest = (ROOT / "Cargo.toml").read_text().replace('[[bin]]\nname = "redig"', '[[bin]]\nname = "mutated"')
-    (CRATE / "Cargo.toml").write_text(manifest.replace("codegen-units = 1", "codegen-units = 16") + "[workspace]\n")
+    (CRATE / "Cargo.toml").write_text(manifest + "[workspace]\n")
     (CRATE / "src/lib.rs").write_text((ROOT / "src/lib.rs").read_text() + SWITCH)
     owners = {}
     for file in {mutant.file for mutant in mutants}:
@@ -181,16 +180,15 @@ def write_logs() -> None:
         subprocess.run([PROGRAM, "gen", f"--seed={seed}", "-o", LOGS / f"{seed}.redig"], check=True)
 
 
-@cache
 def reports(number: int) -> list[dict[str, object]]:
     command, environment = [str(PROGRAM), "replay", str(LOGS), "--checks=none", "--json"], {"REDIG_MUTANT": str(number)}
     output = subprocess.run(command, env=environment, capture_output=True, check=False).stdout
     return [json.loads(line, parse_float=str) for line in output.splitlines()]
 
 
-def changed_fields(number: int) -> Counter[str]:
+def changed_fields(number: int, unchanged: list[dict[str, object]]) -> Counter[str]:
     """For each field of the JSON report, the logs in which a mutant changes it."""
-    pairs = zip_longest(reports(0), reports(number), fillvalue=dict[str, object]())
+    pairs = zip_longest(unchanged, reports(number), fillvalue=dict[str, object]())
     return Counter(field for right, own in pairs for field in right if right[field] != own.get(field))
 
 
@@ -209,6 +207,7 @@ def main() -> None:
     WORK.mkdir(parents=True, exist_ok=True)
     viable = build(sample)
     write_logs()
+    unchanged = reports(0)
     started = time.monotonic()
     if campaign(0, args.runs, float("inf")) != "survived":
         raise SystemExit("the campaign fails with no mutant")
@@ -217,7 +216,7 @@ def main() -> None:
     with ThreadPoolExecutor(args.jobs) as pool, (WORK / "results.jsonl").open("w") as results:
         outcomes = pool.map(lambda mutant: campaign(mutant.number, args.runs, patience), viable)
         for mutant, outcome in zip(viable, outcomes, strict=True):
-            changed = changed_fields(mutant.number) if outcome == "survived" else Counter()
+            changed = changed_fields(mutant.number, unchanged) if outcome == "survived" else Counter()
             tally["survived, and changes a result" if changed else outcome] += 1
             result = {"number": mutant.number, "name": mutant.name, "outcome": outcome, "changed": changed}
             print(json.dumps(result), file=results, flush=True)

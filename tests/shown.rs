@@ -356,3 +356,12 @@ fn a_waiver_can_name_the_rays_that_meet_an_edge() {
     assert_eq!(replay(engine.clone(), &log(4.0)).waived.len(), 1);
     fails(&replay(engine, &log(4.5)), "picking.missed");
 }
+
+#[test]
+fn a_long_campaign_runs_only_half_of_its_later_logs_again() {
+    let generator = Generator::default().only(&[Kind::Probe]).ops(2);
+    let campaign = Campaign::default().engine(|| right().engine(|declared| declared)).generator(generator);
+    let runs = |campaign: Campaign| campaign.seed(1).runs(400).run().checks[&Invariant::Determinism];
+    assert!((335..=365).contains(&runs(campaign.clone())));
+    assert_eq!(runs(campaign.checks(&[Invariant::Determinism])), 400);
+}

@@ -18,10 +18,14 @@ def report(engine: Engine, past: Sequence[Finding], *words: str) -> Any:
     return json.loads(ended.stdout or sys.exit(ended.stderr))
 
 
+def others(engine: Engine, finding: Finding) -> list[Finding]:
+    return [other for other in engine.findings if other != finding]
+
+
 def shows(engine: Engine, finding: Finding, log: str) -> bool:
     """The log fails past every other finding, and passes past all."""
-    others = [other for other in engine.findings if other != finding]
-    reports = (report(engine, past, "replay", log, f"--checks={finding.checks}") for past in (others, engine.findings))
+    pasts = others(engine, finding), engine.findings
+    reports = (report(engine, past, "replay", log, f"--checks={finding.checks}") for past in pasts)
     return [own["verdict"] for own in reports] == ["fail", "pass"]
 
 
@@ -36,9 +40,8 @@ def results(engine: Engine, runs: int, from_nothing: bool, out: str) -> Iterator
         )
         yield f"{finding.name} shows without redig", script.returncode == 0
         if from_nothing:
-            others = [other for other in engine.findings if other != finding]
             flags = [f"--checks={finding.checks}", *finding.campaign, f"--out={out}/{finding.name}"]
-            summary = report(engine, others, "fuzz", "--seed=1", "--runs=2000", *flags)
+            summary = report(engine, others(engine, finding), "fuzz", "--seed=1", "--runs=2000", *flags)
             found = any(shows(engine, finding, first["file"]) for first in summary["findings"])
             yield f"{finding.name} is found from nothing, in {summary['runs']} logs", found
     summary = report(engine, engine.findings, "fuzz", "--seed=2", f"--runs={runs}", f"--out={out}/past")

@@ -3,6 +3,7 @@
 mod checkpoint;
 mod coverage;
 mod earlier;
+mod second_runs;
 mod situation;
 mod slots;
 mod stored;

@@ -15,6 +15,7 @@ use std::{
 use super::{
     Campaign, Progress, Stop, Summary,
     coverage::CoverageTracker,
+    second_runs,
     slots::Slots,
     totals::{Outcome, Totals},
 };
@@ -28,13 +29,15 @@ const TICK: Duration = Duration::from_millis(100);
 const WINDOW: u64 = 4096;
 const STUCK: Duration = Duration::from_secs(60);
 
-fn replay(campaign: &Campaign, seed: u64) -> Outcome {
+fn replay(campaign: &Campaign, run: u64, seed: u64) -> Outcome {
     let shrinker = &campaign.shrinker;
     let mut coverage = CoverageTracker::default();
-    let run = |replay: &Replay| {
-        coverage = CoverageTracker::default();
-        let log = campaign.generator.log(seed);
-        let report = replay.run_watched("generated", log, &mut |event| coverage.observe(event))?;
+    let run_log = |replay: &Replay| {
+        let report = second_runs::replay(replay, run, seed, |replay| {
+            coverage = CoverageTracker::default();
+            replay
+                .run_watched("generated", campaign.generator.log(seed), &mut |event| coverage.observe(event))
+        })?;
         // Thousands of reports may wait to be counted.
         Ok(Report { answers: Vec::new(), ..report })
     };
@@ -43,7 +46,7 @@ fn replay(campaign: &Campaign, seed: u64) -> Outcome {
         result.as_ref().is_ok_and(|report| !report.violations.is_empty()) && !shrinker.stopped()
     };
     let result = panic::catch_unwind(AssertUnwindSafe(|| {
-        confirmed(|| shrinker.replay(false, &shrinker.checks), seed, run, failed)
+        confirmed(|| shrinker.replay(false, &shrinker.checks), seed, run_log, failed)
     }));
     let (result, earlier) = result.ok().unzip();
     Outcome { result, earlier: earlier.unwrap_or_default(), reached: coverage.reached() }
@@ -72,8 +75,8 @@ fn work(campaign: &Campaign, runs: &RunQueue, began: Instant, results: &SyncSend
             continue;
         }
         let nth = runs.next.fetch_add(1, Relaxed);
-        let Some((_, seed)) = campaign.nth(nth).filter(|_| nth < runs.end.load(Relaxed)) else { return };
-        let outcome = replay(campaign, seed);
+        let Some((run, seed)) = campaign.nth(nth).filter(|_| nth < runs.end.load(Relaxed)) else { return };
+        let outcome = replay(campaign, run, seed);
         drop(slot);
         if outcome.ends(campaign) {
             runs.end.fetch_min(nth + 1, Relaxed);
@@ -105,7 +108,7 @@ pub(super) fn run(
     if let Some(checkpoint) = &campaign.resumed {
         totals.summary = checkpoint.clone().restore(totals.summary);
         for (&run, &count) in &checkpoint.findings {
-            totals.file_again(run, count, replay(campaign, campaign.seed_of(run)));
+            totals.file_again(run, count, replay(campaign, run, campaign.seed_of(run)));
         }
     }
     let began = Instant::now();

@@ -257,6 +257,9 @@ pub(super) struct ServeArgs {
     /// Be a whole engine, which answers a log's lines and shows no stage
     #[arg(long)]
     pub whole: bool,
+    /// Ask for neither batches nor packed lists, for a program that stands between this and redig
+    #[arg(long)]
+    pub plain: bool,
 }
 
 /// Which logs are generated.

@@ -73,14 +73,20 @@ pub(super) fn apply(cli: &Cli, command: &mut Command) -> Result<()> {
     let is_wanted = !args.no_config && args.engine.is_none() && cli.engine.is_none();
     let own = || (is_wanted && Path::new(NAME).is_file()).then(|| NAME.into());
     let Some(path) = args.config.clone().or_else(own) else { return Ok(()) };
+    fill(cli, command, &path).with_context(|| shown(&path))
+}
+
+fn fill(cli: &Cli, command: &mut Command, path: &Path) -> Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let config = read(&path).with_context(|| shown(&path))?;
-    // A campaign on the reference would pass, and seem to be of the project's engine.
-    let has_engine = config.engine.is_some() || args.engine.is_some() || cli.engine.is_some();
-    ensure!(has_engine, "{}: it has no `engine`. To test the reference, give --no-config", shown(&path));
-    config.fill_engine(args, &path, folder).with_context(|| shown(&path))?;
+    let config = read(path)?;
+    if let Some(args) = engine_args(command) {
+        // A campaign on the reference would pass, and seem to be of the project's engine.
+        let has_engine = config.engine.is_some() || args.engine.is_some() || cli.engine.is_some();
+        ensure!(has_engine, "it has no `engine`. To test the reference, give --no-config");
+        config.fill_engine(args, path, folder)?;
+    }
     if let Command::Fuzz(args) = command {
-        config.fuzz.fill(args, folder).with_context(|| shown(&path))?;
+        config.fuzz.fill(args, folder)?;
     }
     Ok(())
 }

@@ -31,7 +31,7 @@ pub(super) fn run(cli: &Cli, args: &ServeArgs, out: &mut Output) -> Result<Statu
         engine.own.extend(Role::STAGES.iter().filter(|_| cli.engine.is_none()));
         engine
     };
-    match remote::serve(served, io::stdin().lock(), io::stdout()) {
+    match remote::serve_with(&served, !args.plain, io::stdin().lock(), io::stdout()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => bail!("cannot serve: {error}"),
         ended => out.check(ended),
     }

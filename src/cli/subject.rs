@@ -111,16 +111,26 @@ impl Cli {
 
     /// The same, with the waivers and the limits that the flags give.
     pub(super) fn checked_engine(&self, args: &CheckArgs) -> Result<MakeEngine> {
-        let make = self.subject(&args.engine, args.fault)?;
-        let configured = args.engine.configured.iter().flat_map(|configured| &configured.waivers);
-        let waivers = Vec::from_iter(configured.chain(&args.waive).cloned());
+        Ok(args.limits.on(self.waiving(&args.engine, args.fault, &args.waive)?))
+    }
+
+    /// The subject, with the waivers of `redig.toml` and more.
+    pub(super) fn waiving(
+        &self,
+        args: &EngineArgs,
+        fault: Option<Fault>,
+        more: &[Waiver],
+    ) -> Result<MakeEngine> {
+        let make = self.subject(args, fault)?;
+        let configured = args.configured.iter().flat_map(|configured| &configured.waivers);
+        let waivers = Vec::from_iter(configured.chain(more).cloned());
         let waiving = move || {
             let mut engine = make();
             Arc::make_mut(&mut engine.declared).waivers.extend(waivers.iter().cloned());
             engine
         };
         replay::validate(&waiving())?;
-        Ok(args.limits.on(Arc::new(waiving)))
+        Ok(Arc::new(waiving))
     }
 
     /// It stops at Ctrl-C. The program's own engine is confirmed in a second copy of the program, which has none of the

@@ -66,6 +66,8 @@ pub use query::{Camera, Depth, Evaluate, Leaf, Pick, Plant, Probe, Ray, Target, 
 pub use reader::{Reader, Record};
 pub use recorder::Recorder;
 pub use runs::MaterialList;
+#[cfg(feature = "pipeline")]
+pub(crate) use runs::Run;
 pub(crate) use sequence::Sequence;
 #[cfg(feature = "replay")]
 pub(crate) use sequence::split;

@@ -9,6 +9,8 @@ use crate::space::cast;
 /// A deserializer that reads every spelling of a number knows one by these newtype names.
 pub(super) const SERDE_NAME: &str = "redig::Real";
 pub(super) const SERDE_NAME_F32: &str = "redig::Single";
+/// And by this one, a list of numbers that may be packed into a string.
+pub(crate) const SERDE_NAME_LIST: &str = "redig::List";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Real(pub(super) f64);

@@ -159,7 +159,7 @@ pub(super) fn within_limit<T: Copy>(runs: &[(u32, T)]) -> Option<impl Iterator<I
 }
 
 /// An item of a list in text: `[count, value]`, or for a count of 1 the value alone.
-pub(super) struct Run<T>(pub u32, pub T);
+pub(crate) struct Run<T>(pub u32, pub T);
 
 impl<T: Serialize> Serialize for Run<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

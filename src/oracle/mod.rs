@@ -5,6 +5,7 @@ pub(crate) mod density;
 pub(crate) mod exact;
 pub(crate) mod faces;
 pub(crate) mod field;
+pub(crate) mod first_cube;
 pub(crate) mod hexes;
 pub(crate) mod marking;
 pub(crate) mod materials;

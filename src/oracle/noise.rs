@@ -53,14 +53,14 @@ pub(crate) fn terrain(header: &Header, region: Region) -> Vec<f64> {
     let rock = if header.terrain == Terrain::Caves { noise(header, 2, 8, region) } else { Vec::new() };
     let [width, height, _] = region.extent().each(cast::index);
     let level = Position::from(header.origin).plus([0.0, header.height, 0.0]);
+    let relief = Vec::from_iter(wide.iter().zip(&fine).map(|(wide, fine)| 6.0 * wide + 2.0 * fine));
+    let depths = Vec::from_iter(region.rows().take(height).map(|first| level.minus(first.into())[1]));
     let mut densities = Vec::with_capacity(cast::index(region.volume()));
-    for (row, first) in region.rows().enumerate() {
-        let depth = level.minus(first.into())[1];
-        for column in (0..width).map(|x| row / height * width + x) {
-            let hills = depth + 6.0 * wide[column] + 2.0 * fine[column];
-            let caves = rock.get(densities.len()).map_or(8.0, |rock| 12.0 * rock + 3.0);
-            densities.push(hills.min(caves).clamp(-8.0, 8.0));
-        }
+    for (row, depth) in itertools::iproduct!(relief.chunks(width), depths) {
+        densities.extend(row.iter().map(|relief| (depth + relief).clamp(-8.0, 8.0)));
+    }
+    for (density, rock) in densities.iter_mut().zip(rock) {
+        *density = density.min(12.0 * rock + 3.0).max(-8.0);
     }
     densities
 }

@@ -1,7 +1,7 @@
 //! Typed calls to one process of an engine.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeSet, VecDeque},
     fmt::Display,
     sync::atomic::{AtomicU64, Ordering::Relaxed},
     time::{Duration, Instant},
@@ -11,7 +11,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::{
     Launcher, PROTOCOL, StartError,
-    process::{Allowance, Process},
+    process::{Allowance, GRACE, Process},
     wire::{Hello, Never, Reply, Request},
 };
 use crate::{
@@ -58,8 +58,8 @@ pub(super) fn start(launcher: &Launcher) -> Result<(Link, Hello), StartError> {
     let mut process =
         Process::spawn(launcher).map_err(|error| StartError(format!("cannot start the engine: {error}")))?;
     let allowed = Allowance { time: launcher.timeout.max(LEAST_TO_START), memory: launcher.memory };
-    let reply = process.ask(Request::new("hello").with("protocol", PROTOCOL).into_line(), allowed);
-    let hello = reply.and_then(|line| read_hello(&line)).map_err(|(loss, problem)| {
+    process.send(Request::new("hello").with("protocol", PROTOCOL).into_line());
+    let hello = process.receive(allowed).and_then(|line| read_hello(&line)).map_err(|(loss, problem)| {
         let hint =
             if loss == Loss::Hang { ". Does it end each reply with a newline, and flush it?" } else { "" };
         StartError(with_output(&format!("asked `hello`, the engine {problem}{hint}"), &process.kill()))
@@ -69,6 +69,8 @@ pub(super) fn start(launcher: &Launcher) -> Result<(Link, Hello), StartError> {
         lost: None,
         impatient: None,
         lacking: BTreeSet::new(),
+        unanswered: VecDeque::new(),
+        answered_by_last_wait: 0,
         made: 0,
         worlds: 0,
         dropped: Vec::new(),
@@ -82,12 +84,17 @@ pub(super) struct Limits {
     full: Allowance,
     slowest: AtomicU64,
     largest: AtomicU64,
+    round_trips: AtomicU64,
 }
 
 impl Limits {
     pub(super) fn new(launcher: &Launcher) -> Self {
         let full = Allowance { time: launcher.timeout, memory: launcher.memory };
-        Self { full, slowest: 0.into(), largest: 0.into() }
+        Self { full, slowest: 0.into(), largest: 0.into(), round_trips: 0.into() }
+    }
+
+    pub(super) fn round_trips(&self) -> u64 {
+        self.round_trips.load(Relaxed)
     }
 
     fn allowance(&self, impatient: Option<Loss>) -> Allowance {
@@ -101,6 +108,9 @@ impl Limits {
     }
 }
 
+/// A call's name, and the instance that it is for.
+pub(super) type Call = (&'static str, Option<u64>);
+
 /// A process, and what is known of it.
 pub(super) struct Link {
     pub process: Process,
@@ -110,6 +120,10 @@ pub(super) struct Link {
     pub impatient: Option<Loss>,
     /// The calls that it has said it lacks.
     lacking: BTreeSet<&'static str>,
+    /// The requests whose replies have yet to be read, oldest first.
+    unanswered: VecDeque<Call>,
+    /// How many of those were on their way when redig last began to wait. Their replies cost no round trip of their own.
+    answered_by_last_wait: usize,
     pub made: u64,
     /// How many worlds of a whole engine it has ever made.
     pub worlds: u32,
@@ -125,19 +139,63 @@ impl Link {
         self.lost.insert(Cause::Lost { loss, message, output: self.process.kill() }).clone()
     }
 
+    /// Sends a request, whose reply the same call will read. Only an engine that takes batches gets more than one.
+    pub(super) fn send(&mut self, call @ (name, _): Call, request: impl FnOnce() -> Request) {
+        if self.lost.is_some() || self.lacking.contains(name) {
+            return;
+        } else if self.unanswered.is_empty() && self.process.has_replied() {
+            self.lose(
+                Loss::Garbled,
+                name,
+                "had already written a line that starts with `{` and answers nothing",
+            );
+            return;
+        }
+        self.process.send(request().into_line());
+        self.unanswered.push_back(call);
+    }
+
+    /// Passes over the replies to what was sent ahead and is no longer wanted. The log has not come to those requests, so
+    /// a process that fails at one, or is slow, is only not used again.
+    pub(super) fn abandon(&mut self, limits: &Limits) {
+        let began = Instant::now();
+        self.answered_by_last_wait = 0;
+        for (name, _) in std::mem::take(&mut self.unanswered) {
+            let allowed = Allowance { time: GRACE.saturating_sub(began.elapsed()), ..limits.full };
+            let is_sound = |line: Vec<u8>| {
+                decode::<Reply<IgnoredAny, IgnoredAny>>(&line).is_ok_and(|reply| reply.panic.is_none())
+            };
+            if self.lost.is_none() && !self.process.receive(allowed).is_ok_and(is_sound) {
+                self.lose(Loss::Garbled, name, "failed at a request that was sent ahead");
+            }
+        }
+    }
+
     /// An `ok` that is absent or null is `None`.
     pub(super) fn call<T: DeserializeOwned, E: DeserializeOwned>(
         &mut self,
         limits: &Limits,
-        request: Request,
+        call @ (name, _): Call,
+        request: impl FnOnce() -> Request,
     ) -> Result<Result<Option<T>, E>, Cause> {
-        let (name, began) = (request.name, Instant::now());
+        if self.unanswered.front() != Some(&call) {
+            if self.lost.is_none() && self.lacking.contains(name) {
+                return Err(Cause::Unsupported);
+            }
+            self.abandon(limits);
+            self.send(call, request);
+        }
         if let Some(cause) = &self.lost {
             return Err(cause.clone());
-        } else if self.lacking.contains(name) {
-            return Err(Cause::Unsupported);
         }
-        let line = self.process.ask(request.into_line(), limits.allowance(self.impatient));
+        if self.answered_by_last_wait == 0 {
+            self.answered_by_last_wait = self.unanswered.len();
+            limits.round_trips.fetch_add(1, Relaxed);
+        }
+        self.answered_by_last_wait -= 1;
+        self.unanswered.pop_front();
+        let began = Instant::now();
+        let line = self.process.receive(limits.allowance(self.impatient));
         let line = line.map_err(|(loss, problem)| self.lose(loss, name, &problem))?;
         limits.slowest.fetch_max(began.elapsed().as_millis().try_into().unwrap_or(u64::MAX), Relaxed);
         limits.largest.fetch_max(self.process.memory, Relaxed);
@@ -158,10 +216,23 @@ impl Link {
     }
 
     /// For the calls that manage instances. An engine without state may lack them all.
-    pub(super) fn manage(&mut self, limits: &Limits, request: Request) -> Result<(), Cause> {
-        match self.call::<IgnoredAny, Never>(limits, request) {
+    pub(super) fn manage(
+        &mut self,
+        limits: &Limits,
+        name: &'static str,
+        request: impl FnOnce() -> Request,
+    ) -> Result<(), Cause> {
+        match self.call::<IgnoredAny, Never>(limits, (name, None), request) {
             Ok(_) | Err(Cause::Unsupported) => Ok(()),
             Err(cause) => Err(cause),
         }
+    }
+
+    /// Reads the replies to those of them that were sent ahead.
+    pub(super) fn confirm(&mut self, limits: &Limits) -> Result<(), Cause> {
+        while let Some(&(name, None)) = self.unanswered.front() {
+            self.manage(limits, name, || unreachable!("it has been sent"))?;
+        }
+        Ok(())
     }
 }

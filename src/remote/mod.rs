@@ -12,6 +12,8 @@
 mod group;
 mod launcher;
 mod link;
+mod output;
+mod pipes;
 mod pool;
 mod process;
 mod proxies;
@@ -23,6 +25,8 @@ use std::sync::Arc;
 
 pub use launcher::Launcher;
 pub use server::serve;
+#[cfg(feature = "cli")]
+pub(crate) use server::serve_with;
 pub(crate) use transcript::Transcript;
 
 use self::pool::{Lease, ProcessPool};
@@ -53,6 +57,11 @@ impl Remote {
     /// What the engine declares.
     pub fn declaration(&self) -> &Declaration {
         &self.0.hello.declares
+    }
+
+    /// How many times redig has waited for the engine to answer what it had just sent, over all its processes.
+    pub fn round_trips(&self) -> u64 {
+        self.0.limits.round_trips()
     }
 
     /// `base` with this engine's stages and declaration. Make one for each log.

@@ -22,7 +22,7 @@ fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(super) struct ProcessPool {
     launcher: Launcher,
     pub hello: Hello,
-    limits: Limits,
+    pub limits: Limits,
     idle: Mutex<Vec<Shared>>,
 }
 
@@ -42,7 +42,7 @@ impl ProcessPool {
         link.made = 0;
         link.impatient = None;
         link.dropped.clear();
-        link.manage(&self.limits, Request::new("reset"))
+        link.manage(&self.limits, "reset", || Request::new("reset"))
     }
 
     fn start(&self) -> Result<Shared, Cause> {
@@ -127,14 +127,25 @@ impl Lease {
         let id = process.made;
         process.made += 1;
         process.worlds = process.worlds.saturating_add((stage == Role::Whole).into());
-        let ids = std::mem::take(&mut process.dropped);
-        if !ids.is_empty() {
-            process.manage(&self.pool.limits, Request::new("drop").with("ids", ids))?;
+        let Hello { batches, packed, .. } = self.pool.hello;
+        let mut requests = Vec::new();
+        if !process.dropped.is_empty() {
+            requests.push(Request::new("drop").with("ids", std::mem::take(&mut process.dropped)));
         }
-        process.manage(
-            &self.pool.limits,
-            Request::new("new").with("id", id).with("stage", stage).with("world", setup.header_in_full()),
-        )?;
+        let new =
+            Request::new("new").with("id", id).with("stage", stage).with("world", setup.header_in_full());
+        requests.push(if packed { new.with("packed", true) } else { new });
+        for request in requests {
+            if batches {
+                process.send((request.name, None), || request);
+            } else {
+                process.manage(&self.pool.limits, request.name, || request)?;
+            }
+        }
+        // A whole engine's first call does this, which saves a round trip for each run of a log.
+        if stage != Role::Whole {
+            process.confirm(&self.pool.limits)?;
+        }
         Ok(Opened { id, link: link.clone(), lease: self.clone() })
     }
 }
@@ -185,6 +196,10 @@ pub(super) struct Opened {
 }
 
 impl Opened {
+    pub(super) fn hello(&self) -> &Hello {
+        &self.lease.pool.hello
+    }
+
     pub(super) fn link(&self) -> (MutexGuard<'_, Link>, &Limits) {
         (locked(&self.link), &self.lease.pool.limits)
     }
@@ -192,6 +207,8 @@ impl Opened {
 
 impl Drop for Opened {
     fn drop(&mut self) {
-        locked(&self.link).dropped.push(self.id);
+        let (mut link, limits) = self.link();
+        link.abandon(limits);
+        link.dropped.push(self.id);
     }
 }

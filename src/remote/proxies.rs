@@ -13,7 +13,7 @@ use crate::{
         Answer, Base, Camera, Custom, Edit, Json, Limits, Op, Problem, Ray, Refusal, Target, clipped, decode,
     },
     space::{Aabb, Cell, Chunk, Hex, Position, Region},
-    stage::{calls::*, *},
+    stage::{calls::*, packed::Packed, *},
 };
 
 struct Proxy {
@@ -27,6 +27,13 @@ struct Proxy {
 macro_rules! call {
     ($proxy:ident local $($rest:tt)*) => {
         call!($proxy own $($rest)*)
+    };
+    ($proxy:ident list $name:literal $method:ident($region:ident)) => {
+        $proxy.ask_about($name, $region)?.map(|Packed(list)| list).ok_or_else(|| $proxy.no_answer($name))
+    };
+    // An engine may answer null to every call that it does not know.
+    ($proxy:ident lists $name:literal $method:ident($region:ident)) => {
+        Ok($proxy.ask_about($name, $region)?.map(|Packed(lists)| lists).unwrap_or_default())
     };
     ($proxy:ident own $name:literal $method:ident($($arg:ident),*)) => {
         Proxy::$method($proxy, $proxy.request($name), $($arg),*)
@@ -71,20 +78,67 @@ impl Calls for Proxy {
     fn reject(&self, stage: Stage, call: &'static str, problem: &str) -> Box<Failure> {
         self.opened.link().0.lose(Loss::Garbled, call, problem).of(stage, call)
     }
+
+    fn batches(&self) -> bool {
+        self.opened.hello().batches
+    }
+
+    fn reads_at_once(&self) -> usize {
+        32
+    }
+
+    fn send_ahead(&self, call: Upcoming<'_>) {
+        if self.batches() {
+            self.opened.link().0.send((name_of(call), Some(self.opened.id)), || self.request_for(call));
+        }
+    }
+}
+
+fn name_of(call: Upcoming<'_>) -> &'static str {
+    match call {
+        Upcoming::Read(name, _) => name,
+        Upcoming::Apply(_) => "whole.apply",
+    }
 }
 
 // The forms of a reply.
 impl Proxy {
     fn request(&self, name: &'static str) -> Request {
-        Request::new(name).with("id", self.opened.id)
+        Request::new(name).packed(self.opened.hello().packed).with("id", self.opened.id)
+    }
+
+    fn request_for(&self, call: Upcoming<'_>) -> Request {
+        match call {
+            Upcoming::Read(name, region) => self.request(name).with("region", region),
+            Upcoming::Apply(op) => self.request(name_of(call)).with("op", op),
+        }
+    }
+
+    /// `request` is not made if it has been sent ahead.
+    fn call<T: DeserializeOwned, E: DeserializeOwned>(
+        &self,
+        name: &'static str,
+        request: impl FnOnce() -> Request,
+    ) -> Called<Result<Option<T>, E>> {
+        let (mut link, limits) = self.opened.link();
+        link.confirm(limits).map_err(|cause| cause.of(self.stage, "new"))?;
+        link.call(limits, (name, Some(self.opened.id)), request).map_err(|cause| cause.of(self.stage, name))
     }
 
     fn send<T: DeserializeOwned, E: DeserializeOwned>(
         &self,
         request: Request,
     ) -> Called<Result<Option<T>, E>> {
-        let (name, (mut link, limits)) = (request.name, self.opened.link());
-        link.call(limits, request).map_err(|cause| cause.of(self.stage, name))
+        self.call(request.name, || request)
+    }
+
+    fn ask_about<T: DeserializeOwned>(&self, name: &'static str, region: Region) -> Called<Option<T>> {
+        self.call::<T, Never>(name, || self.request_for(Upcoming::Read(name, region)))
+            .map(|Ok(answer)| answer)
+    }
+
+    fn no_answer(&self, name: &'static str) -> Box<Failure> {
+        self.reject(self.stage, name, "gave a reply with no `ok`, or a null one")
     }
 
     fn try_tell<E: DeserializeOwned>(&self, request: Request) -> Called<Result<(), E>> {
@@ -100,10 +154,7 @@ impl Proxy {
         // Only an answer that is an `Option` can be null.
         let null = || T::deserialize(IntoDeserializer::<value::Error>::into_deserializer(())).ok();
         match self.send::<T, E>(request)? {
-            Ok(answer) => answer
-                .or_else(null)
-                .map(Ok)
-                .ok_or_else(|| self.reject(self.stage, name, "gave a reply with no `ok`, or a null one")),
+            Ok(answer) => answer.or_else(null).map(Ok).ok_or_else(|| self.no_answer(name)),
             Err(reason) => Ok(Err(reason)),
         }
     }
@@ -116,14 +167,8 @@ impl Proxy {
 // The calls that take another shape on the wire, or of which this end does a part.
 impl Proxy {
     /// An engine may answer null to every call that it does not know.
-    fn channels(&self, request: Request, region: Region) -> Called<Channels> {
-        self.ask(request.with("region", region)).map(Option::unwrap_or_default)
-    }
-
-    /// Here too.
     fn show<T: DeserializeOwned>(&self, name: &'static str, region: Region) -> Called<T> {
-        let shown: Option<T> = self.ask(self.request(name).with("region", region))?;
-        shown.ok_or_else(|| Cause::Unsupported.of(self.stage, name))
+        self.ask_about(name, region)?.ok_or_else(|| Cause::Unsupported.of(self.stage, name))
     }
 
     fn compare(&self, request: Request, change: &Change<'_>) -> Called<Marked> {
@@ -172,7 +217,7 @@ impl Proxy {
 impl WholeCalls for Proxy {
     fn apply(&mut self, op: &Op) -> Called<Answer> {
         self.stage = op.stage();
-        match supported(self.send::<Json, _>(self.request("whole.apply").with("op", op)))? {
+        match supported(self.call::<Json, _>("whole.apply", || self.request_for(Upcoming::Apply(op))))? {
             Some(Ok(Some(answer))) => read_answer(&answer, op).map_err(|problem| {
                 let problem = format!(
                     "gave an answer that cannot be read ({problem}): {}",

@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    io::{self, BufRead, Read, Write},
+    io::{self, BufRead, BufReader, BufWriter, Read, Write},
 };
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -10,53 +10,118 @@ use serde_json::value::RawValue;
 
 use super::{
     PROTOCOL,
-    process::MAX_LINE,
+    output::MAX_LINE,
     wire::{Boxed, Hello, Reals},
 };
 use crate::{
     log::{Base, Custom, Edit, Limits, Ray},
     space::{Aabb, Cell, Chunk, Position, Region},
-    stage::{calls::*, *},
+    stage::{
+        calls::*,
+        packed::{self, Lists, Packed},
+        *,
+    },
 };
+
+/// What a pipe holds.
+const BUFFER: usize = 1 << 16;
 
 /// Answers requests until `input` ends, with the stages that were swapped into the engine, or with all if none was.
 /// `make` is called for each log. A stage's panic is an answer too.
-pub fn serve(make: impl Fn() -> Engine, mut input: impl BufRead, mut output: impl Write) -> io::Result<()> {
-    let (mut server, mut line) = (Server { engine: make(), instances: BTreeMap::new() }, Vec::new());
+pub fn serve(make: impl Fn() -> Engine, input: impl BufRead, output: impl Write) -> io::Result<()> {
+    serve_with(&make, true, input, output)
+}
+
+/// Without `opts_in`, it asks for neither batches nor packed lists.
+pub(crate) fn serve_with(
+    make: &dyn Fn() -> Engine,
+    opts_in: bool,
+    input: impl BufRead,
+    output: impl Write,
+) -> io::Result<()> {
+    let mut server = Server { engine: make(), instances: BTreeMap::new(), opts_in, reply: Reply::default() };
+    let (mut input, mut output) =
+        (BufReader::with_capacity(BUFFER, input), BufWriter::with_capacity(BUFFER, output));
+    let mut line = Vec::new();
     loop {
         line.clear();
-        match input.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)? as u64 {
+        match input.by_ref().take(MAX_LINE as u64).read_until(b'\n', &mut line)? {
             0 => return Ok(()),
             MAX_LINE => return Err(io::Error::other(format!("a request has more than {MAX_LINE} bytes"))),
             _ if line.trim_ascii().is_empty() => continue,
             _ => {}
         }
-        let mut reply = server.answer(&line, &make).unwrap_or_else(|failure| match failure.cause {
-            Cause::Unsupported | Cause::Unable(_) => encode([("unsupported", true)]),
-            Cause::Panic { message, location: Some(at) } => encode([("panic", message), ("location", at)]),
-            Cause::Panic { message, .. } | Cause::Lost { message, .. } => encode([("panic", message)]),
-        });
-        reply.push(b'\n');
-        output.write_all(&reply)?;
-        output.flush()?;
+        if let Err(failure) = server.answer(&line, make) {
+            server.reply.fail(failure.cause);
+        }
+        server.reply.line.push(b'\n');
+        output.write_all(&server.reply.line)?;
+        // Each write wakes redig. Other replies never wait, or an abort would be blamed on an earlier line of the log.
+        if !(reads_samples(&line) && reads_samples(input.buffer()) && input.buffer().contains(&b'\n')) {
+            output.flush()?;
+        }
     }
 }
 
-fn encode<const N: usize>(fields: [(&str, impl Serialize); N]) -> Vec<u8> {
-    serde_json::to_vec(&BTreeMap::from(fields)).expect("a reply has only string keys")
+fn reads_samples(request: &[u8]) -> bool {
+    let name = request.strip_prefix(b"{\"field.").unwrap_or_default();
+    ["read\"", "materials\"", "channels\""].iter().any(|call| name.starts_with(call.as_bytes()))
+}
+
+#[derive(Default)]
+struct Reply {
+    line: Vec<u8>,
+    /// Whether `new` has asked for packed lists.
+    is_packed: bool,
 }
 
 // The forms of a reply.
-use ask as tell;
-use ask as local;
-use try_ask as try_tell;
+impl Reply {
+    fn set<const N: usize>(&mut self, fields: [(&str, impl Serialize); N]) {
+        self.line.clear();
+        packed::write_json(&mut self.line, &BTreeMap::from(fields), self.is_packed);
+    }
 
-fn try_ask(verdict: Result<impl Serialize, impl Serialize>) -> Vec<u8> {
-    verdict.map_or_else(|reason| encode([("refused", reason)]), ask)
+    fn ask(&mut self, answer: impl Serialize) {
+        self.set([("ok", answer)]);
+    }
+
+    fn try_ask(&mut self, verdict: Result<impl Serialize, impl Serialize>) {
+        match verdict {
+            Ok(answer) => self.ask(answer),
+            Err(reason) => self.set([("refused", reason)]),
+        }
+    }
+
+    fn list(&mut self, lists: impl Lists) {
+        self.ask(Packed(&lists));
+    }
+
+    fn fail(&mut self, cause: Cause) {
+        match cause {
+            Cause::Unsupported | Cause::Unable(_) => self.set([("unsupported", true)]),
+            Cause::Panic { message, location: Some(at) } => self.set([("panic", message), ("location", at)]),
+            Cause::Panic { message, .. } | Cause::Lost { message, .. } => self.set([("panic", message)]),
+        }
+    }
 }
 
-fn ask(answer: impl Serialize) -> Vec<u8> {
-    encode([("ok", answer)])
+macro_rules! form {
+    (try_ask) => {
+        Reply::try_ask
+    };
+    (try_tell) => {
+        Reply::try_ask
+    };
+    (list) => {
+        Reply::list
+    };
+    (lists) => {
+        Reply::list
+    };
+    ($other:ident) => {
+        Reply::ask
+    };
 }
 
 fn senseless(problem: impl std::fmt::Display) -> Box<Failure> {
@@ -103,12 +168,12 @@ macro_rules! by_value {
 by_value!(Cell, Chunk, Handle, Position, Region, Vec<Job>, u64, usize);
 
 macro_rules! call {
-    ($stage:ident $arguments:ident own $method:ident $($rest:tt)*) => {
-        own::$method(&mut **$stage, $arguments)
+    ($stage:ident $arguments:ident $reply:ident own $method:ident $($rest:tt)*) => {
+        own::$method(&mut **$stage, $arguments).map(|answer| $reply.ask(answer))
     };
-    ($stage:ident $arguments:ident $form:ident $method:ident $($arg:ident: $type:ty,)*) => {{
+    ($stage:ident $arguments:ident $reply:ident $form:ident $method:ident $($arg:ident: $type:ty,)*) => {{
         $(let $arg: <$type as Argument>::Owned = $arguments.get(stringify!($arg))?;)*
-        $stage.$method($(<$type>::lend(&$arg)),*).map($form)
+        $stage.$method($(<$type>::lend(&$arg)),*).map(|answer| form!($form)($reply, answer))
     }};
 }
 
@@ -130,14 +195,15 @@ macro_rules! server {
                 }
             }
 
-            fn call(&mut self, name: &str, arguments: &Arguments<'_>) -> Called<Vec<u8>> {
+            fn call(&mut self, name: &str, arguments: &Arguments<'_>) -> Called<()> {
+                let reply = &mut self.reply;
                 match (name, arguments.get("id").ok().and_then(|id| self.instances.get_mut(&id))) {
                     $($(($name, Some(Served::$trait(stage))) => {
-                        call!(stage arguments $form $method $($arg: $type,)*)
+                        call!(stage arguments reply $form $method $($arg: $type,)*)
                     })*)*
-                    ("whole.apply", Some(Served::Whole(all))) => all.apply(&arguments.get("op")?).map(ask),
-                    ("whole.read", Some(Served::Whole(all))) => all.read(arguments.get("region")?).map(ask),
-                    ("whole.drawn", Some(Served::Whole(all))) => all.drawn(arguments.get("region")?).map(ask),
+                    ("whole.apply", Some(Served::Whole(all))) => Ok(reply.ask(all.apply(&arguments.get("op")?)?)),
+                    ("whole.read", Some(Served::Whole(all))) => Ok(reply.ask(all.read(arguments.get("region")?)?)),
+                    ("whole.drawn", Some(Served::Whole(all))) => Ok(reply.ask(all.drawn(arguments.get("region")?)?)),
                     _ if NAMES.contains(&name) => Err(senseless("no `new` has made that stage with that `id`")),
                     // A later redig has added it.
                     _ => Err(Cause::Unsupported.of(Stage::Diff, "")),
@@ -151,6 +217,8 @@ stage_calls!(server);
 struct Server {
     engine: Engine,
     instances: BTreeMap<u64, Served>,
+    opts_in: bool,
+    reply: Reply,
 }
 
 impl Server {
@@ -160,18 +228,23 @@ impl Server {
             own if own.is_empty() => Role::STAGES.to_vec(),
             own => own.iter().copied().collect(),
         };
-        Hello { protocol: PROTOCOL, stages, declares: self.engine.declaration().clone() }
+        let declares = self.engine.declaration().clone();
+        Hello { protocol: PROTOCOL, stages, declares, batches: self.opts_in, packed: self.opts_in }
     }
 
-    fn answer(&mut self, line: &[u8], make: impl Fn() -> Engine) -> Called<Vec<u8>> {
+    fn answer(&mut self, line: &[u8], make: &dyn Fn() -> Engine) -> Called<()> {
         let request: BTreeMap<&str, Arguments<'_>> = serde_json::from_slice(line).map_err(senseless)?;
         let [(name, arguments)] = &Vec::from_iter(request)[..] else {
             return Err(senseless("it is not one call"));
         };
         match *name {
-            "hello" => return Ok(ask(self.hello())),
-            "reset" => *self = Server { engine: make(), instances: BTreeMap::new() },
+            "hello" => {
+                self.reply.ask(self.hello());
+                return Ok(());
+            }
+            "reset" => (self.engine, self.instances) = (make(), BTreeMap::new()),
             "new" => {
+                self.reply.is_packed = arguments.get("packed").unwrap_or(false);
                 let setup = Setup::new(arguments.get("world")?).map_err(senseless)?;
                 self.instances.insert(arguments.get("id")?, self.make(arguments.get("stage")?, &setup)?);
             }
@@ -183,7 +256,8 @@ impl Server {
             }
             _ => return self.call(name, arguments),
         }
-        Ok(tell(()))
+        self.reply.ask(());
+        Ok(())
     }
 }
 
@@ -191,21 +265,20 @@ impl Server {
 mod own {
     use super::*;
 
-    pub(super) fn compare(marker: &mut dyn MarkerCalls, arguments: &Arguments<'_>) -> Called<Vec<u8>> {
+    pub(super) fn compare(marker: &mut dyn MarkerCalls, arguments: &Arguments<'_>) -> Called<Marked> {
         let (region, cells, halo) =
             (arguments.get("region")?, arguments.get("cells")?, arguments.get("halo")?);
         let (before, after) = (&arguments.get("before")?, &arguments.get("after")?);
         let queued = &arguments.get::<Vec<Chunk>>("queued")?;
-        marker.compare(&Change { region, cells, before, after, halo, queued }).map(ask)
+        marker.compare(&Change { region, cells, before, after, halo, queued })
     }
 
-    pub(super) fn put(tree: &mut dyn TreeCalls, arguments: &Arguments<'_>) -> Called<Vec<u8>> {
+    pub(super) fn put(tree: &mut dyn TreeCalls, arguments: &Arguments<'_>) -> Called<()> {
         let leaves: Vec<Boxed> = arguments.get("leaves")?;
         tree.put(&Vec::from_iter(leaves.iter().map(|boxed| (boxed.leaf, Aabb::new(boxed.min, boxed.max)))))
-            .map(tell)
     }
 
-    pub(super) fn cast(picker: &mut dyn PickerCalls, arguments: &Arguments<'_>) -> Called<Vec<u8>> {
+    pub(super) fn cast(picker: &mut dyn PickerCalls, arguments: &Arguments<'_>) -> Called<Option<Hit>> {
         #[derive(Deserialize)]
         struct Drawn {
             chunk: Chunk,
@@ -220,11 +293,11 @@ mod own {
             bounds,
             mesh,
         });
-        picker.cast(&arguments.get("ray")?, &Vec::from_iter(candidates)).map(ask)
+        picker.cast(&arguments.get("ray")?, &Vec::from_iter(candidates))
     }
 
-    pub(super) fn unproject(picker: &mut dyn PickerCalls, arguments: &Arguments<'_>) -> Called<Vec<u8>> {
+    pub(super) fn unproject(picker: &mut dyn PickerCalls, arguments: &Arguments<'_>) -> Called<Reals<3>> {
         let Reals(pixel) = arguments.get("pixel")?;
-        picker.unproject(&arguments.get("camera")?, pixel).map(Reals).map(ask)
+        picker.unproject(&arguments.get("camera")?, pixel).map(Reals)
     }
 }

@@ -1,28 +1,36 @@
 //! The protocol's messages. The calls of the stages are the rows of their table.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::{
     log::real,
     space::Position,
-    stage::{Declaration, LeafId, Role},
+    stage::{Declaration, LeafId, Role, packed},
 };
 
 /// A call and its arguments, as the start of a line.
 pub(super) struct Request {
     pub name: &'static str,
     line: Vec<u8>,
+    is_packed: bool,
 }
 
 impl Request {
     pub(super) fn new(name: &'static str) -> Self {
-        Self { name, line: format!("{{\"{name}\":{{").into_bytes() }
+        Self { name, line: format!("{{\"{name}\":{{").into_bytes(), is_packed: false }
+    }
+
+    /// Has the long lists of later arguments packed, or not.
+    pub(super) fn packed(self, is_packed: bool) -> Self {
+        Self { is_packed, ..self }
     }
 
     pub(super) fn with(mut self, argument: &str, value: impl Serialize) -> Self {
         let comma = if self.line.ends_with(b"{") { "" } else { "," };
         self.line.extend(format!("{comma}\"{argument}\":").bytes());
-        serde_json::to_writer(&mut self.line, &value).expect("an argument has only string keys");
+        packed::write_json(&mut self.line, &value, self.is_packed);
         self
     }
 
@@ -61,6 +69,12 @@ pub(super) struct Hello {
     pub stages: Vec<Role>,
     #[serde(default)]
     pub declares: Declaration,
+    /// Whether it may be sent requests before it has answered earlier ones.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub batches: bool,
+    /// Whether it reads packed lists.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub packed: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! The one driver of every engine, in a log's own run and in any other.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     hint::black_box,
     sync::{Arc, Once},
 };
@@ -10,10 +10,11 @@ use super::{Replay, whole::WholeRun};
 use crate::{
     check::Rerun,
     log::{Answer, Op, Ray, Refused},
-    pipeline::{DigestCache, World},
+    pipeline::{DigestCache, Stats, World},
     space::Region,
     stage::{
-        Called, Cause, Digests, Engine, Event, Instance, LimitError, Look, Occasion, Setup, Stage, Watcher,
+        Called, Cause, Digests, Engine, Event, Instance, LimitError, Look, Occasion, Setup, Shows, Stage,
+        Totals, Watcher,
     },
 };
 
@@ -21,16 +22,20 @@ pub(super) struct Driver<'a> {
     /// The engine's stages, or else the reference's if those run beside it.
     pub world: Option<World>,
     whole: Option<WholeRun>,
-    has_begun: bool,
     /// Whether the next operation is the settle that ends the log.
     pub is_ending: bool,
-    digests: &'a RefCell<DigestCache>,
+    runs: &'a Runs<'a>,
 }
 
 impl Driver<'_> {
     /// Whether the engine has no work pending that could change its answers. Stages never have any behind the log's back.
     pub(super) fn is_settled(&self) -> bool {
         self.whole.as_ref().is_none_or(|whole| whole.settled)
+    }
+
+    /// Whether it gains by being told of the operations to come.
+    pub(super) fn batches(&self) -> bool {
+        self.whole.as_ref().is_some_and(WholeRun::batches)
     }
 }
 
@@ -47,6 +52,8 @@ fn up_to_the_hits(ray: Ray, answers: [&Answer; 2]) -> Ray {
 pub(super) struct Runs<'a> {
     pub replay: &'a Replay,
     pub digests: RefCell<DigestCache>,
+    /// What a whole engine shows, once the log's own run has asked.
+    pub shows: Cell<Option<Shows>>,
 }
 
 impl Runs<'_> {
@@ -56,12 +63,12 @@ impl Runs<'_> {
         let start = |engine: &Engine| World::start(engine, setup.clone());
         let (whole, world) = match &engine.whole {
             Some(make) => (
-                Some(WholeRun::start(make, engine, setup)?),
+                Some(WholeRun::start(make, engine, setup, self.shows.get())?),
                 is_judged.then(|| start(&engine.counterpart())).transpose()?,
             ),
             None => (None, Some(start(engine)?)),
         };
-        Ok(Driver { world, whole, has_begun: false, is_ending: false, digests: &self.digests })
+        Ok(Driver { world, whole, is_ending: false, runs: self })
     }
 }
 
@@ -80,6 +87,18 @@ impl Rerun for Runs<'_> {
 }
 
 impl Instance for Driver<'_> {
+    fn foresee(&mut self, op: &Op) {
+        if let Some(whole) = self.whole.as_mut().filter(|_| op.is_run()) {
+            whole.foresee(op);
+        }
+    }
+
+    fn foresee_look(&mut self, regions: &[Region]) {
+        if let Some(whole) = &mut self.whole {
+            whole.foresee_look(regions);
+        }
+    }
+
     fn apply(&mut self, line: u64, op: &Op, watch: Watcher<'_>) -> Called<Result<Answer, LimitError>> {
         let (Some(whole), Some(world)) = (&mut self.whole, &mut self.world) else {
             return match (&mut self.whole, &mut self.world) {
@@ -88,8 +107,10 @@ impl Instance for Driver<'_> {
                 _ => Ok(Ok(Answer::default())),
             };
         };
-        if !std::mem::replace(&mut self.has_begun, true) {
-            watch(line, &Event::Shows(whole.shows()?), world.stages())?;
+        if self.runs.shows.get().is_none() {
+            let shows = whole.shows()?;
+            self.runs.shows.set(Some(shows));
+            watch(line, &Event::Shows(shows), world.stages())?;
         }
         let mut cast = None;
         let right = world.observe(op, &mut |event, stages| {
@@ -120,7 +141,11 @@ impl Instance for Driver<'_> {
 
     fn finish(&mut self, line: u64, watch: Watcher<'_>) -> Called<Option<Digests>> {
         let Some(world) = &mut self.world else { return Ok(None) };
+        let &Stats { frames, applied, refused, counts, jobs, longest_wait, .. } = world.stats();
+        let longest_wait = longest_wait.map(|wait| (wait.frames, wait.chunk));
+        let totals = Totals { frames, applied, refused, counts, jobs, longest_wait };
+        watch(line, &Event::Counted(&totals), world.stages())?;
         watch(line, &Event::Finished, world.stages())?;
-        self.whole.is_none().then(|| world.digests_with(&mut self.digests.borrow_mut())).transpose()
+        self.whole.is_none().then(|| world.digests_with(&mut self.runs.digests.borrow_mut())).transpose()
     }
 }

@@ -1,17 +1,19 @@
 //! A log's own run: what the report keeps of it, and what ends it early.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, iter::Peekable};
 
 use super::{Answered, Error, ErrorKind, Gap, GapKind, Records, Replay, Report, driver::Driver};
 use crate::{
     admit,
     check::CheckSet,
     log::{Answer, Class, Op, clipped, printable},
-    stage::{Called, Event, Failure, Instance, LimitError, Setup, Stages, Watcher},
+    stage::{Called, Event, FORESEEN, Failure, Instance, LimitError, Setup, Stages, Watcher},
 };
 
 /// So many of the queries that a whole engine was asked too early are asked again at the end.
 const ASKED_AGAIN: usize = 64;
+/// No more operations are read ahead once they hold so much.
+const FORESEEN_BYTES: usize = 1 << 22;
 
 /// Why a run ends before its log does.
 #[derive(Debug, thiserror::Error)]
@@ -40,7 +42,12 @@ impl Feed<'_> {
     ) -> Result<(), Halt> {
         let (mut last, mut early) = (1, VecDeque::new());
         let mut records = records.peekable();
-        while let Some(record) = records.next() {
+        let mut foreseen = VecDeque::new();
+        loop {
+            if foreseen.is_empty() && driver.batches() {
+                foreseen = self.foresee(setup, driver, &mut records);
+            }
+            let Some(record) = foreseen.pop_front().map(Ok).or_else(|| records.next()) else { break };
             let (line, mut op) = record?;
             if let Op::Tool(tool) = &mut op {
                 let is_own = self.report.whole && self.replay.engine.declaration().has_tool(&tool.name);
@@ -87,6 +94,7 @@ impl Feed<'_> {
         driver.is_ending = true;
         self.step(driver, last, &Op::Settle)?;
         self.check_set.out.again = true;
+        early.iter().for_each(|op| driver.foresee(op));
         early.iter().try_for_each(|op| self.step(driver, last, op).map(drop))?;
         self.check_set.out.again = false;
         let digests = driver.finish(last, &mut |line, event, stages| self.observe(line, event, stages))?;
@@ -94,6 +102,28 @@ impl Feed<'_> {
         self.report.digests =
             digests.or_else(|| self.check_set.digests_of_whole()).filter(|_| self.report.finished);
         Ok(())
+    }
+
+    /// Takes the next operations, as far as it is sure that each is sent as it stands.
+    fn foresee(
+        &self,
+        setup: &Setup,
+        driver: &mut Driver<'_>,
+        records: &mut Peekable<Records<'_>>,
+    ) -> VecDeque<(u64, Op)> {
+        let declared = self.replay.engine.declaration();
+        let is_plain = |op: &Op| !matches!(op, Op::Tool(_)) && declared.lacks(op, &setup.hexes()).is_none();
+        let (mut foreseen, mut bytes) = (VecDeque::new(), 0);
+        while foreseen.len() < FORESEEN
+            && bytes < FORESEEN_BYTES
+            && let Some(Ok((line, op))) =
+                records.next_if(|next| next.as_ref().is_ok_and(|(_, op)| is_plain(op)))
+        {
+            bytes += op.bytes();
+            driver.foresee(&declared.as_sent(op.clone(), setup));
+            foreseen.push_back((line, op));
+        }
+        foreseen
     }
 
     fn step(&mut self, driver: &mut Driver<'_>, line: u64, op: &Op) -> Result<Answer, Halt> {

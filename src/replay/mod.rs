@@ -137,6 +137,14 @@ impl Replay {
         self.engine.declaration()
     }
 
+    pub(crate) fn has_every_check(&self) -> bool {
+        Invariant::ALL.iter().all(|check| self.checks.contains(check))
+    }
+
+    pub(crate) fn is_remote(&self) -> bool {
+        self.engine.host.is_some()
+    }
+
     pub(crate) fn is_whole(&self) -> bool {
         self.engine.whole.is_some()
     }
@@ -207,6 +215,7 @@ impl Replay {
         let runs = Runs {
             replay: self,
             digests: DigestCache::new(self.checks.iter().any(|check| check.reruns())).into(),
+            shows: Cell::new(None),
         };
         let outcome = runs.driver(&setup, true).map_err(Halt::from).and_then(|mut driver| {
             let answers = answers.map(|take| take as _);

@@ -15,7 +15,7 @@ use crate::{
 /// fallible form of that, and the part of the pipeline that it is blamed as. A call has its name, the form of its
 /// reply, and its method.
 ///
-/// The reply of a `tell` has no value, and that of an `ask` has one. With `try_` it may be a refusal. An `own`
+/// The reply of a `tell` has no value, and that of an `ask` has one, which for `list` and `lists` may be packed. With `try_` it may be a refusal. An `own`
 /// call's arguments or reply take another shape on the wire, and of a `local` one redig's end does a part. Engines
 /// are written against the names of calls and of arguments: add to them, and never change one.
 macro_rules! stage_calls {
@@ -23,9 +23,9 @@ macro_rules! stage_calls {
         $then! {
             field with_field Field FieldCalls Diff {
                 "field.apply" try_tell apply(edit: &Edit) -> Result<(), Refusal>;
-                "field.read" ask read(region: Region) -> Vec<f32>;
-                "field.materials" ask materials(region: Region) -> Vec<u16>;
-                "field.channels" local channels(region: Region) -> Channels;
+                "field.read" list read(region: Region) -> Vec<f32>;
+                "field.materials" list materials(region: Region) -> Vec<u16>;
+                "field.channels" lists channels(region: Region) -> Channels;
                 "field.probe" ask probe(cell: Cell) -> Probed;
                 "field.evaluate" ask evaluate(at: Position) -> Probed;
                 "field.write" try_tell write(samples: &Base) -> Result<(), Refusal>;
@@ -97,6 +97,28 @@ pub(crate) trait Calls {
 
     /// The failure of a call whose answer nothing can go on from. `problem` completes "it ...".
     fn reject(&self, stage: Stage, call: &'static str, problem: &str) -> Box<Failure>;
+
+    /// Whether it gains by being told of calls before they are made.
+    fn batches(&self) -> bool {
+        false
+    }
+
+    /// How many regions are best asked for together. In this process, each is used while it is in the cache.
+    fn reads_at_once(&self) -> usize {
+        1
+    }
+
+    /// Starts a call. The calls that are started must be the next that are made, and in that order.
+    fn send_ahead(&self, _: Upcoming<'_>) {}
+}
+
+/// A call that can be sent before earlier ones are answered.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "replay"), expect(dead_code))]
+pub(crate) enum Upcoming<'a> {
+    /// The call of that name.
+    Read(&'static str, Region),
+    Apply(&'a Op),
 }
 
 /// A stage in this process.
@@ -204,6 +226,25 @@ impl dyn FieldCalls {
     }
 
     pub(crate) fn samples(&mut self, region: Region) -> Called<Samples> {
+        self.send_for(region);
+        self.receive(region)
+    }
+
+    /// In one round trip, if the engine takes batches.
+    pub(crate) fn samples_of_all(&mut self, regions: &[Region]) -> Called<Vec<Samples>> {
+        regions.iter().for_each(|region| self.send_for(*region));
+        regions.iter().map(|region| self.receive(*region)).collect()
+    }
+
+    fn send_for(&self, region: Region) {
+        self.send_ahead(Upcoming::Read("field.read", region));
+        if self.setup().header().has_materials() {
+            self.send_ahead(Upcoming::Read("field.materials", region));
+        }
+        self.send_ahead(Upcoming::Read("field.channels", region));
+    }
+
+    fn receive(&mut self, region: Region) -> Called<Samples> {
         let values = self.read(region)?;
         self.require_count("field.read", "values", values.len(), region)?;
         let mut samples = Samples::new(region, values).expect("the list fills the region");

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Samples;
+use super::{Samples, packed};
 use crate::{
     log::{constructor, real},
     space::{Cell, Chunk, Region, cast},
@@ -25,6 +25,7 @@ struct Listed {
     chunk: Chunk,
     min: Cell,
     max: Cell,
+    #[serde(with = "packed")]
     material: Vec<u16>,
 }
 

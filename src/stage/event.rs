@@ -28,6 +28,17 @@ impl fmt::Display for Owner {
     }
 }
 
+/// The counts of a whole run.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Totals {
+    pub frames: u64,
+    pub applied: u64,
+    pub refused: u64,
+    pub counts: Counts,
+    pub jobs: u64,
+    pub longest_wait: Option<(u64, Chunk)>,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Event<'a> {
     /// An operation is about to run.
@@ -45,6 +56,8 @@ pub(crate) enum Event<'a> {
     Restarted,
     /// The new field is about to be given an operation that was saved.
     Restoring(&'a Op),
+    /// What the report will say of the run. It comes just before `Finished`.
+    Counted(&'a Totals),
     /// The log is over, and its implied settle has run.
     Finished,
 

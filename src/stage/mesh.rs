@@ -3,11 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Channels, Samples,
+    Channels, Samples, packed,
     samples::{with_lists, with_materials},
 };
 use crate::{
-    log::real,
     numeric::{
         Hasher, canonical,
         fingerprint::{chain, of_values},
@@ -21,18 +20,19 @@ use crate::{
 #[non_exhaustive]
 pub struct Mesh {
     /// The vertices.
-    #[serde(with = "real")]
+    #[serde(with = "packed")]
     pub positions: Vec<[f32; 3]>,
     /// A unit normal for each vertex, towards the air. A mesh of cubes may have none.
-    #[serde(default, with = "real")]
+    #[serde(default, with = "packed")]
     pub normals: Vec<[f32; 3]>,
     /// Three for each triangle, anticlockwise as seen from the air.
+    #[serde(with = "packed")]
     pub indices: Vec<u32>,
     /// The [number](crate::log::Palette) of each vertex's material, or none.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, with = "packed", skip_serializing_if = "Vec::is_empty")]
     pub material: Vec<u16>,
     /// What else each vertex has, such as its ambient occlusion.
-    #[serde(default, with = "real", skip_serializing_if = "Channels::is_empty")]
+    #[serde(default, with = "packed", skip_serializing_if = "Channels::is_empty")]
     pub attributes: Channels,
 }
 

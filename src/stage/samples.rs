@@ -7,8 +7,8 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
+use super::packed;
 use crate::{
-    log::real,
     numeric::{Hasher, canonical, fingerprint},
     space::{Cell, Each, Region, cast},
 };
@@ -25,11 +25,11 @@ pub(crate) const MATERIAL: &str = "material";
 pub struct Samples {
     min: Cell,
     max: Cell,
-    #[serde(with = "real")]
+    #[serde(with = "packed")]
     values: Vec<f32>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(with = "packed", skip_serializing_if = "Vec::is_empty")]
     material: Vec<u16>,
-    #[serde(with = "real", skip_serializing_if = "Channels::is_empty")]
+    #[serde(with = "packed", skip_serializing_if = "Channels::is_empty")]
     channels: Channels,
 }
 
@@ -37,10 +37,10 @@ pub struct Samples {
 struct Unchecked {
     min: Cell,
     max: Cell,
-    #[serde(with = "real")]
+    #[serde(with = "packed")]
     values: Vec<f32>,
-    material: Option<Vec<u16>>,
-    #[serde(default, with = "real")]
+    material: Option<packed::Packed<Vec<u16>>>,
+    #[serde(default, with = "packed")]
     channels: Channels,
 }
 
@@ -49,7 +49,7 @@ impl TryFrom<Unchecked> for Samples {
 
     fn try_from(Unchecked { min, max, values, material, channels }: Unchecked) -> Result<Self, Self::Error> {
         let mut samples = Samples::new(Region { min, max }, values);
-        if let Some(material) = material {
+        if let Some(packed::Packed(material)) = material {
             samples = samples.and_then(|samples| samples.with_materials(material));
         }
         samples

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Channels, MATERIAL, Mesh, Optional, Unsupported};
+use super::{Channels, Mesh, Optional, Unsupported, packed};
 use crate::{
-    log::{Answer, Op, constructor, real, setters},
-    space::{Cell, Region, cast},
+    log::{Answer, Op, constructor, setters},
+    space::{Cell, Region},
 };
 
 /// An engine that takes a log's operations and answers them, with no stage to be seen.
@@ -33,41 +33,21 @@ pub trait Whole {
 
 /// Lists with an item for each cell of a region: x fastest, then y, then z. A cell that is not loaded is `None`, and a
 /// list that the engine lacks is empty.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Lists")]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Voxels {
     /// Each cell's [number](crate::log::Palette), which is 0 for air. A world of cubes needs it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(with = "packed", skip_serializing_if = "Vec::is_empty")]
     pub material: Vec<Option<u16>>,
     /// A smooth world needs it.
-    #[serde(with = "real", skip_serializing_if = "Vec::is_empty")]
+    #[serde(with = "packed", skip_serializing_if = "Vec::is_empty")]
     pub density: Vec<Option<f32>>,
     /// Any others, such as light.
-    #[serde(flatten, with = "real")]
+    #[serde(flatten, with = "packed")]
     pub lists: BTreeMap<String, Vec<Option<f32>>>,
 }
 
 setters!(Voxels { material: Vec<Option<u16>>, density: Vec<Option<f32>>, lists: BTreeMap<String, Vec<Option<f32>>> });
-
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct Lists(#[serde(with = "real")] BTreeMap<String, Vec<Option<f32>>>);
-
-impl TryFrom<Lists> for Voxels {
-    type Error = String;
-
-    fn try_from(Lists(mut lists): Lists) -> Result<Self, Self::Error> {
-        let number = |value: f32| {
-            let whole =
-                u16::try_from(cast::truncate(value.into())).ok().filter(|whole| f32::from(*whole) == value);
-            whole.ok_or_else(|| format!("`material` has {value}, which is no material's number"))
-        };
-        let material = lists.remove(MATERIAL).unwrap_or_default().into_iter();
-        let material = material.map(|value| value.map(number).transpose()).collect::<Result<_, _>>()?;
-        Ok(Self { material, density: lists.remove("density").unwrap_or_default(), lists })
-    }
-}
 
 /// One mesh of a whole engine. It may cover any cells, and need have no normals or materials.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,14 +69,15 @@ setters!(DrawnMesh { level: u8 });
 #[serde(deny_unknown_fields)]
 struct Flat {
     origin: Cell,
-    #[serde(with = "real")]
+    #[serde(with = "packed")]
     positions: Vec<[f32; 3]>,
+    #[serde(with = "packed")]
     indices: Vec<u32>,
-    #[serde(default, with = "real", skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, with = "packed", skip_serializing_if = "Vec::is_empty")]
     normals: Vec<[f32; 3]>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, with = "packed", skip_serializing_if = "Vec::is_empty")]
     material: Vec<u16>,
-    #[serde(default, with = "real", skip_serializing_if = "Channels::is_empty")]
+    #[serde(default, with = "packed", skip_serializing_if = "Channels::is_empty")]
     attributes: Channels,
     #[serde(skip_serializing_if = "Option::is_none")]
     level: Option<u8>,

@@ -119,7 +119,8 @@ impl WholeState {
         self.is_unknown |= self.has_limits && (*op == Op::Crash || !self.before_crash.is_empty());
     }
 
-    fn follow_loading(&mut self, op: &Op, bounds: Option<Region>) {
+    /// The part of that which decides what is loaded.
+    pub(crate) fn follow_loading(&mut self, op: &Op, bounds: Option<Region>) {
         if let Op::Camera(camera) = op {
             self.camera = camera.at;
             self.stream();

@@ -39,7 +39,7 @@ function spoilt(value, keys) {
   return value;
 }
 
-const server = spawn(redig, stage === "whole" ? ["serve", "--whole"] : ["serve"], {
+const server = spawn(redig, stage === "whole" ? ["serve", "--plain", "--whole"] : ["serve", "--plain"], {
   stdio: ["pipe", "pipe", "inherit"],
 });
 let request = "";

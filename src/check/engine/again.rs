@@ -8,50 +8,55 @@ use crate::{
         shown::{Difference, difference},
         voxels::MOVING,
     },
+    stage::FORESEEN,
 };
 
 const OTHER_CELLS: &str = "runs that end with other cells loaded, of which only the voxels are compared";
 
 pub(super) type Run<'a> = Box<dyn Instance + 'a>;
 
-/// Sends operations to an instance. False if the run is to be given up.
+/// Sends operations to an instance, and looks at some regions. `None` if the run is to be given up.
 pub(super) fn go_on(
     run: &mut Run<'_>,
     log: impl IntoIterator<Item = (u64, Op)>,
+    regions: &[Region],
     cx: &mut RerunContext<'_>,
-) -> Called<bool> {
+) -> Called<Option<Look>> {
     // A crash is reported where the run has come to.
     let end = cx.out.at;
-    for (line, op) in log {
-        cx.out.at = LogPosition { line, op: op.name(), ..end };
-        let sent = if cx.rerun.is_over(false) {
-            Ok(false)
-        } else {
-            run.apply(line, &op, &mut |_, _, _| Ok(())).map(|_| true)
-        };
-        match sent {
-            Ok(true) => continue,
-            Err(failure) if failure.call != NEEDS_LOAD => return Err(failure),
-            Err(_) => cx.out.sampled("runs in which the view has not loaded an edit's cells"),
-            Ok(false) => {}
+    let mut log = log.into_iter().peekable();
+    while log.peek().is_some() {
+        let foreseen = Vec::from_iter(log.by_ref().take(FORESEEN).inspect(|(_, op)| run.foresee(op)));
+        if log.peek().is_none() {
+            run.foresee_look(regions);
         }
-        cx.out.at = end;
-        return Ok(false);
+        for (line, op) in foreseen {
+            cx.out.at = LogPosition { line, op: op.name(), ..end };
+            match (!cx.rerun.is_over(false)).then(|| run.apply(line, &op, &mut |_, _, _| Ok(()))) {
+                Some(Ok(_)) => continue,
+                Some(Err(failure)) if failure.call != NEEDS_LOAD => return Err(failure),
+                Some(Err(_)) => cx.out.sampled("runs in which the view has not loaded an edit's cells"),
+                None => {}
+            }
+            cx.out.at = end;
+            return Ok(None);
+        }
     }
     cx.out.at = end;
-    Ok(true)
+    run.look(regions).map(Some)
 }
 
-/// A new instance that has run a log. `how` says how that differs from the log's own run.
+/// A new instance that has run a log, and what it shows. `how` says how that differs from the log's own run.
 pub(super) fn start<'a>(
     setup: &Setup,
     how: &str,
     log: impl IntoIterator<Item = (u64, Op)>,
+    regions: &[Region],
     cx: &mut RerunContext<'a>,
-) -> Called<Option<Run<'a>>> {
+) -> Called<Option<(Run<'a>, Look)>> {
     cx.out.variation = Some(how.to_owned());
     let mut run = cx.rerun.start(setup)?;
-    Ok(go_on(&mut run, log, cx)?.then_some(run))
+    Ok(go_on(&mut run, log, regions, cx)?.map(|look| (run, look)))
 }
 
 /// What the log's own run showed at its end, if another run must show the same.
@@ -146,16 +151,19 @@ impl Comparison<'_> {
         }
     }
 
-    /// Holds a run that is at the end of its log to `end`. That log was moved by `shift`.
+    /// Holds what a new instance shows after a log to `end`. Its world may be moved.
     pub(super) fn judge(
         &self,
-        run: &mut Run<'_>,
+        setup: &Setup,
+        log: impl IntoIterator<Item = (u64, Op)>,
         end: &Look,
-        shift: [i128; 3],
         cx: &mut RerunContext<'_>,
     ) -> Called<()> {
-        let other = run.look(&Vec::from_iter(end.regions().iter().map(|region| region.moved(shift))))?;
-        self.conclude(difference([end, &other], cx.setup, cx.engine.declaration()), cx);
+        let shift = setup.header().origin.minus(cx.setup.header().origin);
+        let regions = Vec::from_iter(end.regions().iter().map(|region| region.moved(shift)));
+        if let Some((_, other)) = start(setup, self.how, log, &regions, cx)? {
+            self.conclude(difference([end, &other], cx.setup, cx.engine.declaration()), cx);
+        }
         Ok(())
     }
 }

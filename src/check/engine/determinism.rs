@@ -2,7 +2,7 @@
 //! and for what it is free to choose, and the same voxels, lists and drawing at the end.
 
 use super::again::{self, Comparison};
-use crate::check::prelude::*;
+use crate::{check::prelude::*, oracle::shown::difference, stage::FORESEEN};
 
 const HOW: &str = "in a second run";
 
@@ -44,7 +44,11 @@ impl Check for Determinism {
     fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
         cx.out.variation = Some(HOW.to_owned());
         let mut instance = cx.rerun.start(cx.setup)?;
-        for (LoggedOp { at, op, .. }, first) in cx.mirror.steps.iter().zip(&self.answers) {
+        let steps = &cx.mirror.steps;
+        for (nth, (LoggedOp { at, op, .. }, first)) in steps.iter().zip(&self.answers).enumerate() {
+            if nth % FORESEEN == 0 {
+                steps[nth..].iter().take(FORESEEN).for_each(|step| instance.foresee(&step.op));
+            }
             cx.out.at = *at;
             let second = json(
                 &instance.apply(at.line, op, &mut |_, _, _| Ok(()))?.unwrap_or_default(),
@@ -60,11 +64,9 @@ impl Check for Determinism {
         cx.out.judge(None);
         let Some(end) = again::end(cx) else { return Ok(()) };
         let ways = ["in the first run", "in the second"].map(str::to_owned);
-        Comparison { how: HOW, ways, codes: [Code::DeterminismResult; 4] }.judge(
-            &mut instance,
-            &end,
-            [0; 3],
-            cx,
-        )
+        let second = instance.look(&end.regions())?;
+        let found = difference([&end, &second], cx.setup, cx.engine.declaration());
+        Comparison { how: HOW, ways, codes: [Code::DeterminismResult; 4] }.conclude(found, cx);
+        Ok(())
     }
 }

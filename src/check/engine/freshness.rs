@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::{
-    again::{self, Comparison, Run},
+    again::{self, Comparison},
     fading,
 };
 use crate::{
@@ -59,7 +59,7 @@ fn loaded_chunks(look: &Look, grid: Grid) -> BTreeSet<Chunk> {
 
 /// Unloads some chunks, loads others, and settles, as far as the engine takes those operations. Every other chunk comes
 /// only when those beside it have settled.
-fn reload(run: &mut Run<'_>, [away, back]: [&BTreeSet<Chunk>; 2], cx: &mut RerunContext<'_>) -> Called<bool> {
+fn reloading([away, back]: [&BTreeSet<Chunk>; 2], cx: &RerunContext<'_>) -> Vec<(u64, Op)> {
     let (declared, line) = (cx.engine.declaration(), cx.out.at.line);
     let is_late = |Chunk([x, y, z]): &Chunk| back.len() <= MAX_STAGGERED && (x ^ y ^ z) & 1 == 1;
     let (late, early): (BTreeSet<Chunk>, BTreeSet<Chunk>) = back.iter().partition(|chunk| is_late(chunk));
@@ -71,7 +71,7 @@ fn reload(run: &mut Run<'_>, [away, back]: [&BTreeSet<Chunk>; 2], cx: &mut Rerun
     ops.extend(again::rows(&late, 32, cx).into_iter().map(Op::Load));
     let ops = ops.into_iter().chain([Op::Settle]);
     let ops = ops.filter(|op| Kind::of(op).is_some_and(|kind| declared.takes(kind)));
-    again::go_on(run, ops.map(|op| (line, op)), cx)
+    ops.map(|op| (line, op)).collect()
 }
 
 impl Check for Freshness {
@@ -101,7 +101,6 @@ impl Check for Freshness {
         let autoload = cx.setup.header().autoload && !(tools.is_empty() && declared.takes(Kind::Load));
         let setup = Setup::new(cx.setup.header().clone().autoload(autoload)).expect("it is the same world");
         let log = edits.iter().map(|step| (step.at.line, step.op.clone()));
-        let Some(mut run) = again::start(&setup, HOW, log, cx)? else { return Ok(()) };
 
         // What the edits have loaded goes first, so that all is worked out anew.
         let all = BTreeSet::from_iter(end.regions().into_iter().flat_map(|region| grid.chunks(region)));
@@ -110,16 +109,15 @@ impl Check for Freshness {
         // Not with a tool, which would be blamed for what unloading loses.
         let is_any_loaded = (autoload || declared.needs_load) && tools.is_empty();
         let first = if cx.mirror.whole.has_viewed { &wanted } else { &cx.mirror.whole.asked };
-        if !reload(&mut run, [if is_any_loaded { &all } else { &nothing }, first], cx)? {
+        let log = log.chain(reloading([if is_any_loaded { &all } else { &nothing }, first], cx));
+        let Some((mut run, mut fresh)) = again::start(&setup, HOW, log, &end.regions(), cx)? else {
             return Ok(());
-        }
-        let mut fresh = run.look(&end.regions())?;
+        };
         let has = loaded_chunks(&fresh, grid);
         if has != wanted {
-            if !reload(&mut run, [&(&has - &wanted), &(&wanted - &has)], cx)? {
-                return Ok(());
-            }
-            fresh = run.look(&end.regions())?;
+            let rest = reloading([&(&has - &wanted), &(&wanted - &has)], cx);
+            let Some(later) = again::go_on(&mut run, rest, &end.regions(), cx)? else { return Ok(()) };
+            fresh = later;
         }
 
         let found = difference([&fresh, &end], cx.setup, declared);

@@ -25,10 +25,10 @@ fn behind(frames: u64, end: &Look, cx: &mut RerunContext<'_>) -> Called<Option<O
         steps.iter().filter(|step| !step.refused && changes_the_world(&step.op) && step.op != Op::Settle);
     let frames = (0..frames).map(|_| (line, Frame::default().chunks(0).upload(ANY_UPLOAD).into()));
     let log = steps.map(|step| (step.at.line, step.op.clone())).chain(frames);
-    let Some(mut run) = again::start(cx.setup, HOW, log, cx)? else { return Ok(None) };
-    let early = run.look(&end.regions())?;
-    let is_settled = again::go_on(&mut run, [(line, Op::Settle)], cx)?;
-    let settled = is_settled.then(|| run.look(&end.regions())).transpose()?;
+    let Some((mut run, early)) = again::start(cx.setup, HOW, log, &end.regions(), cx)? else {
+        return Ok(None);
+    };
+    let settled = again::go_on(&mut run, [(line, Op::Settle)], &end.regions(), cx)?;
     Ok(settled.map(|settled| difference([&settled, &early], cx.setup, cx.engine.declaration())))
 }
 

@@ -102,9 +102,7 @@ fn judge_shown(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<()> {
     };
     let rescheduled = (!may_wait).then_some((log, Comparison { how, ways, codes }));
     for (log, comparison) in reordered.into_iter().chain(rescheduled) {
-        if let Some(mut run) = again::start(cx.setup, comparison.how, log, cx)? {
-            comparison.judge(&mut run, &end, [0; 3], cx)?;
-        }
+        comparison.judge(cx.setup, log, &end, cx)?;
     }
     Ok(())
 }
@@ -135,18 +133,10 @@ fn judge_undone(undone: &BTreeSet<usize>, cx: &mut RerunContext<'_>) -> Called<(
     let kept = steps.iter().filter(|step| !step.refused && variations::changes_the_world(&step.op));
     let logged = Vec::from_iter(kept.map(|step| (step.at.line, step.op.clone())));
     let settle = [(steps[steps.len() - 1].at.line, Op::Settle)];
-    let first = again::start(
-        cx.setup,
-        "up to edits that are later undone",
-        logged.into_iter().chain(settle.clone()),
-        cx,
-    )?;
-    let Some(shown) = first.map(|mut run| run.look(&end.regions())).transpose()? else { return Ok(()) };
-    let comparison = in_another_order(ways);
-    match again::start(cx.setup, comparison.how, other.into_iter().chain(settle), cx)? {
-        Some(mut run) => comparison.judge(&mut run, &shown, [0; 3], cx),
-        None => Ok(()),
-    }
+    let (how, logged) = ("up to edits that are later undone", logged.into_iter().chain(settle.clone()));
+    let first = again::start(cx.setup, how, logged, &end.regions(), cx)?;
+    let Some(shown) = first.map(|(_, look)| look) else { return Ok(()) };
+    in_another_order(ways).judge(cx.setup, other.into_iter().chain(settle), &shown, cx)
 }
 
 impl Check for OrderIndependence {

@@ -106,15 +106,14 @@ impl Check for Streaming {
             .iter()
             .filter(|step| !step.refused && changes_the_world(&step.op))
             .map(|step| (step.at.line, step.op.clone()));
-        let Some(mut run) = again::start(cx.setup, HOW, log.chain([(line, Op::Settle)]), cx)? else {
-            return Ok(());
-        };
-        let settled = run.look(&regions)?;
+        let log = log.chain([(line, Op::Settle)]);
+        let started = again::start(cx.setup, HOW, log, &regions, cx)?.filter(|_| !regions.is_empty());
+        let Some((mut run, settled)) = started else { return Ok(()) };
         for frames in 1..=STILL_FRAMES {
-            if regions.is_empty() || !again::go_on(&mut run, [(line, Frame::default().into())], cx)? {
+            let Some(later) = again::go_on(&mut run, [(line, Frame::default().into())], &regions, cx)? else {
                 return Ok(());
-            }
-            let found = difference([&settled, &run.look(&regions)?], cx.setup, declared);
+            };
+            let found = difference([&settled, &later], cx.setup, declared);
             if found.is_some() || frames == STILL_FRAMES {
                 let ways = ["when settled".to_owned(), format!("at frame {frames} after that")];
                 Comparison { how: HOW, ways, codes: [Code::StreamingRestless; 4] }

@@ -30,11 +30,9 @@ impl Check for Translation {
         for &shift in &moves.shifts {
             let how = &format!("when the log is moved by {shift:?}");
             let log = moves.log(steps, shift).filter(|(_, op)| op.class() != Class::SceneQuery);
-            if let Some(mut run) = again::start(&Moves::world(cx.setup, shift), how, log, cx)? {
-                let ways = ["as logged", "when moved"].map(str::to_owned);
-                Comparison { how, ways, codes: [Code::TranslationResult; 4] }
-                    .judge(&mut run, &end, shift, cx)?;
-            }
+            let ways = ["as logged", "when moved"].map(str::to_owned);
+            let comparison = Comparison { how, ways, codes: [Code::TranslationResult; 4] };
+            comparison.judge(&Moves::world(cx.setup, shift), log, &end, cx)?;
             if cx.rerun.is_over(!cx.out.violations.is_empty()) {
                 break;
             }

@@ -118,10 +118,7 @@ impl CheckSet {
     /// Runs the checks that replay the log again.
     pub(crate) fn conclude(&mut self, digests: Option<Digests>, rerun: &dyn Rerun) -> Called<()> {
         // The others are done, and their memory is better spent on the runs to come.
-        // But `freshness` has yet to judge the digests.
-        self.checks.retain(|(invariant, _)| {
-            *invariant == Invariant::Freshness || registry::reruns(*invariant, &self.engine)
-        });
+        self.checks.retain(|(invariant, _)| registry::concludes(*invariant, &self.engine));
         let Self { engine, setup, checks, mirror, out, .. } = self;
         let end = out.at;
         for (invariant, mut check) in std::mem::take(checks) {

@@ -120,6 +120,11 @@ pub(crate) fn reruns(invariant: Invariant, engine: &Engine) -> bool {
         || (engine.whole.is_some() && (of_whole.contains(&invariant) || OF_VOXELS.contains(&invariant)))
 }
 
+/// Whether its check has work left once the replay is over. `freshness` judges the digests then.
+pub(crate) fn concludes(invariant: Invariant, engine: &Engine) -> bool {
+    invariant == Invariant::Freshness || reruns(invariant, engine)
+}
+
 /// The call that a whole engine lacks, if its check needs that.
 pub(crate) fn unseen(invariant: Invariant, shows: Shows) -> Option<&'static str> {
     use Invariant::*;

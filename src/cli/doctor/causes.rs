@@ -64,6 +64,9 @@ fn of_field(field: &mut (dyn FieldCalls + 'static), world: &TinyWorld, spot: Cel
 
 fn of_mesher(mesher: &mut dyn MesherCalls, halo: u8, world: &TinyWorld, spot: Cell) -> Option<String> {
     let (grid, chunk) = (world.setup.grid(), world.setup.grid().chunk_of(spot));
+    if grid.size() < 8 {
+        return None;
+    }
     // Clear of the chunk's faces, and at three different offsets.
     let spot = grid.origin(chunk).plus([2, 4, 6]);
     let region = world.setup.samples(chunk, halo);
@@ -72,7 +75,7 @@ fn of_mesher(mesher: &mut dyn MesherCalls, halo: u8, world: &TinyWorld, spot: Ce
     if world.setup.header().has_materials() {
         samples = samples.with_materials(vec![1; cast::index(region.volume())])?;
     }
-    let mesh = mesher.mesh(chunk, &samples).ok().filter(|_| grid.size() >= 8)?;
+    let mesh = mesher.mesh(chunk, &samples).ok()?;
     let mistake = triangles(&mesh, grid.origin(chunk))
         .map_or_else(Some, |lump| mesh_mistake(&lump, middle(world, spot), 1))?;
     let hint = if mistake.contains(" not at ") {

@@ -8,8 +8,6 @@ mod causes;
 mod shapes;
 mod world;
 
-use std::sync::Arc;
-
 use anyhow::{Result, ensure};
 
 use self::world::TinyWorld;
@@ -25,7 +23,7 @@ use crate::{
 const LEFT_OUT: [Invariant; 2] = [Invariant::OrderIndependence, Invariant::Translation];
 
 pub(super) fn run(cli: &Cli, args: &EngineArgs, out: &mut Output) -> Result<Status> {
-    let make = cli.subject(args, None)?;
+    let make = cli.waiving(args, None, &[])?;
     let engine = make();
     ensure!(!engine.own.is_empty(), "there is no engine to try: give --engine, or run `redig init`");
     let world = TinyWorld::new(engine.declaration())?;
@@ -35,7 +33,7 @@ pub(super) fn run(cli: &Cli, args: &EngineArgs, out: &mut Output) -> Result<Stat
     let mut reports = Vec::new();
     for (kind, log) in world.logs() {
         let (name, is_first) = (kind.name(), reports.is_empty());
-        let report = replay(&make, args, &log);
+        let report = replay(&make, &log);
         match report.as_ref().map(|report| report.violations.first()) {
             Ok(None) => out.print(&match report.as_ref().ok().and_then(|report| unjudged(report, kind)) {
                 Some(why) => format!("?      {name}: not judged ({why})\n"),
@@ -64,12 +62,9 @@ pub(super) fn run(cli: &Cli, args: &EngineArgs, out: &mut Output) -> Result<Stat
     Ok(status)
 }
 
-fn replay(make: &MakeEngine, args: &EngineArgs, log: &[Op]) -> Result<Report> {
+fn replay(make: &MakeEngine, log: &[Op]) -> Result<Report> {
     let checks = Vec::from_iter(Invariant::ALL.iter().copied().filter(|check| !LEFT_OUT.contains(check)));
-    let mut engine = make();
-    let waivers = args.configured.iter().flat_map(|configured| configured.waivers.clone());
-    Arc::make_mut(&mut engine.declared).waivers.extend(waivers);
-    Ok(Replay::default().checks(&checks).engine(engine).run_ops("the log", log.iter().cloned())?)
+    Ok(Replay::default().checks(&checks).engine(make()).run_ops("the log", log.iter().cloned())?)
 }
 
 /// Why the check of a query has judged nothing.

@@ -221,6 +221,10 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
         self.place(match name {
             real::SERDE_NAME => self.deserialize_f64(visitor),
             real::SERDE_NAME_F32 => self.deserialize_f32(visitor),
+            real::SERDE_NAME_LIST => match self.node.kind() {
+                Kind::Text(text) => visitor.visit_str(&text),
+                _ => self.deserialize_seq(visitor),
+            },
             runs::SERDE_NAME if matches!(self.node.kind(), Kind::List(_)) => self.deserialize_seq(visitor),
             Json::SERDE_NAME => visitor.visit_string(self.node.compact()),
             Coord::SERDE_NAME => match self.number("a number")? {

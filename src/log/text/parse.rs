@@ -111,12 +111,10 @@ fn items<R: BufRead>(
 /// Passes a string, and gives its length with its quotes.
 pub(super) fn string<R: BufRead>(source: &mut Source<R>) -> Result<usize, Problem> {
     let (start, rest) = (source.cursor, source.rest());
-    let mut escaped = false;
-    let closing = rest.bytes().skip(1).position(|byte| {
-        let closes = byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
-        closes
-    });
+    let inner = &rest.as_bytes()[1..];
+    let is_escaped =
+        |quote: usize| inner[..quote].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1;
+    let closing = memchr::memchr_iter(b'"', inner).find(|quote| !is_escaped(*quote));
     let Some(closing) = closing else {
         source.advance(rest.len());
         return Err(Problem::new("the string is never closed").at(start));
@@ -153,7 +151,7 @@ fn word<R: BufRead>(source: &mut Source<R>) -> Result<usize, Problem> {
     let word = &rest[..length];
     let checked = match word {
         "" => return Err(expected(source, "a value")),
-        _ if number::float(word).is_some() || tree::keyword(word).is_some() => Ok(length),
+        _ if tree::keyword(word).is_some() || number::float(word).is_some() => Ok(length),
         "None" => Err(Problem::new("expected a JSON value, found `None`")
             .help("write null, as `json.dumps` does")
             .at(start)),

@@ -57,6 +57,7 @@ impl<'a> Node<'a> {
             b'[' => Kind::List(contents),
             b'{' => Kind::Object(Members(contents)),
             b'"' => Kind::Text(self.string()),
+            b'0'..=b'9' | b'-' => Kind::Number(self.spelling()),
             _ => keyword(self.spelling()).unwrap_or(Kind::Number(self.spelling())),
         }
     }
@@ -114,7 +115,8 @@ pub(super) fn keyword(word: &str) -> Option<Kind<'static>> {
 
 /// What a string with its quotes stands for.
 pub(super) fn unquote(quoted: &str) -> serde_json::Result<Cow<'_, str>> {
-    if quoted.bytes().any(|byte| byte == b'\\' || byte < b' ') {
+    // With no early exit, it is vectorised. A packed list is a long string.
+    if quoted.bytes().fold(false, |any, byte| any | (byte == b'\\') | (byte < b' ')) {
         serde_json::from_str(quoted).map(Cow::Owned)
     } else {
         Ok(Cow::Borrowed(&quoted[1..quoted.len() - 1]))

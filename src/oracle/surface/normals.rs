@@ -62,17 +62,24 @@ fn falls(samples: &Samples, low: IVec3, high: IVec3) -> Ranges {
     let within = |axis: i32| usize::try_from(axis).unwrap_or(0).min(side - 1);
     let (low, high) = (low.to_array().each(within), high.to_array().each(within));
     let (values, mut ranges) = (samples.values(), Ranges::EMPTY);
-    for (z, y, x) in iproduct!(low[2]..high[2] + 1, low[1]..high[1] + 1, low[0]..high[0] + 1) {
-        let at = x + side * (y + side * z);
-        for (axis, (place, stride)) in [(x, 1), (y, side), (z, side * side)].into_iter().enumerate() {
-            if place < high[axis] {
-                let fall = f64::from(values[at]) - f64::from(values[at + stride]);
-                ranges.add(axis, fall);
-                // A central difference that is clamped at the last sample comes out at half.
-                if place == 0 || place + 2 == side {
-                    ranges.add(axis, fall / 2.0);
+    let strides = [1, side, side * side];
+    for axis in 0..3 {
+        let [u, v] = [(axis + 1) % 3, (axis + 2) % 3];
+        for place in low[axis]..high[axis] {
+            let (mut least, mut most) = (f64::INFINITY, f64::NEG_INFINITY);
+            for row in low[v]..high[v] + 1 {
+                for column in low[u]..high[u] + 1 {
+                    let at = place * strides[axis] + column * strides[u] + row * strides[v];
+                    let fall = f64::from(values[at]) - f64::from(values[at + strides[axis]]);
+                    // Quicker than `min` and `max`, and a NaN is passed over all the same.
+                    least = if fall < least { fall } else { least };
+                    most = if fall > most { fall } else { most };
                 }
             }
+            // A central difference that is clamped at the last sample comes out at half.
+            let share = if place == 0 || place + 2 == side { 0.5 } else { 1.0 };
+            ranges.low[axis] = ranges.low[axis].min(least).min(least * share);
+            ranges.high[axis] = ranges.high[axis].max(most).max(most * share);
         }
     }
     ranges

@@ -7,7 +7,7 @@ use crate::{
     log::Terrain,
     numeric::{Hasher, fingerprint::of_values},
     pipeline::diff::TILES,
-    stage::{Called, Digests, MATERIAL, Mesh, Setup, raise},
+    stage::{Called, Digests, MATERIAL, Mesh, Samples, Setup, raise},
 };
 
 /// The digests of tiles and meshes by their fingerprints, which are much quicker to take. It serves the runs of one
@@ -55,6 +55,21 @@ fn tile_digest([x, y, z]: [i128; 3], now: &[f32], before: &[f32]) -> u64 {
     sum
 }
 
+/// Of the densities, the materials and the channels of one tile.
+fn digest_of_changes(now: &Samples, before: &Samples, setup: &Setup, memo: &mut DigestCache) -> u64 {
+    let origin = setup.header().origin;
+    let mut sum = memo.of_tile(now.region().min.minus(origin), now.values(), before.values());
+    for (cell, name, [_, value]) in now.channel_changes(before) {
+        let start = Hasher::default().ints(cell.minus(origin)).bytes(name.as_bytes());
+        let hash = match now.material(cell).filter(|_| name == MATERIAL) {
+            Some(number) => start.int(setup.material_hash(number)),
+            None => start.singles(&[value]),
+        };
+        sum = sum.wrapping_add(hash.finish());
+    }
+    sum
+}
+
 impl World {
     /// The digests of the field and of what is drawn now. Each is a sum of hashes, so no order can show in
     /// it.
@@ -75,19 +90,13 @@ impl World {
         let terrain = terrain.ints(is_of_material.then(|| self.setup.material_hash(1)));
         let mut field = if header.is_cubes() { terrain.bytes(b"cubes") } else { terrain }.finish();
         let mut bare = (self.engine.field)(&self.setup)?;
-        let mut tiles = Vec::from_iter(self.touched.keys());
+        let mut tiles = Vec::from_iter(self.touched.keys().map(|tile| TILES.cells(*tile)));
         tiles.sort_unstable();
-        for cells in tiles.into_iter().map(|tile| TILES.cells(*tile)) {
-            let (now, before) = (self.stages.field.samples(cells)?, bare.samples(cells)?);
-            let offset = cells.min.minus(header.origin);
-            field = field.wrapping_add(memo.of_tile(offset, now.values(), before.values()));
-            for (cell, name, [_, value]) in now.channel_changes(&before) {
-                let start = Hasher::default().ints(cell.minus(header.origin)).bytes(name.as_bytes());
-                let hash = match now.material(cell).filter(|_| name == MATERIAL) {
-                    Some(number) => start.int(self.setup.material_hash(number)),
-                    None => start.singles(&[value]),
-                };
-                field = field.wrapping_add(hash.finish());
+        for some in tiles.chunks(bare.reads_at_once()) {
+            for (now, before) in
+                self.stages.field.samples_of_all(some)?.iter().zip(&bare.samples_of_all(some)?)
+            {
+                field = field.wrapping_add(digest_of_changes(now, before, &self.setup, memo));
             }
         }
         let meshes = self.scene.candidates().map(|drawn| {

@@ -98,7 +98,8 @@ impl World {
         let chunks = self.stages.queue.take(camera, frame.chunks)?;
         see(&Event::Taken { camera, budget: frame.chunks, chunks: &chunks }, &mut self.stages)?;
         let mut jobs = Vec::new();
-        for &chunk in &chunks {
+        let mut read = Vec::new().into_iter();
+        for (nth, &chunk) in chunks.iter().enumerate() {
             if let Some(frames) = self.queued.remove(&chunk).map(|since| self.stats.frames - since)
                 && self.stats.longest_wait.is_none_or(|longest| frames > longest.frames)
             {
@@ -107,7 +108,13 @@ impl World {
             if !self.loaded.contains(&chunk) {
                 continue;
             }
-            let samples = self.stages.field.samples(self.setup.samples(chunk, self.stages.halo))?;
+            if read.len() == 0 {
+                let next = chunks[nth..].iter().filter(|chunk| self.loaded.contains(chunk));
+                let regions = next.map(|chunk| self.setup.samples(*chunk, self.stages.halo));
+                let regions = Vec::from_iter(regions.take(self.stages.field.reads_at_once()));
+                read = self.stages.field.samples_of_all(&regions)?.into_iter();
+            }
+            let samples = read.next().expect("this chunk is the first that was read");
             let mut mesh = self.stages.mesher.mesh(chunk, &samples)?;
             trim(&mut mesh.positions);
             trim(&mut mesh.normals);

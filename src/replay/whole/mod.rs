@@ -1,18 +1,18 @@
 //! One world of a whole engine: sending it operations, and looking at what they have touched.
 
 mod patch;
+mod sending;
 mod watch;
 
 use std::sync::Arc;
 
-use self::watch::Watch;
+use self::{sending::Outbox, watch::Watch};
 use crate::{
     admit,
     log::{Answer, Class, Kind, Op, Ray},
     space::Region,
     stage::{
-        Called, Cause, Declaration, Engine, Look, NEEDS_LOAD, Occasion, Patch, Setup, Shows, Stage, Voxels,
-        WholeState,
+        Called, Declaration, Engine, Look, Occasion, Patch, Setup, Shows, Voxels, WholeState,
         calls::{Factory, WholeCalls},
         supported,
     },
@@ -21,11 +21,22 @@ use crate::{
 /// The most cells in one look.
 const MAX_CELLS: u128 = 1 << 23;
 
+/// As many of some regions as one look may cover.
+fn affordable(regions: &[Region]) -> &[Region] {
+    let mut cells = 0;
+    let within = regions.iter().take_while(|region| {
+        cells += region.volume();
+        cells <= MAX_CELLS
+    });
+    &regions[..within.count()]
+}
+
 pub(super) struct WholeRun {
     calls: Box<dyn WholeCalls>,
     setup: Setup,
     declared: Arc<Declaration>,
     state: WholeState,
+    outbox: Outbox,
     /// `None` until it is asked.
     shows: Option<Shows>,
     /// Whether it has listed any mesh, and any with a level.
@@ -39,14 +50,21 @@ pub(super) struct WholeRun {
 }
 
 impl WholeRun {
-    pub(super) fn start(make: &Factory<dyn WholeCalls>, engine: &Engine, setup: &Setup) -> Called<Self> {
+    /// A log's own run has no `shows`, and is looked at as it goes. Any other is given those of that run.
+    pub(super) fn start(
+        make: &Factory<dyn WholeCalls>,
+        engine: &Engine,
+        setup: &Setup,
+        shows: Option<Shows>,
+    ) -> Called<Self> {
         let declared = engine.declared.clone();
         let by_hand = || Setup::new(setup.header().clone().autoload(false)).expect("it is the same world");
         Ok(Self {
             calls: make(&if declared.needs_load { by_hand() } else { setup.clone() })?,
             setup: setup.clone(),
             state: WholeState::new(setup, declared.clone()),
-            shows: None,
+            outbox: Outbox::new(WholeState::new(setup, declared.clone()), shows.is_none()),
+            shows,
             has_drawn: false,
             has_levels: false,
             watch: Watch::new(setup, declared.margin),
@@ -69,10 +87,14 @@ impl WholeRun {
 
     /// `right` is the reference's answer, where that runs beside it.
     pub(super) fn apply(&mut self, op: &Op, right: &Answer) -> Called<Answer> {
-        let bounds = admit::bounds(op);
-        if self.declared.needs_load {
-            self.load_for(op, bounds)?;
+        for load in self.begin(op)? {
+            self.run(&load, &Answer::default())?;
         }
+        self.run(op, right)
+    }
+
+    fn run(&mut self, op: &Op, right: &Answer) -> Called<Answer> {
+        let bounds = admit::bounds(op);
         let answer = self.calls.apply(op)?;
         if !op.is_query() {
             self.ray_patches.clear();
@@ -90,25 +112,6 @@ impl WholeRun {
             Class::FieldQuery | Class::SceneQuery | Class::World | Class::Remark => self.settled,
         };
         Ok(answer)
-    }
-
-    /// Has it load and settle, unless it has had the cells that an operation needs since the last `settle`.
-    fn load_for(&mut self, op: &Op, bounds: Option<Region>) -> Called<()> {
-        let (grid, mut needed) = (self.setup.grid(), self.state.needed_by(op, bounds));
-        needed.retain(|cells| !grid.chunks(*cells).all(|chunk| self.state.is_steady(chunk)));
-        for cells in &needed {
-            if self.state.has_asked_for(*cells) {
-                continue;
-            } else if self.state.view.is_some() {
-                let problem = format!(
-                    "the engine declares `needs_load`, and this `{}` needs cells beyond the radius of the `view`",
-                    op.name()
-                );
-                return Err(Cause::Unable(problem).of(Stage::Engine, NEEDS_LOAD));
-            }
-            self.apply(&Op::Load(*cells), &Answer::default())?;
-        }
-        if needed.is_empty() { Ok(()) } else { self.apply(&Op::Settle, &Answer::default()).map(drop) }
     }
 
     /// The look that goes with the operation that has just run. `cast` is its ray, as far as it matters.
@@ -135,16 +138,7 @@ impl WholeRun {
     }
 
     pub(super) fn look(&mut self, occasion: Occasion, regions: &[Region]) -> Called<Look> {
-        let mut cells = 0;
-        let affordable = regions.iter().take_while(|region| {
-            cells += region.volume();
-            cells <= MAX_CELLS
-        });
-        let mut patches = affordable
-            .map(|cells| {
-                if occasion == Occasion::Ray { self.ray_patch(*cells) } else { self.patch(*cells, occasion) }
-            })
-            .collect::<Called<Vec<_>>>()?;
+        let mut patches = self.patches(affordable(regions), occasion)?;
         for mesh in patches.iter().flat_map(|patch| patch.meshes.iter().flatten()) {
             self.has_drawn = true;
             self.has_levels |= mesh.level.is_some();

@@ -8,7 +8,7 @@ use super::WholeRun;
 use crate::{
     log::clipped,
     space::{Cell, Chunk, Grid, Position, Region, cast},
-    stage::{Called, Channels, DrawnMesh, Occasion, Patch, Shows, Stage, Voxels},
+    stage::{Called, Channels, DrawnMesh, Occasion, Patch, Shows, Stage, Voxels, calls::Upcoming},
 };
 
 /// The most cells in one call, unless the engine declares fewer.
@@ -62,8 +62,39 @@ pub(super) fn leave_out_coarse(patch: &mut Patch, grid: Grid) {
 }
 
 impl WholeRun {
-    pub(super) fn patch(&mut self, cells: Region, occasion: Occasion) -> Called<Patch> {
-        let (shows, is_cubes) = (self.shows()?, self.setup.header().is_cubes());
+    pub(super) fn patches(&mut self, regions: &[Region], occasion: Occasion) -> Called<Vec<Patch>> {
+        let shows = self.shows()?;
+        // Rays in a row most often pass through the same chunks.
+        let kept = if occasion == Occasion::Ray { &self.ray_patches[..] } else { &[] };
+        let known = Vec::from_iter(
+            regions.iter().map(|cells| kept.iter().find(|patch| patch.cells == *cells).cloned()),
+        );
+        let unknown = regions.iter().zip(&known).filter(|(_, known)| known.is_none());
+        self.begin_look(&Vec::from_iter(unknown.map(|(cells, _)| *cells)), occasion);
+        let patches = regions.iter().zip(known);
+        patches.map(|(cells, known)| known.map_or_else(|| self.patch(*cells, occasion, shows), Ok)).collect()
+    }
+
+    /// Sends ahead what `patch` will ask.
+    pub(super) fn send_look(&self, regions: &[Region], occasion: Occasion) {
+        for cells in regions {
+            let (around, wanted) = self.wanted(*cells, occasion, self.shows.unwrap_or_default());
+            if wanted.meshes {
+                self.calls.send_ahead(Upcoming::Read("whole.drawn", around));
+            }
+            for part in self.parts(around).into_iter().filter(|_| wanted.voxels) {
+                self.calls.send_ahead(Upcoming::Read("whole.read", part));
+            }
+        }
+    }
+
+    fn parts(&self, region: Region) -> Vec<Region> {
+        parts(region, self.declared.region.map_or(MAX_READ, |most| most.min(MAX_READ)))
+    }
+
+    /// The cells to ask about, and what to ask.
+    fn wanted(&self, cells: Region, occasion: Occasion, shows: Shows) -> (Region, Shows) {
+        let is_cubes = self.setup.header().is_cubes();
         let wanted = match occasion {
             Occasion::Ray => Shows { voxels: is_cubes, meshes: shows.meshes && !is_cubes },
             Occasion::Tool => Shows { meshes: false, ..shows },
@@ -73,7 +104,11 @@ impl WholeRun {
         let may_be_coarse =
             self.has_levels && !is_cubes && matches!(occasion, Occasion::Frame | Occasion::Settle);
         let pad = if may_be_coarse { 8 } else { 2 };
-        let (grid, around) = (self.setup.grid(), cells.grown(pad, pad));
+        (cells.grown(pad, pad), wanted)
+    }
+
+    fn patch(&mut self, cells: Region, occasion: Occasion, shows: Shows) -> Called<Patch> {
+        let (around, wanted) = self.wanted(cells, occasion, shows);
         let mut patch = Patch {
             cells,
             read: if wanted.voxels { around } else { Region::EMPTY },
@@ -84,25 +119,17 @@ impl WholeRun {
             solid: Vec::new(),
             lists: Channels::new(),
             meshes: wanted.meshes.then(|| self.calls.drawn(around)).transpose()?,
-            asked: grid.among(&self.state.asked, cells).into_iter().collect(),
+            asked: self.setup.grid().among(&self.state.asked, cells).into_iter().collect(),
         };
         if wanted.voxels {
-            let most = self.declared.region.map_or(MAX_READ, |most| most.min(MAX_READ));
-            parts(around, most).into_iter().try_for_each(|part| self.read_into(&mut patch, part))?;
+            self.parts(around).into_iter().try_for_each(|part| self.read_into(&mut patch, part))?;
             self.complete(&mut patch);
             self.apply_margin(&mut patch, occasion);
         }
-        Ok(patch)
-    }
-
-    /// Rays in a row most often pass through the same chunks.
-    pub(super) fn ray_patch(&mut self, cells: Region) -> Called<Patch> {
-        if let Some(patch) = self.ray_patches.iter().find(|patch| patch.cells == cells) {
-            return Ok(patch.clone());
+        if occasion == Occasion::Ray {
+            self.ray_patches.truncate(KEPT_PATCHES - 1);
+            self.ray_patches.insert(0, patch.clone());
         }
-        let patch = self.patch(cells, Occasion::Ray)?;
-        self.ray_patches.truncate(KEPT_PATCHES - 1);
-        self.ray_patches.insert(0, patch.clone());
         Ok(patch)
     }
 
@@ -172,13 +199,18 @@ impl WholeRun {
         let seen = BTreeSet::from_iter(
             grid.chunks(patch.read).filter(|chunk| patch.is_all_loaded(grid.cells(*chunk))),
         );
-        let is_loaded = |chunk: Chunk| match occasion {
-            // A tool may come before the neighbours have had their effect.
-            Occasion::Tool => self.state.is_steady(chunk),
-            Occasion::Settle | Occasion::End | Occasion::Frame | Occasion::Ray => {
-                seen.contains(&chunk) || self.state.asked.contains(&chunk)
-            }
-        };
+        // A tool may come before the neighbours have had their effect.
+        let is_tool = occasion == Occasion::Tool;
+        // An engine with `columns` has the whole column of each chunk that it was asked for.
+        let unit = |Chunk([x, y, z]): Chunk| (x, self.declared.columns.is_none().then_some(y), z);
+        let mut near = patch.read.grown(reach, reach);
+        if let Some([low, high]) = self.declared.columns {
+            (near.min.0[1], near.max.0[1]) = (low, high);
+        }
+        let asked = grid.among(&self.state.asked, near).into_iter();
+        let asked =
+            BTreeSet::from_iter(asked.filter(|chunk| !is_tool || self.state.is_steady(*chunk)).map(unit));
+        let is_loaded = |chunk: Chunk| asked.contains(&unit(chunk)) || (!is_tool && seen.contains(&chunk));
         for chunk in grid.chunks(patch.read) {
             let mut around = grid.cells(chunk).grown(reach, reach);
             if let Some([low, high]) = self.declared.columns {

@@ -134,10 +134,9 @@ impl Voxels {
         let loads = again::rows(&chunks, if is_few { 1 } else { 32 }, cx).into_iter().map(Op::Load);
         let log =
             loads.flat_map(|load| [load].into_iter().chain(is_few.then_some(Op::Settle))).chain([Op::Settle]);
-        if let Some(mut run) =
-            again::start(cx.setup, "in a fresh instance that only loads", log.map(|op| (line, op)), cx)?
-        {
-            run.look(&end.regions())?.patches.iter().for_each(|patch| judge.model.learn(patch));
+        let (how, log) = ("in a fresh instance that only loads", log.map(|op| (line, op)));
+        if let Some((_, look)) = again::start(cx.setup, how, log, &end.regions(), cx)? {
+            look.patches.iter().for_each(|patch| judge.model.learn(patch));
         }
         Ok(())
     }

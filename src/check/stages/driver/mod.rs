@@ -3,10 +3,12 @@
 //! The other checks judge a stage by the input that it got, so none of them would see a wrong input.
 
 mod answers;
+mod choices;
 mod digests;
 mod loading;
+mod totals;
 
-use self::{answers::Answers, loading::Loading};
+use self::{answers::Answers, choices::Choices, loading::Loading, totals::Recount};
 use crate::{
     check::{prelude::*, run::Findings},
     oracle::view,
@@ -30,6 +32,8 @@ fn differs<T: PartialEq + std::fmt::Debug>(what: &'static str, expected: T, actu
 pub(super) struct Driver {
     answers: Answers,
     loading: Loading,
+    choices: Choices,
+    totals: Recount,
     /// Of the operation that is running.
     frame: Frame,
     ray: Option<Ray>,
@@ -126,8 +130,13 @@ impl Driver {
                 digests::of_meshes(cx),
             ];
         }
-        let wrong =
-            [self.judge_input(event, cx), self.loading.judge(event, cx), self.answers.judge(event, cx)];
+        let wrong = [
+            self.judge_input(event, cx),
+            self.loading.judge(event, cx),
+            self.answers.judge(event, cx),
+            self.totals.judge(event),
+            self.choices.judge(event, self.ray.as_ref(), cx)?,
+        ];
         report(wrong.into_iter().flatten().next(), cx.out);
         Ok(())
     }

@@ -39,10 +39,13 @@ impl Run {
     fn hashes(&mut self, stretch: &Stretch) -> Called<Vec<(Chunk, u64)>> {
         let blocks: BTreeSet<Chunk> =
             stretch.edits.iter().flat_map(|edit| BLOCKS.chunks(edit.reach)).collect();
-        blocks
-            .into_iter()
-            .map(|block| Ok((block, self.field.samples(BLOCKS.cells(block))?.fingerprint())))
-            .collect()
+        let mut hashes = Vec::new();
+        for some in Vec::from_iter(blocks).chunks(self.field.reads_at_once()) {
+            let read =
+                self.field.samples_of_all(&Vec::from_iter(some.iter().map(|block| BLOCKS.cells(*block))))?;
+            hashes.extend(some.iter().zip(read).map(|(block, samples)| (*block, samples.fingerprint())));
+        }
+        Ok(hashes)
     }
 }
 
