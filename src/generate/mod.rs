@@ -22,6 +22,7 @@ mod play;
 mod profile;
 mod queries;
 mod recording;
+mod room;
 mod run;
 mod script;
 mod spending;

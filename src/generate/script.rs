@@ -108,6 +108,8 @@ impl Script {
             let (style, is_small) = (&run.op_generator.style, run.op_generator.chunk() <= 16);
             if is_small && style.streams && dice.one_in(6) {
                 run.moment(dice);
+            } else if is_small && style.cubes && !style.declared.fades.is_empty() && dice.one_in(60) {
+                run.room(dice);
             } else if is_small
                 && !style.backlog
                 && !style.looks.is_empty()

@@ -3,7 +3,7 @@
 use crate::{
     admit,
     generate::{crowd::Crowd, dice::Dice, edits::opposite, kinds::EDITS, run::Run},
-    log::{Block, Frame, Op, Terrain},
+    log::{Block, Frame, Kind, Op, Terrain},
     space::{Region, cast},
 };
 
@@ -106,7 +106,10 @@ impl Run<'_> {
         let kinds = Vec::from_iter((0..=dice.under(3)).map(|_| dice.weighted(&writer.style.kinds)));
         // An operation that is free may still have a chunk meshed again.
         let price: f64 = kinds.iter().map(|kind| writer.price(&writer.op(*kind, dice)).max(2000.0)).sum();
-        let count = writer.op_count(price, dice);
+        // A real engine may start its whole process again for each of these.
+        let restarts = kinds.iter().any(|kind| matches!(kind, Kind::Reopen | Kind::Crash));
+        let most = if restarts { (1 << writer.style.most_doublings) + 1 } else { i64::MAX };
+        let count = writer.op_count(price, dice).min(most);
         let mut allowance = 4.0 * price * count as f64;
         for kind in kinds.iter().cycle().take(kinds.len() * cast::index(count.unsigned_abs())) {
             let op = self.op_generator.op(*kind, dice);
