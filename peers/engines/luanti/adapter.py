@@ -38,6 +38,7 @@ DECLARES = {
     "range": 30000,
     "tolerance": {"distance": 0.02},
 }
+HELLO = {"protocol": 1, "stages": ["whole"], "declares": DECLARES, "batches": True}
 
 
 def map_settings(world: Json) -> Json:
@@ -100,9 +101,7 @@ def main() -> None:
             reply = b'{"unsupported": true}\n'
             match json.loads(line):
                 case {"hello": _}:
-                    reply = (
-                        json.dumps({"ok": {"protocol": 1, "stages": ["whole"], "declares": DECLARES}}).encode() + b"\n"
-                    )
+                    reply = json.dumps({"ok": HELLO}).encode() + b"\n"
                 case {"new": {"world": header}}:
                     if world:
                         world.kill()

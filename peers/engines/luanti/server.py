@@ -11,7 +11,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PROGRAM = shutil.which("minetestserver", path=f"{os.defpath}:/usr/games") or "minetestserver"
-PARTS = ["", "player_", "auth_", "mod_storage_"]
+WORLD = {"gameid": "redig", "backend": "sqlite3", "auth_backend": "sqlite3", "player_backend": "dummy", "mod_storage_backend": "dummy"}
 SETTINGS = {
     "bind_address": "127.0.0.1",
     "ipv6_server": False,
@@ -34,15 +34,18 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def as_text(settings: Mapping[str, object]) -> str:
+    return "".join(f"{key} = {value}\n" for key, value in settings.items())
+
+
 def start(folder: Path, mods: Sequence[Path], settings: Mapping[str, object]) -> subprocess.Popen[bytes]:
     world = folder / "world"
     if not world.exists():
         for mod in [HERE / "game/mods/nodes", *mods]:
             shutil.copytree(mod, world / "game/mods" / mod.name)
         (world / "game/game.conf").write_text("title = redig\n")
-        (world / "world.mt").write_text("gameid = redig\n" + "".join(f"{part}backend = sqlite3\n" for part in PARTS))
-    lines = {**SETTINGS, "port": free_port(), **settings}.items()
-    (folder / "server.conf").write_text("".join(f"{key} = {value}\n" for key, value in lines))
+        (world / "world.mt").write_text(as_text(WORLD))
+    (folder / "server.conf").write_text(as_text({**SETTINGS, "port": free_port(), **settings}))
     command = [PROGRAM, "--world", str(world), "--config", str(folder / "server.conf"), "--logfile", ""]
     environment = {**os.environ, "HOME": str(folder), "LD_PRELOAD": str(HERE / "dist/short_sleep.so")}
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)

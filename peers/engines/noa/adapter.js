@@ -8,6 +8,7 @@ import { BLOCKS, Game } from "./game.js";
 /** @typedef {{min: Vector, max: Vector}} Region */
 /** @typedef {{chunk: number, terrain: string, height: number, origin: Vector, materials: {name: string}[]}} World */
 
+const NOT_LOADED = 0xffff;
 const NAMES = ["air", ...BLOCKS.map((block) => block.name)];
 const DECLARES = {
   surface: "cubes",
@@ -91,11 +92,14 @@ class Adapter {
   }
 
   /** @param {Region} region */
-  read(region) {
+  read({ min, max }) {
     const world = this.noa.world;
-    const number = (/** @type {Vector} */ cell) =>
-      world._getChunkByCoords(...cell) && this.numbers[world.getBlockID(...cell)];
-    return { material: Array.from(cells(region), number) };
+    const material = [];
+    for (let z = min[2]; z <= max[2]; z++)
+      for (let y = min[1]; y <= max[1]; y++)
+        for (let x = min[0]; x <= max[0]; x++)
+          material.push(world._getChunkByCoords(x, y, z) ? (this.numbers[world.getBlockID(x, y, z)] ?? 0) : NOT_LOADED);
+    return { material: packed(new Uint16Array(material)) };
   }
 
   /** @param {Region} region */
@@ -105,32 +109,32 @@ class Adapter {
       const origin = mesh.position.asArray().map((at, axis) => at + (offset[axis] ?? 0));
       const isNear = origin.every((at, axis) => at <= (max[axis] ?? 0) + 1 && at + this.size >= (min[axis] ?? 0));
       if (!isNear) return [];
-      const colours = vertices(mesh.getVerticesData("color"), 4);
+      const floats = (/** @type {string} */ kind) => new Float32Array(mesh.getVerticesData(kind) ?? []);
+      const colours = floats("color");
+      const greens = new Float32Array(colours.length / 4).map((_, at) => colours[4 * at + 1] ?? 1);
+      const block = (/** @type {number} */ at) => Math.round((8 * (colours[4 * at] ?? 0)) / (greens[at] ?? 1));
       return {
         origin,
-        positions: vertices(mesh.getVerticesData("position"), 3),
-        normals: vertices(mesh.getVerticesData("normal"), 3),
+        positions: packed(floats("position")),
+        normals: packed(floats("normal")),
         // Babylon's front faces are clockwise.
-        indices: Array.from(mesh.getIndices() ?? []).reverse(),
-        material: colours.map(([red = 0, green = 1]) => this.numbers[Math.round((8 * red) / green)]),
-        attributes: { ao: colours.map(([, green]) => green) },
+        indices: packed(new Uint32Array(mesh.getIndices() ?? []).reverse()),
+        material: packed(new Uint16Array(greens.length).map((_, at) => this.numbers[block(at)] ?? 0)),
+        attributes: { ao: packed(greens) },
       };
     });
   }
 }
 
-/** @param {ArrayLike<number> | null} data @param {number} width */
-function vertices(data, width) {
-  const all = Array.from(data ?? []);
-  return Array.from({ length: all.length / width }, (_, at) => all.slice(at * width, (at + 1) * width));
-}
+/** @param {Float32Array | Uint16Array | Uint32Array} list */
+const packed = (list) => Buffer.from(list.buffer).toString("base64");
 
 /** @type {Adapter | undefined} */
 let adapter;
 
 /** @param {string} call @param {any} args */
 function answer(call, args) {
-  if (call === "hello") return { ok: { protocol: 1, stages: ["whole"], declares: DECLARES } };
+  if (call === "hello") return { ok: { protocol: 1, stages: ["whole"], declares: DECLARES, batches: true } };
   if (call === "whole.apply") return { ok: adapter?.apply(...only(args.op)) };
   if (call === "whole.read") return { ok: adapter?.read(args.region) };
   if (call === "whole.drawn") return { ok: adapter?.drawn(args.region) };

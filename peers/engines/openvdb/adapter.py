@@ -1,5 +1,6 @@
 """OpenVDB's `convertToQuads` as the mesher."""
 
+import base64
 import json
 import sys
 from typing import Any
@@ -8,13 +9,18 @@ import numpy as np
 import pyopenvdb  # type: ignore[import-not-found]
 
 HALO = 2
-HELLO = {"protocol": 1, "stages": ["mesher"], "declares": {"halo": HALO, "surface": "dual", "bad_numbers": False}}
+DECLARES = {"halo": HALO, "surface": "dual", "bad_numbers": False}
+HELLO = {"protocol": 1, "stages": ["mesher"], "declares": DECLARES, "batches": True, "packed": True}
+
+
+def packed(items: Any, kind: str) -> str:
+    return base64.b64encode(np.asarray(items, dtype=kind).tobytes()).decode()
 
 
 def mesh(samples: dict[str, Any]) -> dict[str, object]:
     shape = [high - low + 1 for low, high in zip(samples["min"], samples["max"], strict=True)]
     # A level set is below zero inside.
-    volume = -np.array(samples["values"], dtype=np.float32).reshape(shape, order="F")
+    volume = -np.frombuffer(base64.b64decode(samples["values"]), dtype="<f4").reshape(shape, order="F")
     grid = pyopenvdb.FloatGrid(background=1e9)
     grid.copyFromArray(np.ascontiguousarray(volume))
     points, quads = grid.convertToQuads(isovalue=0)
@@ -29,9 +35,9 @@ def mesh(samples: dict[str, Any]) -> dict[str, object]:
     normals[~normals.any(axis=1)] = (0, 1, 0)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     return {
-        "positions": triangles.reshape(-1, 3).tolist(),
-        "normals": normals.repeat(3, axis=0).tolist(),
-        "indices": list(range(3 * len(triangles))),
+        "positions": packed(triangles, "<f4"),
+        "normals": packed(normals.repeat(3, axis=0), "<f4"),
+        "indices": packed(np.arange(3 * len(triangles)), "<u4"),
     }
 
 

@@ -1,9 +1,11 @@
 -- Answers redig's calls on standard input, for one world. adapter.py starts and kills the server.
+-- A setting with a finding's name works round that finding.
 
 ---@alias Cell integer[]
 ---@alias Region {min: Cell, max: Cell}
 
 local BLOCK = 16
+local EDITS = { block = true, fill = true, write = true }
 --- A log may have any part of the palette, and redig numbers it in the log's order.
 local numbers = { [minetest.CONTENT_AIR] = 0, [minetest.CONTENT_IGNORE] = "null" }
 --- Only these keep light in their `param1`.
@@ -117,6 +119,9 @@ function ops.probe(op) return { material = material(minetest.get_node(at(op.cell
 function ops.ray(op)
 	-- Node c is centred on c.
 	local from, dir = at(op.from):subtract(0.5), at(op.dir)
+	if minetest.settings:get_bool("ray-from-half") then
+		from = from:apply(function(c) return c < 0 and math.abs(c % 1 - 0.5) < 0.005 and math.floor(c) + 0.505 or c end)
+	end
 	dir = (dir / math.max(math.abs(dir.x), math.abs(dir.y), math.abs(dir.z))):normalize()
 	local hit = minetest.raycast(from, from + dir * op.max, false, false):next()
 	if not hit then return { hit = false } end
@@ -125,24 +130,37 @@ function ops.ray(op)
 	return { hit = true, distance = distance, cell = list(hit.under), before = list(hit.above), normal = list(hit.intersection_normal) }
 end
 
+--- The lists are in runs, which end where the node or its light changes.
 ---@param region Region
 local function read(region)
-	local area = VoxelArea:new({ MinEdge = at(region.min), MaxEdge = at(region.max) })
-	local materials, days, nights = {}, {}, {}
-	for index = 1, area:getVolume() do materials[index], days[index], nights[index] = "null", "null", "null" end
+	local blocks = {}
 	each_block(region, function(corner, hash)
 		-- A VoxelManip would load a block that is not.
 		if not (held[hash] and minetest.compare_block_status(corner, "loaded")) then return end
 		local manip = VoxelManip(corner, corner)
-		local data, light, place = manip:get_data(), manip:get_light_data(), 0
-		for z = corner.z, corner.z + 15 do for y = corner.y, corner.y + 15 do for x = corner.x, corner.x + 15 do
-			place = place + 1
-			if area:contains(x, y, z) then
-				local index, level = area:index(x, y, z), is_lit[data[place]] and light[place] or 0
-				materials[index], days[index], nights[index] = numbers[data[place]], level % 16, math.floor(level / 16)
-			end
-		end end end
+		blocks[hash] = { ids = manip:get_data(), light = manip:get_light_data() }
 	end)
+	local materials, days, nights = {}, {}, {}
+	local count, last_id, last_light = 0, nil, nil
+	local function add(id, light)
+		if count > 0 and (id ~= last_id or light ~= last_light) then
+			local run, start = #materials + 1, "[" .. count .. ","
+			materials[run] = start .. numbers[last_id] .. "]"
+			days[run], nights[run] = start .. last_light % 16 .. "]", start .. math.floor(last_light / 16) .. "]"
+			count = 0
+		end
+		count, last_id, last_light = count + 1, id, light
+	end
+	local min, max = at(region.min), at(region.max)
+	for z = min.z, max.z do for y = min.y, max.y do for corner = min.x - min.x % BLOCK, max.x, BLOCK do
+		local block = blocks[minetest.hash_node_position({ x = corner, y = y - y % BLOCK, z = z - z % BLOCK })]
+		local row = (z % BLOCK * BLOCK + y % BLOCK) * BLOCK + 1 - corner
+		for place = row + math.max(corner, min.x), row + math.min(corner + BLOCK - 1, max.x) do
+			local id = block and block.ids[place] or minetest.CONTENT_IGNORE
+			add(id, is_lit[id] and block.light[place] or 0)
+		end
+	end end end
+	add()
 	local lists = '{"material":[%s],"day":[%s],"night":[%s]}'
 	return lists:format(table.concat(materials, ","), table.concat(days, ","), table.concat(nights, ","))
 end
@@ -154,6 +172,9 @@ local serve = coroutine.wrap(function()
 			io.write('{"ok":', read(args.region), "}\n")
 		else
 			local name, op = next(args.op)
+			if minetest.settings:get_bool("mapgen-undoes-edits") and EDITS[name] then
+				wait(function() return emerging == 0 end)
+			end
 			local answer = ops[name] and ops[name](op)
 			io.write('{"ok":', answer and minetest.write_json(answer) or "{}", "}\n")
 		end
