@@ -68,7 +68,8 @@ ENGINES = {
             flags=("--timeout=60",),
             findings=(
                 Finding("v6-erases-light", ("without=v6",), checks="freshness"),
-                Finding("ray-through-edge", waivers=("picking.missed[at_edge=true]",), checks="picking"),
+                Finding("ray-from-half", ("ray-from-half=true",), checks="picking"),
+                Finding("mapgen-undoes-edits", ("mapgen-undoes-edits=true",), checks="field,generation"),
                 Finding(
                     "caves-carve-neighbours",
                     ("mg_flags=light,nocaves,nodungeons", "mgv6_spflags=notrees,nomudflow"),

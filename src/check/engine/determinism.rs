@@ -44,10 +44,13 @@ impl Check for Determinism {
     fn conclude(&mut self, cx: &mut RerunContext<'_>) -> Called<()> {
         cx.out.variation = Some(HOW.to_owned());
         let mut instance = cx.rerun.start(cx.setup)?;
-        let steps = &cx.mirror.steps;
+        let (steps, end) = (&cx.mirror.steps, again::end(cx));
         for (nth, (LoggedOp { at, op, .. }, first)) in steps.iter().zip(&self.answers).enumerate() {
             if nth % FORESEEN == 0 {
                 steps[nth..].iter().take(FORESEEN).for_each(|step| instance.foresee(&step.op));
+                if let Some(end) = end.as_ref().filter(|_| steps.len() - nth <= FORESEEN) {
+                    instance.foresee_look(&end.regions());
+                }
             }
             cx.out.at = *at;
             let second = json(
@@ -62,7 +65,7 @@ impl Check for Determinism {
             }
         }
         cx.out.judge(None);
-        let Some(end) = again::end(cx) else { return Ok(()) };
+        let Some(end) = end else { return Ok(()) };
         let ways = ["in the first run", "in the second"].map(str::to_owned);
         let second = instance.look(&end.regions())?;
         let found = difference([&end, &second], cx.setup, cx.engine.declaration());

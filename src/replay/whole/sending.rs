@@ -22,6 +22,8 @@ pub(super) struct Outbox {
     loaded: WholeState,
     /// Whether it is looked at between operations.
     is_watched: bool,
+    /// Whether an edit has been sent since the last `settle`. A ray is then not followed by a look.
+    is_edited: bool,
 }
 
 impl Outbox {
@@ -33,6 +35,7 @@ impl Outbox {
             has_sent_look: false,
             loaded,
             is_watched,
+            is_edited: false,
         }
     }
 }
@@ -97,7 +100,8 @@ impl WholeRun {
         let shows = self.shows.filter(|_| self.outbox.is_watched).unwrap_or_default();
         match op {
             Op::Frame(_) => shows.meshes,
-            _ => shows.voxels && (matches!(op, Op::Settle | Op::Tool(_)) || op.class() == Class::SceneQuery),
+            Op::Settle | Op::Tool(_) => shows.voxels,
+            _ => shows.voxels && op.class() == Class::SceneQuery && !self.outbox.is_edited,
         }
     }
 
@@ -110,7 +114,10 @@ impl WholeRun {
                 loaded.follow_loading(op, admit::bounds(op));
             }
         }
-        loads.iter().chain([op]).for_each(|op| self.calls.send_ahead(Upcoming::Apply(op)));
+        for op in loads.iter().chain([op]) {
+            self.calls.send_ahead(Upcoming::Apply(op));
+            self.outbox.is_edited = op.class() == Class::Edit || (self.outbox.is_edited && *op != Op::Settle);
+        }
         Ok(loads)
     }
 
