@@ -48,7 +48,21 @@ pub(super) type Outcome = Result<Race, Problem>;
 /// What one side made, and the seconds that it took.
 pub(super) type Lap<T> = (T, f64);
 
+/// By the process's CPU time, to which other work on the machine adds little.
+#[cfg(unix)]
 pub(super) fn timed<T>(work: impl FnOnce() -> T) -> Lap<T> {
+    let now = || {
+        let time = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);
+        time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
+    };
+    let start = now();
+    (work(), now() - start)
+}
+
+#[cfg(not(unix))]
+pub(super) use wall_timed as timed;
+
+pub(super) fn wall_timed<T>(work: impl FnOnce() -> T) -> Lap<T> {
     let start = Instant::now();
     (work(), start.elapsed().as_secs_f64())
 }

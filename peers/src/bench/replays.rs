@@ -13,7 +13,7 @@ use redig::{
 
 use super::{
     Options, dense, lists, logs,
-    race::{Lap, Outcome, Problem, Race, alike, same, timed},
+    race::{Lap, Outcome, Problem, Race, alike, same, timed, wall_timed},
     work::Work,
 };
 
@@ -69,8 +69,8 @@ pub(super) fn town_against_dense(options: &Options) -> Outcome {
 }
 
 /// The number of operations replayed.
-fn replay(log: &[Op], checked: bool) -> Lap<Result<usize, Problem>> {
-    let replay = Replay::default().checks(if checked { Invariant::ALL } else { &[] });
+pub(super) fn replay(log: &[Op], checks: &[Invariant]) -> Lap<Result<usize, Problem>> {
+    let replay = Replay::default().checks(checks);
     timed(|| {
         let report = replay.run_ops("bench", log.iter().cloned())?;
         if report.passed() { Ok(report.ops as usize) } else { Err("the reference broke an invariant".into()) }
@@ -78,7 +78,10 @@ fn replay(log: &[Op], checked: bool) -> Lap<Result<usize, Problem>> {
 }
 
 /// Two replays, each of which must run the whole of its log.
-fn both(options: &Options, [(ours, our_checks), (theirs, their_checks)]: [(&[Op], bool); 2]) -> Outcome {
+pub(super) fn both(
+    options: &Options,
+    [(ours, our_checks), (theirs, their_checks)]: [(&[Op], &[Invariant]); 2],
+) -> Outcome {
     Race::run(
         options,
         || replay(ours, our_checks),
@@ -92,18 +95,12 @@ fn both(options: &Options, [(ours, our_checks), (theirs, their_checks)]: [(&[Op]
 
 pub(super) fn checks_on_play(options: &Options) -> Outcome {
     let log = logs::play(Terrain::Hills, options.size(2000));
-    both(options, [(&log, true), (&log, false)])
+    both(options, [(&log, Invariant::ALL), (&log, &[])])
 }
 
 pub(super) fn checks_on_town(options: &Options) -> Outcome {
     let log = logs::town(options)?;
-    both(options, [(&log, true), (&log, false)])
-}
-
-pub(super) fn growth(options: &Options, checked: bool) -> Outcome {
-    let edits = options.size(if checked { 500 } else { 2000 });
-    let [long, short] = [10 * edits, edits].map(|edits| logs::play(Terrain::Hills, edits));
-    both(options, [(&long, checked), (&short, checked)])
+    both(options, [(&log, Invariant::ALL), (&log, &[])])
 }
 
 pub(super) fn two_cores(options: &Options) -> Outcome {
@@ -112,7 +109,7 @@ pub(super) fn two_cores(options: &Options) -> Outcome {
     }
     let campaign = |jobs: usize| {
         let jobs = NonZeroUsize::MIN.saturating_add(jobs - 1);
-        timed(|| Campaign::default().seed(1).runs(options.size(600) as u64).jobs(jobs).run())
+        wall_timed(|| Campaign::default().seed(1).runs(options.size(600) as u64).jobs(jobs).run())
     };
     Race::run(
         options,

@@ -54,7 +54,7 @@ pub(super) fn mesh(options: &Options) -> Outcome {
     )
 }
 
-/// The camera flies two cells a frame through a block of waiting chunks.
+/// A block of chunks is queued, and then the camera flies through it at two cells a frame.
 pub(super) fn queue(options: &Options) -> Outcome {
     const FRAMES: u32 = 100;
     let (setup, half) = (Setup::default(), (options.size(100_000) / 10).isqrt() as i64 * 8);
@@ -63,15 +63,20 @@ pub(super) fn queue(options: &Options) -> Outcome {
     let cameras =
         || (0..FRAMES).map(f64::from).map(|frame| [1.75 * frame - 87.125, 3.5, 0.875 * frame - 41.25]);
     let layout = ChunkLayout::new(16, 1.0, [0.0; 3])?;
+    // In its own order, in which it inserts fastest.
+    let mut ids = Vec::from_iter(backlog.iter().copied().map(id));
+    ids.sort_unstable();
     let ours = || {
         let mut queue = DirtySet::new(setup.grid());
-        queue.push(&backlog);
-        timed(|| cameras().flat_map(|camera| queue.take(camera.into(), 8)).collect::<Vec<_>>())
+        timed(|| {
+            queue.push(&backlog);
+            cameras().flat_map(|camera| queue.take(camera.into(), 8)).collect::<Vec<_>>()
+        })
     };
     let theirs = || {
         let (mut queue, mut taken) = (dirty::DirtySet::new(), Vec::new());
-        backlog.iter().for_each(|chunk| queue.insert(id(*chunk)));
         timed(|| {
+            ids.iter().for_each(|id| queue.insert(*id));
             for camera in cameras() {
                 let mut spent = 0;
                 let has_budget = || {

@@ -1,56 +1,21 @@
-//! The rows of the tree.
-
-use std::array;
+//! The rows of the tree against other trees. None has a margin around its boxes, since obvhs takes none.
 
 use glam::Vec3;
 use obvhs::{bvh2::Bvh2, ray::RayHit};
 use parry3d::partitioning::{self, BvhWorkspace};
-use redig::{
-    log::{Camera, Ray},
-    pipeline::{bvh::Bvh, pick::Projection},
-    space::Aabb,
-};
+use redig::{log::Ray, pipeline::bvh::Bvh, space::Aabb};
 
 use super::{
     Options,
-    race::{Lap, Outcome, Race, alike, same, timed},
+    race::{Lap, Outcome, Race, alike, timed},
+    scenery::{Corners, Scenery, exact, scatter},
 };
 
-const FRAMES: u32 = 100;
 const QUERIES: u32 = 20_000;
 const REACH: f32 = 1000.0;
 
-/// Corners on sixteenths of a cell, which every side holds exactly.
-type Corners = [Vec3; 2];
-
-/// Evenly scattered within ±`half`, by the additive recurrence on the generalised golden ratio.
-fn scatter(number: u32, half: [f64; 3]) -> Vec3 {
-    const STEPS: [f64; 3] = [0.819_172_513_396_164_5, 0.671_043_606_703_789_3, 0.549_700_477_901_970_3];
-    let unit = |axis: usize| 2.0 * (f64::from(number) * STEPS[axis]).fract() - 1.0;
-    array::from_fn(|axis| (unit(axis) * half[axis] * 16.0).round() as f32 / 16.0).into()
-}
-
-fn place(number: u32) -> Vec3 {
-    scatter(number, [256.0, 32.0, 256.0])
-}
-
-/// Where a leaf is after it has moved so many times, by up to a cell on each axis.
-fn leaf(key: u32, moves: u32) -> Corners {
-    let min = place(key) + scatter(7 * key + 1, [1.0; 3]) * moves as f32;
-    [min, min + scatter(13 * key + 2, [3.0; 3]) + 5.0]
-}
-
-/// The twentieth of the leaves that move in a frame, and where to.
-fn movers(leaves: u32, frame: u32) -> Vec<(u32, Corners)> {
-    (frame % 20..leaves).step_by(20).map(|key| (key, leaf(key, frame / 20 + 1))).collect()
-}
-
-fn leaf_count(options: &Options) -> u32 {
-    options.size(8192) as u32
-}
-
-fn leaves(options: &Options) -> Vec<(u32, Corners)> {
-    (0..leaf_count(options)).map(|key| (key, leaf(key, 0))).collect()
+fn scenery(options: &Options) -> Scenery {
+    Scenery { count: options.size(8192) as u32, half_width: 256.0 }
 }
 
 /// Each side gets its boxes and rays in its own types, made before the clock starts.
@@ -64,18 +29,22 @@ trait Side: Default {
     fn shift(&mut self, leaves: &[(u32, Self::Box)]);
     fn overlap(&self, query: &Self::Box) -> Vec<u32>;
     fn nearest(&self, ray: &Self::Ray) -> Option<f32>;
+}
 
-    fn own(leaves: &[(u32, Corners)]) -> Vec<(u32, Self::Box)> {
-        leaves.iter().map(|(key, corners)| (*key, Self::aabb(*corners))).collect()
+struct Redig(Bvh<u32>);
+
+impl Default for Redig {
+    fn default() -> Self {
+        Self(Bvh::new(0.0))
     }
 }
 
-impl Side for Bvh<u32> {
+impl Side for Redig {
     type Box = Aabb;
     type Ray = Ray;
 
-    fn aabb([min, max]: Corners) -> Aabb {
-        Aabb::new(min.as_dvec3().to_array(), max.as_dvec3().to_array())
+    fn aabb(corners: Corners) -> Aabb {
+        exact(corners)
     }
 
     fn ray(from: Vec3, dir: Vec3) -> Ray {
@@ -83,19 +52,19 @@ impl Side for Bvh<u32> {
     }
 
     fn insert(&mut self, leaves: &[(u32, Aabb)]) {
-        leaves.iter().for_each(|(key, bounds)| _ = Bvh::insert(self, *key, *bounds));
+        leaves.iter().for_each(|(key, bounds)| _ = self.0.insert(*key, *bounds));
     }
 
     fn shift(&mut self, leaves: &[(u32, Aabb)]) {
-        Side::insert(self, leaves);
+        self.0.insert_all(leaves);
     }
 
     fn overlap(&self, query: &Aabb) -> Vec<u32> {
-        Bvh::overlap(self, query)
+        self.0.overlap(query)
     }
 
     fn nearest(&self, ray: &Ray) -> Option<f32> {
-        Bvh::nearest(self, ray, |_, entry| Some(entry)).map(|(_, distance)| distance as f32)
+        self.0.nearest(ray, |_, entry| Some(entry)).map(|(_, distance)| distance as f32)
     }
 }
 
@@ -185,20 +154,17 @@ impl Side for Obvhs {
 }
 
 fn filled<S: Side>(options: &Options) -> Lap<S> {
-    let (mut tree, leaves) = (S::default(), S::own(&leaves(options)));
+    let (mut tree, leaves) = (S::default(), scenery(options).leaves(S::aabb));
     timed(|| {
         tree.insert(&leaves);
         tree
     })
 }
 
-fn frames<S: Side>(options: &Options) -> Vec<Vec<(u32, S::Box)>> {
-    (0..FRAMES).map(|frame| S::own(&movers(leaf_count(options), frame))).collect()
-}
-
 /// The number of keys that some box queries find, and their sum.
 fn queried<S: Side>(tree: &S, options: &Options) -> Lap<(usize, u64)> {
-    let query = |number: u32| S::aabb([place(3 * number + 5) - 8.0, place(3 * number + 5) + 8.0]);
+    let query =
+        |number: u32| S::aabb([-8.0, 8.0].map(|reach| scenery(options).place(3 * number + 5) + reach));
     let queries: Vec<S::Box> = (0..options.size(QUERIES as usize) as u32).map(query).collect();
     let keys = queries.iter().flat_map(|query| tree.overlap(query));
     timed(|| keys.fold((0, 0), |(count, sum), key| (count + 1, sum + u64::from(key))))
@@ -210,7 +176,7 @@ fn inserted<S: Side>(options: &Options) -> Lap<(usize, u64)> {
 }
 
 fn shifted<S: Side>(options: &Options) -> Lap<(usize, u64)> {
-    let (mut tree, frames) = (filled::<S>(options).0, frames::<S>(options));
+    let (mut tree, frames) = (filled::<S>(options).0, scenery(options).frames(S::aabb));
     let ((), seconds) = timed(|| frames.iter().for_each(|frame| tree.shift(frame)));
     (queried(&tree, options).0, seconds)
 }
@@ -222,7 +188,10 @@ fn overlapped<S: Side>(options: &Options) -> Lap<(usize, u64)> {
 /// The number of rays that hit, and their whole length in cells.
 fn cast<S: Side>(options: &Options) -> Lap<(usize, u64)> {
     let ray = |number: u32| {
-        S::ray(place(3 * number + 5), (scatter(5 * number + 3, [64.0, 8.0, 64.0]) + 0.01).normalize())
+        S::ray(
+            scenery(options).place(3 * number + 5),
+            (scatter(5 * number + 3, [64.0, 8.0, 64.0]) + 0.01).normalize(),
+        )
     };
     let (tree, rays) =
         (filled::<S>(options).0, Vec::from_iter((0..options.size(QUERIES as usize) as u32).map(ray)));
@@ -247,71 +216,28 @@ fn race(options: &Options, what: &str, share: f64, [ours, obvhs, parry]: [Run; 3
                 alike("the number of answers", ours.0, theirs.0, share)?;
                 alike("the sum of answers", ours.1 as usize, theirs.1 as usize, share)?;
             }
-            Ok(format!("{} leaves, {what}, {} answers; {faster} is the faster", leaf_count(options), ours.0))
+            Ok(format!(
+                "{} leaves, {what}, {} answers; {faster} is the faster",
+                scenery(options).count,
+                ours.0
+            ))
         },
     )
 }
 
 pub(super) fn insert(options: &Options) -> Outcome {
-    race(options, "one at a time", 0.0, [inserted::<Bvh<u32>>, inserted::<Obvhs>, inserted::<Parry>])
+    race(options, "one at a time", 0.0, [inserted::<Redig>, inserted::<Obvhs>, inserted::<Parry>])
 }
 
 pub(super) fn shift(options: &Options) -> Outcome {
-    race(options, "5% moved in each frame", 0.0, [shifted::<Bvh<u32>>, shifted::<Obvhs>, shifted::<Parry>])
+    race(options, "5% moved in each frame", 0.0, [shifted::<Redig>, shifted::<Obvhs>, shifted::<Parry>])
 }
 
 pub(super) fn overlap(options: &Options) -> Outcome {
-    race(
-        options,
-        "boxes of 16 cells",
-        0.0,
-        [overlapped::<Bvh<u32>>, overlapped::<Obvhs>, overlapped::<Parry>],
-    )
+    race(options, "boxes of 16 cells", 0.0, [overlapped::<Redig>, overlapped::<Obvhs>, overlapped::<Parry>])
 }
 
 /// f32 can miss a grazing ray.
 pub(super) fn nearest(options: &Options) -> Outcome {
-    race(options, "rays", 0.002, [cast::<Bvh<u32>>, cast::<Obvhs>, cast::<Parry>])
-}
-
-/// In each frame, 5% of the leaves move and the camera turns. The scan tests planes alone, so it keeps a few more.
-pub(super) fn cull(options: &Options) -> Outcome {
-    let view = |frame: u32| {
-        let (sin, cos) = (f64::from(frame) / 16.0).sin_cos();
-        Ok(Projection::new(&Camera::new([0, 0, 0]).look([sin, 0.0, cos]).far(150.0))?.frustum())
-    };
-    let views = (0..FRAMES).map(view).collect::<Result<Vec<_>, redig::log::Refusal>>()?;
-    let ours = || {
-        let (mut tree, frames) = (filled::<Bvh<u32>>(options).0, frames::<Bvh<u32>>(options));
-        let frame = |(moved, view): (&Vec<_>, _)| {
-            tree.shift(moved);
-            tree.cull(view)
-        };
-        timed(|| frames.iter().zip(&views).map(frame).collect::<Vec<_>>())
-    };
-    let theirs = || {
-        let mut boxes = leaves(options);
-        let frames = Vec::from_iter((0..FRAMES).map(|frame| movers(boxes.len() as u32, frame)));
-        let frame = |(moved, view): (&Vec<(u32, Corners)>, &redig::stage::Frustum)| {
-            moved.iter().for_each(|leaf| boxes[leaf.0 as usize] = *leaf);
-            let planes = view.planes.map(|[x, y, z, w]| (Vec3::new(x as f32, y as f32, z as f32), w as f32));
-            let is_seen = |[min, max]: Corners| {
-                planes
-                    .iter()
-                    .all(|(normal, offset)| (normal * min).max(normal * max).element_sum() + offset >= -1e-3)
-            };
-            boxes.iter().filter(|(_, corners)| is_seen(*corners)).map(|(key, _)| *key).collect::<Vec<_>>()
-        };
-        timed(|| frames.iter().zip(&views).map(frame).collect::<Vec<_>>())
-    };
-    Race::run(options, ours, theirs, |ours, theirs| {
-        let kept = ours
-            .iter()
-            .zip(&theirs)
-            .all(|(ours, theirs)| ours.iter().all(|key| theirs.binary_search(key).is_ok()));
-        same("leaves that the tree sees", &kept, &true)?;
-        let [ours, theirs] = [ours, theirs].map(|frames| frames.concat().len());
-        alike("leaves seen", ours, theirs, 0.05)?;
-        Ok(format!("{FRAMES} frames, {} leaves; {ours} and {theirs} seen", leaf_count(options)))
-    })
+    race(options, "rays", 0.002, [cast::<Redig>, cast::<Obvhs>, cast::<Parry>])
 }
