@@ -26,6 +26,7 @@ fn main() -> ExitCode {
             redig_peers::all().map(|peer| format!("{:27} {}\n", peer.name, peer.summary)).collect()
         }
         Some("bench") if !waives => return bench::main(),
+        Some(bench::pipe::SERVE) if let [_, part] = &args[..] => return bench::pipe::serve(part),
         Some("--help" | "-h") => USAGE.to_owned(),
         name => {
             let Some(peer) = redig_peers::all().find(|peer| Some(peer.name) == name) else {

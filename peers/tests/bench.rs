@@ -14,12 +14,13 @@ fn bench(args: &[&str]) -> (Option<i32>, Vec<Value>) {
 fn both_sides_of_every_row_do_the_same_work() {
     let (status, rows) = bench(&[]);
     for row in &rows {
-        let may_skip =
-            ["town", "checks-town", "cull-gizmo", "two-cores"].iter().any(|name| row["row"] == *name);
+        let may_skip = ["town", "checks-town", "checks-cubes", "cull-gizmo", "two-cores"]
+            .iter()
+            .any(|name| row["row"] == *name);
         let skipped = may_skip && row["verdict"] == "skipped" && row["ratio"].is_null();
         assert!(skipped || row["ratio"].as_f64().is_some_and(|ratio| ratio > 0.0), "{row}");
     }
-    assert_eq!((status, rows.len()), (Some(0), 27));
+    assert_eq!((status, rows.len()), (Some(0), 31));
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod dense;
 mod growth;
 mod lists;
 mod logs;
+pub(crate) mod pipe;
 mod race;
 mod replays;
 mod scenery;
@@ -65,6 +66,7 @@ const fn row(name: &'static str, against: &'static str, target: Target, run: fn(
 const DENSE: &str = "dense chunks, fast-surface-nets, parry3d";
 const TREES: &str = "the faster of obvhs and parry3d";
 const SCAN: &str = "a linear scan";
+const IN_PROCESS: &str = "in one process";
 const TENTH: &str = "a tenth of the log";
 const AREA: &str = "in a tenth of the area";
 const ALL: &[Invariant] = Invariant::ALL;
@@ -86,8 +88,12 @@ const ROWS: &[Row] = {
         row("cull", SCAN, Faster(1.0), culls::against_scan),
         row("cull-large", SCAN, Faster(5.0), culls::large_against_scan),
         row("cull-gizmo", "gizmo-renderer's RenderAabbTree", Faster(2.0), culls::against_gizmo),
-        row("checks-play", "checks off", Slower(15.0), replays::checks_on_play),
-        row("checks-town", "checks off", Slower(15.0), replays::checks_on_town),
+        row("pipe-whole", IN_PROCESS, Slower(2.0), |options| pipe::against_in_process(options, "whole")),
+        row("pipe-mesher", IN_PROCESS, Slower(4.0), |options| pipe::against_in_process(options, "mesher")),
+        row("pipe-field", IN_PROCESS, Slower(4.0), |options| pipe::against_in_process(options, "field")),
+        row("checks-play", "checks off", Slower(10.0), replays::checks_on_play),
+        row("checks-town", "checks off", Slower(10.0), replays::checks_on_town),
+        row("checks-cubes", "checks off", Slower(10.0), replays::checks_on_town_as_cubes),
         row("growth", TENTH, Slower(12.0), |options| growth::play(options, &[])),
         row("growth-checked", TENTH, Slower(12.0), |options| growth::play(options, ALL)),
         row("base", TENTH, Slower(12.0), |options| growth::bases(options, &[])),

@@ -48,13 +48,18 @@ pub(super) type Outcome = Result<Race, Problem>;
 /// What one side made, and the seconds that it took.
 pub(super) type Lap<T> = (T, f64);
 
-/// By the process's CPU time, to which other work on the machine adds little.
+/// By the CPU time of this process and of those that it has ended, to which other work on the machine adds little.
 #[cfg(unix)]
 pub(super) fn timed<T>(work: impl FnOnce() -> T) -> Lap<T> {
-    let now = || {
-        let time = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);
-        time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
+    use nix::sys::{
+        resource::{UsageWho, getrusage},
+        time::TimeValLike,
     };
+    let seconds = |who: UsageWho| {
+        let usage = getrusage(who).expect("a process may ask about itself");
+        (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
+    };
+    let now = || seconds(UsageWho::RUSAGE_SELF) + seconds(UsageWho::RUSAGE_CHILDREN);
     let start = now();
     (work(), now() - start)
 }

@@ -5,7 +5,7 @@ use std::{num::NonZeroUsize, thread};
 use redig::{
     campaign::Campaign,
     check::Invariant,
-    log::{Op, Terrain},
+    log::{Op, Terrain, WorldSurface},
     pipeline::World,
     replay::Replay,
     stage::{Engine, Setup},
@@ -100,6 +100,14 @@ pub(super) fn checks_on_play(options: &Options) -> Outcome {
 
 pub(super) fn checks_on_town(options: &Options) -> Outcome {
     let log = logs::town(options)?;
+    both(options, [(&log, Invariant::ALL), (&log, &[])])
+}
+
+pub(super) fn checks_on_town_as_cubes(options: &Options) -> Outcome {
+    let mut log = logs::town(options)?;
+    if let Some(Op::World(world)) = log.first_mut() {
+        world.surface = Some(WorldSurface::Cubes);
+    }
     both(options, [(&log, Invariant::ALL), (&log, &[])])
 }
 
