@@ -8,11 +8,13 @@ out those in constants and in functions that return a closure. Each result is a 
 
 import argparse
 import json
+import math
 import os
 import random
 import re
 import resource
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -156,21 +158,21 @@ def build(mutants: list[Mutant]) -> list[Mutant]:
         mutants = [mutant for mutant in mutants if mutant not in broken]
 
 
-def campaign(number: int, runs: int, patience: float) -> str:
-    """It ends at the first finding, which need not be shrunk."""
+def campaign(number: int, runs: int, patience: int) -> str:
+    """It ends at the first finding, which need not be shrunk. `patience` is in CPU seconds, which other work adds none to."""
     with tempfile.TemporaryDirectory() as out:
         command = [str(PROGRAM), "fuzz", "--seed", "1", "--jobs", "1", "--runs", str(runs), "--out", out]
         quiet, environment = subprocess.DEVNULL, {**os.environ, "REDIG_MUTANT": str(number)}
         with subprocess.Popen(command, env=environment, stdout=quiet, stderr=quiet) as process:
             resource.prlimit(process.pid, resource.RLIMIT_AS, (MEMORY, MEMORY))
-            deadline = time.monotonic() + patience
-            while process.poll() is None and not any(Path(out).glob("*.jsonl")) and time.monotonic() < deadline:
+            resource.prlimit(process.pid, resource.RLIMIT_CPU, (patience, patience + 1))
+            while process.poll() is None and not any(Path(out).glob("*.jsonl")):
                 time.sleep(0.05)
             status = process.poll()
             process.kill()
         if any(Path(out).glob("*.jsonl")):
             return "caught"
-        return {None: "hung", 0: "survived"}.get(status, "crashed")
+        return "survived" if status == 0 else "hung" if status == -signal.SIGXCPU else "crashed"
 
 
 def write_logs() -> None:
@@ -208,10 +210,10 @@ def main() -> None:
     viable = build(sample)
     write_logs()
     unchanged = reports(0)
-    started = time.monotonic()
-    if campaign(0, args.runs, float("inf")) != "survived":
+    started = os.times().children_user
+    if campaign(0, args.runs, 24 * 3600) != "survived":
         raise SystemExit("the campaign fails with no mutant")
-    patience = 5 * (time.monotonic() - started)
+    patience = 5 * math.ceil(os.times().children_user - started)
     tally: Counter[str] = Counter()
     with ThreadPoolExecutor(args.jobs) as pool, (WORK / "results.jsonl").open("w") as results:
         outcomes = pool.map(lambda mutant: campaign(mutant.number, args.runs, patience), viable)

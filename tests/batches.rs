@@ -22,6 +22,7 @@ fn an_engine_gets_the_same_requests_and_verdicts_whether_or_not_it_opts_in() {
         ("--whole", ""),
         ("--whole", r#"s/"needs_load":false/"needs_load":true/"#),
         ("", r#"s/"stages":[^]]*]/"stages":["field"]/"#),
+        ("", r#"s/"stages":[^]]*]/"stages":["mesher"]/"#),
     ] {
         let [fast, plain] = ["", "--plain"].map(|plain| {
             let engine = format!("--engine=tee -a got | {}", serve(&format!("{flags} {plain}"), change));

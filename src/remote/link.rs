@@ -228,6 +228,11 @@ impl Link {
         }
     }
 
+    /// Whether some of them have been sent ahead, and nothing else.
+    pub(super) fn awaits_only_new(&self) -> bool {
+        !self.unanswered.is_empty() && self.unanswered.iter().all(|(_, instance)| instance.is_none())
+    }
+
     /// Reads the replies to those of them that were sent ahead.
     pub(super) fn confirm(&mut self, limits: &Limits) -> Result<(), Cause> {
         while let Some(&(name, None)) = self.unanswered.front() {

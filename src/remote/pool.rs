@@ -142,8 +142,8 @@ impl Lease {
                 process.manage(&self.pool.limits, request.name, || request)?;
             }
         }
-        // A whole engine's first call does this, which saves a round trip for each run of a log.
-        if stage != Role::Whole {
+        // With one stage to blame, the next call can do this, which saves a round trip.
+        if self.pool.hello.stages.len() > 1 {
             process.confirm(&self.pool.limits)?;
         }
         Ok(Opened { id, link: link.clone(), lease: self.clone() })

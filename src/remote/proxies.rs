@@ -83,7 +83,7 @@ impl Calls for Proxy {
         self.opened.hello().batches
     }
 
-    fn reads_at_once(&self) -> usize {
+    fn calls_at_once(&self) -> usize {
         32
     }
 
@@ -97,6 +97,7 @@ impl Calls for Proxy {
 fn name_of(call: Upcoming<'_>) -> &'static str {
     match call {
         Upcoming::Read(name, _) => name,
+        Upcoming::Mesh(..) => "mesher.mesh",
         Upcoming::Apply(_) => "whole.apply",
     }
 }
@@ -110,6 +111,9 @@ impl Proxy {
     fn request_for(&self, call: Upcoming<'_>) -> Request {
         match call {
             Upcoming::Read(name, region) => self.request(name).with("region", region),
+            Upcoming::Mesh(chunk, samples) => {
+                self.request(name_of(call)).with("chunk", chunk).with("samples", samples)
+            }
             Upcoming::Apply(op) => self.request(name_of(call)).with("op", op),
         }
     }
@@ -121,8 +125,13 @@ impl Proxy {
         request: impl FnOnce() -> Request,
     ) -> Called<Result<Option<T>, E>> {
         let (mut link, limits) = self.opened.link();
+        let (call, mut request) = ((name, Some(self.opened.id)), Some(request));
+        let mut request = || request.take().expect("it is sent once")();
+        if link.awaits_only_new() {
+            link.send(call, &mut request);
+        }
         link.confirm(limits).map_err(|cause| cause.of(self.stage, "new"))?;
-        link.call(limits, (name, Some(self.opened.id)), request).map_err(|cause| cause.of(self.stage, name))
+        link.call(limits, call, request).map_err(|cause| cause.of(self.stage, name))
     }
 
     fn send<T: DeserializeOwned, E: DeserializeOwned>(
@@ -169,6 +178,12 @@ impl Proxy {
     /// An engine may answer null to every call that it does not know.
     fn show<T: DeserializeOwned>(&self, name: &'static str, region: Region) -> Called<T> {
         self.ask_about(name, region)?.ok_or_else(|| Cause::Unsupported.of(self.stage, name))
+    }
+
+    fn mesh(&self, request: Request, chunk: Chunk, samples: &Samples) -> Called<Mesh> {
+        let Ok(mesh) =
+            self.call::<_, Never>(request.name, || self.request_for(Upcoming::Mesh(chunk, samples)))?;
+        mesh.ok_or_else(|| self.no_answer(request.name))
     }
 
     fn compare(&self, request: Request, change: &Change<'_>) -> Called<Marked> {

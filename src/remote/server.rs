@@ -57,15 +57,17 @@ pub(crate) fn serve_with(
         server.reply.line.push(b'\n');
         output.write_all(&server.reply.line)?;
         // Each write wakes redig. Other replies never wait, or an abort would be blamed on an earlier line of the log.
-        if !(reads_samples(&line) && reads_samples(input.buffer()) && input.buffer().contains(&b'\n')) {
+        if !(may_wait(&line) && may_wait(input.buffer()) && input.buffer().contains(&b'\n')) {
             output.flush()?;
         }
     }
 }
 
-fn reads_samples(request: &[u8]) -> bool {
-    let name = request.strip_prefix(b"{\"field.").unwrap_or_default();
-    ["read\"", "materials\"", "channels\""].iter().any(|call| name.starts_with(call.as_bytes()))
+/// These are sent ahead only within one line of the log.
+fn may_wait(request: &[u8]) -> bool {
+    let name = request.get(2..).unwrap_or_default();
+    let calls = ["field.read\"", "field.materials\"", "field.channels\"", "mesher.mesh\""];
+    calls.iter().any(|call| name.starts_with(call.as_bytes()))
 }
 
 #[derive(Default)]

@@ -57,7 +57,7 @@ macro_rules! stage_calls {
             }
             mesher with_mesher Mesher MesherCalls Mesh {
                 "mesher.halo" ask halo() -> u8;
-                "mesher.mesh" ask mesh(chunk: Chunk, samples: &Samples) -> Mesh;
+                "mesher.mesh" local mesh(chunk: Chunk, samples: &Samples) -> Mesh;
             }
             pool with_pool Pool PoolCalls Pool {
                 "pool.load" try_ask load(mesh: &Mesh) -> Result<Handle, PoolError>;
@@ -103,8 +103,8 @@ pub(crate) trait Calls {
         false
     }
 
-    /// How many regions are best asked for together. In this process, each is used while it is in the cache.
-    fn reads_at_once(&self) -> usize {
+    /// How many reads or meshes are best asked for together. In this process, each is used while it is in the cache.
+    fn calls_at_once(&self) -> usize {
         1
     }
 
@@ -118,6 +118,7 @@ pub(crate) trait Calls {
 pub(crate) enum Upcoming<'a> {
     /// The call of that name.
     Read(&'static str, Region),
+    Mesh(Chunk, &'a Samples),
     Apply(&'a Op),
 }
 

@@ -5,12 +5,12 @@ use std::sync::OnceLock;
 use super::{
     Snapshot,
     brush::PlacedEdit,
+    changes::Changes,
     fixed,
     ground::Ground,
     history::History,
     index::ChunkIndex,
     materials::{self, Materials},
-    reopen::Changes,
     tiles::Tiles,
     values,
 };

@@ -18,6 +18,7 @@
 
 mod between;
 pub(crate) mod brush;
+mod changes;
 
 mod fixed;
 mod ground;

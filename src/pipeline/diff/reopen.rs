@@ -5,44 +5,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{DiffLayer, LoadError, values::TILES};
-use crate::space::{Chunk, Region};
+use super::{DiffLayer, LoadError, changes::Changes};
 
 /// A layer of up to so many tiles, counting each once more for every edit on it, is always reopened whole.
 pub(crate) const ALWAYS_WHOLE: u128 = 1024;
-
-/// What a layer has been through.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Changes {
-    /// The tiles of each active edit, added up.
-    stamps: u128,
-    /// The same of every edit and base since the layer was last reopened whole.
-    since_whole: u128,
-    /// The first edit, and the tiles of the bases, since it was last reopened in any way.
-    first_edit: usize,
-    bases: BTreeSet<Chunk>,
-}
-
-impl Changes {
-    pub(super) fn edit(&mut self, reach: Region) {
-        self.stamps += TILES.count(reach);
-        self.since_whole += TILES.count(reach);
-    }
-
-    pub(super) fn undo(&mut self, number: usize, reach: Region) {
-        self.stamps -= TILES.count(reach);
-        self.first_edit = self.first_edit.min(number);
-    }
-
-    pub(super) fn clear(&mut self) {
-        (self.stamps, self.first_edit) = (0, 0);
-    }
-
-    pub(super) fn base(&mut self, region: Region) {
-        self.since_whole += TILES.count(region);
-        self.bases.extend(TILES.chunks(region));
-    }
-}
 
 impl DiffLayer {
     pub(super) fn save_and_load(&mut self) -> Result<(), LoadError> {

@@ -92,7 +92,7 @@ impl World {
         let mut bare = (self.engine.field)(&self.setup)?;
         let mut tiles = Vec::from_iter(self.touched.keys().map(|tile| TILES.cells(*tile)));
         tiles.sort_unstable();
-        for some in tiles.chunks(bare.reads_at_once()) {
+        for some in tiles.chunks(bare.calls_at_once()) {
             for (now, before) in
                 self.stages.field.samples_of_all(some)?.iter().zip(&bare.samples_of_all(some)?)
             {

@@ -8,7 +8,9 @@ use super::{LimitError, Stop, Wait, World, meter::cost};
 use crate::{
     log::{Frame, MAX_DELAY},
     space::Chunk,
-    stage::{Called, Cubes, Event, Handle, Job, Observer, Stage, supported},
+    stage::{
+        Called, Cubes, Event, Handle, Job, Mesh, Observer, Samples, Stage, Stages, calls::Upcoming, supported,
+    },
 };
 
 /// Meshes between the mesher and the screen.
@@ -93,12 +95,28 @@ impl World {
         }
     }
 
+    /// The samples and the meshes of the first few that are loaded.
+    fn mesh_next(&mut self, chunks: &[Chunk]) -> Called<Vec<(Samples, Mesh)>> {
+        let Stages { field, mesher, halo, .. } = &mut self.stages;
+        let loaded = chunks.iter().copied().filter(|chunk| self.loaded.contains(chunk));
+        let chunks = Vec::from_iter(loaded.take(field.calls_at_once().max(mesher.calls_at_once())));
+        let regions = Vec::from_iter(chunks.iter().map(|chunk| self.setup.samples(*chunk, *halo)));
+        let read = field.samples_of_all(&regions)?;
+        chunks
+            .iter()
+            .zip(&read)
+            .for_each(|(chunk, samples)| mesher.send_ahead(Upcoming::Mesh(*chunk, samples)));
+        let mesh =
+            |(chunk, samples): (Chunk, Samples)| mesher.mesh(chunk, &samples).map(|mesh| (samples, mesh));
+        chunks.into_iter().zip(read).map(mesh).collect()
+    }
+
     fn start_jobs(&mut self, frame: &Frame, see: Observer<'_>) -> Result<usize, Stop> {
         let camera = self.camera.at;
         let chunks = self.stages.queue.take(camera, frame.chunks)?;
         see(&Event::Taken { camera, budget: frame.chunks, chunks: &chunks }, &mut self.stages)?;
         let mut jobs = Vec::new();
-        let mut read = Vec::new().into_iter();
+        let mut made = Vec::new().into_iter();
         for (nth, &chunk) in chunks.iter().enumerate() {
             if let Some(frames) = self.queued.remove(&chunk).map(|since| self.stats.frames - since)
                 && self.stats.longest_wait.is_none_or(|longest| frames > longest.frames)
@@ -108,14 +126,10 @@ impl World {
             if !self.loaded.contains(&chunk) {
                 continue;
             }
-            if read.len() == 0 {
-                let next = chunks[nth..].iter().filter(|chunk| self.loaded.contains(chunk));
-                let regions = next.map(|chunk| self.setup.samples(*chunk, self.stages.halo));
-                let regions = Vec::from_iter(regions.take(self.stages.field.reads_at_once()));
-                read = self.stages.field.samples_of_all(&regions)?.into_iter();
+            if made.len() == 0 {
+                made = self.mesh_next(&chunks[nth..])?.into_iter();
             }
-            let samples = read.next().expect("this chunk is the first that was read");
-            let mut mesh = self.stages.mesher.mesh(chunk, &samples)?;
+            let (samples, mut mesh) = made.next().expect("this chunk is the first that was meshed");
             trim(&mut mesh.positions);
             trim(&mut mesh.normals);
             trim(&mut mesh.indices);

@@ -98,11 +98,9 @@ impl WholeRun {
 
     fn may_look_after(&self, op: &Op) -> bool {
         let shows = self.shows.filter(|_| self.outbox.is_watched).unwrap_or_default();
-        match op {
-            Op::Frame(_) => shows.meshes,
-            Op::Settle | Op::Tool(_) => shows.voxels,
-            _ => shows.voxels && op.class() == Class::SceneQuery && !self.outbox.is_edited,
-        }
+        let is_query = op.class() == Class::SceneQuery && !self.outbox.is_edited;
+        (shows.voxels && (is_query || matches!(op, Op::Settle | Op::Tool(_))))
+            || (shows.meshes && matches!(op, Op::Frame(_)))
     }
 
     fn send(&mut self, op: &Op) -> Called<Vec<Op>> {

@@ -40,7 +40,7 @@ impl Run {
         let blocks: BTreeSet<Chunk> =
             stretch.edits.iter().flat_map(|edit| BLOCKS.chunks(edit.reach)).collect();
         let mut hashes = Vec::new();
-        for some in Vec::from_iter(blocks).chunks(self.field.reads_at_once()) {
+        for some in Vec::from_iter(blocks).chunks(self.field.calls_at_once()) {
             let read =
                 self.field.samples_of_all(&Vec::from_iter(some.iter().map(|block| BLOCKS.cells(*block))))?;
             hashes.extend(some.iter().zip(read).map(|(block, samples)| (*block, samples.fingerprint())));
