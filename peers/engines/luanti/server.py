@@ -11,7 +11,13 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PROGRAM = shutil.which("minetestserver", path=f"{os.defpath}:/usr/games") or "minetestserver"
-WORLD = {"gameid": "redig", "backend": "sqlite3", "auth_backend": "sqlite3", "player_backend": "dummy", "mod_storage_backend": "dummy"}
+WORLD = {
+    "gameid": "redig",
+    "backend": "sqlite3",
+    "auth_backend": "sqlite3",
+    "player_backend": "dummy",
+    "mod_storage_backend": "dummy",
+}
 SETTINGS = {
     "bind_address": "127.0.0.1",
     "ipv6_server": False,

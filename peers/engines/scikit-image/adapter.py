@@ -8,7 +8,13 @@ from typing import Any
 import numpy as np
 from skimage.measure import marching_cubes
 
-HELLO = {"protocol": 1, "stages": ["mesher"], "declares": {"halo": 0, "bad_numbers": False}, "batches": True, "packed": True}
+HELLO = {
+    "protocol": 1,
+    "stages": ["mesher"],
+    "declares": {"halo": 0, "bad_numbers": False},
+    "batches": True,
+    "packed": True,
+}
 
 
 def packed(items: Any, kind: str) -> str:
