@@ -94,7 +94,9 @@ impl Answers {
         if matches!(op, Op::Overlap(bounds) if !bounds.is_valid()) {
             expected = expected.chunks(Vec::new()).keys(Vec::new());
         }
+        let is_empty = expected == Answer { refused: answer.refused, ..Answer::default() };
         differs("answer", &expected, answer)
+            .or_else(|| differs("stage's part in the answer", "a call", "none").filter(|_| is_empty))
     }
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
