@@ -190,3 +190,26 @@ fn an_engine_that_is_only_a_tree_gets_crowds_of_boxes_and_the_reference_passes_t
     let summary = Campaign::default().generator(generator).seed(1).runs(60).run();
     assert!(summary.passed(), "{}", report::campaign(&summary));
 }
+
+#[test]
+fn only_an_engine_with_light_gets_rooms_with_a_door() {
+    let cubes = Declaration::default().surface(redig::stage::Surface::Cubes).ops(redig::log::Kind::ALL);
+    let rooms = |declared: &Declaration| {
+        let generator = Generator::default().within(declared);
+        let has_room = |seed: &u64| {
+            Vec::from_iter(generator.log(*seed)).windows(4).any(|ops| match ops {
+                [Op::Fill(walls), Op::Block(inside), Op::Settle, Op::Block(door)] => {
+                    let apart = (0..3).map(|axis| door.cell.0[axis].abs_diff(inside.cell.0[axis]).min(2));
+                    walls.min.0.map(|axis| axis.wrapping_add(1)) == inside.cell.0
+                        && walls.max.0.map(|axis| axis.wrapping_sub(1)) == inside.cell.0
+                        && apart.sum::<u64>() == 1
+                }
+                _ => false,
+            })
+        };
+        (0..60).filter(has_room).count()
+    };
+    let mut lit = cubes.clone();
+    lit.fades.insert("light".to_owned(), 1.0);
+    assert!(rooms(&cubes) == 0 && rooms(&lit) >= 5, "{}", rooms(&lit));
+}
