@@ -1,7 +1,7 @@
 //! Which logs of a long campaign are run again on an engine that is whole, or in another process.
 //!
-//! Second runs take most of its time, and the faults that only they show are mostly found within the first logs. Leaving
-//! half of them out costs such a fault at most half as much time again, and every other is found sooner.
+//! Second runs take most of its time, and the faults that only they show are mostly found within the first logs. While
+//! they take at least half of it, leaving half of them out costs such a fault at most half as much time again.
 
 use crate::{
     check::{Invariant, Tally},

@@ -1,6 +1,6 @@
 //! Floats that may not be finite, for `#[serde(with = "real")]`. Text has "nan", "inf" and "-inf" for those.
 
-use std::{collections::BTreeMap, fmt};
+use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -75,18 +75,6 @@ impl<T: Reals> Reals for Vec<T> {
 
     fn load(stored: Self::Stored) -> Self {
         stored.into_iter().map(T::load).collect()
-    }
-}
-
-impl<T: Reals> Reals for BTreeMap<String, T> {
-    type Stored = BTreeMap<String, T::Stored>;
-
-    fn store(&self) -> Self::Stored {
-        self.iter().map(|(name, value)| (name.clone(), value.store())).collect()
-    }
-
-    fn load(stored: Self::Stored) -> Self {
-        stored.into_iter().map(|(name, value)| (name, T::load(value))).collect()
     }
 }
 

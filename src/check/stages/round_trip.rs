@@ -183,7 +183,6 @@ impl Check for RoundTrip {
         let blocks_of = |chunk: &Chunk| BLOCKS.chunks(grid.cells(*chunk));
         match *event {
             Event::Began(Op::Reopen) => self.hold_for_reopen(cx)?,
-            Event::Restarted => (self.reopened_edits, self.reopened_bases) = (0, 0),
             Event::Reopened(Ok(())) => {
                 judge_unchanged(Code::RoundTripReopen, &std::mem::take(&mut self.held), cx)?
             }
