@@ -100,7 +100,12 @@ ENGINES = {
             build="test -d dist/lib/*/site-packages/skimage || (python3 -m venv dist && dist/bin/pip install -q scikit-image==0.26.0)",
             findings=fixed("zero-sample-hole"),
         ),
-        Engine("openvdb", "/usr/bin/python3 adapter.py", packages=("python3-openvdb", "python3-numpy")),
+        Engine(
+            "openvdb",
+            # Each grid takes megabytes, which malloc would give back to the system after every call.
+            "env MALLOC_TRIM_THRESHOLD_=268435456 MALLOC_MMAP_THRESHOLD_=33554432 /usr/bin/python3 adapter.py",
+            packages=("python3-openvdb", "python3-numpy"),
+        ),
         Engine(
             "bullet",
             "dist/adapter",

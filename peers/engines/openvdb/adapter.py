@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import sys
 from typing import Any
 
@@ -17,18 +18,25 @@ def packed(items: Any, kind: str) -> str:
     return base64.b64encode(np.asarray(items, dtype=kind).tobytes()).decode()
 
 
+def quads_of(volume: Any) -> Any:
+    """The four corners of each quad, counted from the chunk's lowest sample."""
+    # Most chunks have no surface, and a call costs a millisecond.
+    if (volume < 0).all() or (volume > 0).all():
+        return np.zeros((0, 4, 3))
+    grid = pyopenvdb.FloatGrid(background=1e9)
+    grid.copyFromArray(np.ascontiguousarray(volume, dtype="<f4"))
+    points, quads = grid.convertToQuads(isovalue=0)
+    return points[quads].astype(float) - HALO
+
+
 def mesh(samples: dict[str, Any]) -> dict[str, object]:
     shape = [high - low + 1 for low, high in zip(samples["min"], samples["max"], strict=True)]
     # A level set is below zero inside.
     volume = -np.frombuffer(base64.b64decode(samples["values"]), dtype="<f4").reshape(shape, order="F")
-    grid = pyopenvdb.FloatGrid(background=1e9)
-    grid.copyFromArray(np.ascontiguousarray(volume))
-    points, quads = grid.convertToQuads(isovalue=0)
-    corners = points[quads].astype(float) - HALO
-    # It meshes a whole grid. The chunk keeps the quads around the edges that start at its own cells.
-    cells = np.floor(corners)
-    start = cells.max(axis=1, initial=-HALO)
-    corners = corners[((start >= 0) & (start < shape[0] - 2 * HALO - 1)).all(axis=1)]
+    # It meshes a whole grid, and the chunk keeps the quads around the edges that start at its own cells. A vertex may
+    # round into the next cell, so its cell is taken from a mesh of the signs alone, which has the same quads.
+    start = np.floor(quads_of(np.where(volume < 0, -1, 1))).max(axis=1, initial=-HALO)
+    corners = quads_of(volume)[((start >= 0) & (start < shape[0] - 2 * HALO - 1)).all(axis=1)]
     triangles = corners[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
     # It gives no normals.
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
@@ -40,6 +48,12 @@ def mesh(samples: dict[str, Any]) -> dict[str, object]:
         "indices": packed(np.arange(3 * len(triangles)), "<u4"),
     }
 
+
+# Its threads take most of the time on a grid this small, and it counts the cores once, at its first call.
+cores = os.sched_getaffinity(0)
+os.sched_setaffinity(0, [min(cores)])
+quads_of(np.arange(-4, 4).reshape(2, 2, 2))
+os.sched_setaffinity(0, cores)
 
 for line in sys.stdin:
     match json.loads(line):
