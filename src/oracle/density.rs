@@ -138,13 +138,20 @@ pub(super) fn flat(header: &Header, sample: Cell, above: f64) -> f64 {
     (whole as f64 + (header.height - header.height.floor()) - above).clamp(-8.0, 8.0)
 }
 
+/// The terrain at a sample, if that is flat or empty.
+pub(super) fn level(header: &Header, sample: Cell) -> f64 {
+    if header.terrain == Terrain::Empty { -8.0 } else { flat(header, sample, 0.0) }
+}
+
 /// The terrain of a region's first layer, for those that have a formula.
 pub(crate) fn terrain(header: &Header, region: Region) -> Option<Vec<f64>> {
-    let level = |row: Cell| if header.terrain == Terrain::Empty { -8.0 } else { flat(header, row, 0.0) };
     matches!(header.terrain, Terrain::Flat | Terrain::Empty).then(|| {
         let [width, height, _] = region.extent().each(cast::index);
         let mut layer = Vec::with_capacity(width * height);
-        region.rows().take(height).for_each(|row| layer.extend(std::iter::repeat_n(level(row), width)));
+        region
+            .rows()
+            .take(height)
+            .for_each(|row| layer.extend(std::iter::repeat_n(level(header, row), width)));
         layer
     })
 }

@@ -322,6 +322,14 @@ impl FieldModel {
         })
     }
 
+    /// What is right for a sample, if anything has been done to its block.
+    pub(super) fn state(&mut self, sample: Cell, ground: Ground<'_>) -> Called<Option<State>> {
+        let (key, bare) = (BLOCKS.chunk_of(sample), self.bare_material());
+        let at = BLOCKS.cells(key).index(sample);
+        let block = self.block(key, ground)?;
+        Ok(block.map(|block| (block.densities[at], block.materials.get(at).copied().unwrap_or(bare))))
+    }
+
     /// The first sample that is wrong, what would be right, and what it is.
     pub(crate) fn judge(
         &mut self,

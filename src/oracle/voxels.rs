@@ -51,6 +51,8 @@ pub(crate) struct VoxelModel {
     setup: Setup,
     slack: f64,
     pub field: FieldModel,
+    /// The terrain at the last height that was asked for. Cells come in rows.
+    level: Option<(i64, Interval)>,
     can_crash: bool,
     has_moving: bool,
     has_tools: bool,
@@ -71,6 +73,10 @@ pub(crate) fn has_formula(setup: &Setup) -> bool {
     matches!(setup.header().terrain, Terrain::Flat | Terrain::Empty)
 }
 
+fn is_unknown((density, _): State) -> bool {
+    density.low < -1e8 && density.high > 1e8
+}
+
 fn flaw((density, materials): State, voxel: Voxel) -> Option<Wrong> {
     if if voxel.solid { density.high <= 0.0 } else { density.low > 0.0 } {
         Some(Wrong::Solid)
@@ -88,6 +94,7 @@ impl VoxelModel {
             setup: setup.clone(),
             slack: declared.tolerance.density,
             field: if has_formula(setup) { field } else { field.on_unknown_terrain() },
+            level: None,
             can_crash: declared.takes(Kind::Crash),
             has_moving: setup.palette().materials().iter().any(|material| material.moves),
             has_tools: false,
@@ -118,9 +125,17 @@ impl VoxelModel {
     }
 
     fn by_the_edits(&mut self, cell: Cell) -> State {
-        let ground = &mut ground(&self.setup);
-        let density = self.field.probe(cell, ground).map_or(UNKNOWN.0, |(density, _)| density);
-        (density, self.field.material(cell, ground).unwrap_or(Allowed::ANY))
+        if let Ok(Some(state)) = self.field.state(cell, &mut ground(&self.setup)) {
+            return state;
+        } else if !has_formula(&self.setup) {
+            return UNKNOWN;
+        }
+        let y = cell.0[1];
+        if self.level.is_none_or(|(known, _)| known != y) {
+            self.level =
+                Some((y, Interval::of_terrain(density::level(self.setup.header(), cell), self.slack)));
+        }
+        self.level.map_or(UNKNOWN, |(_, density)| (density, Allowed::FIRST))
     }
 
     /// `None` for any.
@@ -206,8 +221,7 @@ impl VoxelModel {
     }
 
     pub(crate) fn is_unknown(&mut self, cell: Cell) -> bool {
-        let (Interval { low, high }, _) = self.by_the_edits(cell);
-        low < -1e8 && high > 1e8
+        is_unknown(self.by_the_edits(cell))
     }
 
     /// Whether a cell holds what the terrain has there.
@@ -217,6 +231,12 @@ impl VoxelModel {
 
     /// Judges a cell, and holds it from now on to what a crash has left there.
     pub(crate) fn judge(&mut self, cell: Cell, voxel: Voxel) -> Verdict {
+        if self.is_plain(cell) {
+            let state = self.by_the_edits(cell);
+            if flaw(state, voxel).is_none() && !is_unknown(state) {
+                return Verdict::Right;
+            }
+        }
         let Some(mut states) = self.states(cell) else { return Verdict::Free(AFTER_CRASH) };
         if self.has_moving {
             let moves = |number: u16| self.setup.palette().get(number).is_some_and(|material| material.moves);
@@ -239,7 +259,7 @@ impl VoxelModel {
         } else if states.len() > 1 {
             states.retain(|state| flaw(*state, voxel).is_none());
             self.doubts.insert(cell, Doubt::OneOf(states));
-        } else if states.iter().all(|(density, _)| density.low < -1e8 && density.high > 1e8) {
+        } else if states.into_iter().all(is_unknown) {
             return Verdict::Free(UNKNOWN_CELL);
         }
         Verdict::Right

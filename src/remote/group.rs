@@ -4,6 +4,7 @@
 //! Unix has no such thing, so there a guardian leads their group: a shell that kills them all when its input closes.
 
 use std::{
+    collections::BTreeSet,
     fs, io,
     process::{Command, ExitStatus},
     sync::{Mutex, PoisonError},
@@ -24,7 +25,9 @@ pub(super) struct ProcessGroup {
     pub engine: Child,
     /// Until it is reaped, no other group can have its id.
     guardian: Option<Child>,
-    members: Vec<u32>,
+    members: BTreeSet<u32>,
+    /// All other processes at the last listing. A process is born into its group, so these need no second look.
+    others: BTreeSet<u32>,
     listed: Instant,
 }
 
@@ -35,7 +38,13 @@ impl ProcessGroup {
         static SPAWNING: Mutex<()> = Mutex::new(());
         let _alone = SPAWNING.lock().unwrap_or_else(PoisonError::into_inner);
         let (engine, guardian) = spawn_grouped(command)?;
-        Ok(Self { members: vec![engine.id()], engine, guardian, listed: Instant::now() })
+        Ok(Self {
+            members: [engine.id()].into(),
+            others: BTreeSet::new(),
+            engine,
+            guardian,
+            listed: Instant::now(),
+        })
     }
 
     /// The resident bytes of all, or 0 where there is no `/proc`.
@@ -48,7 +57,10 @@ impl ProcessGroup {
         {
             let entries = fs::read_dir("/proc").into_iter().flatten();
             let ids = entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
-            self.members = ids.filter(|id| *id == self.engine.id() || group_of(*id) == Some(group)).collect();
+            let is_member = |id: &u32| {
+                *id == self.engine.id() || (!self.others.contains(id) && group_of(*id) == Some(group))
+            };
+            (self.members, self.others) = ids.partition(is_member);
             self.listed = Instant::now();
         }
         self.members.iter().filter_map(|id| resident(*id)).sum()

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Channels, DrawnMesh};
 use crate::{
     log::View,
-    space::{Cell, Chunk, Position, Region},
+    space::{Cell, Chunk, Position, Region, cast},
 };
 
 /// A tool that goes too far is seen so many cells past its bounds.
@@ -96,11 +96,16 @@ impl Patch {
 
     /// The cells of a part of `read`, each with its place in the lists.
     pub(crate) fn places(&self, part: Region) -> impl Iterator<Item = (Cell, usize)> + use<> {
-        let read = self.read;
-        part.intersection(&read).cells().map(move |cell| (cell, read.index(cell)))
+        let part = part.intersection(&self.read);
+        let width = cast::index(part.extent()[0]);
+        part.rows().zip(part.starts_in(&self.read)).flat_map(move |(Cell([x, y, z]), start)| {
+            (0..width).map(move |step| (Cell([x + step as i64, y, z]), start + step))
+        })
     }
 
     pub(crate) fn is_all_loaded(&self, part: Region) -> bool {
-        part.intersection(&self.read) == part && self.places(part).all(|(_, at)| self.loaded[at])
+        let is_loaded =
+            |start: usize| !self.loaded[start..][..cast::index(part.extent()[0])].contains(&false);
+        part.intersection(&self.read) == part && part.starts_in(&self.read).all(is_loaded)
     }
 }

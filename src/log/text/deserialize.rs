@@ -50,10 +50,12 @@ impl<'a> Value<'a> {
         Self { node, name: "" }
     }
 
+    #[inline]
     fn place<T>(self, result: Result<T, Problem>) -> Result<T, Problem> {
         result.map_err(|problem| problem.at(self.node.start()))
     }
 
+    #[cold]
     fn wrong(self, wanted: &str) -> Problem {
         let found = match self.node.kind() {
             Kind::List(items) => format!("a list of {}", items.count()),
@@ -81,7 +83,7 @@ impl<'a> Value<'a> {
     }
 
     fn whole<T: TryFrom<i128> + Display + FromStr>(self, min: T, max: T) -> Result<T, Problem> {
-        if let Kind::Number(digits) = self.node.kind()
+        if let Some(digits) = self.node.digits()
             && let Ok(plain) = digits.parse()
         {
             return Ok(plain);
@@ -177,9 +179,10 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
 
     /// Only the protocol has these. Most JSON writers give `null` for one that is not finite.
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
-        visitor.visit_f32(match self.node.kind() {
-            Kind::Null => f32::NAN,
-            Kind::Number(digits) if let Ok(value) = digits.parse() => value,
+        visitor.visit_f32(match self.node.digits() {
+            Some(digits) if let Ok(whole) = digits.parse::<u16>() => whole.into(),
+            Some(digits) if let Ok(value) = digits.parse() => value,
+            None if self.node.is_null() => f32::NAN,
             _ => self
                 .number("a number")
                 .map(|(digits, value)| digits.parse().unwrap_or(cast::single(value)))?,
@@ -210,9 +213,11 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
-        if matches!(self.node.kind(), Kind::Null) { visitor.visit_none() } else { visitor.visit_some(self) }
+        if self.node.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
+    // Inlined, the name is a constant.
+    #[inline(always)]
     fn deserialize_newtype_struct<V: Visitor<'de>>(
         self,
         name: &'static str,
@@ -225,7 +230,7 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
                 Kind::Text(text) => visitor.visit_str(&text),
                 _ => self.deserialize_seq(visitor),
             },
-            runs::SERDE_NAME if matches!(self.node.kind(), Kind::List(_)) => self.deserialize_seq(visitor),
+            runs::SERDE_NAME if self.node.items().is_some() => self.deserialize_seq(visitor),
             Json::SERDE_NAME => visitor.visit_string(self.node.compact()),
             Coord::SERDE_NAME => match self.number("a number")? {
                 (digits, rough) if rough.is_finite() => visitor.visit_str(&digits),
@@ -236,7 +241,7 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
-        let Kind::List(items) = self.node.kind() else { return Err(self.wrong("a list")) };
+        let Some(items) = self.node.items() else { return Err(self.wrong("a list")) };
         self.place(visitor.visit_seq(SeqDeserializer::new(items.map(|node| Value { node, ..self }))))
     }
 

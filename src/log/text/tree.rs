@@ -47,13 +47,36 @@ impl<'a> Node<'a> {
         Self { text, tokens }
     }
 
+    #[inline]
     pub(super) fn start(self) -> usize {
         cast::index(self.tokens[0].start)
     }
 
+    /// This and the next two are quicker than `kind`, for lists of millions of numbers.
+    #[inline]
+    pub(super) fn items(self) -> Option<Items<'a>> {
+        (self.first() == b'[').then(|| Items { text: self.text, tokens: &self.tokens[1..] })
+    }
+
+    /// The text of a number that starts with a digit or a minus sign.
+    #[inline]
+    pub(super) fn digits(self) -> Option<&'a str> {
+        matches!(self.first(), b'0'..=b'9' | b'-').then(|| self.spelling())
+    }
+
+    #[inline]
+    pub(super) fn is_null(self) -> bool {
+        self.first().eq_ignore_ascii_case(&b'n') && self.spelling().eq_ignore_ascii_case("null")
+    }
+
+    #[inline]
+    fn first(self) -> u8 {
+        self.text.as_bytes()[self.start()]
+    }
+
     pub(super) fn kind(self) -> Kind<'a> {
         let contents = Items { text: self.text, tokens: &self.tokens[1..] };
-        match self.text.as_bytes()[self.start()] {
+        match self.first() {
             b'[' => Kind::List(contents),
             b'{' => Kind::Object(Members(contents)),
             b'"' => Kind::Text(self.string()),
@@ -65,11 +88,12 @@ impl<'a> Node<'a> {
     /// Where a string that it holds at any depth starts, past so many equal ones.
     pub(super) fn find(self, text: &str, earlier: usize) -> Option<usize> {
         let all = (0..self.tokens.len()).map(|at| Self { tokens: &self.tokens[at..], ..self });
-        let is_string = |node: &Self| self.text.as_bytes()[node.start()] == b'"';
+        let is_string = |node: &Self| node.first() == b'"';
         all.filter(is_string).filter(|node| node.string() == text).nth(earlier).map(Self::start)
     }
 
     /// The text of what is neither a list nor an object.
+    #[inline]
     fn spelling(self) -> &'a str {
         &self.text[self.start()..][..cast::index(self.tokens[0].length)]
     }
@@ -132,6 +156,7 @@ pub(super) struct Items<'a> {
 impl<'a> Iterator for Items<'a> {
     type Item = Node<'a>;
 
+    #[inline]
     fn next(&mut self) -> Option<Node<'a>> {
         let first = self.tokens.first()?;
         let has_contents = matches!(self.text.as_bytes()[cast::index(first.start)], b'[' | b'{');

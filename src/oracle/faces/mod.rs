@@ -4,7 +4,7 @@ mod cover;
 mod patch;
 pub(crate) mod shading;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use self::cover::Cover;
@@ -60,6 +60,27 @@ struct Placed<'a> {
     /// Only the faces of these cells are taken in.
     window: Region,
     tolerance: f64,
+}
+
+impl Placed<'_> {
+    /// Whether a triangle is finite and too far from the window to cover any face of it.
+    fn is_far(&self, vertices: [usize; 3], [first, last]: [Vec3; 2]) -> bool {
+        let [a, b, c] = vertices.each(|vertex| Vec3::from(self.mesh.positions[vertex]));
+        let is_outside = a.min(b).min(c).cmpgt(last).any() || a.max(b).max(c).cmplt(first).any();
+        is_outside && (a + b + c).is_finite()
+    }
+
+    /// The triangles that may reach into the window.
+    fn near_triangles(&self) -> impl Iterator<Item = [usize; 3]> {
+        // With room for the faces of its outer cells, for the tolerance and for rounding to f32.
+        let around = self.window.grown(1, 2);
+        let [first, last] = [around.min, around.max]
+            .each(|corner| DVec3::from(corner.minus(self.origin).each(|axis| axis as f64)));
+        let slack = self.tolerance + 1e-6 * first.abs().max(last.abs());
+        let bounds = [first - slack, last + slack].each(|corner| corner.as_vec3());
+        let triangles = self.mesh.indices.as_chunks::<3>().0.iter().map(|corners| corners.each(cast::index));
+        triangles.filter(move |vertices| !self.is_far(*vertices, bounds))
+    }
 }
 
 /// The cubes that meshes are held to.
@@ -209,7 +230,12 @@ impl Cubes<'_> {
         vertices: [usize; 3],
         add: &mut dyn FnMut(Face, Cover, [DVec2; 3]),
     ) -> Result<(), Flaw> {
-        let snap = |axis: f64| if (axis - axis.round()).abs() <= tolerance { axis.round() } else { axis };
+        let snap = |axis: f64| match axis {
+            // Nearly all are whole, and rounding is a library call.
+            _ if axis == cast::truncate(axis) as f64 => axis,
+            _ if (axis - axis.round()).abs() <= tolerance => axis.round(),
+            _ => axis,
+        };
         let corners @ [a, b, c] =
             vertices.each(|vertex| DVec3::from(mesh.positions[vertex].each(|axis| snap(axis.into()))));
         let (low, high, normal) = (a.min(b).min(c), a.max(b).max(c), (b - a).cross(c - a));

@@ -40,7 +40,7 @@ fn walk(patch: &Patch, cubes: &Cubes<'_>, tolerance: f64, visit: Visit<'_>) -> O
         }
         let placed =
             Placed { mesh, origin: drawn.origin, size: None, window: patch.cells.grown(1, 1), tolerance };
-        for vertices in mesh.indices.as_chunks::<3>().0.iter().map(|corners| corners.each(cast::index)) {
+        for vertices in placed.near_triangles() {
             let added = cubes.add_triangle(&placed, vertices, &mut |face, cover, flat| {
                 visit(mesh, vertices, face, cover, flat)
             });

@@ -37,7 +37,24 @@ fn shared([a, b]: [&Patch; 2]) -> impl Iterator<Item = (Cell, usize)> {
     a.places(a.cells).filter(|(_, at)| a.inside[*at] && b.inside[*at])
 }
 
-fn voxels(both: [&Patch; 2], setup: &Setup) -> Option<Difference> {
+/// Bit for bit, so that cells that are not loaded are equal too.
+fn is_identical(a: &[f32], b: &[f32]) -> bool {
+    bytemuck::cast_slice::<_, u32>(a) == bytemuck::cast_slice::<_, u32>(b)
+}
+
+/// Whether two patches have the same cells and the same meshes, as most have. They then draw the same.
+fn have_identical_meshes([a, b]: [&Patch; 2]) -> bool {
+    let [first, second] = [a, b].map(|patch| {
+        let meshes = patch.meshes.iter().flatten();
+        meshes.map(|drawn| (drawn.origin.minus(patch.cells.min), drawn.level, &drawn.mesh))
+    });
+    (&a.material, &a.loaded, &a.inside) == (&b.material, &b.loaded, &b.inside) && first.eq(second)
+}
+
+fn voxels(both @ [a, b]: [&Patch; 2], setup: &Setup) -> Option<Difference> {
+    if a.material == b.material && is_identical(&a.density, &b.density) {
+        return None;
+    }
     let moves = |voxel: &Voxel| {
         voxel.material.and_then(|number| setup.palette().get(number)).is_some_and(|own| own.moves)
     };
@@ -60,6 +77,9 @@ fn voxels(both: [&Patch; 2], setup: &Setup) -> Option<Difference> {
 }
 
 fn loaded([a, b]: [&Patch; 2]) -> Option<Difference> {
+    if a.loaded == b.loaded {
+        return None;
+    }
     let (cell, at) = a.places(a.read).find(|(_, at)| a.loaded[*at] != b.loaded[*at])?;
     Some(Difference::Loaded(
         cell,
@@ -70,6 +90,9 @@ fn loaded([a, b]: [&Patch; 2]) -> Option<Difference> {
 fn lists(both: [&Patch; 2]) -> Option<Difference> {
     BTreeSet::from_iter(both.iter().flat_map(|patch| patch.lists.keys())).into_iter().find_map(|name| {
         let lists = both.map(|patch| patch.lists.get(name));
+        if matches!(lists, [Some(a), Some(b)] if is_identical(a, b)) {
+            return None;
+        }
         let values = |at: usize| lists.map(|list| list.map_or(0.0, |list| list[at]));
         let (cell, at) = shared(both).find(|(_, at)| !is_close(values(*at)[0], values(*at)[1]))?;
         Some(Difference::List(cell, name.clone(), values(at).map(|value| value.to_string())))
@@ -113,6 +136,9 @@ fn unmatched(
 
 /// With levels of detail, a chunk that draws nothing may be a coarse one.
 fn drawn(both @ [a, b]: [&Patch; 2], setup: &Setup, tolerance: f64, has_levels: bool) -> Option<Difference> {
+    if have_identical_meshes(both) {
+        return None;
+    }
     let [first, second] = [Drawing::new(a, setup, tolerance)?, Drawing::new(b, setup, tolerance)?];
     let (there, back) = (b.cells.min.minus(a.cells.min), a.cells.min.minus(b.cells.min));
     let keys =
