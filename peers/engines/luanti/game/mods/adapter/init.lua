@@ -130,13 +130,27 @@ function ops.ray(op)
 	return { hit = true, distance = distance, cell = list(hit.under), before = list(hit.above), normal = list(hit.intersection_normal) }
 end
 
---- The lists are in runs, which end where the node or its light changes.
+--- The map blocks that have been read since the last operation. Regions overlap in most of theirs.
+---@type table<number, {ids: integer[], light: integer[]}>
+local blocks = {}
+
+--- Adds to a list of runs, which has counts and values in turn.
+local function extend(runs, count, value)
+	local last = #runs
+	if runs[last] == value then runs[last - 1] = runs[last - 1] + count else runs[last + 1], runs[last + 2] = count, value end
+end
+
+local function as_json(runs)
+	local items = {}
+	for place = 2, #runs, 2 do items[place / 2] = ("[%d,%s]"):format(runs[place - 1], runs[place]) end
+	return "[" .. table.concat(items, ",") .. "]"
+end
+
 ---@param region Region
 local function read(region)
-	local blocks = {}
 	each_block(region, function(corner, hash)
 		-- A VoxelManip would load a block that is not.
-		if not (held[hash] and minetest.compare_block_status(corner, "loaded")) then return end
+		if blocks[hash] or not (held[hash] and minetest.compare_block_status(corner, "loaded")) then return end
 		local manip = VoxelManip(corner, corner)
 		blocks[hash] = { ids = manip:get_data(), light = manip:get_light_data() }
 	end)
@@ -144,9 +158,9 @@ local function read(region)
 	local count, last_id, last_light = 0, nil, nil
 	local function add(id, light)
 		if count > 0 and (id ~= last_id or light ~= last_light) then
-			local run, start = #materials + 1, "[" .. count .. ","
-			materials[run] = start .. numbers[last_id] .. "]"
-			days[run], nights[run] = start .. last_light % 16 .. "]", start .. math.floor(last_light / 16) .. "]"
+			extend(materials, count, numbers[last_id])
+			extend(days, count, last_light % 16)
+			extend(nights, count, math.floor(last_light / 16))
 			count = 0
 		end
 		count, last_id, last_light = count + 1, id, light
@@ -161,8 +175,7 @@ local function read(region)
 		end
 	end end end
 	add()
-	local lists = '{"material":[%s],"day":[%s],"night":[%s]}'
-	return lists:format(table.concat(materials, ","), table.concat(days, ","), table.concat(nights, ","))
+	return ('{"material":%s,"day":%s,"night":%s}'):format(as_json(materials), as_json(days), as_json(nights))
 end
 
 local serve = coroutine.wrap(function()
@@ -172,6 +185,7 @@ local serve = coroutine.wrap(function()
 			io.write('{"ok":', read(args.region), "}\n")
 		else
 			local name, op = next(args.op)
+			blocks = {}
 			if minetest.settings:get_bool("mapgen-undoes-edits") and EDITS[name] then
 				wait(function() return emerging == 0 end)
 			end
