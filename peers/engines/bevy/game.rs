@@ -1,10 +1,14 @@
 //! The least that a game on bevy_voxel_world supplies: its settings, its terrain and its cameras.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use bevy::{
     camera::{CameraProjection, RenderTargetInfo},
     ecs::system::SystemState,
+    math::DVec3,
     prelude::*,
     shader::Shader,
 };
@@ -83,6 +87,11 @@ pub struct Game {
     pub app: App,
     voxels: SystemState<VoxelWorld<'static, 'static, Settings>>,
     player: Entity,
+    position: DVec3,
+    /// The view distance in voxels, or 0 while chunks are loaded by hand.
+    radius: f64,
+    /// Voxels whose chunks are loaded by hand.
+    wanted: BTreeSet<[i32; 3]>,
     /// Only a camera makes the engine load, so each chunk that is loaded by hand has one.
     anchors: BTreeMap<[i32; 3], Entity>,
 }
@@ -100,16 +109,26 @@ fn viewer(camera: Camera, at: Vec3) -> impl Bundle {
     (camera, GlobalTransform::from_translation(at), VoxelWorldCamera::<Settings>::default())
 }
 
+fn chunk_of(voxel: IVec3) -> IVec3 {
+    ChunkKey::containing(voxel, 0).position
+}
+
+/// 0 for air.
+pub fn material(voxel: WorldVoxel) -> u8 {
+    if let WorldVoxel::Solid(material) = voxel { material } else { 0 }
+}
+
 impl Game {
-    pub fn new(settings: Settings, player: Vec3) -> Self {
+    pub fn new(settings: Settings, position: DVec3) -> Self {
         let mut app = App::new();
         app.add_plugins((TaskPoolPlugin::default(), AssetPlugin::default()));
         app.init_asset::<Mesh>().init_asset::<Shader>().init_asset::<StandardMaterial>();
         // With a material of the game's, the plugin needs nothing of the renderer.
         app.add_plugins(VoxelWorldPlugin::with_config(settings).with_material(StandardMaterial::default()));
         app.update();
-        let player = app.world_mut().spawn(viewer(on_screen(), player)).id();
-        Self { voxels: SystemState::new(app.world_mut()), app, player, anchors: BTreeMap::new() }
+        let player = app.world_mut().spawn(viewer(on_screen(), position.as_vec3())).id();
+        let voxels = SystemState::new(app.world_mut());
+        Self { voxels, app, player, position, radius: 0.0, wanted: BTreeSet::new(), anchors: BTreeMap::new() }
     }
 
     pub fn voxels(&mut self) -> VoxelWorld<'_, '_, Settings> {
@@ -120,20 +139,66 @@ impl Game {
         self.app.world_mut().resource_mut()
     }
 
-    pub fn move_player(&mut self, to: Vec3, look: Vec3) {
-        let place = Transform::from_translation(to).looking_to(look, Vec3::Y);
+    pub fn move_player(&mut self, to: DVec3, look: DVec3) {
+        self.position = to;
+        let place = Transform::from_translation(to.as_vec3()).looking_to(look.as_vec3(), Vec3::Y);
         self.app.world_mut().entity_mut(self.player).insert(GlobalTransform::from(place));
     }
 
-    pub fn load(&mut self, chunk: IVec3) {
-        let anchor = viewer(Camera::default(), ChunkKey::new(chunk, 0).centre());
-        self.anchors.entry(chunk.into()).or_insert_with(|| self.app.world_mut().spawn(anchor).id());
+    /// Gives the lowest and the highest voxel of the view before. Without one, the lowest is the higher.
+    pub fn set_view(&mut self, radius: f64) -> [IVec3; 2] {
+        let before = std::mem::replace(&mut self.radius, radius);
+        // The engine measures from the camera's chunk, and the camera may be in any corner of that.
+        self.settings().distance = if radius > 0.0 { (radius / 32.0 + 0.87).ceil() as u32 } else { 0 };
+        if radius > 0.0 {
+            self.unload(&Vec::from_iter(self.wanted.iter().copied().map(IVec3::from)));
+        }
+        let around = [-before, before].map(|by| (self.position + by).floor().as_ivec3());
+        if before > 0.0 { around } else { [IVec3::ONE, IVec3::ZERO] }
     }
 
-    pub fn unload(&mut self, is_unwanted: impl Fn(IVec3) -> bool) {
-        for (_, anchor) in self.anchors.extract_if(.., |chunk, _| is_unwanted((*chunk).into())) {
+    /// Loads the chunks of some voxels, unless a view does the loading.
+    pub fn load(&mut self, voxels: Vec<IVec3>) {
+        for voxel in voxels.into_iter().filter(|_| self.radius == 0.0) {
+            self.wanted.insert(voxel.into());
+            let anchor = viewer(Camera::default(), ChunkKey::containing(voxel, 0).centre());
+            self.anchors
+                .entry(chunk_of(voxel).into())
+                .or_insert_with(|| self.app.world_mut().spawn(anchor).id());
+        }
+    }
+
+    /// A chunk stays while any other voxel of it is wanted.
+    pub fn unload(&mut self, voxels: &[IVec3]) {
+        self.wanted.retain(|voxel| !voxels.contains(&(*voxel).into()));
+        let kept = BTreeSet::from_iter(self.wanted.iter().map(|voxel| chunk_of((*voxel).into()).to_array()));
+        for (_, anchor) in self.anchors.extract_if(.., |chunk, _| !kept.contains(chunk)) {
             self.app.world_mut().despawn(anchor);
         }
+    }
+
+    /// The material of each voxel of a chunk, if it is loaded at a level that has every voxel.
+    pub fn exact_chunk(&mut self, chunk: IVec3) -> Option<impl Fn(IVec3) -> u8 + use<>> {
+        let mut levels = 0..=u8::from(self.settings().levels == Levels::Dense);
+        let voxels = self.voxels();
+        let data =
+            levels.find_map(|level| voxels.get_chunk_data(ChunkKey::containing_chunk(chunk, level)))?;
+        let padding = data.key().min_voxel() - 1;
+        Some(move |voxel: IVec3| material(data.get_voxel((voxel - padding).as_uvec3())))
+    }
+
+    /// The meshes of the chunks that touch a box of voxels, each with its entity's place.
+    pub fn meshes(&mut self, min: IVec3, max: IVec3) -> Vec<(ChunkKey, &Mesh, Transform)> {
+        let mut chunks = self.app.world_mut().query::<(&Chunk<Settings>, &Mesh3d, &Transform)>();
+        let (world, assets) = (self.app.world(), self.app.world().resource::<Assets<Mesh>>());
+        let is_near = |key: ChunkKey| {
+            key.min_voxel().cmple(max + 1).all() && (key.min_voxel() + key.voxel_extent()).cmpge(min).all()
+        };
+        let near = chunks.iter(world).filter(|(chunk, ..)| is_near(chunk.key()));
+        near.map(|(chunk, mesh, place)| {
+            (chunk.key(), assets.get(mesh).expect("a handle keeps its mesh"), *place)
+        })
+        .collect()
     }
 
     /// A frame that despawns a chunk leaves all others ready, and the next may spawn it again. So it takes two.
