@@ -18,7 +18,8 @@ macro_rules! examples {
         concat!(
             "Examples:\n",
             $("  redig ", $command, "\n",)*
-            "\nExit status: 0 all held, 1 a violation or a difference, 2 bad input or usage, or a run that is incomplete."
+            "\nExit status: 0 passed, 1 a violation or a difference, 2 bad input, bad usage or an \
+             incomplete run."
         )
     };
 }
@@ -37,20 +38,20 @@ macro_rules! examples {
 pub(super) struct Args {
     #[command(subcommand)]
     pub command: Command,
-    /// Use these vector instructions, not the widest; see `redig list widths`. Results are the same
+    /// Use this SIMD instruction set instead of the widest; see `redig list widths`. Results do not change
     #[arg(long, global = true, value_name = "WIDTH", value_parser = width, display_order = 100)]
     pub simd: Option<Level>,
 }
 
 #[derive(Subcommand)]
 pub(super) enum Command {
-    /// Find a seeded bug, shrink it and write its page
+    /// Find a seeded bug, shrink its log and write an HTML page that shows it
     #[command(after_help = examples!("demo", "demo --fault bvh-no-refit --out bug"))]
     Demo(DemoArgs),
     /// Write an adapter for your engine, and a redig.toml that starts it
     #[command(after_help = examples!("init python", "init cpp --out tests/redig"))]
     Init(InitArgs),
-    /// Try each call of an adapter on a tiny world, and say what is wrong and what more it could check
+    /// Test each call of an adapter on a tiny world, report mistakes, and suggest how to enable more checks
     #[command(after_help = examples!("doctor", "doctor --engine \"node adapter.mjs\""))]
     Doctor(EngineArgs),
     /// Replay logs through the whole pipeline, and check every stage
@@ -61,7 +62,7 @@ pub(super) enum Command {
         "replay dig.jsonl --fault mark-skips-neighbour"
     ))]
     Replay(ReplayArgs),
-    /// Write a generated log
+    /// Generate a random log
     #[command(after_help = examples!("gen --seed 7", "gen --seed 7 --profile play --ops 10000 -o play.redig"))]
     Gen(GenArgs),
     /// Replay generated logs until one fails, and shrink it
@@ -86,16 +87,16 @@ pub(super) enum Command {
         "snapshot logs/ --dir snapshots/ --junit results.xml"
     ))]
     Snapshot(SnapshotArgs),
-    /// Show where two replays first part: two logs, or one log on an engine and on the reference
+    /// Show where two replays first differ: two logs, or one log on an engine and on the reference engine
     #[command(after_help = examples!("diff a.jsonl b.jsonl", "diff dig.jsonl --fault mark-skips-neighbour"))]
     Diff(DiffArgs),
-    /// Speak the line protocol on standard input and output, as an engine for --engine
+    /// Run the reference engine over the line protocol on standard input and output, for use with --engine
     #[command(after_help = examples!(
         "replay dig.jsonl --engine \"redig serve\"",
         "fuzz --engine \"redig serve --fault bvh-no-refit\""
     ))]
     Serve(ServeArgs),
-    /// Change a log's encoding
+    /// Convert a log between the text and binary formats
     #[command(after_help = examples!("convert dig.jsonl dig.redig", "convert damaged.redig rest.jsonl --salvage"))]
     Convert {
         /// The log, or - for standard input
@@ -107,16 +108,16 @@ pub(super) enum Command {
         #[command(flatten)]
         read: ReadArgs,
     },
-    /// Turn another program's history into a log
+    /// Convert another program's edit history into a log
     #[command(after_help = examples!(
         "import luanti world/rollback.sqlite -o server.redig",
         "import luanti world/rollback.sqlite -o server.redig --see-through \"*glass,*leaves\" --no-cube \"stairs:*\""
     ))]
     Import(ImportArgs),
-    /// List checks, codes, seeded faults, profiles, situations or vector widths, one a line, the name first
+    /// List checks, codes, seeded faults, profiles, situations or SIMD widths, one per line with the name first
     #[command(after_help = examples!("list checks", "list faults"))]
     List { what: Listing },
-    /// Print a script that completes commands and flags in a shell
+    /// Print a shell completion script
     #[command(after_help = examples!("completions bash > ~/.local/share/bash-completion/completions/redig"))]
     Completions { shell: clap_complete::Shell },
 }
@@ -126,7 +127,7 @@ pub(super) struct DemoArgs {
     /// The bug to find; see `redig list faults`
     #[arg(long, value_name = "NAME", default_value = "mark-skips-neighbour")]
     pub fault: Fault,
-    /// The folder for its log and its page
+    /// The folder for the shrunk log and the HTML page
     #[arg(long, value_name = "DIR", default_value = "redig-demo")]
     pub out: PathBuf,
 }
@@ -134,7 +135,7 @@ pub(super) struct DemoArgs {
 #[derive(clap::Args)]
 pub(super) struct InitArgs {
     pub language: Language,
-    /// The folder to write into. No file in it is replaced
+    /// The folder to write into. Existing files are never overwritten
     #[arg(long, value_name = "DIR", default_value = ".")]
     pub out: PathBuf,
 }
@@ -150,19 +151,19 @@ pub(super) enum Language {
 #[derive(clap::Args)]
 pub(super) struct ImportArgs {
     pub format: Foreign,
-    /// The history
+    /// The file to import
     #[arg(value_name = "IN")]
     pub input: PathBuf,
     /// A .jsonl or .redig file
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
-    /// Nodes that hide no face, such as glass, leaves and water; * stands for any text
+    /// Transparent nodes, such as glass, leaves and water; * matches any text
     #[arg(long, value_name = "NODE,...", value_delimiter = ',')]
     pub see_through: Vec<String>,
-    /// Nodes that do not fill their cell, such as plants, torches and slabs; * stands for any text
+    /// Nodes that do not fill their cell, such as plants, torches and slabs; * matches any text
     #[arg(long, value_name = "NODE,...", value_delimiter = ',')]
     pub no_cube: Vec<String>,
-    /// Nodes that a ray passes through, such as water; * stands for any text
+    /// Nodes that a ray passes through, such as water; * matches any text
     #[arg(long, value_name = "NODE,...", value_delimiter = ',')]
     pub unpickable: Vec<String>,
 }
@@ -176,7 +177,7 @@ pub(super) enum Foreign {
 /// How logs are read.
 #[derive(Default, clap::Args)]
 pub(super) struct ReadArgs {
-    /// Take a damaged log to end before its first error, with a warning
+    /// Read a damaged log up to its first error, and print a warning
     #[arg(long)]
     pub salvage: bool,
 }
@@ -184,10 +185,10 @@ pub(super) struct ReadArgs {
 /// What a replay may use.
 #[derive(Clone, Default, clap::Args)]
 pub(super) struct LimitArgs {
-    /// Refuse a log that needs more memory, such as 512MiB or 8GiB [default: 2GiB]
+    /// Refuse a log that needs more memory than this, such as 512MiB or 8GiB [default: 2GiB]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     pub max_memory: Option<u64>,
-    /// Refuse a log that does more work at a stretch, in millions of samples [default: 1000]
+    /// Refuse a log that needs more work than this in one burst, in millions of samples [default: 1000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub max_work: Option<u64>,
 }
@@ -209,7 +210,7 @@ pub(super) struct CheckArgs {
     /// Swap in a seeded fault; see `redig list faults`
     #[arg(long, value_name = "NAME")]
     pub fault: Option<Fault>,
-    /// Look past a known finding. NAME is a check, a code, or CODE[KEY=VALUE,...]; see `redig list codes`
+    /// Waive a known violation. NAME is a check, a code, or CODE[KEY=VALUE,...]; see `redig list codes`
     #[arg(long, value_name = "NAME=REASON", value_parser = waiver)]
     pub waive: Vec<Waiver>,
     #[command(flatten)]
@@ -220,19 +221,19 @@ pub(super) struct CheckArgs {
 
 #[derive(Clone, clap::Args)]
 pub(super) struct EngineArgs {
-    /// Drive the engine that this shell command starts; the reference fills in the stages that it lacks
+    /// Test the engine that this shell command starts; the reference engine supplies any missing stages
     #[arg(long, value_name = "COMMAND")]
     pub engine: Option<String>,
-    /// An engine that takes longer over one call has hung [default: 10]
+    /// Report a hang if one call to the engine takes longer than this [default: 10]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
-    /// An engine that holds more has outgrown its memory; Linux only [default: 2048]
+    /// Report a violation if the engine uses more memory than this; Linux only [default: 2048]
     #[arg(long, value_name = "MIB", value_parser = value_parser!(u64).range(1..1 << 40))]
     pub engine_memory: Option<u64>,
-    /// Take the engine, its waivers and its limits from this file [default: redig.toml here, unless --engine is given]
+    /// Read the engine, its waivers and its limits from this file [default: ./redig.toml, unless --engine is given]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// Pass over the redig.toml in this folder
+    /// Ignore the redig.toml in the current folder
     #[arg(long, conflicts_with = "config")]
     pub no_config: bool,
     #[arg(skip)]
@@ -254,10 +255,10 @@ pub(super) struct ServeArgs {
     /// Swap in a seeded fault; see `redig list faults`
     #[arg(long, value_name = "NAME")]
     pub fault: Option<Fault>,
-    /// Be a whole engine, which answers a log's lines and shows no stage
+    /// Act as a whole engine, which runs a log's operations and exposes no stages
     #[arg(long)]
     pub whole: bool,
-    /// Ask for neither batches nor packed lists, for a program that stands between this and redig
+    /// Do not request batches or packed lists; useful behind a proxy
     #[arg(long)]
     pub plain: bool,
 }
@@ -265,19 +266,19 @@ pub(super) struct ServeArgs {
 /// Which logs are generated.
 #[derive(clap::Args)]
 pub(super) struct LogArgs {
-    /// What the logs are about; see `redig list profiles`
+    /// The kind of log to generate; see `redig list profiles`
     #[arg(long, value_name = "NAME", default_value_t)]
     pub profile: Profile,
-    /// Operations in a log, its `world` included [default: about 30, or 100 of `play`]
+    /// Operations per log, including its `world` [default: about 30, or 100 for `play`]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub ops: Option<u64>,
-    /// Start each log as this one, or as a mutation of it; --ops then counts what is added
+    /// Start each log from this log or a mutation of it; --ops then counts the added operations
     #[arg(long, value_name = "LOG")]
     pub from: Option<PathBuf>,
-    /// Make only these operations, such as sphere,undo,settle
+    /// Generate only these operations, such as sphere,undo,settle
     #[arg(long, value_name = "OP,...", value_delimiter = ',', value_parser = kind)]
     pub only: Vec<Kind>,
-    /// Make none of these operations
+    /// Never generate these operations
     #[arg(long, value_name = "OP,...", value_delimiter = ',', value_parser = kind)]
     pub skip: Vec<Kind>,
 }
@@ -290,19 +291,19 @@ pub(super) struct ReplayArgs {
     /// Print one JSON object for each log, on one line
     #[arg(long)]
     pub json: bool,
-    /// Take the log to end with this line
+    /// Stop after this line of the log
     #[arg(long, value_name = "LINE", value_parser = value_parser!(u64).range(1..))]
     pub until: Option<u64>,
-    /// Logs to replay at once, each within the limits; the output is the same
+    /// Logs to replay in parallel. The limits apply to each log, and the output does not change
     #[arg(long, value_name = "N", value_parser = jobs, default_value = "1")]
     pub jobs: NonZeroUsize,
-    /// Write a page that shows the replay of one log, and works offline
+    /// Write an HTML page that shows the replay of one log, and works offline
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
     /// Write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
-    /// Keep all that is sent to the engine, to feed it in again under a debugger
+    /// Save every request sent to the engine, so that you can replay them under a debugger
     #[arg(long, value_name = "FILE")]
     pub transcript: Option<PathBuf>,
     #[command(flatten)]
@@ -316,16 +317,16 @@ pub(super) struct SnapshotArgs {
     /// Files, or folders of logs
     #[arg(value_name = "LOG", required_unless_present = "accept")]
     pub logs: Vec<PathBuf>,
-    /// The folder of their snapshots
+    /// The folder that contains the snapshots
     #[arg(long, value_name = "DIR")]
     pub dir: PathBuf,
-    /// Store the snapshots that differ or are missing, and remove those that have no log
+    /// Write changed and missing snapshots, and remove snapshots that have no log
     #[arg(long, conflicts_with = "pending")]
     pub update: bool,
-    /// Write those as .snap.new files, for review
+    /// Write changed and missing snapshots as .snap.new files, for review
     #[arg(long)]
     pub pending: bool,
-    /// Store the .snap.new files: those of the logs that are named, or all
+    /// Accept the .snap.new files of the given logs, or all of them if no log is given
     #[arg(long, conflicts_with_all = ["update", "pending", "junit"])]
     pub accept: bool,
     /// Write the results as JUnit XML
@@ -339,7 +340,7 @@ pub(super) struct SnapshotArgs {
 pub(super) struct DiffArgs {
     /// A log, or - for standard input
     pub a: PathBuf,
-    /// Another log. Without it, A is replayed on the reference and on --engine or --fault
+    /// Another log. Without it, A is replayed on the reference engine and on --engine or --fault
     pub b: Option<PathBuf>,
     /// Print the difference as one JSON object
     #[arg(long)]
@@ -362,7 +363,7 @@ pub(super) struct GenArgs {
     pub seed: u64,
     #[command(flatten)]
     pub logs: LogArgs,
-    /// A .jsonl or .redig file, in place of standard output
+    /// Write to this .jsonl or .redig file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
@@ -371,31 +372,31 @@ pub(super) struct GenArgs {
 
 #[derive(clap::Args)]
 pub(super) struct FuzzArgs {
-    /// The same seed and --runs give the same findings [default: a random one, which is printed]
+    /// The same seed and --runs give the same findings [default: a random seed, which is printed]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// End after this many logs, over all shards
+    /// Stop after this many logs, counted over all shards
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub runs: Option<u64>,
-    /// Start no log after this long
+    /// Stop starting new logs after this many seconds
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub time: Option<Duration>,
-    /// Threads [default: one for each core]
+    /// Threads [default: one per core]
     #[arg(long, value_name = "N", value_parser = jobs)]
     pub jobs: Option<NonZeroUsize>,
-    /// Make only part K of N of the runs, counting from 1
+    /// Split the runs into N shards and run only shard K, counting from 1
     #[arg(long, value_name = "K/N", value_parser = shard, default_value_t)]
     pub shard: Shard,
-    /// Where shrunk logs are written; those that it holds are replayed first [default: findings]
+    /// The folder for shrunk logs; logs already in it are replayed first [default: findings]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Go on past a failure, and keep one for each code and stage
+    /// Continue after a failure, and keep one finding for each code and stage
     #[arg(long)]
     pub keep_going: bool,
     /// Print the summary as one JSON object
     #[arg(long)]
     pub json: bool,
-    /// Keep what the engine is sent for the first finding, or else for the last log
+    /// Save the requests sent to the engine for the first finding, or for the last log if none fails
     #[arg(long, value_name = "FILE")]
     pub transcript: Option<PathBuf>,
     /// The folder through which a supervisor follows this campaign
@@ -414,7 +415,7 @@ pub(super) struct ShrinkArgs {
     /// A .jsonl or .redig file
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
-    /// Keep what the engine is sent for the shrunk log
+    /// Save the requests sent to the engine for the shrunk log
     #[arg(long, value_name = "FILE")]
     pub transcript: Option<PathBuf>,
     #[command(flatten)]
@@ -427,14 +428,14 @@ pub(super) struct ShrinkArgs {
 pub(super) enum Listing {
     /// The invariants
     Checks,
-    /// The clauses of the invariants, which waivers name
+    /// The violation codes, which waivers refer to
     Codes,
     /// The seeded faults
     Faults,
-    /// What generated logs can be about
+    /// The kinds of generated log, for --profile
     Profiles,
-    /// The rare things that a campaign counts
+    /// The edge cases that a campaign counts as coverage
     Situations,
-    /// The vector instructions that this machine has, for --simd
+    /// The SIMD instruction sets that this machine supports, for --simd
     Widths,
 }

@@ -82,7 +82,7 @@ fn fill(cli: &Cli, command: &mut Command, path: &Path) -> Result<()> {
     if let Some(args) = engine_args(command) {
         // A campaign on the reference would pass, and seem to be of the project's engine.
         let has_engine = config.engine.is_some() || args.engine.is_some() || cli.engine.is_some();
-        ensure!(has_engine, "it has no `engine`. To test the reference, give --no-config");
+        ensure!(has_engine, "the file sets no `engine`. To test the reference engine, pass --no-config");
         config.fill_engine(args, path, folder)?;
     }
     if let Command::Fuzz(args) = command {
@@ -94,7 +94,7 @@ fn fill(cli: &Cli, command: &mut Command, path: &Path) -> Result<()> {
 fn read(path: &Path) -> Result<Config> {
     let mut text = String::new();
     DecodeReaderBytes::new(File::open(path)?).take(MAX_BYTES + 1).read_to_string(&mut text)?;
-    ensure!(text.len() as u64 <= MAX_BYTES, "it is larger than 1 MiB");
+    ensure!(text.len() as u64 <= MAX_BYTES, "the file is larger than 1 MiB");
     toml::from_str(&text).map_err(|error| anyhow!("{}", error.to_string().trim_end()))
 }
 
@@ -109,7 +109,7 @@ impl Config {
         args.timeout = args.timeout.or(checked("timeout", self.timeout, values::seconds)?);
         args.engine_memory = args.engine_memory.or(self.engine_memory.map(|most| most.get().into()));
         if let Some(engine) = self.engine.as_ref().filter(|_| args.engine.is_none()) {
-            tell(format_args!("the engine of {} is: {engine}", shown(path)));
+            tell(format_args!("using the engine from {}: {engine}", shown(path)));
             args.engine = Some(engine.clone());
             configured.folder = folder.map(Path::to_owned);
             self.build(folder)?;
@@ -124,7 +124,7 @@ impl Config {
         launcher.folder = folder.map(Path::to_owned);
         // Standard input may be a log, and standard output a report.
         let status = launcher.command().stdin(Stdio::null()).stdout(io::stderr()).status()?;
-        ensure!(status.success(), "its `build` failed ({status}): {build}");
+        ensure!(status.success(), "the `build` command failed ({status}): {build}");
         Ok(())
     }
 }

@@ -35,7 +35,7 @@ fn handle_signals() -> Arc<AtomicBool> {
         }
     };
     if let Err(error) = ctrlc::set_handler(handler) {
-        warn(format_args!("Ctrl-C will not stop this cleanly: {error}"));
+        warn(format_args!("Ctrl-C will not stop this run cleanly: {error}"));
     }
     flag
 }
@@ -88,7 +88,7 @@ impl StatusLine {
         if matches!(event, Event::Began(_)) && line % 256 == 1 {
             self.bar.set_message(format!("{name}, line {line}"));
         } else if let Event::Finished = event {
-            self.bar.set_message(format!("{name}, replayed; checking other orders and places"));
+            self.bar.set_message(format!("{name}, replayed; rerunning it reordered and moved"));
         }
     }
 

@@ -19,6 +19,10 @@ pub(super) fn run(input: &Path, output: &Path, how: &ReadArgs) -> Result<Status>
     if let Some(warning) = reader.warning() {
         warn(warning);
     }
-    ensure!(!reader.cut_an_expect(), "{}: it is written without the `expect` that is cut off", shown(output));
+    ensure!(
+        !reader.cut_an_expect(),
+        "{}: written without the log's last `expect`, which is cut off",
+        shown(output)
+    );
     Ok(Status::Held)
 }

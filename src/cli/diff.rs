@@ -30,7 +30,7 @@ pub(super) fn run(cli: &Cli, args: &DiffArgs, out: &mut Output) -> Result<Status
         None => {
             let how = if flags.is_empty() { " on this engine".to_owned() } else { format!(" with{flags}") };
             [
-                side(&a, format!("{} on the reference", a.name), &reference),
+                side(&a, format!("{} on the reference engine", a.name), &reference),
                 side(&a, format!("{}{how}", a.name), &engine),
             ]
         }

@@ -69,7 +69,9 @@ pub(super) fn run(cli: &Cli, args: &FuzzArgs, out: &mut Output) -> Result<Status
     match supervise(cli, args.seed.is_none().then_some(seed)) {
         Ok(Ending::Ended(status)) => Ok(status),
         Ok(Ending::Lost { how, checkpoint }) => {
-            warn(format_args!("the engine {how}. The campaign goes on, with it in a process of its own"));
+            warn(format_args!(
+                "the engine {how}. The campaign continues with the engine in a separate process"
+            ));
             plan.time = args.time.map(|time| time.saturating_sub(began.elapsed()).max(LEAST_TO_RESUME));
             plan.took_over = true;
             plan.resumed = checkpoint.map(|boxed| *boxed);
@@ -77,7 +79,8 @@ pub(super) fn run(cli: &Cli, args: &FuzzArgs, out: &mut Output) -> Result<Status
         }
         Err(problem) => {
             warn(format_args!(
-                "this program cannot start itself, so an abort or a hang is not contained: {problem}"
+                "this program cannot start a copy of itself, so an abort or a hang in the engine will stop \
+                 the campaign: {problem}"
             ));
             plan.run(cli, &mut |_| {}, out)
         }
@@ -148,7 +151,8 @@ impl Plan<'_> {
         match (summary.stop, &summary.error, summary.shortfall()) {
             (Stop::Panicked(seed), ..) => {
                 bail!(
-                    "redig itself panicked, which is a bug. Please report the log of: {}",
+                    "redig itself panicked, which is a bug. Please report it with the log that this \
+                     command prints: {}",
                     self.whole_log(seed)
                 )
             }
@@ -194,7 +198,7 @@ impl Plan<'_> {
                 line.show(|| format!("{logs} at {rate:.1} a second, {}", report::standing(summary)));
             }
             Progress::Failed(seed) => line.aside(|| {
-                tell(format_args!("shrinking a failure, whose whole log is: {}", self.whole_log(seed)))
+                tell(format_args!("shrinking a failure. To get the full log: {}", self.whole_log(seed)))
             }),
             Progress::Shrinking(best) => {
                 findings.keep_whole(best);
@@ -228,7 +232,7 @@ impl Plan<'_> {
         if !self.args.json && !is_known {
             let (from, to) = (count(finding.ops, "operation"), finding.shrunk.log.len());
             out.print(&match finding.shrunk.replays {
-                0 => format!("run {} failed, with {from}\n", finding.run),
+                0 => format!("run {} failed; its log has {from}\n", finding.run),
                 _ => format!("run {} failed, and was shrunk from {from} to {to}\n", finding.run),
             });
             out.print(&report::reproducer(&finding.shrunk, &shown(&kept.path)));

@@ -27,11 +27,14 @@ impl LogArgs {
         }
         let wanted = if self.only.is_empty() { Kind::ALL } else { &self.only };
         let kinds = Vec::from_iter(wanted.iter().copied().filter(|kind| !self.skip.contains(kind)));
-        ensure!(kinds.iter().any(|kind| declared.takes(*kind)), "--skip leaves no operation to make");
+        ensure!(kinds.iter().any(|kind| declared.takes(*kind)), "--skip leaves no operation to generate");
         let generator = self.ops.into_iter().fold(Generator::new(self.profile), Generator::ops);
         let generator = generator.only(&kinds).within(declared);
         let Some(path) = &self.from else { return Ok(generator) };
-        ensure!(path.is_file() || !path.exists() && path != "-", "--from takes one log, in a file");
+        ensure!(
+            path.is_file() || !path.exists() && path != "-",
+            "--from takes a single log file, not a folder or standard input"
+        );
         let log = files::read(path, &ReadArgs::default(), limits, u64::MAX)?;
         if let Some(warning) = log.warning {
             warn(warning);

@@ -19,7 +19,7 @@ pub(super) fn run(args: &ImportArgs, out: &mut Output) -> Result<Status> {
     let imported = Target::new(&args.output, &[&args.input])?.fill(|write| rollback.import(&kinds, write))?;
     let (blocks, bases) = (count(imported.blocks, "block edit"), count(imported.bases, "node"));
     let materials = count(imported.materials, "material");
-    out.print(&format!("{}: {blocks}, on {bases} that stood before, of {materials}\n", shown(&args.output)));
+    out.print(&format!("{}: {blocks}, {bases} of existing terrain, {materials}\n", shown(&args.output)));
     let inferred = count(imported.inferred, "more block edit");
     out.print(&format!("  {inferred} inferred, for changes that the server did not record\n  {MIRRORED}\n"));
     Ok(Status::Held)

@@ -31,10 +31,10 @@ const SETTINGS: &str = r#"
 [fuzz]
 runs = 200
 
-# To look past a known bug, copy the `code` row of its report, without its `op`:
+# To waive a known bug, copy the `code` row of its report into `name`, and leave out `op=...`:
 # [[waivers]]
 # name = "faces.missing[side=+x]"
-# reason = "a neighbour is not meshed again"
+# reason = "the neighbouring chunk is not remeshed"
 "#;
 
 /// The adapter comes first.
@@ -82,7 +82,7 @@ pub(super) fn run(InitArgs { language, out: folder }: &InitArgs, out: &mut Outpu
     let folder = folder.strip_prefix(".").unwrap_or(folder);
     let files = Vec::from_iter(files(*language).into_iter().map(|(name, text)| (folder.join(name), text)));
     for (path, _) in &files {
-        ensure!(path.symlink_metadata().is_err(), "{} is there already, so nothing was written", shown(path));
+        ensure!(path.symlink_metadata().is_err(), "{} already exists, so nothing was written", shown(path));
     }
     for (path, text) in &files {
         path.parent().map(make_folder).transpose()?;
@@ -91,7 +91,7 @@ pub(super) fn run(InitArgs { language, out: folder }: &InitArgs, out: &mut Outpu
     }
     let config = flag("config", (folder != Path::new("")).then(|| quoted_path(&folder.join(config::NAME))));
     out.print(&format!(
-        "\nIt passes as it is. In {}, make the functions of `Game` call your engine. Then:\n  \
+        "\nThe adapter passes as written. In {}, make the functions of `Game` call your engine. Then run:\n  \
          redig doctor{config}\n  redig fuzz{config}\n",
         shown(&files[0].0)
     ));

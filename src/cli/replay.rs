@@ -93,7 +93,8 @@ impl Replayer<'_> {
         let mut report = self.replay().run_records(&log.name, &log.records, watch)?;
         report.warnings.extend(log.warning);
         report.end_with(log.gap);
-        let page = page(&log.records, &report, (self.make)(), &command).context("the page could not be made");
+        let page =
+            page(&log.records, &report, (self.make)(), &command).context("cannot create the HTML page");
         Ok(Done { report, answers: None, page: Some(page) })
     }
 }
@@ -128,12 +129,12 @@ fn in_order<T: Sync, R: Send>(
 pub(super) fn run(cli: &Cli, args: &ReplayArgs, out: &mut Output) -> Result<Status> {
     let outputs = [&args.html, &args.junit, &args.transcript];
     let mut outputs = outputs.into_iter().flatten().filter_map(|path| path::absolute(path).ok());
-    ensure!(outputs.all_unique(), "two of --html, --junit and --transcript name one file");
+    ensure!(outputs.all_unique(), "--html, --junit and --transcript must name different files");
     let listings = Vec::from_iter(args.logs.iter().map(|argument| Listing::new(argument)));
     let inputs = Vec::from_iter(listings.iter().flat_map(Listing::paths));
     junit::with_cases(args.junit.as_deref(), &inputs, "redig.replay", |add_case| {
         let count: usize = listings.iter().map(|listing| listing.logs.len()).sum();
-        ensure!(args.html.is_none() || count <= 1, "--html shows one log, and there are {count}");
+        ensure!(args.html.is_none() || count <= 1, "--html takes one log, but {count} were given");
         let html = args.html.as_deref().map(|path| Destination::for_report(path, &inputs)).transpose()?;
         // An earlier pass must not be taken for this replay's. The page of a failure is evidence, and stays.
         let passes =

@@ -24,7 +24,10 @@ const SAVE_PAUSE: Duration = Duration::from_millis(50);
 
 pub(super) fn run(cli: &Cli, args: &ShrinkArgs, out: &mut Output) -> Result<Status> {
     let target = Target::new(&args.output, &[&args.log])?.terse();
-    ensure!(args.transcript.as_ref() != Some(&args.output), "--output and --transcript name one file");
+    ensure!(
+        args.transcript.as_ref() != Some(&args.output),
+        "--output and --transcript must name different files"
+    );
     let transcript =
         args.transcript.as_deref().map(|path| TranscriptFile::new(cli, &args.check, path)).transpose()?;
     let files::Log { name, records, gap, warning } =
@@ -66,7 +69,7 @@ pub(super) fn run(cli: &Cli, args: &ShrinkArgs, out: &mut Output) -> Result<Stat
         }
         (Error::Passes, Some(gap)) => anyhow!("{}: {}", shown(&args.log), Error::Incomplete(gap.message)),
         (error @ Error::Passes, _) if (shrinker.engine)().own.is_empty() => {
-            let help = "if it fails only with a `--fault` or an `--engine`, give that here too";
+            let help = "if it fails only with `--fault` or `--engine`, pass that flag here too";
             anyhow!("{}: {error}; {help}", shown(&args.log))
         }
         (error, _) => anyhow!("{}: {error}", shown(&args.log)),

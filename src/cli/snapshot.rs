@@ -21,7 +21,7 @@ fn kind(case: &Case) -> &'static str {
     match case.outcome {
         Outcome::Error(_) => "could not be compared",
         _ if case.is_incomplete() => "incomplete",
-        Outcome::Same => "as stored",
+        Outcome::Same => "unchanged",
         Outcome::Changed(..) => "changed",
         Outcome::Missing => "missing",
         Outcome::Orphaned(_) => "orphaned",
@@ -109,9 +109,9 @@ fn compare(
     let counts = kinds.iter().counts();
     let counts = kinds.iter().unique().map(|kind| format!("{} {kind}", counts[kind])).join(", ");
     let advice = match (status, mode) {
-        (Status::Violated, Mode::Check) => ". If that is right, run again with --update",
+        (Status::Violated, Mode::Check) => ". If the changes are intended, run again with --update",
         (Status::Violated, Mode::Pending) => {
-            ". --accept stores the new ones, and `cargo insta review` goes through them"
+            ". Store the new snapshots with --accept, or review them with `cargo insta review`"
         }
         _ if kinds.is_empty() => "none is pending",
         _ => "",

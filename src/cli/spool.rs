@@ -39,7 +39,9 @@ impl Spool {
         self.bytes += json.len() as u64;
         if self.bytes > self.most {
             let (line, most) = (answered.line, self.most >> 20);
-            return Err(io::Error::other(format!("by line {line} they pass the {most} MiB of --max-memory")));
+            return Err(io::Error::other(format!(
+                "at line {line} they exceed the {most} MiB of --max-memory"
+            )));
         }
         write!(self.file, "{comma}{json}")
     }

@@ -80,16 +80,19 @@ impl Cli {
     fn launcher(&self, args: &EngineArgs) -> Result<Option<Launcher>> {
         let launcher = match &args.engine {
             Some(_) if self.engine.is_some() => {
-                bail!("this program has an engine of its own, so it takes no --engine")
+                bail!("this program has a built-in engine, so it does not take --engine")
             }
             Some(command) => Launcher::shell(command),
             None if self.isolates(args) => {
-                let program = env::current_exe().context("cannot find this program, to start it again")?;
+                let program = env::current_exe()
+                    .context("cannot find this program's executable to start a copy of it")?;
                 Launcher::program(program, env::args_os().skip(1).take(self.own_args).chain(["serve".into()]))
             }
             None if self.is_supervised || !args.has_limits() => return Ok(None),
             None => {
-                bail!("--timeout and --engine-memory are for an engine in another process: give --engine")
+                bail!(
+                    "--timeout and --engine-memory apply only to an engine in another process: pass --engine"
+                )
             }
         };
         let mut launcher = args.timeout.into_iter().fold(launcher, Launcher::timeout);
@@ -201,7 +204,7 @@ fn displaces(fault: Fault, engine: &Engine) -> Result<()> {
     let (is_taken, stage) = (fault.engine().own.into_iter().any(|role| engine.owns(role)), fault.stage());
     ensure!(
         !is_taken,
-        "the engine has a {stage} stage of its own, so there is no place for the fault {fault}"
+        "the engine has its own {stage} stage, so the seeded fault {fault} cannot replace that stage"
     );
     Ok(())
 }

@@ -64,7 +64,7 @@ pub(super) fn supervise(cli: &Cli, seed: Option<u64>) -> io::Result<Ending> {
         return Ok(Ending::Ended(ended));
     }
     let how = file(HUNG)
-        .map_or(format!("ended redig's process ({status})"), |_| "hung in redig's process".to_owned());
+        .map_or(format!("terminated redig's process ({status})"), |_| "hung in redig's process".to_owned());
     Ok(Ending::Lost { how, checkpoint: file(COUNTS).and_then(Checkpoint::decode).map(Box::new) })
 }
 

@@ -20,7 +20,7 @@ impl<'a> TranscriptFile<'a> {
     pub(super) fn new(cli: &Cli, args: &CheckArgs, path: &'a Path) -> Result<Self> {
         ensure!(
             cli.engine.is_some() || args.engine.engine.is_some(),
-            "--transcript keeps what is sent to an engine in another process: give --engine"
+            "--transcript records the requests to an engine in another process: pass --engine"
         );
         let place = Destination::new(path, &[])?;
         let mut start = Vec::new();
@@ -30,7 +30,7 @@ impl<'a> TranscriptFile<'a> {
             read.map_err(|error| place.failed(error))?;
         }
         let is_replaceable = start.is_empty() || start == START;
-        ensure!(is_replaceable, "{}: a transcript would replace a file that is none", shown(path));
+        ensure!(is_replaceable, "{}: refusing to overwrite a file that is not a transcript", shown(path));
         Ok(Self(place))
     }
 

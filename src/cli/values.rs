@@ -60,7 +60,7 @@ impl FromStr for Checks {
 pub(super) fn width(name: &str) -> Result<Level> {
     let (names, levels): (Vec<_>, Vec<_>) = simd::widths().into_iter().unzip();
     let at = names.iter().position(|known| *known == name);
-    at.map(|at| levels[at]).with_context(|| format!("this machine has {}", names.join(", ")))
+    at.map(|at| levels[at]).with_context(|| format!("this machine supports {}", names.join(", ")))
 }
 
 /// A bare number is MiB. One so large that it must be meant as bytes is not guessed at.

@@ -46,7 +46,7 @@ pub fn test(folder: impl AsRef<Path>, make: impl Fn() -> Engine + Send + Sync + 
             findings.keep_whole(best);
         } else if let Progress::Found(finding) = progress {
             let kept = findings.keep(finding);
-            let problem = kept.written.err().map(|error| format!("\nIt could not be kept: {error}\n"));
+            let problem = kept.written.err().map(|error| format!("\nThe log could not be saved: {error}\n"));
             text += &(report::reproducer(&finding.shrunk, &shown(&kept.path))
                 + &problem.unwrap_or_default()
                 + "\n");
@@ -96,7 +96,7 @@ pub fn snapshots(logs: impl AsRef<Path>, snapshots: impl AsRef<Path>, make: impl
     if let Some(line) = passed_over(&arguments[0].1.others) {
         println!("{line}");
     }
-    assert!(wrong.is_empty(), "{wrong}If that is as it should be, run this with REDIG_SNAPSHOTS=update.");
+    assert!(wrong.is_empty(), "{wrong}If the changes are intended, run this with REDIG_SNAPSHOTS=update.");
 }
 
 #[track_caller]

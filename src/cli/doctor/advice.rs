@@ -26,12 +26,16 @@ pub(super) fn more_checks(engine: &Engine, world: &TinyWorld, reports: &[Report]
     let mut advice = Vec::new();
     let mut offer = |is_lacking: bool, what: &str, checks: &str| {
         if is_lacking {
-            advice.push(format!("{what} switches on {checks}"));
+            advice.push(format!("{what} enables {checks}"));
         }
     };
     for call in BTreeSet::from_iter(reports.iter().flat_map(|report| &report.stood_in)) {
         if let Some((_, check)) = CALLS.iter().find(|(start, _)| call.starts_with(start)) {
-            offer(true, &format!("`{call}`"), &format!("{check}, where the reference now stands in"));
+            offer(
+                true,
+                &format!("`{call}`"),
+                &format!("{check} on your code (the reference engine answers this call now)"),
+            );
         }
     }
     let Some(Ok(mut whole)) = engine.whole.as_ref().map(|make| make(&world.setup)) else { return advice };
@@ -42,7 +46,7 @@ pub(super) fn more_checks(engine: &Engine, world: &TinyWorld, reports: &[Report]
     let lacks = |kinds: &[Kind]| !kinds.iter().any(|kind| declared.takes(*kind));
     let surface = if world.setup.header().is_cubes() { "faces" } else { "seams" };
 
-    offer(!reads, "`whole.read`", "field for every cell, freshness and translation");
+    offer(!reads, "`whole.read`", "field (for every cell), freshness and translation");
     offer(reads && !draws, "`whole.drawn`", surface);
     offer(lacks(&[Kind::Ray, Kind::Pick]), "the operation `ray`", "picking");
     offer(

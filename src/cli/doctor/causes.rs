@@ -41,7 +41,7 @@ fn voxel_mistake([before, after]: [&[bool]; 2], world: &TinyWorld, spot: Cell) -
     let count = cast::index(region.volume());
     if after.len() != count {
         return Some(format!(
-            "gives {} values for the {count} cells of {region}. `max` is inclusive",
+            "returns {} values for the {count} cells of {region}. Note that `max` is inclusive",
             after.len()
         ));
     }
@@ -79,7 +79,7 @@ fn of_mesher(mesher: &mut dyn MesherCalls, halo: u8, world: &TinyWorld, spot: Ce
     let mistake = triangles(&mesh, grid.origin(chunk))
         .map_or_else(Some, |lump| mesh_mistake(&lump, middle(world, spot), 1))?;
     let hint = if mistake.contains(" not at ") {
-        ". Samples go x fastest, then y, then z, and start `halo` before the chunk"
+        ". Samples are ordered x fastest, then y, then z, and start `halo` cells before the chunk"
     } else {
         ""
     };
@@ -119,7 +119,9 @@ fn of_whole(whole: &mut dyn WholeCalls, world: &TinyWorld, kind: Kind, spot: Cel
     let before = after([world.ops(&[Kind::Load, Kind::Settle], spot), world.clearing(spot)?].concat())?;
     let after = after(world.ops(&[world.edit_kind()?], spot))?;
     if !after.is_loaded {
-        return Some("`whole.read` gives only null, after a `load` and a `settle` of that region".to_owned());
+        return Some(
+            "`whole.read` returns only null, even after a `load` and a `settle` of that region".to_owned(),
+        );
     }
     if let Some(mistake) =
         before.solid.zip(after.solid).and_then(|(a, b)| voxel_mistake([&a, &b], world, spot))
@@ -144,12 +146,15 @@ fn of_whole(whole: &mut dyn WholeCalls, world: &TinyWorld, kind: Kind, spot: Cel
 fn ray_mistake(answer: &Answer, spot: Cell) -> Option<String> {
     let is_about = |length: f64| answer.distance.is_some_and(|distance| (distance - length).abs() < 0.05);
     if is_about(1.0) {
-        Some("measures in lengths of `dir`. That may have any length, and `distance` is in cells".to_owned())
+        Some(
+            "measures `distance` in multiples of `dir`. It must be in cells, and `dir` may have any length"
+                .to_owned(),
+        )
     } else if is_about(1.5) || is_about(2.5) {
-        Some("hits half a cell off. Cube c spans c to c + 1".to_owned())
+        Some("hit is off by half a cell. Cube c spans c to c + 1".to_owned())
     } else if answer.normal == Some([0.0, -1.0, 0.0]) {
-        Some("has a `normal` that points into the cube. It points to the air".to_owned())
+        Some("returns a `normal` that points into the cube. It must point out to the air".to_owned())
     } else {
-        displacement(point(answer.cell?), point(spot)).map(|place| format!("has its `cell` {place}"))
+        displacement(point(answer.cell?), point(spot)).map(|place| format!("returns a `cell` {place}"))
     }
 }

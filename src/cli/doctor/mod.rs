@@ -25,7 +25,7 @@ const LEFT_OUT: [Invariant; 2] = [Invariant::OrderIndependence, Invariant::Trans
 pub(super) fn run(cli: &Cli, args: &EngineArgs, out: &mut Output) -> Result<Status> {
     let make = cli.waiving(args, None, &[])?;
     let engine = make();
-    ensure!(!engine.own.is_empty(), "there is no engine to try: give --engine, or run `redig init`");
+    ensure!(!engine.own.is_empty(), "there is no engine to test: pass --engine, or run `redig init`");
     let world = TinyWorld::new(engine.declaration())?;
     drop(engine);
 
@@ -36,7 +36,7 @@ pub(super) fn run(cli: &Cli, args: &EngineArgs, out: &mut Output) -> Result<Stat
         let report = replay(&make, &log);
         match report.as_ref().map(|report| report.violations.first()) {
             Ok(None) => out.print(&match report.as_ref().ok().and_then(|report| unjudged(report, kind)) {
-                Some(why) => format!("?      {name}: not judged ({why})\n"),
+                Some(why) => format!("?      {name}: not checked ({why})\n"),
                 None => format!("ok     {name}\n"),
             }),
             Ok(Some(found)) => {
@@ -50,7 +50,7 @@ pub(super) fn run(cli: &Cli, args: &EngineArgs, out: &mut Output) -> Result<Stat
             }
         }
         if is_first && status != Status::Held {
-            out.print("\nEvery other log starts so. Mend this, and run `redig doctor` again.\n");
+            out.print("\nThe remaining tests depend on this one. Fix it, and run `redig doctor` again.\n");
             return Ok(status);
         }
         reports.extend(report);

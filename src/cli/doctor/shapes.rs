@@ -43,12 +43,12 @@ pub(super) fn displacement(actual: DVec3, expected: DVec3) -> Option<String> {
         others && (actual[*axis] + expected[*axis]).abs() < 1.0 + NEAR
     };
     let why = if is_off_by(0.5) {
-        ": half a cell off. Sample c is at c, and cube c spans c to c + 1".to_owned()
+        ": off by half a cell. Sample c is at c, and cube c spans c to c + 1".to_owned()
     } else if is_off_by(1.0) {
-        ": one cell off. `max` is inclusive, and cell c is in chunk floor(c / size)".to_owned()
+        ": off by one cell. `max` is inclusive, and cell c is in chunk floor(c / size)".to_owned()
     } else if let Some(order) = swapped {
         format!(
-            ": its axes are in the order {}. They are x, y, z, with y up",
+            ": its axes are in the order {}. They must be x, y, z, with y up",
             order.map(|axis| AXES[axis]).iter().join(", ")
         )
     } else if let Some(axis) = (0..3).find(is_mirrored) {
@@ -76,13 +76,15 @@ pub(super) fn list_mistake(before: &[bool], after: &[bool], region: Region, spot
     let changed = Vec::from_iter(before.iter().zip(after).positions(|(before, after)| before != after));
     let middle = |order| mean(changed.iter().map(|item| cell_of(*item, region, order)));
     let Some(plain) = middle([0, 1, 2]) else {
-        return Some(format!("does not show the edit at {spot}, once the engine has settled"));
+        return Some(format!("does not show the edit at {spot} after the engine has settled"));
     };
     match orders().find(|order| middle(*order).is_some_and(|middle| is_near(middle, point(spot)))) {
         Some([0, 1, 2]) => None,
         Some(order) => {
             let [a, b, c] = order.map(|axis| AXES[axis]);
-            Some(format!("lists {a} fastest, then {b}, then {c}. The order is x fastest, then y, then z"))
+            Some(format!(
+                "lists {a} fastest, then {b}, then {c}. The order must be x fastest, then y, then z"
+            ))
         }
         None => displacement(plain, point(spot)).map(|place| format!("shows the edit {place}")),
     }
@@ -98,7 +100,7 @@ pub(super) fn ground_mistake(solid: &[bool], region: Region, top: i64) -> Option
     match grounds.find(|(axis, top)| is_ground(*axis, *top))? {
         (1, own) if own == top => None,
         (1, own) => Some(format!(
-            "has ground up to y = {own}, and not {top}. `flat` is solid where y - origin.y < height"
+            "has ground up to y = {own} instead of {top}. `flat` is solid where y - origin.y < height"
         )),
         (axis, _) => {
             Some(format!("has ground that faces {}: its axes are swapped. In redig, y is up", AXES[axis]))
@@ -127,7 +129,9 @@ pub(super) fn triangles(mesh: &Mesh, origin: Cell) -> Result<Vec<Triangle>, Stri
     };
     let all: Option<Vec<_>> = indices.iter().map(triangle).collect();
     all.filter(|_| rest.is_empty()).ok_or_else(|| {
-        "has wrong `indices`: three for each triangle, which count the mesh's vertices from 0".to_owned()
+        "has invalid `indices`. There must be three per triangle, each a zero-based index into this \
+         mesh's vertices"
+            .to_owned()
     })
 }
 
@@ -142,18 +146,18 @@ pub(super) fn mesh_mistake(lump: &[Triangle], expected: DVec3, chunk: i64) -> Op
             .map(|(a, b)| a.midpoint(b))
     };
     let Some(actual) = middle(&|corner, _| corner) else {
-        return Some("has no triangle of a lump in the air".to_owned());
+        return Some("has no triangles for a test shape placed in mid-air".to_owned());
     };
     if let Some(place) = displacement(actual, expected) {
         let fits = |place: &dyn Fn(DVec3, DVec3) -> DVec3| {
             middle(place).is_some_and(|middle| is_near(middle, expected))
         };
         return Some(if fits(&|corner, origin| corner - origin) {
-            "has positions in the world's coordinates. They are offsets from the mesh's origin".to_owned()
+            "has positions in world coordinates. They must be relative to the mesh's origin".to_owned()
         } else if fits(&|corner, origin| corner + origin * (chunk - 1) as f64) {
-            "has an `origin` in chunks. It is a cell".to_owned()
+            "has an `origin` in chunk coordinates. It must be in cell coordinates".to_owned()
         } else {
-            format!("draws a lump {place}")
+            format!("draws the test shape {place}")
         });
     }
     let inward = |direction: &dyn Fn(&Triangle) -> Option<DVec3>| {
@@ -167,12 +171,13 @@ pub(super) fn mesh_mistake(lump: &[Triangle], expected: DVec3, chunk: i64) -> Op
         let which = if turned == lump.len() {
             "its".to_owned()
         } else {
-            format!("{turned} of a lump's {}", lump.len())
+            format!("{turned} of the test shape's {}", lump.len())
         };
         return Some(format!(
-            "winds {which} triangles clockwise. They go anticlockwise as seen from the air: swap two indices of each"
+            "winds {which} triangles clockwise. They must be anticlockwise as seen from the air: swap two \
+             indices of each"
         ));
     }
     (inward(&|triangle| triangle.normal) > 0)
-        .then(|| "has normals that point into the solid. They point to the air".to_owned())
+        .then(|| "has normals that point into the solid. They must point out to the air".to_owned())
 }
