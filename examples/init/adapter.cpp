@@ -1,4 +1,4 @@
-// Attaches a block game to redig. Make the functions of `Game` call your engine, and run `redig doctor`.
+// Connects a block game to redig. Make the functions of `Game` call your engine, and run `redig doctor`.
 // It needs nlohmann/json, which Debian has as nlohmann-json3-dev.
 
 #include <array>
@@ -19,7 +19,8 @@ struct Quad {
 };
 
 constexpr int CHUNK = 16;
-// Add "own" to `terrains` for your generator's. With `needs_load`, redig loads a chunk before it edits there.
+// Add "own" to `terrains` to test the terrain that your engine generates.
+// With `needs_load`, redig loads a chunk before editing it.
 const Json DECLARES = Json::parse(R"({
     "surface": "cubes",
     "materials": [{"name": "stone"}, {"name": "glass", "opaque": false}],
@@ -37,26 +38,26 @@ Cell chunk_of(Cell cell) {
     return cell;
 }
 
-// A stand-in for your engine. y is up, and cell c is the cube from c to c + 1.
+// A placeholder for your engine. y is up, and cell c is the cube from c to c + 1.
 struct Game {
     std::map<Cell, std::map<Cell, std::string>> blocks;
     std::set<Cell> loaded;
 
-    // Makes a new world, which shares nothing with the last. `world` has the terrain and the seed.
+    // Creates a world that shares no state with the last one. `world` has the terrain and the seed.
     explicit Game([[maybe_unused]] const Json &world) {}
 
-    // It may be loaded already.
+    // The chunk may already be loaded.
     void load(Cell chunk) { loaded.insert(chunk); }
 
-    // It may not be loaded. Its edits must come back with it.
+    // The chunk might not be loaded. Its edits must survive until it is loaded again.
     void unload(Cell chunk) { loaded.erase(chunk); }
 
     void set_block(Cell cell, const std::string &material) { blocks[chunk_of(cell)][cell] = material; }
 
-    // Runs frames until nothing waits to be loaded or meshed.
+    // Runs frames until no chunk is waiting to be loaded or meshed.
     void settle() {}
 
-    // Nothing where nothing is loaded. It must not load anything.
+    // Returns no value if the cell is not loaded. Must not load any chunk.
     std::optional<std::string> get_block(Cell cell) {
         if (!loaded.count(chunk_of(cell))) return std::nullopt;
         const auto &own = blocks[chunk_of(cell)];
@@ -64,7 +65,7 @@ struct Game {
         return found == own.end() ? "air" : found->second;
     }
 
-    // What is drawn of a chunk now, in the world's coordinates. Give the mesh that you have, and make no new one.
+    // The quads now drawn for a chunk, in world coordinates. Return your existing mesh, and do not remesh.
     std::vector<Quad> quads(Cell chunk) {
         std::vector<Quad> all;
         if (!loaded.count(chunk)) return all;
@@ -87,9 +88,9 @@ struct Game {
     }
 };
 
-// The rest speaks redig's protocol: one line of JSON in, and one out. So print all else to standard error.
+// The rest is redig's protocol: one JSON line per request and response. Print other output to standard error.
 
-// x fastest.
+// x varies fastest.
 std::vector<Cell> cells(Cell min, Cell max) {
     std::vector<Cell> all;
     for (int z = min[2]; z <= max[2]; z++)
@@ -104,7 +105,7 @@ std::vector<Cell> chunks(const Json &region, int pad = 0) {
     return cells(chunk_of(min), chunk_of(max));
 }
 
-// Runs one operation. To take another, such as `ray`, add it here and to `ops`.
+// Runs one operation. To support another, such as `ray`, add it here and to `ops`.
 Json run(Game &game, const std::string &name, const Json &op) {
     if (name == "block") game.set_block(op["cell"], op["material"]);
     if (name == "fill")
@@ -132,7 +133,7 @@ Json mesh(Game &game, Cell chunk, const std::map<std::string, int> &numbers) {
 
 int main() {
     std::optional<Game> game;
-    // Air is 0, and the world's materials count from 1.
+    // Air is 0, and the world's materials are numbered from 1.
     std::map<std::string, int> numbers;
     for (std::string line; std::getline(std::cin, line);) {
         const Json request = Json::parse(line);

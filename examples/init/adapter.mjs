@@ -1,4 +1,4 @@
-// Attaches a block game to redig. Make the functions of `Game` call your engine, and run `redig doctor`.
+// Connects a block game to redig. Make the functions of `Game` call your engine, and run `redig doctor`.
 
 import { createInterface } from "node:readline";
 
@@ -12,34 +12,34 @@ const DECLARES = {
   surface: "cubes",
   materials: [{ name: "stone" }, { name: "glass", opaque: false }],
   chunks: [CHUNK],
-  // Add "own" for your generator's terrain.
+  // Add "own" to test the terrain that your engine generates.
   terrains: ["empty"],
   ops: ["block", "fill", "load", "unload"],
-  // redig loads a chunk before it edits there.
+  // redig loads a chunk before editing it.
   needs_load: true,
   bad_numbers: false,
   range: 1_000_000,
   region: 8192,
 };
 
-/** A stand-in for your engine. y is up, and cell c is the cube from c to c + 1. */
+/** A placeholder for your engine. y is up, and cell c is the cube from c to c + 1. */
 class Game {
   /** @type {Map<string, Map<string, [Cell, string]>>} */
   blocks = new Map();
   /** @type {Set<string>} */
   loaded = new Set();
 
-  /** Makes a new world, which shares nothing with the last. @param {World} world has the terrain and the seed */
+  /** Creates a world that shares no state with the last one. @param {World} world has the terrain and the seed */
   constructor(world) {
     this.world = world;
   }
 
-  /** It may be loaded already. @param {Cell} chunk */
+  /** The chunk may already be loaded. @param {Cell} chunk */
   load(chunk) {
     this.loaded.add(`${chunk}`);
   }
 
-  /** It may not be loaded. Its edits must come back with it. @param {Cell} chunk */
+  /** The chunk might not be loaded. Its edits must survive until it is loaded again. @param {Cell} chunk */
   unload(chunk) {
     this.loaded.delete(`${chunk}`);
   }
@@ -50,17 +50,17 @@ class Game {
     this.blocks.set(key, (this.blocks.get(key) ?? new Map()).set(`${cell}`, [cell, material]));
   }
 
-  /** Runs frames until nothing waits to be loaded or meshed. It may be async. */
+  /** Runs frames until no chunk is waiting to be loaded or meshed. It may be async. */
   settle() {}
 
-  /** It must not load anything. @param {Cell} cell @returns {string | null} null where nothing is loaded */
+  /** Must not load any chunk. @param {Cell} cell @returns {string | null} null if the cell is not loaded */
   getBlock(cell) {
     const key = `${chunkOf(cell)}`;
     return this.loaded.has(key) ? (this.blocks.get(key)?.get(`${cell}`)?.[1] ?? "air") : null;
   }
 
   /**
-   * What is drawn of a chunk now, in the world's coordinates. Give the mesh that you have, and make no new one.
+   * The quads now drawn for a chunk, in world coordinates. Return your existing mesh, and do not remesh.
    * @param {Cell} chunk @returns {Generator<Quad>}
    */
   *quads(chunk) {
@@ -85,7 +85,7 @@ const SIDES = [
   [[0, 0, -1], [0, 0, 0], [0, 1, 0], [1, 1, 0], [1, 0, 0]],
 ];
 
-// The rest speaks redig's protocol: one line of JSON in, and one out. So print all else to standard error.
+// The rest is redig's protocol: one JSON line per request and response. Print other output to standard error.
 
 /** @param {Cell} a @param {Cell} b @returns {Cell} */
 const plus = (a, b, times = 1) => [a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2]];
@@ -95,14 +95,14 @@ const chunkOf = ([x, y, z]) => [Math.floor(x / CHUNK), Math.floor(y / CHUNK), Ma
 const chunks = ({ min, max }, pad = 0) =>
   cells({ min: chunkOf(plus(min, [1, 1, 1], -pad)), max: chunkOf(plus(max, [1, 1, 1], pad)) });
 
-/** x fastest. @param {Region} region @returns {Generator<Cell>} */
+/** x varies fastest. @param {Region} region @returns {Generator<Cell>} */
 function* cells({ min, max }) {
   for (let z = min[2]; z <= max[2]; z++)
     for (let y = min[1]; y <= max[1]; y++) for (let x = min[0]; x <= max[0]; x++) yield [x, y, z];
 }
 
 /**
- * Runs one operation. To take another, such as `ray`, add it here and to `ops`.
+ * Runs one operation. To support another, such as `ray`, add it here and to `ops`.
  * @param {Game} game
  * @param {{block?: {cell: Cell, material: string}, fill?: Region & {material: string}, load?: Region, unload?: Region, settle?: object}} op
  */
@@ -117,7 +117,7 @@ async function apply(game, { block, fill, load, unload, settle }) {
 
 /** @type {Game | undefined} */
 let game;
-/** Air is 0, and the world's materials count from 1. */
+/** Air is 0, and the world's materials are numbered from 1. */
 let names = ["air"];
 
 /** @param {string | null} material */

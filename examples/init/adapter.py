@@ -1,4 +1,4 @@
-"""Attaches a block game to redig. Make the functions of `Game` call your engine, and run `redig doctor`."""
+"""Connects a block game to redig. Make the functions of `Game` call your engine, and run `redig doctor`."""
 
 import itertools
 import json
@@ -17,10 +17,10 @@ DECLARES = {
     "surface": "cubes",
     "materials": MATERIALS,
     "chunks": [CHUNK],
-    # Add "own" for your generator's terrain.
+    # Add "own" to test the terrain that your engine generates.
     "terrains": ["empty"],
     "ops": ["block", "fill", "load", "unload"],
-    # redig loads a chunk before it edits there.
+    # redig loads a chunk before editing it.
     "needs_load": True,
     "bad_numbers": False,
     "range": 1_000_000,
@@ -29,34 +29,34 @@ DECLARES = {
 
 
 class Game:
-    """A stand-in for your engine. y is up, and cell c is the cube from c to c + 1."""
+    """A placeholder for your engine. y is up, and cell c is the cube from c to c + 1."""
 
     def __init__(self, world: Json) -> None:
-        """Makes a new world, which shares nothing with the last. `world` has the terrain and the seed."""
+        """Creates a world that shares no state with the last one. `world` has the terrain and the seed."""
         self.blocks: dict[Cell, dict[Cell, str]] = {}
         self.loaded: set[Cell] = set()
 
     def load(self, chunk: Cell) -> None:
-        """It may be loaded already."""
+        """The chunk may already be loaded."""
         self.loaded.add(chunk)
 
     def unload(self, chunk: Cell) -> None:
-        """It may not be loaded. Its edits must come back with it."""
+        """The chunk might not be loaded. Its edits must survive until it is loaded again."""
         self.loaded.discard(chunk)
 
     def set_block(self, cell: Cell, material: str) -> None:
         self.blocks.setdefault(chunk_of(cell), {})[cell] = material
 
     def settle(self) -> None:
-        """Runs frames until nothing waits to be loaded or meshed."""
+        """Runs frames until no chunk is waiting to be loaded or meshed."""
 
     def get_block(self, cell: Cell) -> str | None:
-        """None where nothing is loaded. It must not load anything."""
+        """Returns None if the cell is not loaded. Must not load any chunk."""
         chunk = chunk_of(cell)
         return self.blocks.get(chunk, {}).get(cell, "air") if chunk in self.loaded else None
 
     def quads(self, chunk: Cell) -> Iterator[Quad]:
-        """What is drawn of a chunk now, in the world's coordinates. Give the mesh that you have, and make no new one."""
+        """The quads now drawn for a chunk, in world coordinates. Return your existing mesh, and do not remesh."""
         blocks = self.blocks.get(chunk, {}) if chunk in self.loaded else {}
         for (x, y, z), material in blocks.items():
             for (dx, dy, dz), corners in SIDES.items() if material != "air" else []:
@@ -73,7 +73,7 @@ SIDES = {
     (0, 0, -1): [(0, 0, 0), (0, 1, 0), (1, 1, 0), (1, 0, 0)],
 }
 
-# The rest speaks redig's protocol: one line of JSON in, and one out. So print all else to standard error.
+# The rest is redig's protocol: one JSON line per request and response. Print other output to standard error.
 
 
 def chunk_of(cell: Cell) -> Cell:
@@ -81,7 +81,7 @@ def chunk_of(cell: Cell) -> Cell:
 
 
 def each(region: Json, size: int = 1, pad: int = 0) -> Iterator[Cell]:
-    """The cells of a region, x fastest. With a size, its chunks."""
+    """The cells of a region, with x varying fastest. Given a chunk size, the region's chunks."""
     xs, ys, zs = (
         range((low - pad) // size, (high + pad) // size + 1)
         for low, high in zip(region["min"], region["max"], strict=True)
@@ -90,7 +90,7 @@ def each(region: Json, size: int = 1, pad: int = 0) -> Iterator[Cell]:
 
 
 def apply(game: Game, op: Json) -> Json:
-    """Runs one operation. To take another, such as `ray`, add it here and to `ops`."""
+    """Runs one operation. To support another, such as `ray`, add it here and to `ops`."""
     match op:
         case {"block": {"cell": [x, y, z], "material": material}}:
             game.set_block((x, y, z), material)
@@ -127,7 +127,7 @@ def main() -> None:
                 reply["ok"] = {"protocol": 1, "stages": ["whole"], "declares": DECLARES}
             case {"new": {"world": world}}:
                 game = Game(world)
-                # Air is 0, and the world's materials count from 1.
+                # Air is 0, and the world's materials are numbered from 1.
                 names = ["air"] + [material["name"] for material in world["materials"]]
                 numbers: dict[str | None, int] = {name: number for number, name in enumerate(names)}
             case {"whole.apply": {"op": op}}:

@@ -1,4 +1,4 @@
-//! Attaches a block game to redig. Make the functions of `Game` call your engine, and run `redig doctor`.
+//! Connects a block game to redig. Make the functions of `Game` call your engine, and run `redig doctor`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,10 +16,10 @@ fn declares() -> Value {
         "surface": "cubes",
         "materials": [{"name": "stone"}, {"name": "glass", "opaque": false}],
         "chunks": [CHUNK],
-        // Add "own" for your generator's terrain.
+        // Add "own" to test the terrain that your engine generates.
         "terrains": ["empty"],
         "ops": ["block", "fill", "load", "unload"],
-        // redig loads a chunk before it edits there.
+        // redig loads a chunk before editing it.
         "needs_load": true,
         "bad_numbers": false,
         "range": 1_000_000,
@@ -27,24 +27,24 @@ fn declares() -> Value {
     })
 }
 
-/// A stand-in for your engine. y is up, and cell c is the cube from c to c + 1.
+/// A placeholder for your engine. y is up, and cell c is the cube from c to c + 1.
 struct Game {
     blocks: BTreeMap<Cell, BTreeMap<Cell, String>>,
     loaded: BTreeSet<Cell>,
 }
 
 impl Game {
-    /// Makes a new world, which shares nothing with the last. `world` has the terrain and the seed.
+    /// Creates a world that shares no state with the last one. `world` has the terrain and the seed.
     fn new(_world: &Value) -> Self {
         Self { blocks: BTreeMap::new(), loaded: BTreeSet::new() }
     }
 
-    /// It may be loaded already.
+    /// The chunk may already be loaded.
     fn load(&mut self, chunk: Cell) {
         self.loaded.insert(chunk);
     }
 
-    /// It may not be loaded. Its edits must come back with it.
+    /// The chunk might not be loaded. Its edits must survive until it is loaded again.
     fn unload(&mut self, chunk: Cell) {
         self.loaded.remove(&chunk);
     }
@@ -53,16 +53,16 @@ impl Game {
         self.blocks.entry(chunk_of(cell)).or_default().insert(cell, material.to_owned());
     }
 
-    /// Runs frames until nothing waits to be loaded or meshed.
+    /// Runs frames until no chunk is waiting to be loaded or meshed.
     fn settle(&mut self) {}
 
-    /// `None` where nothing is loaded. It must not load anything.
+    /// Returns `None` if the cell is not loaded. Must not load any chunk.
     fn get_block(&self, cell: Cell) -> Option<&str> {
         let chunk = self.loaded.get(&chunk_of(cell))?;
         Some(self.blocks.get(chunk).and_then(|blocks| blocks.get(&cell)).map_or("air", String::as_str))
     }
 
-    /// What is drawn of a chunk now, in the world's coordinates. Give the mesh that you have, and make no new one.
+    /// The quads now drawn for a chunk, in world coordinates. Return your existing mesh, and do not remesh.
     fn quads(&self, chunk: Cell) -> Vec<Quad<'_>> {
         let blocks = self.loaded.get(&chunk).and_then(|chunk| self.blocks.get(chunk)).into_iter().flatten();
         let mut quads = Vec::new();
@@ -86,7 +86,7 @@ impl Game {
     }
 }
 
-// The rest speaks redig's protocol: one line of JSON in, and one out. So print all else to standard error.
+// The rest is redig's protocol: one JSON line per request and response. Print other output to standard error.
 
 fn chunk_of(cell: Cell) -> Cell {
     cell.map(|axis| axis.div_euclid(CHUNK))
@@ -96,7 +96,7 @@ fn cell(value: &Value) -> Cell {
     [0, 1, 2].map(|axis| value[axis].as_i64().expect("a cell is three integers"))
 }
 
-/// The cells of a region, x fastest. With a size, its chunks.
+/// The cells of a region, with x varying fastest. Given a chunk size, the region's chunks.
 fn each(region: &Value, size: i64, pad: i64) -> impl Iterator<Item = Cell> + use<> {
     let min = cell(&region["min"]).map(|axis| (axis - pad).div_euclid(size));
     let max = cell(&region["max"]).map(|axis| (axis + pad).div_euclid(size));
@@ -104,13 +104,13 @@ fn each(region: &Value, size: i64, pad: i64) -> impl Iterator<Item = Cell> + use
     (min[2]..=max[2]).flat_map(move |z| (min[1]..=max[1]).flat_map(move |y| row(y, z)))
 }
 
-/// A request, and an operation, is an object with one key.
+/// Each request and each operation is an object with one key.
 fn named(value: &Value) -> (&str, &Value) {
     let (name, fields) = value.as_object().and_then(|object| object.iter().next()).expect("it has one key");
     (name, fields)
 }
 
-/// Runs one operation. To take another, such as `ray`, add it here and to `ops`.
+/// Runs one operation. To support another, such as `ray`, add it here and to `ops`.
 fn apply(game: &mut Game, (name, op): (&str, &Value)) -> Value {
     let material = op["material"].as_str().unwrap_or_default();
     match name {
@@ -124,7 +124,7 @@ fn apply(game: &mut Game, (name, op): (&str, &Value)) -> Value {
     json!({})
 }
 
-/// Air is 0, and the world's materials count from 1.
+/// Air is 0, and the world's materials are numbered from 1.
 fn number(world: &Value, name: &str) -> usize {
     let mut materials = world["materials"].as_array().into_iter().flatten();
     if name == "air" { 0 } else { materials.position(|own| own["name"] == name).map_or(0, |at| at + 1) }
