@@ -22,11 +22,11 @@ pub(crate) enum RuleError {
     #[error("a waiver names an {0}")]
     Unknown(#[from] UnknownName),
     #[error(
-        "the waiver `{0}` has the form CHECK:TEXT, which is gone: name the violation's code, as its report shows it. \
-         `redig list codes` has them all"
+        "the waiver `{0}` has the form CHECK:TEXT, which is no longer supported: use the violation's code \
+         from its report. `redig list codes` lists them all"
     )]
     Text(String),
-    #[error("the waiver `{0}` is not CHECK, CODE or CODE[KEY=VALUE,...]")]
+    #[error("the waiver `{0}` must have the form CHECK, CODE or CODE[KEY=VALUE,...]")]
     Syntax(String),
     #[error("in a waiver, `{0}` takes {1}")]
     Value(&'static str, &'static str),

@@ -23,56 +23,64 @@ macro_rules! invariants {
 }
 
 invariants! {
-    Field "field" "samples match a plain f64 evaluation of the formulas",
+    Field "field" "samples match the terrain and edit formulas, evaluated in f64",
         "no sample is read";
     OrderIndependence "order-independence"
-        "other orders of commuting edits, and other frame budgets, settle to the same world",
-        "no edits commute, and no stage is given a chunk";
+        "reordering commuting edits, or changing frame budgets, gives the same settled world",
+        "no edits commute, and no chunk is processed";
     Refusal "refusal" "operations are refused exactly when they should be, and budgets add up",
         "no operation can be refused";
-    RoundTrip "round-trip" "undo, clear, reopen and unload restore exactly what they promise",
+    RoundTrip "round-trip" "undo, clear, reopen and unload restore exactly the samples that they should",
         "no edit is undone, cleared, reopened or unloaded";
-    Marking "marking" "every loaded chunk whose mesh would change is marked, and the counts are right",
-        "nothing is marked";
+    Marking "marking"
+        "every loaded chunk whose mesh would change is marked dirty, and the marker's counts are right",
+        "nothing is marked dirty";
     NoLivelock "no-livelock" "every frame with work pending makes progress, and settling ends",
         "no frame runs";
     NearestFirst "nearest-first"
-        "each frame takes the nearest chunks, keeps to its budget and keeps the rest",
+        "each frame takes the nearest chunks, stays within its budget and leaves the rest queued",
         "no chunk is queued";
-    Freshness "freshness" "a settled world equals one rebuilt from nothing, and old jobs never win",
+    Freshness "freshness"
+        "a settled world equals one rebuilt from scratch, and an old job never replaces a newer mesh",
         "no chunk is meshed";
     Seams "seams" "smooth meshes are well formed, lie on the surface and meet without a crack",
         "no smooth chunk is meshed";
-    Faces "faces" "each face of a cube that can be seen is drawn once, in its material, and none is drawn on air",
+    Faces "faces" "each visible cube face is drawn once, with its material, and no face is drawn on air",
         "no chunk of cubes is meshed";
-    Pool "pool" "allocations never overlap or leak, read back their bytes and are drawn only when whole",
+    Pool "pool"
+        "allocations never overlap or leak, meshes read back unchanged and are drawn only when fully uploaded",
         "no mesh is uploaded";
     BvhEnclosure "bvh-enclosure" "nodes enclose their children, and the leaves are exactly what is drawn",
-        "the tree gets no leaf";
+        "no leaf is added to the tree";
     Culling "culling" "no frustum, box or ray query of the tree misses anything",
         "the tree is not queried";
-    Picking "picking" "ray and screen picks equal brute force",
+    Picking "picking" "raycasts and screen picks match a brute-force search",
         "no ray or pick";
-    HexPicking "hex-picking" "hexes are exact, and the hex walk and its pick equal brute force",
-        "no hex is asked for";
-    ExtremeRegions "extreme-regions" "any i64 region gets the wide-integer answer or a refusal",
+    HexPicking "hex-picking"
+        "points map to the right hex, and hex walks and hex picks match a brute-force search",
+        "no hex query";
+    ExtremeRegions "extreme-regions" "any i64 region gives the right chunks without overflow, or is refused",
         "no region or edit";
-    Translation "translation" "the log gives the same results when moved far out and to the edge",
+    Translation "translation"
+        "the log gives the same results when moved far from the origin and to the edge of the world",
         "the log cannot be moved";
     Determinism "determinism" "a second run gives the same results at every step",
         "the log cannot be run again";
-    Generation "generation" "a whole engine's own terrain is the same in any order of loading, and replaces no edit",
-        "none of the engine's own terrain is seen";
-    Streaming "streaming" "a whole engine loads what is near the camera, unloads what is far, and then rests",
-        "no `view` is settled";
-    Durability "durability" "after a crash, each cell of a whole engine holds what it has held since the last save",
-        "no cell is seen after a `crash`";
-    Continuity "continuity" "a whole engine draws what has not changed in every frame",
-        "no frame has work on a chunk that has settled before";
-    NoCrash "no-crash" "no stage panics, aborts, hangs or outgrows its memory",
+    Generation "generation"
+        "a whole engine generates the same terrain in any load order, and never overwrites an edit",
+        "no terrain that the engine generates is read";
+    Streaming "streaming"
+        "a whole engine loads chunks near the camera, unloads distant ones, and then stops changing",
+        "the world never settles with a `view`";
+    Durability "durability"
+        "after a crash, each cell of a whole engine has a value that it had at or after the last save",
+        "no cell is read after a `crash`";
+    Continuity "continuity" "a whole engine draws unchanged surfaces in every frame, without flicker",
+        "no frame works on a previously settled chunk";
+    NoCrash "no-crash" "no stage panics, aborts, hangs or exceeds its memory limit",
         "no operation runs";
-    Expect "expect" "every `expect` line matches, and on the reference every `saw` line",
-        "no `expect` line, nor a `saw` line that can be judged";
+    Expect "expect" "every `expect` line matches, and on the reference engine every `saw` line does too",
+        "no `expect` line, and no `saw` line that can be checked";
 }
 
 impl Invariant {

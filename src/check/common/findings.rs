@@ -10,7 +10,13 @@ use crate::{
 pub(crate) fn wrong_verdict(op: &Op, place: Place, right: Refused, actual: Refused) -> Finding {
     let finding = Finding::new(Code::RefusalVerdict, place, right, actual).stage(op.stage());
     let reach = if op.is_query() { Reach::Operation } else { Reach::Near };
-    Finding { reach, ..finding.message(format!("the `{}` got the wrong verdict", op.name())) }
+    Finding {
+        reach,
+        ..finding.message(format!(
+            "the `{}` was wrongly accepted or refused, or refused for the wrong reason",
+            op.name()
+        ))
+    }
 }
 
 /// Each distance is `None` for a miss.

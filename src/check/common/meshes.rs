@@ -51,8 +51,11 @@ pub(crate) fn difference(right: &Mesh, other: &Mesh) -> Difference {
             (counts(corners), corners.each(|corner| corner.each(f32::from_bits)));
         return Difference {
             what: "its triangles".to_owned(),
-            expected: format!("{} in all, and {wanted} at {corners:?} in the chunk", right.indices.len() / 3),
-            actual: format!("{} in all, and {found} there", other.indices.len() / 3),
+            expected: format!(
+                "{} triangles, with {wanted} at {corners:?} in the chunk",
+                right.indices.len() / 3
+            ),
+            actual: format!("{} triangles, with {found} there", other.indices.len() / 3),
         };
     }
     let [vertices, counterparts] = [&rights, &others].map(|all| all.values().flatten().flatten());
@@ -64,13 +67,13 @@ pub(crate) fn difference(right: &Mesh, other: &Mesh) -> Difference {
             let [wanted, found] = [&wanted, &found].map(|all| all.get(name).map_or("none", String::as_str));
             let at = right.positions.get(vertex).unwrap_or(&[f32::NAN; 3]);
             let expected = format!("{wanted} at the vertex {at:?} in the chunk");
-            return Difference { what: format!("its {name} alone"), expected, actual: found.to_owned() };
+            return Difference { what: format!("its {name} only"), expected, actual: found.to_owned() };
         }
     }
     let first = right.indices.iter().zip(&other.indices).take_while(|(a, b)| a == b).count();
     let [expected, actual] = [right, other].map(|mesh| {
         format!(
-            "{} indices, and {:?} from number {first}",
+            "{} indices, with {:?} starting at index {first}",
             mesh.indices.len(),
             &mesh.indices[first..mesh.indices.len().min(first + 3)]
         )

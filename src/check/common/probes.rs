@@ -27,7 +27,7 @@ fn judge_numbers(place: Place, (density, terrain): (Interval, Interval), answer:
     let checks = [("density", density, answer.density), ("offset", offset, answer.offset)];
     let number = checks.into_iter().find_map(|(field, right, actual)| {
         let finding = wrong(code, place.clone(), right, actual.filter(|actual| !right.holds(*actual))?);
-        let message = format!("the {verb} {field} is not what the formulas give");
+        let message = format!("the {verb} {field} does not match the terrain and edit formulas");
         Some(finding.message(message).evidence(|evidence| evidence.field = Some(field)))
     });
     number.or_else(|| {
@@ -64,7 +64,7 @@ pub(crate) fn judge_query(
     let material = answer.material.as_ref().filter(|name| !is_right(name)).map(|name| {
         let expected = if may_be_solid { allowed.describe(palette) } else { AIR.to_owned() };
         Finding::new(Code::FieldMaterial, Place::Cell(sample), expected, name)
-            .message("the probed material is not what the edits give")
+            .message("the probed material does not match the edits")
             .evidence(|evidence| evidence.field = Some(MATERIAL))
     });
     Ok(judge_numbers(Place::Cell(sample), right, answer).or(material))

@@ -98,11 +98,14 @@ impl Comparison<'_> {
         let (code, cell, what, values, name, side) = match found {
             Difference::Moved => return Err(MOVING),
             Difference::Loaded(cell, values) => {
-                (of_voxel, cell, "what is loaded".to_owned(), values, None, None)
+                (of_voxel, cell, "the set of loaded cells".to_owned(), values, None, None)
             }
             Difference::Voxel(cell, values) => {
-                let what =
-                    if of_voxel == Code::FreshnessTool { "what a `tool` leaves in a cell" } else { "a cell" };
+                let what = if of_voxel == Code::FreshnessTool {
+                    "the result of a `tool` in a cell"
+                } else {
+                    "a cell"
+                };
                 (of_voxel, cell, what.to_owned(), values, None, None)
             }
             Difference::List(cell, name, values) => {

@@ -72,9 +72,9 @@ impl Check for Culling {
         let missed = missed.map(|(owner, bounds)| {
             let code = if *op == Op::Cull { Code::CullingFrustum } else { Code::CullingBox };
             let lacking = if let Owner::Chunk(_) = owner {
-                "a chunk to which the edits give a surface there"
+                "a chunk that should have a surface in the queried volume"
             } else {
-                "an object whose box is there"
+                "an object whose box is in the queried volume"
             };
             let given = if let Owner::Chunk(_) = owner {
                 chunks.as_ref().map(BTreeSet::len)
@@ -85,15 +85,15 @@ impl Check for Culling {
                 .filter(|given| *given > 0)
                 .map_or("none".to_owned(), |given| format!("only {given} others"));
             Finding::new(code, Place::Node(*bounds), format!("{owner} in the answer"), actual)
-                .message(format!("the answer to the `{}` lacks {lacking}", op.name()))
+                .message(format!("the answer to the `{}` is missing {lacking}", op.name()))
                 .symptom(Symptom::Downstream)
         });
         let live = BTreeSet::from_iter(cx.state.leaves.values().map(|(owner, _)| owner));
         let mut keys = answer.keys.iter().flatten().map(|key| Owner::Key(key.clone()));
         // An engine may have stored its objects.
         let gone = keys.find(|owner| !cx.mirror.whole.has_crashed && !live.contains(owner)).map(|owner| {
-            let message = format!("the `{}` found an object that has no box", op.name());
-            Finding::new(Code::CullingRemoved, place(op), "only objects that have one", owner)
+            let message = format!("the `{}` returned an object that has no box", op.name());
+            Finding::new(Code::CullingRemoved, place(op), "only objects that have a box", owner)
                 .message(message)
         });
         cx.out.conclude(missed.or(gone))

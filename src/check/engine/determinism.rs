@@ -60,7 +60,7 @@ impl Check for Determinism {
             if let Some(first) = first.as_ref().filter(|first| **first != second) {
                 let [expected, actual] = [first, &second].map(|answer| clipped(answer, 200));
                 let finding = Finding::new(Code::DeterminismResult, place(op), expected, actual)
-                    .message(format!("the `{}` has another answer in a second run", op.name()));
+                    .message(format!("the `{}` returns a different answer in a second run", op.name()));
                 return cx.out.conclude(Some(finding.stage(op.stage()).symptom(Symptom::Result)));
             }
         }

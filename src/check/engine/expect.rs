@@ -198,12 +198,12 @@ fn judge(
     let value = |answer: &Answer| Value::of(answer, field);
     let finding = if saw {
         let message = format!(
-            "the recording disagreed with the reference in `{field}`, at the `{name}` of line {line}"
+            "the recorded `{field}` differs from the reference engine's, for the `{name}` on line {line}"
         );
         let finding = Finding::new(Code::ExpectSaw, place.clone(), answered, claimed);
         finding.message(message).values([answer, claim].map(value))
     } else {
-        let message = format!("the `{name}` of line {line} answered another `{field}`");
+        let message = format!("the `{name}` on line {line} returned an unexpected `{field}`");
         let finding = Finding::new(Code::ExpectAnswer, place.clone(), claimed, answered);
         finding.message(message).values([claim, answer].map(value))
     };

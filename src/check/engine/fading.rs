@@ -20,9 +20,7 @@ pub(super) fn step_in(patch: &Patch, name: &str, most: f64, grid: Grid) -> Optio
                 let name = printable(&clipped(name, 48));
                 let expected = format!("within {most} of the {} in cell {other}", list[beside]);
                 Finding::new(Code::FreshnessStep, Place::Cell(cell), expected, list[at])
-                    .message(format!(
-                        "the `{name}` of a cell of air is too far from that of the air beside it"
-                    ))
+                    .message(format!("`{name}` differs too much between two adjacent air cells"))
                     .evidence(|evidence| {
                         evidence.list = Some(name);
                         evidence.side = Some(side.to_string());

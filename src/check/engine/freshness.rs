@@ -14,7 +14,7 @@ use crate::{
     oracle::shown::{Difference, difference},
 };
 
-const HOW: &str = "in a fresh instance, which is sent only the edits that still count";
+const HOW: &str = "in a fresh instance that is sent only the active edits";
 /// A `fill` with more cells is not looked at for what it overwrites.
 const MAX_COVERED: u128 = 4096;
 

@@ -17,7 +17,10 @@ impl Check for Marking {
             && has_its_meshes(cx)
         {
             cx.out.judge(compare_dirty(right, answer, Larger::Answer).map(|(_, expected, actual)| {
-                let message = format!("the `{}` left a chunk unmarked whose mesh it can change", op.name());
+                let message = format!(
+                    "the `{}` can change a chunk's mesh, but did not mark that chunk dirty",
+                    op.name()
+                );
                 Finding::new(Code::MarkingMesh, place(op), expected, actual)
                     .message(message)
                     .symptom(Symptom::Downstream)

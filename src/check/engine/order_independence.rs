@@ -87,7 +87,7 @@ fn judge_shown(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<()> {
     let Some(end) = again::end(cx) else { return Ok(()) };
     let reordered =
         variations::reordered(&cx.mirror.steps, stretches).map(|(log, ways)| (log, in_another_order(ways)));
-    let how = "when the work is done at other times";
+    let how = "when the frames are scheduled differently";
     let (log, schedule) = rescheduled(cx);
     let ways = ["as logged".to_owned(), schedule];
     // Near what is not loaded, a tool finds the terrain finished or not, as the frames have it.
@@ -133,7 +133,10 @@ fn judge_undone(undone: &BTreeSet<usize>, cx: &mut RerunContext<'_>) -> Called<(
     let kept = steps.iter().filter(|step| !step.refused && variations::changes_the_world(&step.op));
     let logged = Vec::from_iter(kept.map(|step| (step.at.line, step.op.clone())));
     let settle = [(steps[steps.len() - 1].at.line, Op::Settle)];
-    let (how, logged) = ("up to edits that are later undone", logged.into_iter().chain(settle.clone()));
+    let (how, logged) = (
+        "with the log cut short after edits that are later undone",
+        logged.into_iter().chain(settle.clone()),
+    );
     let first = again::start(cx.setup, how, logged, &end.regions(), cx)?;
     let Some(shown) = first.map(|(_, look)| look) else { return Ok(()) };
     in_another_order(ways).judge(cx.setup, other.into_iter().chain(settle), &shown, cx)

@@ -72,7 +72,7 @@ pub(super) fn inconsistent(
         answer.hex.filter(|hex| !is_over(hex)).map(|hex| ("hex", hex.to_string())),
     ];
     let (field, given) = wrong.into_iter().flatten().next()?;
-    let expected = format!("one that holds {point}");
+    let expected = format!("a value that matches the point {point}");
     let finding = Finding::new(Code::PickingPoint, Place::Ray(*ray), expected, format!("{field} {given}"));
     Some(finding.evidence(|evidence| evidence.field = Some(field)))
 }
@@ -113,7 +113,7 @@ fn judge_own(
         let right = first(DVec3::ZERO).filter(|distance| *distance <= ray.max);
         return Some(
             wrong_hit(Code::PickingOffSurface, ray, right, hit)
-                .message("the hit is on no triangle that the engine draws"),
+                .message("the hit is not on any triangle that the engine draws"),
         );
     }
     if let Some(normal) = answer.normal.map(DVec3::from) {
@@ -193,7 +193,7 @@ fn stray_material(ray: &Ray, distance: f64, name: &str, cx: &mut Context<'_>) ->
             format!("one of {near}"),
             printable(&clipped(name, 80)),
         )
-        .message("the hit's material is that of no solid sample near it")
+        .message("the hit's material matches no solid sample near it")
         .evidence(|evidence| evidence.field = Some("material"))
         .symptom(Symptom::Downstream)
     }))
@@ -230,14 +230,14 @@ impl Picking {
             return wrong(
                 Code::PickingOffSurface,
                 right.distance,
-                "the hit is where the edits give no surface",
+                "the ray hit where there should be no surface",
             );
         } else if let Some(nearer) = rays::overlooked(ray, hit, slack(cx), first).filter(|_| draws_alike(cx))
         {
             return wrong(
                 Code::PickingMissed,
                 Some(nearer),
-                "the ray passed through where the edits give a surface",
+                "the ray passed through where there should be a surface",
             );
         }
         let Some(distance) = hit else { return Ok(None) };
@@ -246,7 +246,7 @@ impl Picking {
             return wrong(
                 Code::PickingOffSurface,
                 right.distance,
-                "the hit is not at the height of the flat ground, which no edit is near",
+                "the hit is on unedited flat ground, but at the wrong height",
             );
         }
         // Across a thin gap or sheet, the engine may have hit the other side.

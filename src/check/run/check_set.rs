@@ -152,7 +152,7 @@ impl CheckSet {
             if let Some(reason) = unseen.filter(|_| tally.runs == 0 && !tally.ruled_out && !crashed) {
                 (tally.skipped, tally.ruled_out) = (Some(reason), true);
             } else if tally.runs == 0 && (stopped || (crashed && registry::reruns(*invariant, engine))) {
-                tally.skipped.get_or_insert("the replay stopped first");
+                tally.skipped.get_or_insert("the replay stopped before this check ran");
             } else if tally.runs == 0 {
                 tally.skipped.get_or_insert(tally.sampled.keys().next().unwrap_or(&invariant.idle_reason()));
             } else if stopped && tally.violations == 0 {

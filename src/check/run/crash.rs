@@ -21,19 +21,20 @@ pub(crate) fn report(Failure { stage, call, cause }: Failure, out: &mut Findings
         }
         Cause::Lost { loss, message, output } => {
             let (code, actual, status) = match loss {
-                Loss::Death(status) => (Code::CrashExit, "the end of its process", status),
+                Loss::Death(status) => (Code::CrashExit, "a process exit", status),
                 Loss::Hang => (Code::CrashHang, "a hang", None),
                 Loss::Memory => (Code::CrashMemory, "runaway memory", None),
-                Loss::Garbled => (Code::CrashGarbled, "a garbled reply", None),
+                Loss::Garbled => (Code::CrashGarbled, "a malformed response", None),
             };
             let mut finding = Finding::new(code, Place::Op(out.at.op), "an answer", actual);
             finding.violation.stderr = output;
             finding
-                .message(format!("the engine was lost{run}: {message}"))
+                .message(format!("the engine failed{run}: {message}"))
                 .evidence(|evidence| evidence.status = status)
         }
         Cause::Unsupported => {
-            let help = "answer it, or leave what needs it out of the stages and `ops` that it declares";
+            let help =
+                "implement it, or remove the stages and `ops` that need it from the engine's declaration";
             return Err(Unable(format!("the engine does not support `{call}`: {help}")));
         }
         Cause::Unable(reason) => return Err(Unable(reason)),

@@ -84,7 +84,8 @@ impl Findings {
         debug_assert_eq!(violation.invariant, self.invariant, "{}", violation.code);
         (violation.line, violation.frame) = (self.at.line, self.at.frame);
         if self.again {
-            violation.message += ", when asked again after the log had ended and settled";
+            violation.message +=
+                ", when the query was repeated after the log had ended and the world had settled";
         }
         violation.evidence.op.get_or_insert(self.at.op);
         self.describe_place(&mut violation);

@@ -96,9 +96,9 @@ impl Mirror {
     /// Whom to blame, and why, if the samples of some chunks are no longer those that their newest jobs read.
     pub(crate) fn blame_stale(&self, chunks: &[Chunk]) -> (Stage, &'static str) {
         if chunks.iter().any(|chunk| self.state.queued.contains(chunk)) {
-            (Stage::Drain, "it was marked, but no job started")
+            (Stage::Drain, "it was marked dirty, but no job started")
         } else if chunks.iter().any(|chunk| self.compared.contains(chunk)) {
-            (Stage::Mark, "its samples changed, but it was not marked")
+            (Stage::Mark, "its samples changed, but it was not marked dirty")
         } else {
             (Stage::Diff, "its samples changed with no edit near it")
         }

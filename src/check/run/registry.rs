@@ -11,7 +11,7 @@ use crate::{
     stage::{Declaration, Engine, Setup, Shows, Tolerance},
 };
 
-const ROUNDS_BY_PLACE: &str = "the engine declares a tolerance, so its rounding may depend on the place";
+const ROUNDS_BY_PLACE: &str = "the engine declares a tolerance, so its rounding may depend on position";
 
 /// A check, or why none applies.
 type Choice = Result<Box<dyn Check>, &'static str>;
@@ -55,7 +55,7 @@ fn of_stages(invariant: Invariant, declared: &Declaration) -> Choice {
         Invariant::NoCrash => new::<engine::no_crash::NoCrash>(),
         Invariant::Expect => new::<engine::expect::Expect>(),
         Invariant::Generation | Invariant::Streaming | Invariant::Durability | Invariant::Continuity => {
-            Err("only of a whole engine")
+            Err("only for a whole engine")
         }
     }
 }
@@ -73,11 +73,11 @@ fn of_whole(invariant: Invariant, declared: &Declaration, setup: &Setup) -> Choi
         Invariant::Refusal => new::<engine::refusal::Refusal>(),
         Invariant::Marking if is_cubes => Err(DIRTY_CUBES),
         Invariant::Marking if tolerance.density > 0.0 => {
-            Err("the engine's densities are coarser, so it may see fewer changes")
+            Err("the engine declares a density tolerance, so it may detect fewer changes")
         }
-        Invariant::Marking if declared.needs_load => Err("the engine loads only when it is told to"),
+        Invariant::Marking if declared.needs_load => Err("the engine loads chunks only on request"),
         Invariant::Marking => new::<engine::marking::Marking>(),
-        Invariant::NoLivelock if declared.workers => Err("the engine's work goes on by the clock"),
+        Invariant::NoLivelock if declared.workers => Err("the engine works on background threads or timers"),
         Invariant::NoLivelock | Invariant::Continuity if !declared.takes(Kind::Frame) => {
             Err("the engine has no `frame`")
         }
@@ -92,7 +92,7 @@ fn of_whole(invariant: Invariant, declared: &Declaration, setup: &Setup) -> Choi
         Invariant::Picking => new::<engine::picking::Picking>(),
         Invariant::HexPicking => new::<engine::hex_picking::HexPicking>(),
         Invariant::Translation if setup.header().terrain == Terrain::Own => {
-            Err("the terrain is the engine's own")
+            Err("the engine generates its own terrain")
         }
         Invariant::Translation if tolerance.density > 0.0 || tolerance.vertex > 0.0 => Err(ROUNDS_BY_PLACE),
         Invariant::Translation => new::<engine::translation::Translation>(),
@@ -100,7 +100,7 @@ fn of_whole(invariant: Invariant, declared: &Declaration, setup: &Setup) -> Choi
         Invariant::NoCrash => new::<engine::no_crash::NoCrash>(),
         Invariant::Expect => new::<engine::expect::Expect>(),
         Invariant::NearestFirst | Invariant::Pool | Invariant::BvhEnclosure | Invariant::ExtremeRegions => {
-            Err("the engine is whole, so its stages are not seen")
+            Err("a whole engine does not expose its stages")
         }
     }
 }
@@ -132,9 +132,9 @@ pub(crate) fn unseen(invariant: Invariant, shows: Shows) -> Option<&'static str>
     if !shows.voxels
         && (needs_meshes || [NoLivelock, Freshness, Translation, Generation, Streaming].contains(&invariant))
     {
-        Some("the engine is whole, and has no `whole.read`")
+        Some("the whole engine has no `whole.read`")
     } else {
-        (!shows.meshes && needs_meshes).then_some("the engine is whole, and has no `whole.drawn`")
+        (!shows.meshes && needs_meshes).then_some("the whole engine has no `whole.drawn`")
     }
 }
 

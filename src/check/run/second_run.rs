@@ -70,7 +70,7 @@ pub(crate) fn compare<I: Iterator<Item = (u64, Op)>>(
     let is_free = is_free(stage, moved_by != [0; 3], cx);
     let CheckedRun { cause, waived } =
         (cx.check_run)(cx, setup, &mut log(), if is_free { u64::MAX } else { line })?;
-    let message = format!("the first result to differ {how} is among the {what}");
+    let message = format!("results differ {how}, first in the {what}");
     let finding = match cause {
         None if is_free => {
             cx.out.sampled(

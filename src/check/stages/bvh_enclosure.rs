@@ -47,13 +47,13 @@ fn judge_nodes(nodes: &[Node], promised: TreeBounds, cx: &Context<'_>) -> Option
         if f64::from(depth) > max_depth {
             let found =
                 finding(Code::BvhHeight, *bounds, format!("a depth of at most {}", max_depth.floor()), depth);
-            return Some(found.message(format!("the tree is too high for {} leaves", leaves.len())));
+            return Some(found.message(format!("the tree is too deep for {} leaves", leaves.len())));
         }
         held.clear();
         held.extend(children.iter().map(|child| (None, &nodes[*child].bounds)));
         for leaf in own {
             let Some((owner, tight)) = unfound.remove(leaf) else {
-                let actual = format!("a spare leaf {}", leaf.0);
+                let actual = format!("an extra leaf {}", leaf.0);
                 return Some(finding(Code::BvhSpareLeaf, *bounds, "one leaf for each box", actual));
             };
             held.push((Some(owner), tight));
@@ -81,8 +81,12 @@ fn judge_nodes(nodes: &[Node], promised: TreeBounds, cx: &Context<'_>) -> Option
             let spare = gaps.fold(0.0, f64::max);
             if spare > slack + tolerance + 1e-9 {
                 let found =
-                    finding(Code::BvhSlack, *bounds, format!("at most {slack} cells to spare"), spare);
-                return Some(found.message(format!("a node is far larger than the {content} that it holds")));
+                    finding(Code::BvhSlack, *bounds, format!("at most {slack} cells of slack"), spare);
+                return Some(
+                    found.message(format!(
+                        "a node's box is far larger than its contents, which span {content}"
+                    )),
+                );
             }
         }
         stack.extend(children.iter().map(|child| (*child, depth + 1)));
@@ -147,7 +151,7 @@ impl BvhEnclosure {
         }
         let lost = |now: Aabb, corner: Position| {
             let found = finding(Code::BvhCorner, now, format!("the leaf at {corner}"), "nothing there");
-            about(owner, format!("the tree does not find {owner} at a corner of its own box"), found)
+            about(owner, format!("a query at a corner of the box of {owner} does not find it"), found)
         };
         let wrong = match (now, was) {
             (Some(now), _) if !self.finds(leaf, now.min, cx)? => lost(now, now.min),

@@ -42,8 +42,8 @@ impl Culling {
             .filter_map(|(_, (owner, bounds))| Some((missing(bounds)?, owner, bounds)))
             .min_by_key(|(code, ..)| *code);
         let missed = missed.map(|(code, owner, bounds)| {
-            let actual = format!("{} others", found.len());
-            Finding::new(code, Place::Node(*bounds), format!("{owner} among the leaves"), actual)
+            let actual = format!("{} other leaves", found.len());
+            Finding::new(code, Place::Node(*bounds), format!("{owner} among the returned leaves"), actual)
         });
         let gone = found.iter().find(|leaf| !cx.state.leaves.contains_key(leaf)).map(|LeafId(leaf)| {
             Finding::new(

@@ -24,7 +24,7 @@ fn judge_cover(size: i64, region: Region, chunks: &[Chunk]) -> Option<Finding> {
         Err(reason) => Some(finding(Code::ExtremeAccepted, Refused::Because(reason).to_string())),
         Ok(legal) => judge_near(size, legal, chunks).or_else(|| {
             let chunk = marking::missing(size, legal?, chunks)?;
-            Some(finding(Code::ExtremeMissing, format!("{chunk} among them")))
+            Some(finding(Code::ExtremeMissing, format!("{chunk} among the returned chunks")))
         }),
     }
 }
@@ -32,7 +32,7 @@ fn judge_cover(size: i64, region: Region, chunks: &[Chunk]) -> Option<Finding> {
 fn judge_near(size: i64, region: Option<Region>, chunks: &[Chunk]) -> Option<Finding> {
     let stray = marking::stray(size, region, chunks)?;
     let expected = region.map_or("no chunk, for an inverted region".to_owned(), |region| {
-        format!("the chunks of the cells {region}")
+        format!("the chunks that cover the cells {region}")
     });
     Some(Finding::new(Code::ExtremeWrapped, Place::Chunk(stray), expected, list(chunks)))
 }

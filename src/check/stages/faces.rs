@@ -139,7 +139,7 @@ impl Faces {
             return cx.out.conclude(Some(finding));
         }
         let (stage, why) = cx.mirror.blame_stale(&stale);
-        let finding = finding.stage(stage).detail(format!(", since one is stale: {why}"));
+        let finding = finding.stage(stage).detail(format!(", because one of the meshes is stale: {why}"));
         cx.out.conclude(Some(finding.symptom(Symptom::StaleMesh)))
     }
 }

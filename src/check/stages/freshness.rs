@@ -43,13 +43,16 @@ impl Freshness {
         let Some(progress) =
             self.progress.get_mut(&job.chunk).filter(|progress| job.serial >= progress.first_job)
         else {
-            return Some(finding(Code::FreshnessUnloadedJob, "the job dropped"));
+            return Some(finding(Code::FreshnessUnloadedJob, "the job to be dropped"));
         };
         progress.uploading = !job.mesh.is_empty();
         let newer = progress.delivered.filter(|newer| *newer >= job.serial);
         progress.delivered = progress.delivered.max(Some(job.serial));
         newer.map(|newer| {
-            finding(Code::FreshnessOlderJob, &format!("the job dropped, since job {newer} was delivered"))
+            finding(
+                Code::FreshnessOlderJob,
+                &format!("the job to be dropped, since job {newer} was already delivered"),
+            )
         })
     }
 
@@ -61,8 +64,14 @@ impl Freshness {
         if same_mesh(&right, drawn) {
             // No formula says what a channel holds, and the mesher may make nothing of it.
             let untouched = progress.started.is_some() && !cx.mirror.compared.contains(&chunk);
-            let stray =
-                || Finding::new(Code::FreshnessStray, Place::Chunk(chunk), "those of its last job", "others");
+            let stray = || {
+                Finding::new(
+                    Code::FreshnessStray,
+                    Place::Chunk(chunk),
+                    "the values that its last job read",
+                    "others",
+                )
+            };
             let strayed = untouched && progress.channels != samples.with_channel_hashes(0);
             return cx.out.conclude(strayed.then(|| stray().symptom(Symptom::Result)));
         }
@@ -71,9 +80,11 @@ impl Freshness {
             _ if progress.delivered != progress.started => {
                 (Stage::Drain, "its newest job was never delivered")
             }
-            ChunkProgress { uploading: true, .. } => (Stage::Pool, "its newest mesh never arrived"),
+            ChunkProgress { uploading: true, .. } => {
+                (Stage::Pool, "its newest mesh never finished uploading")
+            }
             _ if progress.samples == samples.fingerprint() => {
-                (Stage::Mesh, "the mesher made another mesh of the same samples")
+                (Stage::Mesh, "the mesher made a different mesh from the same samples")
             }
             _ => cx.mirror.blame_stale(&[chunk]),
         };

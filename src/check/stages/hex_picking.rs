@@ -42,8 +42,8 @@ fn judge_point(hex_model: HexModel, point: Position, hex: Option<Hex>, slack: f6
     let holders = hex_model.holders(point);
     let near = slack > 0.0 && hex.is_some_and(|hex| hex_model.holds(hex, point, DVec2::ZERO, slack));
     (!near && !holders.contains(&hex)).then(|| {
-        let [expected, actual] =
-            [holders[0], hex].map(|hex| hex.map_or("a hex past i64".to_owned(), |hex| format!("hex {hex}")));
+        let [expected, actual] = [holders[0], hex]
+            .map(|hex| hex.map_or("a hex beyond the range of i64".to_owned(), |hex| format!("hex {hex}")));
         Finding::new(Code::HexRounding, Place::Point(point), expected, actual)
             .values([holders[0], hex].map(|hex| hex.map(Value::Hex)))
     })

@@ -65,7 +65,7 @@ fn named(counts: Counts) -> [(&'static str, &'static str, u64); 7] {
 
 fn unmarked(code: Code, chunk: Chunk, sample: Cell, marked: &Marked, grid: Grid) -> Finding {
     let side = Some(evidence::side(chunk, grid.chunk_of(sample))).filter(|side| !side.is_empty());
-    Finding::new(code, Place::Chunk(chunk), format!("{chunk} among the marked"), list(&marked.chunks))
+    Finding::new(code, Place::Chunk(chunk), format!("{chunk} among the dirty chunks"), list(&marked.chunks))
         .evidence(|evidence| (evidence.sample, evidence.side) = (Some(sample), side))
 }
 
@@ -82,7 +82,9 @@ fn blame_strays(finding: Finding, change: &Change<'_>, op: &str) -> Finding {
         None => finding,
         // Its parts have no bounds of their own.
         Some(_) if op == "clear" => finding.symptom(Symptom::Downstream),
-        Some(stray) => finding.stage(Stage::Diff).detail(format!(", and {stray} changed out of bounds")),
+        Some(stray) => {
+            finding.stage(Stage::Diff).detail(format!(", and {stray} changed outside the edit's bounds"))
+        }
     }
 }
 
@@ -144,9 +146,9 @@ impl Check for Marking {
                     return cx.out.skip("regions beyond ±2^24 are left to `extreme-regions`");
                 }
                 cx.out.conclude(marking::missing(cx.chunk_size(), region, chunks).map(|chunk| {
-                    let expected = format!("{chunk} among them");
+                    let expected = format!("{chunk} among the returned chunks");
                     Finding::new(Code::MarkingRegion, Place::Chunk(chunk), expected, list(chunks))
-                        .message(format!("a chunk of the region {region} was left out"))
+                        .message(format!("the marker left out a chunk of the region {region}"))
                 }))
             }
             _ => Ok(()),

@@ -78,7 +78,7 @@ fn judge_rest(taken: &[Chunk], skipped: Option<Chunk>, cx: &mut Context<'_>) -> 
         let left = skipped.or(cx.state.queued.iter().copied().find(|chunk| !taken.contains(chunk)));
         let place = left.map_or(Place::Op(cx.out.at.op), Place::Chunk);
         let message = match waiting < rest {
-            true => "the queue has lost a chunk that was pushed: it was neither taken nor kept",
+            true => "the queue has lost a chunk that was pushed: it was not taken, and is no longer waiting",
             false => "the queue holds more chunks than were pushed and not taken",
         };
         Finding::new(Code::TakenRest, place, format!("{rest} waiting"), format!("{waiting} waiting"))

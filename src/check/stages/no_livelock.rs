@@ -27,7 +27,7 @@ impl Check for NoLivelock {
             Event::FrameBegan => self.waiting = cx.stages.queue.waiting()?,
             Event::Taken { budget, chunks: [], .. } if let waiting @ 1.. = self.waiting => {
                 let message = format!(
-                    "a frame with a budget of {budget} started no job, though {waiting} were waiting"
+                    "a frame with a budget of {budget} started no job, with {waiting} still in the queue"
                 );
                 let finding = Finding::new(Code::LivelockQueue, next(), ONE_JOB, "none");
                 self.stall = Some(finding.message(message));

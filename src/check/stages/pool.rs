@@ -66,9 +66,9 @@ fn judge_contents(code: Code, handle: Handle, job: &Job, cx: &mut Context<'_>) -
         let material = (!mesh.material.is_empty()).then_some((MATERIAL, mesh.material.len()));
         let all =
             material.into_iter().chain(mesh.attributes.iter().map(|(name, list)| (&**name, list.len())));
-        all.map(|(name, count)| format!("{count} of `{name}`"))
+        all.map(|(name, count)| format!("{count} values of `{name}`"))
             .reduce(|a, b| a + ", " + &b)
-            .unwrap_or("no list".to_owned())
+            .unwrap_or("no materials or attributes".to_owned())
     };
     if read.indices == mesh.indices && lists(&read) != lists(mesh) {
         return cx.out.conclude(Some(Finding::new(Code::PoolAttributes, place, lists(mesh), lists(&read))));
@@ -83,7 +83,7 @@ impl Pool {
         let place = Place::Chunk(job.chunk);
         if let Some(other) = self.live.get(&handle).map(|other| other.job.chunk) {
             let finding =
-                Finding::new(Code::PoolHandle, place, "a new handle", format!("that of chunk {other}"));
+                Finding::new(Code::PoolHandle, place, "a new handle", format!("the handle of chunk {other}"));
             return cx.out.conclude(Some(finding.reaching(cx.setup.grid().cells(other))));
         }
         let spans = supported(cx.stages.pool.spans(handle))?;
@@ -102,9 +102,9 @@ impl Pool {
                     && span.offset < other.offset.saturating_add(other.len)
             };
             if let Some((other, owner)) = neighbours.into_iter().find(overlaps) {
-                let expected = format!("room clear of {}", describe(other));
+                let expected = format!("an allocation outside {}", describe(other));
                 let found = Finding::new(Code::PoolOverlap, place.clone(), expected, describe(span))
-                    .message(format!("a mesh was given room that the mesh of chunk {owner} holds"));
+                    .message(format!("a mesh's allocation overlaps the mesh of chunk {owner}"));
                 finding.get_or_insert(found.evidence(|evidence| evidence.chunk = Some(*owner)));
             }
             self.spans.insert(*span, job.chunk);
@@ -191,7 +191,7 @@ impl Check for Pool {
             }
             Event::Freed { handle, result } => {
                 let place = self.free(handle).map_or(Place::Op(cx.out.at.op), Place::Chunk);
-                let finding = |error| Finding::new(Code::PoolFree, place, "its room given back", error);
+                let finding = |error| Finding::new(Code::PoolFree, place, "its memory to be freed", error);
                 cx.out.conclude(result.err().map(finding))
             }
             Event::Uploaded { budget, upload } => self.upload(budget, upload, cx),

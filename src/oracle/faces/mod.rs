@@ -125,7 +125,7 @@ impl Cubes<'_> {
             UNLOADED => "a cell that is not loaded".to_owned(),
             material => self.palette.describe(material),
         });
-        format!("{a} that looks at {b}")
+        format!("{a} facing {b}")
     }
 
     /// Judges every required face between two of `cells` that lie along an axis. `cover` says what is drawn of it.
@@ -162,7 +162,7 @@ impl Cubes<'_> {
     }
 
     fn judge_cover(&self, face: Face, cover: Cover) -> Result<(), Flaw> {
-        let expected = || format!("one face, of {}", self.describe(face));
+        let expected = || format!("one face, for {}", self.describe(face));
         if !cover.is_some() {
             flaw(Code::FacesMissing, face, expected(), "no triangle")
         } else if cover.has_gap() {
@@ -214,7 +214,7 @@ impl Cubes<'_> {
             return flaw(
                 Code::FacesForbidden,
                 face,
-                format!("no face, on {}", self.describe(face)),
+                format!("no face for {}", self.describe(face)),
                 "a triangle",
             );
         }
@@ -267,7 +267,7 @@ impl Cubes<'_> {
             return if spanned.intersection(&window).cells().all(may_hold) {
                 Ok(())
             } else {
-                astray(Code::FacesOffLattice, "a triangle in the faces of cubes".to_owned())
+                astray(Code::FacesOffLattice, "a triangle that lies on cube faces".to_owned())
             };
         };
 
@@ -339,7 +339,7 @@ fn well_formed(mesh: &Mesh, cell: Cell, may_lack_material: bool) -> Result<(), F
     let attributes = mesh.attributes.iter().map(|(name, list)| (&**name, list.len(), false));
     let mut lists = lists.into_iter().chain(attributes);
     match lists.find(|(_, count, is_optional)| *count != vertices && !(*is_optional && *count == 0)) {
-        Some((name, count, _)) => malformed(format!("{vertices} of `{name}`, one for each vertex"), count),
+        Some((name, count, _)) => malformed(format!("{vertices} values of `{name}`, one per vertex"), count),
         None => Ok(()),
     }
 }

@@ -34,7 +34,8 @@ pub(super) fn inspect(mesh: &Mesh, tolerance: f64, planes: u32) -> Result<(), Fl
         {
             let expected =
                 format!("one triangle at {:?}", corners.each(|at| mesh.positions[cast::index(at)]));
-            let actual = if one.dot(other) > 0.0 { "two" } else { "two, of which one faces the solid" };
+            let actual =
+                if one.dot(other) > 0.0 { "two" } else { "two triangles, one of which faces the solid" };
             return flaw(
                 Code::SeamsDoubled,
                 ((second[0] + second[1] + second[2]) / 3.0).into(),

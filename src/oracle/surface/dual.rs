@@ -91,7 +91,7 @@ fn judge_triangle(corners: [[f32; 3]; 3], signs: &Signs<'_>) -> Result<(), Flaw>
         || low - a.min(b).min(c) != I64Vec3::ONE - normal.abs()
         || ends[0] == ends[1]
     {
-        let expected = "three of the cells around an edge that the surface crosses";
+        let expected = "vertices from three of the cells around an edge that the surface crosses";
         flaw(Code::SeamsCells, at, expected, format!("{corners:?}"))
     } else if ends[0] != Some(normal.element_sum() > 0) {
         inside_out(at)

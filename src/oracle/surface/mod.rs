@@ -186,12 +186,12 @@ fn lists_agree(mesh: &Mesh, middle: [f64; 3], may_lack_normals: bool) -> Result<
         return flaw(
             Code::SeamsAttributeCount,
             middle,
-            format!("{vertices} of `material`"),
+            format!("{vertices} values of `material`"),
             mesh.material.len(),
         );
     }
     if let Some((name, list)) = mesh.attributes.iter().find(|(_, list)| list.len() != vertices) {
-        return flaw(Code::SeamsAttributeCount, middle, format!("{vertices} of `{name}`"), list.len());
+        return flaw(Code::SeamsAttributeCount, middle, format!("{vertices} values of `{name}`"), list.len());
     }
     Ok(())
 }

@@ -141,8 +141,11 @@ pub(crate) fn judge(mesh: &Mesh, samples: &Samples, halo: u8, angle: f64) -> Res
     let (Ranges { low, high }, normal) = (around(vertex), wide(mesh.normals[vertex]));
     let out = (low + high).normalize_or_zero();
     let code = if out.dot(normal) < -0.5 { Code::SeamsNormalSide } else { Code::SeamsNormal };
-    let expected =
-        format!("about {} at the vertex {:?}, as the density falls", shown(out), mesh.positions[vertex]);
+    let expected = format!(
+        "about {} at the vertex {:?}, the direction in which the density falls",
+        shown(out),
+        mesh.positions[vertex]
+    );
     flaw(code, wide(mesh.positions[vertex]).into(), expected, shown(normal))
 }
 

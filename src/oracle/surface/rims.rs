@@ -122,7 +122,7 @@ fn find_open_edge(mesh: &Mesh, lattice: &Lattice<'_>) -> Result<(), Flaw> {
     };
     let [_, at @ ..] = lowest.to_be_bytes();
     let (code, actual) = match (forth.max(back), forth.min(back)) {
-        (2, 0) => (Code::SeamsInsideOut, "two that face opposite ways".to_owned()),
+        (2, 0) => (Code::SeamsInsideOut, "two triangles with opposite winding".to_owned()),
         (1, 0) => (Code::SeamsHole, "a triangle on one side only".to_owned()),
         (more, fewer @ 1..) => (Code::SeamsDoubled, format!("{} triangles", more + fewer)),
         (more, _) => (Code::SeamsDoubled, format!("{more} triangles on one side")),

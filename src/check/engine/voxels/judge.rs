@@ -74,10 +74,10 @@ impl Judge {
             None | Some(Cause::Edit) => (violation.code, &*violation.message),
             Some(Cause::Terrain) => (Code::GenerationEdit, Code::GenerationEdit.summary()),
             Some(Cause::Undo) => (Code::RoundTripUndo, "an `undo` did not restore a cell"),
-            Some(Cause::Clear) => (Code::RoundTripClear, "a `clear` did not leave the bare terrain"),
-            Some(Cause::Reopen) => (Code::RoundTripReopen, "a cell is not as it was before a `reopen`"),
+            Some(Cause::Clear) => (Code::RoundTripClear, "a `clear` did not restore the unedited terrain"),
+            Some(Cause::Reopen) => (Code::RoundTripReopen, "a cell changed across a `reopen`"),
             Some(Cause::Unload) => {
-                (Code::RoundTripReload, "a cell is not as it was before its chunk was unloaded")
+                (Code::RoundTripReload, "a cell changed when its chunk was unloaded and loaded again")
             }
             Some(Cause::Crash) => (Code::DurabilityLost, Code::DurabilityLost.summary()),
         };
@@ -87,8 +87,8 @@ impl Judge {
             violation.expected += ", as in a fresh instance that loaded from the highest chunk down";
             return finding.symptom(Symptom::Downstream);
         }
-        let since = last.map_or("nothing has touched it since it was last seen".to_owned(), |last| {
-            format!("the last to touch it was the `{}` of line {}", last.at.op, last.at.line)
+        let since = last.map_or("no operation has touched it since it was last read".to_owned(), |last| {
+            format!("the last operation to touch it was the `{}` on line {}", last.at.op, last.at.line)
         });
         let is_told = last.is_some() || !self.blame.is_new(self.setup.grid().chunk_of(cell));
         finding
@@ -103,7 +103,7 @@ impl Judge {
             Wrong::Density => Code::FieldSample,
         };
         let finding = Finding::new(code, Place::Cell(cell), expected, actual);
-        self.blamed(finding.message("a cell does not hold what the edits put there"), cell)
+        self.blamed(finding.message("a cell does not match the edits"), cell)
     }
 
     fn judge_patch(&mut self, patch: &Patch, out: &mut Findings) {

@@ -40,7 +40,7 @@ pub(super) fn judge_edit_order(stretches: &[Stretch], cx: &mut RerunContext<'_>)
 
 pub(super) fn judge_schedule(cx: &mut RerunContext<'_>) -> Called<()> {
     let log = variations::rescheduled(cx);
-    let ways = ["as logged", "with those"].map(str::to_owned);
+    let ways = ["as logged", "with the changed schedule"].map(str::to_owned);
     judge_settled(Code::OrderSchedule, &log, "with other frame budgets, delays and cameras", ways, cx)
 }
 

@@ -53,7 +53,10 @@ impl Seams {
         }
         let (stage, why) = cx.mirror.blame_stale(&[low, high]);
         cx.out.conclude(Some(
-            crack.stage(stage).detail(format!("since one is stale: {why}")).symptom(Symptom::StaleMesh),
+            crack
+                .stage(stage)
+                .detail(format!("because one of the meshes is stale: {why}"))
+                .symptom(Symptom::StaleMesh),
         ))
     }
 
@@ -82,13 +85,13 @@ impl Seams {
             Code::SeamsCrack,
             Place::Point(from),
             expected,
-            "more on one side than on the other",
+            "more triangles on one side than on the other",
         )
         .message(format!("there is a crack at the mesh of chunk {chunk}: "))
         .evidence(|evidence| evidence.chunk = Some(chunk));
         let (stage, why) = cx.mirror.blame_stale(&stale);
         cx.out.conclude(Some(match stale.is_empty() {
-            true => crack.detail("every mesh there is of the samples as they are"),
+            true => crack.detail("none of the meshes there is stale"),
             false => crack.stage(stage).detail(why).symptom(Symptom::StaleMesh),
         }))
     }
@@ -110,14 +113,17 @@ fn open_edge(chunks: [Chunk; 2], axis: usize, cx: &Context<'_>) -> [String; 2] {
     let [low, high] = chunks.map(|chunk| cx.state.drawn.get(&chunk).cloned().unwrap_or_default());
     let (size, snap) = (cast::index(cx.chunk_size()), cx.declared().tolerance.vertex);
     let Some((owner, edge)) = surface::crack([&low, &high], axis, size, snap) else {
-        return ["newest meshes that meet edge for edge", "ones that do not, and are not drawn"]
-            .map(str::to_owned);
+        return [
+            "newest meshes whose edges match",
+            "newest meshes whose edges do not match, and that are not drawn yet",
+        ]
+        .map(str::to_owned);
     };
     let origin = Position::from(cx.setup.grid().origin(chunks[0]));
     let [from, to] = edge.map(|end| origin.plus(end.map(|axis| (f64::from(axis) * 1024.0).round() / 1024.0)));
     [
-        format!("a triangle of each chunk at the edge from {from} to {to}"),
-        format!("one of chunk {} that none of chunk {} meets", chunks[owner], chunks[1 - owner]),
+        format!("a triangle from each chunk at the edge from {from} to {to}"),
+        format!("a triangle from chunk {}, but none from chunk {}", chunks[owner], chunks[1 - owner]),
     ]
 }
 
@@ -163,8 +169,7 @@ fn judge_dual_edges(chunk: Chunk, cx: &mut Context<'_>) -> Called<()> {
     cx.out.conclude(bare.first().map(|(cell, along)| {
         let (origin, along) = (grid.origin(chunk), ["x", "y", "z"][along]);
         let place = Place::Cell(origin.plus(cell));
-        let expected =
-            format!("a quad around the edge from there along {along}, in this chunk or a neighbour");
+        let expected = format!("a quad around this cell's {along} edge, in this chunk or a neighbour");
         in_chunk(chunk, Finding::new(Code::SeamsMissing, place, expected, "none"))
     }))
 }

@@ -41,8 +41,10 @@ impl Scene<'_> {
             let reach = 0.75 * f64::from(spacing) + self.tolerance;
             let mut line = [sample].into_iter().chain(between(from - along, to + along));
             if !line.any(|near| self.is_near(near.as_dvec3(), reach)) {
-                let expected =
-                    format!("a surface at some level near this sample and {}", self.cell(sample + step));
+                let expected = format!(
+                    "a surface at some level of detail near this sample and {}",
+                    self.cell(sample + step)
+                );
                 return flaw(Code::SeamsMissing, sample.as_dvec3(), expected, "none");
             }
         }

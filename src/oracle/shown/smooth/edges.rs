@@ -96,7 +96,7 @@ impl Scene<'_> {
                     _ if is_at_a_face => Code::SeamsCrack,
                     _ => Code::SeamsHole,
                 };
-                let actual = if is_doubled { "two on one side" } else { "an open edge" };
+                let actual = if is_doubled { "two triangles on one side" } else { "an open edge" };
                 let actual = match uses.coarsest {
                     0 => actual.to_owned(),
                     level => format!("{actual}, in a mesh of level {level}"),

@@ -95,7 +95,7 @@ impl Scene<'_> {
         let mut wrong = suspects.filter(|(at, normal, _)| self.is_astray(*normal, *at) == Some(true));
         let Some((at, normal, front)) = wrong.nth(normals::MANY - 1) else { return Ok(()) };
         let expected =
-            format!("about {}, as the density falls and the triangles face", normals::shown(front));
+            format!("about {}, to match the density gradient and the triangles", normals::shown(front));
         flaw(Code::SeamsNormal, at, expected, normals::shown(normal))
     }
 
@@ -116,7 +116,7 @@ impl Scene<'_> {
                 Code::SeamsNormalSide,
                 worst.1,
                 "normals on the side that the triangles face",
-                "normals behind them",
+                "normals on the back side",
             );
         }
         Ok(())

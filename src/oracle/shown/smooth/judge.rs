@@ -48,7 +48,7 @@ impl Scene<'_> {
         for facet in self.facets.iter().filter(|facet| !facet.is_skirt) {
             let furthest = facet.corners.iter().map(|corner| corner.abs().max_element()).fold(0.0, f64::max);
             if furthest > 65536.0 {
-                let actual = format!("a triangle with one {furthest:.1e} cells away");
+                let actual = format!("a triangle with a vertex {furthest:.1e} cells away");
                 return flaw(
                     Code::SeamsOffSurface,
                     DVec3::splat(self.pad.into()),
@@ -99,7 +99,7 @@ impl Scene<'_> {
                 let side = if signs[0] > 0 { "solid" } else { "air" };
                 let mesh =
                     facet.drawn.level.map_or(String::new(), |level| format!(", in a mesh of level {level}"));
-                let actual = format!("one among samples that are all {side}{mesh}");
+                let actual = format!("a vertex among samples that are all {side}{mesh}");
                 return flaw(Code::SeamsOffSurface, point, "vertices where the density crosses zero", actual);
             }
             let near = Vec::from_iter(places.iter().filter_map(|at| self.patch.material.get(*at).copied()));

@@ -92,7 +92,7 @@ impl Scene<'_> {
                 (Code::SeamsCrack, format!("{} where meshes of levels {levels} do not meet", surfaces(sum)))
             }
             0 => (Code::SeamsMissing, "no surface".to_owned()),
-            sum if sum == -right => (Code::SeamsInsideOut, "one that faces the solid".to_owned()),
+            sum if sum == -right => (Code::SeamsInsideOut, "a surface that faces the solid".to_owned()),
             sum if sum * right > 1 => (Code::SeamsDoubled, surfaces(sum)),
             sum => (Code::SeamsHole, surfaces(sum)),
         };
