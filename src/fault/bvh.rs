@@ -13,10 +13,10 @@ use crate::{
 };
 
 bugs! {
-    NoRefit "bvh-no-refit" "a changed leaf refits its parent, but no ancestor above";
+    NoRefit "bvh-no-refit" "a changed leaf refits its parent, but not the ancestors above it";
     LeafNotGrown "bvh-leaf-not-grown" "a leaf keeps its first box when its mesh grows";
     StaleLeaf "bvh-stale-leaf" "removal forgets the key, but leaves its leaf in the tree";
-    SharedPlaneMask "bvh-shared-plane-mask" "siblings share one mask of the planes that they lie outside";
+    SharedPlaneMask "bvh-shared-plane-mask" "sibling nodes share one mask of frustum planes";
 }
 
 fn install(engine: Engine, bug: Bug) -> Engine {

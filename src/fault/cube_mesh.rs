@@ -10,13 +10,13 @@ use crate::{
 };
 
 bugs! {
-    CullsBehindGlass "mesh-culls-behind-glass" "any solid neighbour hides a face, even one that can be seen through";
+    CullsBehindGlass "mesh-culls-behind-glass" "any solid neighbour hides a face, even a transparent one";
     MergesMaterials "mesh-merges-materials" "faces of different materials merge into one quad";
     MergesUnevenRows "mesh-merges-uneven-rows" "a row of faces takes the width of the row that it is merged onto";
-    SkipsFullChunk "mesh-skips-full-chunk" "a chunk with no air in it is taken to have no faces";
-    BorderFaceTwice "mesh-border-face-twice" "a chunk also draws the faces of its neighbour below that look into it";
-    MirroredWinding "mesh-mirrored-winding" "faces that look along -z are wound as those that look along +z";
-    Materials8Bits "mesh-8-bit-materials" "a vertex keeps 8 bits of its material";
+    SkipsFullChunk "mesh-skips-full-chunk" "a chunk with no air is assumed to have no faces";
+    BorderFaceTwice "mesh-border-face-twice" "a chunk also draws the top faces of the chunk below it";
+    MirroredWinding "mesh-mirrored-winding" "-z faces are wound like +z faces";
+    Materials8Bits "mesh-8-bit-materials" "a vertex keeps only 8 bits of its material";
     QuadSize4Bits "mesh-4-bit-quad-size" "a quad's width is packed in 4 bits, so 16 becomes 0";
 }
 

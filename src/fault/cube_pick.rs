@@ -13,10 +13,13 @@ use crate::{
 };
 
 bugs! {
-    FixedSteps "pick-fixed-steps" "the ray is tried every quarter of a cell, and can step over a cube's corner";
-    TruncatesStart "pick-truncates-start" "the first cell is found by truncation, which is one too high below zero";
-    BeforeStepsBack "pick-before-steps-back" "the cell before is taken a little back along the ray from the hit";
-    ThroughGlass "pick-through-glass" "a ray stops at what is opaque, not at what is pickable";
+    FixedSteps "pick-fixed-steps"
+        "the ray advances in steps of a quarter cell, and can step over a cube's corner";
+    TruncatesStart "pick-truncates-start"
+        "the first cell is found by truncation, which is off by one at negative coordinates";
+    BeforeStepsBack "pick-before-steps-back"
+        "the `before` cell is found by stepping back a little along the ray from the hit";
+    ThroughGlass "pick-through-glass" "a ray stops at opaque cubes instead of pickable ones";
 }
 
 const STEP: f64 = 0.25;

@@ -11,17 +11,17 @@ use crate::{
 };
 
 bugs! {
-    FloatSum "diff-float-sum" "contributions are summed in f32";
-    SaturatingSum "diff-saturating-sum" "sums saturate at the ends of 16.16 fixed point";
-    CentreChunkOnly "diff-centre-chunk-only" "an edit is stored only in the chunk of its centre";
+    FloatSum "diff-float-sum" "the edits' densities are summed in f32";
+    SaturatingSum "diff-saturating-sum" "sums saturate at the limits of 16.16 fixed point";
+    CentreChunkOnly "diff-centre-chunk-only" "an edit is stored only in the chunk that contains its centre";
     CapsuleNoFalloff "diff-capsule-no-falloff" "a capsule's bounds leave out its falloff";
     RefusalSpends "diff-refusal-spends" "an edit that the limits refuse still spends budget";
-    BoxWrongRadius "diff-box-wrong-radius" "the radius limit sees only a box's half extent along x";
-    UndoRegion "diff-undo-region" "undo restores the terrain in the edit's whole region";
-    UnloadLosesEdits "diff-unload-loses-edits" "a chunk's edits are dropped with it";
-    PositionsF32 "diff-positions-f32" "a brush's position passes through f32";
+    BoxWrongRadius "diff-box-wrong-radius" "the radius limit checks only a box's half extent along x";
+    UndoRegion "diff-undo-region" "undo resets the edit's whole region to unedited terrain";
+    UnloadLosesEdits "diff-unload-loses-edits" "unloading a chunk drops its edits";
+    PositionsF32 "diff-positions-f32" "a brush's position is rounded to f32";
     ClearKeepsCache "diff-clear-keeps-cache" "clear does not invalidate the cached snapshots";
-    NoiseIgnoresOrigin "diff-noise-ignores-origin" "hills and caves are measured from zero, not from the origin";
+    NoiseIgnoresOrigin "diff-noise-ignores-origin" "the noise for hills and caves ignores the world's origin";
 }
 
 fn noise_from_zero(setup: &Setup) -> DiffLayer {

@@ -12,9 +12,9 @@ use crate::{
 
 bugs! {
     StaleJobWins "drain-stale-job-wins" "a slow job overwrites the mesh of a newer one";
-    ForgetsEdit "drain-forgets-edit-in-flight" "a chunk with a job in flight gets no second one";
+    ForgetsEdit "drain-forgets-edit-in-flight" "a chunk edited while its job is in flight gets no new job";
     RevivesUnloaded "drain-revives-unloaded" "unloading does not cancel a chunk's jobs";
-    StateLeftOver "drain-state-left-over" "the table of newest jobs outlives its world";
+    StateLeftOver "drain-state-left-over" "the table of newest jobs is not reset for a new world";
 }
 
 fn install(engine: Engine, bug: Bug) -> Engine {

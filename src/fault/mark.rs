@@ -10,16 +10,18 @@ use crate::{
 };
 
 bugs! {
-    ExtentOverflow "mark-extent-overflow" "a region's extent is worked out in i64, and wraps";
-    Chunk32Bits "mark-chunk-32-bits" "chunk coordinates are cut to 32 bits";
-    TruncatingDivision "mark-truncating-division" "cells below zero are divided towards zero";
+    ExtentOverflow "mark-extent-overflow" "a region's extent is computed in i64, and overflows";
+    Chunk32Bits "mark-chunk-32-bits" "chunk coordinates are truncated to 32 bits";
+    TruncatingDivision "mark-truncating-division"
+        "negative cell coordinates are divided with truncation instead of floor";
     SkipsNeighbour "mark-skips-neighbour" "a sample on a border dirties only its own chunk";
     SkipsDiagonal "mark-skips-diagonal" "neighbours across a face are dirtied, but not diagonal ones";
-    SkipsHalo "mark-skips-halo" "the samples that only normals read are left out";
+    SkipsHalo "mark-skips-halo" "samples that affect only normals do not dirty a chunk";
     SignOnly "mark-sign-only" "only a change of sign counts as a change";
-    CountsQueued "mark-counts-queued" "the changed count includes chunks that were only queued";
+    CountsQueued "mark-counts-queued" "the count of changed chunks includes chunks that were only queued";
     IgnoresPaint "mark-ignores-paint" "a change of material alone dirties nothing";
-    SkipsOcclusion "mark-skips-occlusion" "a cube dirties its six neighbours' chunks, and not all whose corners it shades";
+    SkipsOcclusion "mark-skips-occlusion"
+        "a cube dirties the chunks of its six neighbours, but not every chunk whose occlusion it changes";
     LowBorderOnly "mark-low-border-only" "a cube on a chunk's low border dirties the neighbour, but not one on its high border";
 }
 

@@ -11,7 +11,7 @@ use crate::{
 
 bugs! {
     FillExclusiveMax "diff-fill-exclusive-max" "a fill stops one cell short of its `max` along x";
-    PaintFillsAir "diff-paint-fills-air" "paint writes its material into air too, which makes that solid";
+    PaintFillsAir "diff-paint-fills-air" "paint also writes its material into air, which makes the air solid";
     UndoKeepsMaterial "diff-undo-keeps-material" "undo restores the densities, and not the materials";
     ReopenRenumbers "diff-reopen-renumbers-materials" "the palette is saved by name, and loaded in alphabetical order";
 }

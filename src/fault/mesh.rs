@@ -13,7 +13,8 @@ bugs! {
     ZeroSolidFace "mesh-zero-solid-face" "zero counts as solid on the face shared with the next chunk";
     Indices16Bits "mesh-16-bit-indices" "indices wrap at 16 bits";
     InsideOut "mesh-inside-out" "triangles are wound the wrong way round";
-    ScratchOverflow "mesh-scratch-overflow" "vertices go through a scratch array with room for four flat sheets";
+    ScratchOverflow "mesh-scratch-overflow"
+        "vertices overflow a scratch array that is sized for four flat layers";
 }
 
 fn install(engine: Engine, bug: Bug) -> Engine {

@@ -10,14 +10,14 @@ use crate::{
 };
 
 bugs! {
-    BoxFaceMiss "pick-box-face-miss" "a ray that lies in a face of a mesh's box misses it";
-    FirstBox "pick-first-box" "the first box with a hit is taken for the nearest";
+    BoxFaceMiss "pick-box-face-miss" "a ray that lies in a face of a mesh's bounding box misses the mesh";
+    FirstBox "pick-first-box" "the first box with a hit is assumed to have the nearest hit";
     NoDivide "pick-no-w-divide" "an unprojected point is not divided by w";
     NormalInward "pick-normal-inward" "a hit's normal points into the solid";
-    NaiveRounding "hex-naive-rounding" "q and r are rounded separately";
-    QThenR "hex-q-then-r" "q is rounded first, and r within that column";
-    EdgeWalkLoops "hex-edge-walk-loops" "a walk along an edge crosses it back and forth for ever";
-    IgnoresSlope "hex-ignores-slope" "tiles are picked as if level";
+    NaiveRounding "hex-naive-rounding" "the hex coordinates q and r are rounded separately";
+    QThenR "hex-q-then-r" "the hex coordinate q is rounded first, and then r within that column";
+    EdgeWalkLoops "hex-edge-walk-loops" "a hex walk along an edge crosses it back and forth forever";
+    IgnoresSlope "hex-ignores-slope" "tiles are picked as if they had no slope";
 }
 
 fn install(engine: Engine, bug: Bug) -> Engine {

@@ -9,10 +9,10 @@ use crate::{
 };
 
 bugs! {
-    LeaksOldMesh "pool-leaks-old-mesh" "the room of a mesh that was drawn is never given back";
+    LeaksOldMesh "pool-leaks-old-mesh" "the memory of a mesh that was drawn is never freed";
     DrawsEarly "pool-draws-early" "a mesh is drawn as soon as its upload begins";
-    LeaksGroup "pool-leaks-group" "a load that fails for size leaves its new group behind";
-    FreeOverlaps "pool-free-overlaps" "a freed span is rounded up into its neighbour";
+    LeaksGroup "pool-leaks-group" "a load that fails because the mesh is too big leaks its new group";
+    FreeOverlaps "pool-free-overlaps" "a freed span is rounded up, and overlaps its neighbour";
     DropsMaterials "pool-drops-materials" "the vertex format has no room for a material";
 }
 

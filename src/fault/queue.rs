@@ -12,11 +12,12 @@ use crate::{
 };
 
 bugs! {
-    BudgetFirst "drain-budget-first" "the budget is asked before the first chunk";
+    BudgetFirst "drain-budget-first"
+        "the budget is checked before the first chunk, so a budget of 0 makes no progress";
     DropsRemainder "drain-drops-remainder" "chunks over the budget are dropped";
-    InsertionTies "drain-insertion-ties" "ties go by the order of insertion";
+    InsertionTies "drain-insertion-ties" "ties in distance are broken by insertion order";
     CachedPriorities "drain-cached-priorities" "a chunk keeps its priority when the camera moves";
-    FloatDistance "drain-float-distance" "distances are taken between world positions in f64";
+    FloatDistance "drain-float-distance" "distances are computed from world positions in f64";
 }
 
 fn install(engine: Engine, bug: Bug) -> Engine {

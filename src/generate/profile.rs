@@ -7,15 +7,15 @@ named! {
     #[derive(Default)]
     pub enum Profile "profile" {
         #[default]
-        Swarm "swarm" "anything: each seed switches a random part of the operations off";
-        Play "play" "a player who walks, digs strokes and picks, on 16-cell chunks";
+        Swarm "swarm" "a bit of everything: each seed disables a random subset of the operations";
+        Play "play" "a player who walks, digs in strokes and picks, with 16-cell chunks";
         Borders "borders" "edits and rays on the faces, edges and corners of chunks";
-        Extremes "extremes" "bad numbers, and coordinates where f32, i32, f64 and i64 run out";
-        Backlog "backlog" "more dirty chunks than the frames take, slow jobs and a moving camera";
+        Extremes "extremes" "invalid numbers, and coordinates at the limits of f32, i32, f64 and i64";
+        Backlog "backlog" "more dirty chunks than the frame budgets allow, slow jobs and a moving camera";
         Hex "hex" "tiles, and rays along the edges and through the corners of hexes";
         Blocks "blocks" "cubes of several materials: building, digging, glass, and chunks of all air or all rock";
         Streaming "streaming" "loading, unloading, a moving view, saves and crashes, while work is in flight";
-        Caps "caps" "as swarm, but each log takes a count or a size past a power of two, up to 65,536";
+        Caps "caps" "like swarm, but each log pushes one count or size past a power of two, up to 65,536";
     }
 }
 
