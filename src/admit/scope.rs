@@ -108,7 +108,7 @@ impl Declaration {
 }
 
 fn beyond(range: u64) -> String {
-    format!("a place more than {range} cells from zero")
+    format!("a position more than {range} cells from zero")
 }
 
 /// NaN and the infinities are bad numbers, and no places.

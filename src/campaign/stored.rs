@@ -44,7 +44,9 @@ impl Stored {
     fn of(mut report: Report, found_by: Option<Invariant>) -> Self {
         let idle = found_by.and_then(|check| match report.checks.get(&check) {
             Some(tally) => tally.skipped.map(|why| format!("it passes, but `{check}` was skipped ({why})")),
-            None => (check != Invariant::NoCrash).then(|| format!("`{check}` is not among the checks")),
+            None => {
+                (check != Invariant::NoCrash).then(|| format!("`{check}` is not among the selected checks"))
+            }
         });
         if !report.violations.is_empty() {
             Self::Fails(report.violations.swap_remove(0).into())

@@ -147,16 +147,17 @@ impl Summary {
             |waiver: &Waived| waiver.runs > 0 && waiver.name.starts_with(Invariant::NoCrash.name());
         match (self.stop, self.runs) {
             _ if self.took_over && !self.waived.iter().any(waives_crash) => Some(
-                "the engine ended or hung redig's process, and no log makes it do so in a process of its own",
+                "the engine terminated or hung redig's process, but no log reproduces that in a \
+                 separate process",
             ),
-            (Stop::Interrupted, _) if !self.endless => Some("it was interrupted before its end"),
+            (Stop::Interrupted, _) if !self.endless => Some("it was interrupted before it finished"),
             (Stop::Interrupted | Stop::Time, 0) => Some("it ended before any log had run"),
             (_, runs) if self.limited >= (runs / LIMITED_SHARE).max(3) && self.limited < runs => {
-                Some("many logs met a limit of replay, and were not judged")
+                Some("many logs exceeded a replay limit, and were not checked")
             }
             (_, runs) if runs == 0 || self.limited + self.unfinished < runs => None,
-            _ if self.unfinished == 0 => Some("every log met a limit of replay, so nothing was tested"),
-            _ => Some("no log was replayed to its end: a waiver covers what stopped them"),
+            _ if self.unfinished == 0 => Some("every log exceeded a replay limit, so nothing was tested"),
+            _ => Some("no log was replayed to its end, because waived violations stopped them"),
         }
     }
 }

@@ -111,7 +111,7 @@ impl<R: Read> Decoder<R> {
         match name.and_then(|name| stored::variant(name, body.get(1..)?)) {
             Some(op) => Ok(Decoded::Op(self.record, op)),
             None => {
-                Err(Problem::new("the record is whole, but holds an operation that this redig does not know")
+                Err(Problem::new("the record is intact, but has an operation that this redig does not know")
                     .help("a newer redig may have written it"))
             }
         }

@@ -50,7 +50,7 @@ impl ReadError {
 
     /// For an error that follows whole records. Without a suggested fix, it says how to get those.
     pub(super) fn after_records(mut self) -> Self {
-        let help = "if it cannot be fixed, --salvage takes what comes before";
+        let help = "if it cannot be fixed, --salvage reads the log up to this error";
         self.0.problem.help.get_or_insert(help.to_owned());
         self
     }

@@ -51,7 +51,7 @@ impl NodeKinds<'_> {
                     || clipped(&suggest(pattern, &Vec::from_iter(names.iter().map(|name| &**name))), 200);
                 ensure!(
                     matches.peek().is_some(),
-                    "{flag}: no node that it holds is `{}`; {}",
+                    "{flag}: no node in the database matches `{}`; {}",
                     printable(pattern),
                     printable(&help())
                 );
@@ -75,7 +75,9 @@ impl Change {
     fn new(row: &Row<'_>) -> Result<Self> {
         let id = row.get(0).unwrap_or(0_i64);
         let wrong = |name: &str, what: &str| {
-            anyhow!("action {id}: `{name}` is no {what}; delete that row from a copy")
+            anyhow!(
+                "action {id}: `{name}` is not a valid {what}; delete that row from a copy of the database"
+            )
         };
         let axis = |column: usize, name: &str| row.get(column).map_err(|_| wrong(name, "whole number"));
         let node = |column: usize, name: &str| {
@@ -121,7 +123,7 @@ impl Rollback {
     fn connect(path: &Path) -> Result<Connection> {
         // A whole path is never taken for a URI, nor for `:memory:`.
         let path = path.canonicalize()?;
-        ensure!(path.is_file(), "this is no file: name the `rollback.sqlite` in the world's folder");
+        ensure!(path.is_file(), "this is not a file: pass the `rollback.sqlite` in the world's folder");
         let database =
             Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(unreadable)?;
         // Both passes see one state, though the server may be running.
@@ -132,10 +134,10 @@ impl Rollback {
         let tables = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND rootpage > 0";
         for table in ["action", "node"] {
             let is_there = any(&format!("{tables} AND lower(name) = '{table}'"))?;
-            ensure!(is_there, "this is no rollback database: it has no table `{table}`");
+            ensure!(is_there, "this is not a rollback database: it has no table `{table}`");
         }
         let twice = any("SELECT 1 FROM node GROUP BY id HAVING count(*) > 1")?;
-        ensure!(!twice, "an id stands twice in the table `node`");
+        ensure!(!twice, "the table `node` has a duplicate id");
         Ok(database)
     }
 
@@ -192,7 +194,7 @@ impl Rollback {
             Ok(())
         })?;
         let help = "was `enable_rollback_recording` set?";
-        ensure!(!names.is_empty(), "{}: it holds no node change; {help}", self.name);
+        ensure!(!names.is_empty(), "{}: the database has no node changes; {help}", self.name);
         names.remove(&AIR.into());
         imported.materials = names.len() as u64;
 

@@ -120,10 +120,13 @@ impl Palette {
 
     pub(crate) fn checked(materials: Vec<Material>) -> Result<Self, Problem> {
         if materials.is_empty() {
-            return Err(Problem::new("`materials` is empty").help("name one, or leave the field out"));
+            return Err(Problem::new("`materials` is empty")
+                .help("list at least one material, or leave the field out"));
         } else if materials.len() > MAX_MATERIALS {
             let count = materials.len();
-            return Err(Problem::new(format!("`materials` has {count}, and the limit is {MAX_MATERIALS}")));
+            return Err(Problem::new(format!(
+                "`materials` has {count} entries, and the limit is {MAX_MATERIALS}"
+            )));
         }
         let mut numbers = HashMap::new();
         for (number, Material { name, .. }) in (1..).zip(&materials) {
@@ -131,7 +134,7 @@ impl Palette {
                 Problem::new(format!("the material `{}` {problem}", clipped(name, 48))).item(name, 0)
             };
             if name == AIR {
-                return Err(wrong("is always known").help("take it out of `materials`"));
+                return Err(wrong("is built in").help("take it out of `materials`"));
             } else if name.is_empty() || name.len() > MAX_NAME_BYTES || name.contains(is_obeyed) {
                 return Err(wrong(&format!(
                     "needs a name of 1 to {MAX_NAME_BYTES} bytes, with no control character"

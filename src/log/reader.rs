@@ -115,13 +115,16 @@ impl<'a> Reader<'a> {
     pub(crate) fn warning(&self) -> Option<String> {
         if let Some(cut) = self.cut_off() {
             let kind = if self.cut_an_expect() { ", though it is an `expect`" } else { "" };
-            Some(format!("the last record is cut off, and was left out{kind}: {cut}"))
+            Some(format!("the last record is cut off, and was skipped{kind}: {cut}"))
         } else if let Some(damage) = self.damage() {
-            Some(format!("only what comes before this was salvaged: {damage}"))
+            Some(format!("only the records before this error were salvaged: {damage}"))
         } else {
             let unverified = self.packing.get() != Packing::None && !self.reached_end;
             unverified.then(|| {
-                format!("{}: it was not read as far as its gzip checksum", super::printable(&self.name))
+                format!(
+                    "{}: the gzip checksum was not verified, because the log was not read to its end",
+                    super::printable(&self.name)
+                )
             })
         }
     }
@@ -157,7 +160,7 @@ impl<'a> Reader<'a> {
             Decoded::End => self.reached_end = true,
         }
         self.state = State::Done;
-        if self.any_record { Ok(None) } else { Err(Problem::new("the log is empty: it holds no operation")) }
+        if self.any_record { Ok(None) } else { Err(Problem::new("the log is empty: it has no operations")) }
     }
 
     fn sniff(&self, input: Input<'a>) -> Result<State<'a>, Problem> {

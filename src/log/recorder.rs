@@ -91,7 +91,7 @@ impl<W: Write> Recorder<W> {
     pub fn record(&mut self, op: impl Into<Op>) -> io::Result<()> {
         let op = op.into();
         if self.turned_down && matches!(op, Op::Saw(_) | Op::Expect(_)) {
-            let message = format!("the operation that this `{}` is of was not recorded", op.name());
+            let message = format!("the operation that this `{}` refers to was not recorded", op.name());
             return self.flush().and(Err(invalid(message)));
         }
         let written = if let Op::Frame(frame) = &op

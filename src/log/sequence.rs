@@ -59,7 +59,7 @@ impl Sequence {
             let message = format!("`solid` is {}, which contradicts the material `{}`", block.solid, &*name);
             Err(Problem::new(message).help("leave `solid` out").field("solid"))
         } else if is_air && edit.sets_material() {
-            let message = "a `union` or a `paint` cannot be of `air`";
+            let message = "a `union` or a `paint` cannot use the material `air`";
             Err(Problem::new(message).help("to dig, use the mode \"subtract\"").field("material"))
         } else {
             Ok(())
@@ -96,7 +96,7 @@ impl Sequence {
             "cell" | "before" if !self.is_cubes => "\"surface\": \"cubes\"",
             _ => return Ok(()),
         };
-        Err(Problem::new(format!("`{field}` is not answered in this world"))
+        Err(Problem::new(format!("answers have no `{field}` in this world"))
             .help(format!("give `world` {needs}")))
     }
 
@@ -111,14 +111,14 @@ impl Sequence {
         }
         let help = || {
             let given = answers.iter().copied().filter(|field| self.world_answers(field).is_ok());
-            format!("`{subject}` answers {}", Vec::from_iter(given).join(", "))
+            format!("`{subject}` returns {}", Vec::from_iter(given).join(", "))
         };
         let mut fields = answer.fields().filter(|field| *field != "within").peekable();
         if fields.peek().is_none() {
             return Err(Problem::new(format!("`{claim}` names no field to match")).help(help()));
         }
         if let Some(field) = fields.find(|field| !answers.contains(field)) {
-            return Err(Problem::new(format!("the `{subject}` above never answers `{field}`"))
+            return Err(Problem::new(format!("the `{subject}` above never returns `{field}`"))
                 .help(help())
                 .field(field));
         }

@@ -45,7 +45,8 @@ impl Read for Gzip<'_> {
         if self.unpacked > MAX_BYTES.min(FREE_BYTES + MAX_RATIO * packed) {
             let (free, most) = (FREE_BYTES >> 20, MAX_BYTES >> 30);
             let limit = format!(
-                "gzip data may unpack to {free} MiB more than {MAX_RATIO} times its size, and to {most} GiB"
+                "the gzip data unpacks to more than the limit: {free} MiB plus {MAX_RATIO} times its size, \
+                 and at most {most} GiB"
             );
             return fail(limit, "if you trust this file, unpack it yourself");
         }

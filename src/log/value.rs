@@ -118,7 +118,7 @@ impl Serialize for Json {
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         fn checked<E: de::Error>(json: Option<Json>) -> Result<Json, E> {
-            json.ok_or_else(|| E::custom("the text is not one JSON value that a log has room for"))
+            json.ok_or_else(|| E::custom("the text is not a single JSON value within a log's limits"))
         }
 
         struct Newtype;

@@ -143,7 +143,10 @@ impl Header {
 
 pub(super) fn unknown_format(format: u32) -> String {
     if format > FORMAT {
-        format!("this log has format {format}, and this redig reads up to format {FORMAT}: use a newer redig")
+        format!(
+            "this log has format {format}, but this redig reads only up to format {FORMAT}: \
+             use a newer redig"
+        )
     } else {
         format!("there is no format {format}: the first is 1")
     }

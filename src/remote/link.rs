@@ -24,7 +24,7 @@ const LEAST_TO_START: Duration = Duration::from_secs(5);
 
 fn unreadable(line: &[u8], problem: impl Display) -> String {
     format!(
-        "gave a reply that cannot be read ({problem}): {}",
+        "sent a malformed response ({problem}): {}",
         clipped(String::from_utf8_lossy(line).trim_end(), 120)
     )
 }
@@ -41,14 +41,14 @@ fn read_hello(line: &[u8]) -> Result<Hello, (Loss, String)> {
         .ok()
         .and_then(|reply: serde_json::Value| reply["ok"]["protocol"].as_u64());
     if let Some(version) = version.filter(|version| *version != u64::from(PROTOCOL)) {
-        return Err(wrong(format!("speaks protocol {version}, and this redig speaks {PROTOCOL}")));
+        return Err(wrong(format!("speaks protocol {version}, but this redig speaks {PROTOCOL}")));
     }
     let reply: Reply<Hello, Never> = decode(line).map_err(|problem| wrong(unreadable(line, problem)))?;
     let hello = reply.ok.ok_or_else(|| wrong(unreadable(line, "it has no `ok`")))?;
     match hello.stages.len() {
-        0 => Err(wrong("named no stage".to_owned())),
+        0 => Err(wrong("listed no stages".to_owned())),
         2.. if hello.stages.contains(&Role::Whole) => {
-            Err(wrong("named other stages beside `whole`".to_owned()))
+            Err(wrong("listed other stages together with `whole`".to_owned()))
         }
         _ => Ok(hello),
     }
@@ -61,8 +61,11 @@ pub(super) fn start(launcher: &Launcher) -> Result<(Link, Hello), StartError> {
     process.send(Request::new("hello").with("protocol", PROTOCOL).into_line());
     let hello = process.receive(allowed).and_then(|line| read_hello(&line)).map_err(|(loss, problem)| {
         let hint =
-            if loss == Loss::Hang { ". Does it end each reply with a newline, and flush it?" } else { "" };
-        StartError(with_output(&format!("asked `hello`, the engine {problem}{hint}"), &process.kill()))
+            if loss == Loss::Hang { ". Does it end each response with a newline, and flush it?" } else { "" };
+        StartError(with_output(
+            &format!("on the request `hello`, the engine {problem}{hint}"),
+            &process.kill(),
+        ))
     })?;
     let link = Link {
         process,
@@ -135,7 +138,7 @@ pub(super) struct Link {
 
 impl Link {
     pub(super) fn lose(&mut self, loss: Loss, call: &str, problem: &str) -> Cause {
-        let message = format!("asked `{call}`, it {problem}");
+        let message = format!("on the request `{call}`, it {problem}");
         self.lost.insert(Cause::Lost { loss, message, output: self.process.kill() }).clone()
     }
 
@@ -147,7 +150,7 @@ impl Link {
             self.lose(
                 Loss::Garbled,
                 name,
-                "had already written a line that starts with `{` and answers nothing",
+                "had already written a line that starts with `{` but answers no request",
             );
             return;
         }
@@ -166,7 +169,7 @@ impl Link {
                 decode::<Reply<IgnoredAny, IgnoredAny>>(&line).is_ok_and(|reply| reply.panic.is_none())
             };
             if self.lost.is_none() && !self.process.receive(allowed).is_ok_and(is_sound) {
-                self.lose(Loss::Garbled, name, "failed at a request that was sent ahead");
+                self.lose(Loss::Garbled, name, "failed on a request that was sent ahead in a batch");
             }
         }
     }

@@ -48,15 +48,13 @@ impl ProcessPool {
     fn start(&self) -> Result<Shared, Cause> {
         let (link, hello) = link::start(&self.launcher).map_err(|StartError(why)| Cause::Unable(why))?;
         if hello != self.hello {
-            return Err(Cause::Unable(
-                "the engine declared something else when it was started again".to_owned(),
-            ));
+            return Err(Cause::Unable("the engine's declaration changed when it was restarted".to_owned()));
         }
         let link = Mutex::new(link);
         // It has been told nothing of any log, so this is no finding.
         self.reset(&link).map(|()| link.into()).map_err(|cause| {
             Cause::Unable(if let Cause::Lost { message, output, .. } = cause {
-                with_output(&format!("the engine was lost: {message}"), &output)
+                with_output(&format!("the engine failed: {message}"), &output)
             } else {
                 printable(&format!("`reset` failed: {cause}"))
             })

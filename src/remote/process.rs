@@ -97,7 +97,7 @@ impl Process {
                 (self.memory, self.weighed) = (self.group.memory(), Instant::now());
                 if self.memory > allowed.memory {
                     let most = allowed.memory >> 20;
-                    return Err((Loss::Memory, format!("outgrew its {most} MiB of memory")));
+                    return Err((Loss::Memory, format!("exceeded its memory limit of {most} MiB")));
                 }
             }
             match (step, exited) {
@@ -105,7 +105,10 @@ impl Process {
                 (Step::Closed, _) | (Step::Silence, Some(_)) => return Err(self.ending()),
                 (Step::More, Some(since)) if Instant::now() - since > GRACE => return Err(self.ending()),
                 _ if began.elapsed() > allowed.time => {
-                    return Err((Loss::Hang, format!("gave no answer for {} s", allowed.time.as_secs_f64())));
+                    return Err((
+                        Loss::Hang,
+                        format!("did not respond for {} s", allowed.time.as_secs_f64()),
+                    ));
                 }
                 // A child of its own may hold the pipe open.
                 (_, None) if is_tick => {

@@ -147,7 +147,7 @@ impl Proxy {
     }
 
     fn no_answer(&self, name: &'static str) -> Box<Failure> {
-        self.reject(self.stage, name, "gave a reply with no `ok`, or a null one")
+        self.reject(self.stage, name, "sent a response whose `ok` is missing or null")
     }
 
     fn try_tell<E: DeserializeOwned>(&self, request: Request) -> Called<Result<(), E>> {
@@ -234,10 +234,8 @@ impl WholeCalls for Proxy {
         self.stage = op.stage();
         match supported(self.call::<Json, _>("whole.apply", || self.request_for(Upcoming::Apply(op))))? {
             Some(Ok(Some(answer))) => read_answer(&answer, op).map_err(|problem| {
-                let problem = format!(
-                    "gave an answer that cannot be read ({problem}): {}",
-                    clipped(answer.as_str(), 120)
-                );
+                let problem =
+                    format!("sent a malformed answer ({problem}): {}", clipped(answer.as_str(), 120));
                 self.reject(self.stage, "whole.apply", &problem)
             }),
             Some(Ok(None)) => Ok(Answer::default()),

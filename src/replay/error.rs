@@ -36,7 +36,7 @@ pub enum ErrorKind {
     #[error(transparent)]
     Limit(#[from] LimitError),
     /// It needs this, which the engine does not declare.
-    #[error("the engine does not declare {0}")]
+    #[error("the engine does not declare support for {0}")]
     Undeclared(String),
     /// The engine cannot be started, or what it declares is impossible or untrue.
     #[error("{0}")]

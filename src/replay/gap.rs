@@ -22,12 +22,13 @@ named! {
     /// Why a part of a log was not judged.
     pub enum GapKind "gap" {
         Cut "cut" "the last record is cut off";
-        Salvaged "salvaged" "the log is damaged, and only what comes before was read";
+        Salvaged "salvaged" "the log is damaged, and only the part before the damage was read";
         Until "until" "the replay was told to end early";
-        Stopped "stopped" "the replay could not go on after a finding that is waived";
-        Unjudged "unjudged" "a whole engine did not answer what an `expect` names, or had not settled";
-        Stalled "stalled" "a `settle` was given up with work still pending";
-        Custom "custom" "the engine does not take `custom` operations";
+        Stopped "stopped" "the replay could not continue after a waived violation";
+        Unjudged "unjudged"
+            "a whole engine did not return a field that an `expect` names, or had not settled";
+        Stalled "stalled" "a `settle` was abandoned with work still pending";
+        Custom "custom" "the engine does not support `custom` operations";
     }
 }
 
@@ -53,13 +54,13 @@ impl Gap {
         Some(if line > until {
             Self::until(until)
         } else if reader.cut_off().is_none() {
-            let message = format!("the log is damaged here, and the rest was left out: {why}");
+            let message = format!("the log is damaged here, and the rest was skipped: {why}");
             Self::new(GapKind::Salvaged, line, message)
         } else if reader.cut_an_expect() {
-            Self::new(GapKind::Cut, line, format!("an `expect` is cut off, and was not judged: {why}"))
+            Self::new(GapKind::Cut, line, format!("an `expect` is cut off, and was not checked: {why}"))
                 .incomplete()
         } else {
-            Self::new(GapKind::Cut, line, format!("the last record is cut off, and was left out: {why}"))
+            Self::new(GapKind::Cut, line, format!("the last record is cut off, and was skipped: {why}"))
         })
     }
 }

@@ -255,12 +255,12 @@ impl Replay {
 pub(crate) fn validate(engine: &Engine) -> Result<Vec<Rule>, ErrorKind> {
     let declared = engine.declaration();
     if let Some(problem) = declared.problem() {
-        return Err(ErrorKind::Engine(format!("the engine's declaration is wrong: {problem}")));
+        return Err(ErrorKind::Engine(format!("the engine's declaration is invalid: {problem}")));
     }
     if declared.surface == Surface::Smooth && engine.own.contains(&Role::Mesher) {
-        let problem =
-            "the surface \"smooth\" is for a whole engine: a mesher is \"marching_cubes\" or \"dual\"";
-        return Err(ErrorKind::Engine(format!("the engine's declaration is wrong: {problem}")));
+        let problem = "only a whole engine may declare the surface \"smooth\": a mesher must declare \
+             \"marching_cubes\" or \"dual\"";
+        return Err(ErrorKind::Engine(format!("the engine's declaration is invalid: {problem}")));
     }
     let rules: Result<_, _> = declared.waivers.iter().map(Rule::new).collect();
     rules.map_err(|problem| ErrorKind::Engine(problem.to_string()))

@@ -62,8 +62,8 @@ impl Report {
     pub(super) fn take(&mut self, findings: Findings) {
         let Findings { at, tallies, violations, waived, seen, unanswered, unsettled, .. } = findings;
         if !self.finished && violations.is_empty() {
-            let why =
-                "the replay could not go on past a waived finding, and the rest of the log was not judged";
+            let why = "the replay could not continue after a waived violation, so the rest of the log \
+                 was not checked";
             let why = if waived.is_empty() { "the replay was interrupted" } else { why };
             self.gaps.push(Gap::new(GapKind::Stopped, at.line, why).incomplete());
         }
@@ -121,9 +121,9 @@ named! {
     #[derive(Default)]
     pub enum Verdict "verdict" {
         #[default]
-        Pass "pass" "nothing was broken but under a waiver";
-        Incomplete "incomplete" "nothing was found, but it did not finish, or an `expect` was not judged";
-        Fail "fail" "an invariant was broken";
+        Pass "pass" "no invariant was violated, apart from waived violations";
+        Incomplete "incomplete" "no violation was found, but the run did not finish, or an `expect` was not checked";
+        Fail "fail" "an invariant was violated";
     }
 }
 

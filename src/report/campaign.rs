@@ -42,19 +42,19 @@ pub fn reproducer(shrunk: &Shrunk, name: &str) -> String {
     violation(&mut rows, name, &shrunk.violation);
     let why = match shrunk.end {
         End::Minimal => return rows.text,
-        End::Costly => "Its replays cost too much to try every simpler log.",
-        End::Interrupted => "Shrinking was interrupted. `redig shrink` can go on from this log.",
+        End::Costly => "Shrinking stopped early, because replaying every simpler log would take too long.",
+        End::Interrupted => "Shrinking was interrupted. `redig shrink` can continue from this log.",
         End::NeedsEngine => {
-            "It stops here, with only what follows the `saw` cut off: what the recording engine would answer to a\n\
-             shorter log, only that engine can say."
+            "Only the lines after the `saw` were removed. Shrinking further would need the recording engine's\n\
+             answers to a shorter log."
         }
         End::Flaky => {
-            "It did not fail in the same way when it was run again, so it is kept whole. The engine is not\n\
+            "The log did not fail in the same way when it was run again, so it was not shrunk. The engine is not\n\
              deterministic, or the failure needs earlier logs."
         }
         End::NeedsEarlierLogs => {
             "This failure needs earlier logs: it passes in a new process of the engine, so the engine keeps state\n\
-             past `reset`. It is kept whole, with the logs that must come first."
+             across `reset`. The log is saved unshrunk, with the logs that must run first."
         }
     };
     format!("{}\n{why}\n", rows.text)
@@ -80,7 +80,7 @@ fn status(stored: &Stored) -> (&'static str, &'static str) {
         Stored::Fixed => ("fixed", "fixed"),
         Stored::Fails(_) => ("fails", "still failing"),
         Stored::Waived(_) => ("waived", "waived"),
-        Stored::Unjudged(_) => ("unjudged", "not judged"),
+        Stored::Unjudged(_) => ("unjudged", "not checked"),
     }
 }
 
@@ -121,8 +121,8 @@ fn unchecked(summary: &Summary) -> Vec<Invariant> {
 /// In JSON, and in words.
 fn stop(stop: Stop) -> (&'static str, &'static str) {
     match stop {
-        Stop::Runs => ("runs", "all its runs were made"),
-        Stop::Time => ("time", "its time was up"),
+        Stop::Runs => ("runs", "all runs completed"),
+        Stop::Time => ("time", "the time limit was reached"),
         Stop::Failure => ("failure", "at the first failure"),
         Stop::Interrupted => ("interrupted", "it was interrupted"),
         Stop::Panicked(_) => ("panic", "a panic outside the stages"),
@@ -141,7 +141,7 @@ pub fn campaign(summary: &Summary) -> String {
     rows.list("stored", statuses.map(|(logs, status)| format!("{logs} {status}")));
     for Finding { count, run, shrunk, alone, .. } in &summary.findings {
         let Violation { code, stage, .. } = &shrunk.violation;
-        let caveat = if *alone { "" } else { ", but not in a new process" };
+        let caveat = if *alone { "" } else { ", not reproduced in a new process" };
         rows.row("failed", format!("{code} by {} ×{count}, first in run {run}{caveat}", stage.in_words()));
     }
     rows.list("error", &summary.error);
@@ -149,11 +149,11 @@ pub fn campaign(summary: &Summary) -> String {
         rows.row("waived", format!("{name} in {}: {reason}", count(*runs, "log")));
     }
     for (label, logs, why) in [
-        ("limited", summary.limited, "met a limit of replay"),
-        ("cut", summary.unfinished, "could not go on past a waived finding"),
+        ("limited", summary.limited, "exceeded a replay limit"),
+        ("cut", summary.unfinished, "could not continue after a waived violation"),
     ] {
         if logs > 0 {
-            rows.row(label, format!("{} {why}, and did not pass or fail", count(logs, "log")));
+            rows.row(label, format!("{} {why}, and neither passed nor failed", count(logs, "log")));
         }
     }
     let situations =

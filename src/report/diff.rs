@@ -227,15 +227,15 @@ impl Difference {
         let mut rows = Rows::default();
         rows.line(match &self.parting {
             Some(Parting { frame, stage, what, .. }) => {
-                format!("the replays part in frame {frame}, at {}, in the {what}", stage.in_words())
+                format!("the replays first differ in frame {frame}, at {}, in the {what}", stage.in_words())
             }
             None if self.is_same() => {
                 format!("the replays are the same at every step, in {}", count(self.results, "result"))
             }
             None if self.is_incomplete() => {
-                "the replays are the same until they stop, before the end".to_owned()
+                "the replays are the same so far, but stopped before the end".to_owned()
             }
-            None => "the replays end differently, though no step shows it".to_owned(),
+            None => "the replays end differently, though no single step differs".to_owned(),
         });
         let moments = self.parting.as_ref().map(|parting| [&parting.a, &parting.b]);
         for (side, (label, ending)) in [("A", &self.a), ("B", &self.b)].into_iter().enumerate() {

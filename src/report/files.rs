@@ -15,7 +15,7 @@ use super::{
 };
 
 pub(crate) fn make_folder(folder: &Path) -> Result<(), FileError> {
-    fs::create_dir_all(folder).map_err(|error| FileError::io("make the folder", folder, error))
+    fs::create_dir_all(folder).map_err(|error| FileError::io("create the folder", folder, error))
 }
 
 /// A place to which a file can be written.
@@ -28,7 +28,7 @@ impl<'a> Destination<'a> {
         let file = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
         let input = |input: &&Path| if *input == "-" { Handle::stdin().ok() } else { file(input) };
         if file(path).is_some_and(|output| inputs.iter().filter_map(input).any(|input| input == output)) {
-            return Err(FileError::unfit(path, "the output would replace the input"));
+            return Err(FileError::unfit(path, "the output would overwrite the input"));
         }
         let place = Self(path);
         if path.is_dir() {
@@ -40,9 +40,10 @@ impl<'a> Destination<'a> {
     /// For a page or an XML file. With its name forgotten, as in `--html logs/*`, it would take a log's.
     pub(crate) fn for_report(path: &'a Path, inputs: &[&Path]) -> Result<Self, FileError> {
         let place = Self::new(path, inputs)?;
-        let refuse = |what: &str| Err(FileError::unfit(path, format_args!("a report would replace {what}")));
+        let refuse =
+            |what: &str| Err(FileError::unfit(path, format_args!("the report would overwrite {what}")));
         if is_named_as_log(path) || is_named_as_log(&place.real()) {
-            return refuse("what is named like a log");
+            return refuse("a file whose name looks like a log's");
         }
         let first =
             path.is_file().then(|| File::open(path).map(io::BufReader::new).ok()?.bytes().next()?.ok());
@@ -51,7 +52,7 @@ impl<'a> Destination<'a> {
             None | Some(b'<') => Ok(place),
             Some(_) if holds_an_operation(path) => refuse("a log"),
             Some(_) if ["html", "htm", "xml"].iter().any(|known| extension == *known) => Ok(place),
-            Some(_) => refuse("a file that is no report"),
+            Some(_) => refuse("a file that is not a report"),
         }
     }
 

@@ -150,7 +150,7 @@ impl Listing {
         }
         let mut listing = Self::of_folder(argument);
         if listing.logs.is_empty() {
-            let problem = "the folder holds no .jsonl or .redig file, nor any other log";
+            let problem = "the folder contains no .jsonl or .redig file, and no other log";
             listing.logs.push(Err(FileError::unfit(argument, problem)));
             listing.others.clear();
         }
@@ -162,6 +162,6 @@ impl Listing {
 pub(crate) fn passed_over<'a>(others: impl IntoIterator<Item = &'a PathBuf>) -> Option<String> {
     let others = Vec::from_iter(others.into_iter().map(|path| shown(path)));
     let files = count(others.len() as u64, "file");
-    let line = format!("passed over {files} that cannot be read as a log: {}", listed(&others, 8));
+    let line = format!("skipped {files} that cannot be read as a log: {}", listed(&others, 8));
     (!others.is_empty()).then_some(line)
 }

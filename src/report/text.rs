@@ -33,7 +33,7 @@ pub fn text(report: &Report) -> String {
         work(&mut rows, &report.stats);
     }
     let none = if report.whole && report.finished {
-        "none: the engine does not show what counts"
+        "none: the engine does not expose the data for a digest"
     } else {
         "none: the replay stopped early"
     };
@@ -44,9 +44,11 @@ pub fn text(report: &Report) -> String {
     if let more @ 1.. = report.answers.len().saturating_sub(Report::FIRST_ANSWERS) as u64 + report.diverted {
         rows.row("", format!("and {}, which --json lists", count(more, "more answer")));
     }
-    for (repeated, what) in
-        [(Some(true), "still answered so"), (Some(false), "answered otherwise now"), (None, "not compared")]
-    {
+    for (repeated, what) in [
+        (Some(true), "still answered the same"),
+        (Some(false), "answered differently now"),
+        (None, "not compared"),
+    ] {
         let seen = report.saw.iter().filter(|seen| seen.repeated == repeated).collect_vec();
         if let Some(first) = seen.first() {
             let lines = count(seen.len() as u64, "line");
@@ -130,8 +132,8 @@ pub(super) fn caveats(report: &Report) -> String {
 pub(super) fn after_earlier_logs(names: &[String]) -> String {
     let last = names[names.len().saturating_sub(4)..].join(", ");
     format!(
-        "this needs earlier logs: it does not happen in a new process of the engine. This one had served {} ({}{last}), \
-         so the engine keeps state past `reset`, or is not deterministic",
+        "this needs earlier logs: it does not happen in a new process of the engine. This process had run \
+         {} ({}{last}), so the engine keeps state across `reset`, or is not deterministic",
         count(names.len() as u64, "log"),
         if names.len() > 4 { "..., " } else { "" }
     )

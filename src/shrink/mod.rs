@@ -100,7 +100,7 @@ pub enum Error {
     #[error("the replay is incomplete, and has no violation to shrink: {0}")]
     Incomplete(String),
     /// The stop came before its first replay had found a violation.
-    #[error("interrupted before the log had failed")]
+    #[error("interrupted before the log's failure was reproduced")]
     Interrupted,
 }
 

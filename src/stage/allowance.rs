@@ -23,10 +23,10 @@ impl Default for Allowance {
 #[non_exhaustive]
 pub enum LimitError {
     /// Edited samples, loaded chunks, meshes and what the checks keep would need more bytes than this.
-    #[error("the replay would need more than {} MiB of memory; --max-memory raises that", .0 >> 20)]
+    #[error("the replay would need more than {} MiB of memory; raise the limit with --max-memory", .0 >> 20)]
     Memory(u64),
     /// The operations up to here would do more work than this at a stretch.
-    #[error("this is more work at a stretch than {} million samples; --max-work raises that", .0 / 1_000_000)]
+    #[error("the log needs more than {} million samples of work in one burst; raise the limit with --max-work", .0 / 1_000_000)]
     Work(u64),
     /// The lists and labels in the answers would take more bytes than this.
     #[error("the answers so far take more than {} MiB, an eighth of --max-memory", .0 >> 20)]

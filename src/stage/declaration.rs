@@ -214,7 +214,7 @@ impl Declaration {
                 "a tolerance must be finite, and zero or more",
             ),
             (vertex < 0.25, "the `vertex` tolerance must be below 0.25"),
-            (height.iter().chain(&slack).all(sound), "a bound of the tree must be finite, and zero or more"),
+            (height.iter().chain(&slack).all(sound), "each bound in `tree` must be finite, and zero or more"),
             (
                 self.tools.iter().all(|tool| tool.reach <= MAX_REACH),
                 "the `reach` of a tool must be at most 200",

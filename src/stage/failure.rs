@@ -29,7 +29,7 @@ pub(crate) enum Cause {
     /// Its process was lost. `output` is the last that it wrote.
     #[error("{message}")]
     Lost { loss: Loss, message: String, output: Vec<String> },
-    #[error("the engine lacks this call")]
+    #[error("the engine does not support this call")]
     Unsupported,
     /// The engine cannot run this log, which is no finding.
     #[error("{0}")]
@@ -50,7 +50,8 @@ impl Cause {
     /// The engine has an operation among its `ops`, and no means to run it.
     pub(crate) fn lacking(op: &str) -> Self {
         Cause::Unable(format!(
-            "the engine lacks a method for `{op}`: give it one, or leave `{op}` out of the operations that it declares"
+            "the engine has no method for `{op}`: implement one, or remove `{op}` from the operations \
+             that it declares"
         ))
     }
 

@@ -190,11 +190,11 @@ pub(super) fn deserialize<'de, T: Lists, D: Deserializer<'de>>(deserializer: D) 
 }
 
 pub(super) fn unpack<T: Item, E: de::Error>(text: &str) -> Result<Vec<T>, E> {
-    let bytes = BASE64.decode(text).map_err(|_| E::custom("a string in place of a list is not base64"))?;
+    let bytes = BASE64.decode(text).map_err(|_| E::custom("a packed list is not valid base64"))?;
     if bytes.len() % T::BYTES != 0 {
         let (count, size, name) = (bytes.len(), T::BYTES, T::NAME);
         return Err(E::custom(format!(
-            "a packed list has {count} bytes, and each item takes {size}, as {name}"
+            "a packed list has {count} bytes, which is not a multiple of {size}, the size of {name}"
         )));
     }
     Ok(bytes.chunks_exact(T::BYTES).map(T::get).collect())

@@ -59,7 +59,7 @@ impl Value for u16 {
     fn of(number: f32) -> Result<u16, String> {
         let whole =
             u16::try_from(cast::truncate(number.into())).ok().filter(|whole| f32::from(*whole) == number);
-        whole.ok_or_else(|| format!("`material` has {number}, which is no material's number"))
+        whole.ok_or_else(|| format!("`material` contains {number}, which is not a valid material number"))
     }
 }
 

@@ -280,7 +280,7 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
                 (None, _) => return Err(Problem::new("the object names no operation").at(self.node.start())),
                 (_, Some(second)) => {
                     let message = format!("a second key, `{}`, beside the operation", brief(&second.key));
-                    let help = "write one operation a line, with its fields inside it";
+                    let help = "write one operation per line, with its fields inside it";
                     return Err(Problem::new(message).help(help).at(second.start));
                 }
             },

@@ -32,7 +32,7 @@ pub enum LoadError {
     #[error("the saved diff layer is damaged or cut off")]
     Damaged,
     /// They have this format, which is too new.
-    #[error("the saved diff layer has format {0}, and this redig reads up to format {FORMAT}")]
+    #[error("the saved diff layer has format {0}, but this redig reads only up to format {FORMAT}")]
     Newer(u32),
     /// Their edits span more cells than this, which is what the caller allowed.
     #[error("the saved diff layer's edits span more than {0} cells")]

@@ -37,9 +37,10 @@ impl Stored {
             Some(first) if first != FORMAT && first.starts_with(FORMAT.trim_end_matches('1')) => {
                 Err(FileError::unfit(path, "this snapshot has a newer format: use a newer redig"))
             }
-            _ if is_foreign && !body.contains(FORMAT) => {
-                Err(FileError::unfit(path, "this is another tool's snapshot: give --dir a folder of its own"))
-            }
+            _ if is_foreign && !body.contains(FORMAT) => Err(FileError::unfit(
+                path,
+                "this is another tool's snapshot: use a separate folder for --dir",
+            )),
             _ => {
                 let field = |name: &str| {
                     let text = header.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))?;

@@ -65,11 +65,11 @@ impl Case {
     pub(crate) fn headline(&self) -> String {
         let headline = match &self.outcome {
             Outcome::Changed(stored, now) => &format!("first changed {}", change::first(stored, now)),
-            Outcome::Same => "as stored",
+            Outcome::Same => "unchanged",
             Outcome::Missing => "it has no snapshot",
-            Outcome::Orphaned(None) => "no log has this snapshot",
+            Outcome::Orphaned(None) => "this snapshot has no log",
             Outcome::Orphaned(Some(log)) => {
-                &format!("no log here has this snapshot. It may be that of {log}, so it is not removed")
+                &format!("none of these logs has this snapshot. It may belong to {log}, so it is not removed")
             }
             Outcome::Written(done) => done,
             Outcome::Error(problem) => &problem.to_string(),
@@ -230,7 +230,9 @@ impl Store<'_> {
             _ if entry.log == "-" => {
                 unfit("a snapshot is named after its log, and standard input has no name")
             }
-            Some(other) => unfit(&format!("it and {} would share one snapshot: rename one", shown(other))),
+            Some(other) => {
+                unfit(&format!("this log and {} would share one snapshot: rename one of them", shown(other)))
+            }
             None if self.mode == Mode::Accept => self.accept(&entry.name)?,
             None => self.compare_log(entry, replayed, &mut report),
         };
@@ -252,8 +254,8 @@ impl Store<'_> {
             |log: &PathBuf| take(&(self.replay)(), log).is_ok_and(|now| bodies.contains(&now.text));
         (!bodies.is_empty() && stored.values().all(is_elsewhere) && !logs.iter().any(is_renamed)).then(|| {
             let held = count(stored.len() as u64, "snapshot");
-            let help = "name their folder too, or give --dir another, or delete them";
-            FileError::unfit(self.folder, format!("it holds {held}, and none is of these logs: {help}"))
+            let help = "also pass the folder of their logs, use another --dir, or delete them";
+            FileError::unfit(self.folder, format!("the folder has {held}, but none for these logs: {help}"))
         })
     }
 
@@ -263,7 +265,7 @@ impl Store<'_> {
             file::reference(path).map(|()| Outcome::Orphaned(Some(shown(log))))
         // Another tool's snapshot is never removed.
         } else if self.mode == Mode::Update && Stored::own(path).is_some() {
-            file::remove(path).map(|()| Outcome::Written("removed, since no log has this snapshot"))
+            file::remove(path).map(|()| Outcome::Written("removed, since this snapshot has no log"))
         } else {
             Ok(Outcome::Orphaned(None))
         }
