@@ -26,7 +26,7 @@ fn passes_until_it_draws_no_glass(language: &str, bug: (&str, &str)) {
     let place = adapter(language, &[]);
     let doctor = run(&place, "doctor");
     assert!(
-        doctor.status == 0 && doctor.out.contains("`ray` switches on picking"),
+        doctor.status == 0 && doctor.out.contains("`ray` enables picking"),
         "{}{}",
         doctor.out,
         doctor.err
@@ -67,7 +67,7 @@ fn the_rust_adapter() {
 fn init_replaces_nothing() {
     let place = folder(&[("redig.toml", "mine")]);
     let ended = run(&place, "init python");
-    assert!(ended.status == 2 && ended.err.contains("redig.toml is there already"), "{}", ended.err);
+    assert!(ended.status == 2 && ended.err.contains("redig.toml already exists"), "{}", ended.err);
     assert_eq!(fs::read_dir(place.path()).unwrap().count(), 1);
     assert_eq!(fs::read_to_string(place.path().join("redig.toml")).unwrap(), "mine");
 }
@@ -93,21 +93,27 @@ fn the_doctor_names_each_common_mistake() {
             "lists z fastest, then y, then x",
         ),
         (one(read, "game.get_block((x, z, y))) for x, y, z in each(region)"), "`whole.read`"),
-        (one(read, "game.get_block((x + 1, y, z))) for x, y, z in each(region)"), "one cell off"),
+        (one(read, "game.get_block((x + 1, y, z))) for x, y, z in each(region)"), "off by one cell"),
         (one("game.set_block((x, y, z),", "game.set_block((x, z, y),"), "axes are in the order x, z, y"),
         (one("game.set_block((x, y, z),", "game.set_block((x, y, -z),"), "z axis is mirrored"),
         (one("(high + pad) // size + 1)", "(high + pad) // size + (size > 1))"), "`max` is inclusive"),
         (one("cell[0] // CHUNK, cell[1]", "int(cell[0] / CHUNK), cell[1]"), "WRONG  block"),
-        (one("self.loaded.add(chunk)", "pass"), "gives only null"),
+        (one("self.loaded.add(chunk)", "pass"), "returns only null"),
         (one("(0, 1, 2, 0, 2, 3)", "(0, 2, 1, 0, 3, 2)"), "winds its triangles clockwise"),
-        (one("(0, 1, 2, 0, 2, 3)", "(0, 1, 2, 3, 2, 0)"), "winds 6 of a lump's 12 triangles clockwise"),
-        (one("(0, 1, 2, 0, 2, 3)", "(1, 2, 3, 1, 3, 4)"), "count the mesh's vertices from 0"),
-        (one(position, "[x - origin[0] - 0.5, y - origin[1] - 0.5, z - origin[2] - 0.5]"), "half a cell off"),
-        (one(position, "[x, y, z]"), "the world's coordinates"),
+        (
+            one("(0, 1, 2, 0, 2, 3)", "(0, 1, 2, 3, 2, 0)"),
+            "winds 6 of the test shape's 12 triangles clockwise",
+        ),
+        (one("(0, 1, 2, 0, 2, 3)", "(1, 2, 3, 1, 3, 4)"), "zero-based index into this mesh's vertices"),
+        (
+            one(position, "[x - origin[0] - 0.5, y - origin[1] - 0.5, z - origin[2] - 0.5]"),
+            "off by half a cell",
+        ),
+        (one(position, "[x, y, z]"), "in world coordinates"),
         (one(position, "[x - origin[0], z - origin[2], y - origin[1]]"), "axes are in the order x, z, y"),
-        (one(r#""origin": origin"#, r#""origin": chunk"#), "`origin` in chunks"),
-        (ray(r#"{"hit": True, "distance": 1}"#).to_vec(), "measures in lengths of `dir`"),
-        (ray(r#"{"hit": True, "distance": 2.5}"#).to_vec(), "hits half a cell off"),
+        (one(r#""origin": origin"#, r#""origin": chunk"#), "`origin` in chunk coordinates"),
+        (ray(r#"{"hit": True, "distance": 1}"#).to_vec(), "measures `distance` in multiples of `dir`"),
+        (ray(r#"{"hit": True, "distance": 2.5}"#).to_vec(), "hit is off by half a cell"),
         (one("flush=True)", "flush=True) if 'whole.read' not in line else 1 / 0"), "ZeroDivisionError"),
     ] {
         let changes = Vec::from_iter(changes.iter().map(|(old, new)| (&**old, &**new)));
@@ -123,9 +129,9 @@ fn the_doctor_digs_into_an_engine_s_own_terrain_and_passes_no_silent_ray() {
         (r#""terrains": ["empty"]"#, r#""terrains": ["own"]"#),
         ("[x - origin[0],", "[x - origin[0] - 0.5,"),
     ];
-    assert!(run(adapter("python", &changes), "doctor").out.contains("half a cell off"));
+    assert!(run(adapter("python", &changes), "doctor").out.contains("off by half a cell"));
     let silent = run(adapter("python", &[(r#""unload"]"#, r#""unload", "ray"]"#)]), "doctor").out;
-    assert!(silent.contains("?      ray: not judged"), "{silent}");
+    assert!(silent.contains("?      ray: not checked"), "{silent}");
 }
 
 fn doctor(engine: &str) -> common::Run {
@@ -146,7 +152,7 @@ fn the_doctor_passes_the_reference_and_tries_each_operation() {
         "{}",
         ended.out
     );
-    assert!(run(folder(&[]), "doctor").err.contains("there is no engine to try"));
+    assert!(run(folder(&[]), "doctor").err.contains("there is no engine to test"));
 }
 
 #[test]
@@ -154,8 +160,8 @@ fn the_doctor_passes_the_reference_and_tries_each_operation() {
 fn the_doctor_passes_right_engines() {
     for (engine, advice) in [
         ("python3 examples/python/blocks/serve.py", "`fades`"),
-        ("python3 examples/python/picker.py", "`picker.unproject` switches on picking"),
-        ("python3 tests/engines/whole.py", "`whole.read` switches on"),
+        ("python3 examples/python/picker.py", "`picker.unproject` enables picking"),
+        ("python3 tests/engines/whole.py", "`whole.read` enables"),
         ("python3 tests/engines/nets.py low", ""),
         ("python3 tests/engines/cube_field.py field", ""),
         ("node tests/engines/cube_game.mjs", ""),

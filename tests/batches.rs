@@ -110,8 +110,8 @@ fn a_list_means_the_same_plain_in_runs_and_packed() {
         assert!(found[0] == found[1] && found[0] == found[2], "{found:?}");
     }
     for (list, cause) in [
-        (r#""AAAA""#, "has 3 bytes, and each item takes 2, as u16"),
-        (r#""a list""#, "is not base64"),
+        (r#""AAAA""#, "has 3 bytes, which is not a multiple of 2, the size of u16"),
+        (r#""a list""#, "is not valid base64"),
         ("[[0, 1]]", "a run is [count, value]"),
         ("[[4000000000, 1]]", "more than 67108864 items"),
         ("[[215, 1]]", "gave 215 values of `material` for 216 cells"),

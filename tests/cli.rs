@@ -112,12 +112,12 @@ fn bad_usage_exits_2_and_names_the_cause() {
     for (args, cause) in [
         ("replay", "<LOG>"),
         ("replay gone.jsonl", "gone.jsonl: "),
-        ("replay empty", "holds no .jsonl or .redig file"),
+        ("replay empty", "contains no .jsonl or .redig file"),
         ("replay dig.jsonl --checks field,markng", "did you mean `marking`?"),
         ("replay dig.jsonl --fault bvh-norefit", "did you mean `bvh-no-refit`?"),
         ("replay dig.jsonl --until 0", "--until"),
         ("convert dig.jsonl dig.txt", "must end in .jsonl or .redig"),
-        ("convert dig.jsonl ./dig.jsonl", "would replace the input"),
+        ("convert dig.jsonl ./dig.jsonl", "would overwrite the input"),
         ("convert dig.jsonl gone/dig.redig", "cannot write gone/dig.redig"),
     ] {
         let run = run(&folder, args);
@@ -272,7 +272,7 @@ fn the_output_is_the_same_on_any_threads_and_at_any_width() {
         let other = replay(&format!("--jobs 3 --simd {width}"));
         assert!((other.status, &other.out, &other.err) == (alone.status, &alone.out, &alone.err), "{width}");
     }
-    assert!(replay("--simd mmx").err.contains("this machine has"));
+    assert!(replay("--simd mmx").err.contains("this machine supports"));
 }
 
 #[cfg(unix)]
@@ -282,7 +282,7 @@ fn an_output_never_replaces_its_input_under_another_name() {
     let log = folder.path().join("a.jsonl");
     fs::write(&log, "# kept\n\"undo\"\n").unwrap();
     fs::hard_link(&log, folder.path().join("b.jsonl")).unwrap();
-    assert!(run(&folder, "convert a.jsonl b.jsonl").err.contains("would replace the input"));
+    assert!(run(&folder, "convert a.jsonl b.jsonl").err.contains("would overwrite the input"));
     let mut piped = Command::new(env!("CARGO_BIN_EXE_redig"));
     piped.args(["convert", "-", "a.jsonl"]).current_dir(&folder).stdin(fs::File::open(&log).unwrap());
     assert_eq!(piped.output().unwrap().status.code(), Some(2));

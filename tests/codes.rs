@@ -73,16 +73,16 @@ fn a_waiver_covers_only_the_code_and_the_evidence_that_it_names() {
 #[test]
 fn a_waiver_that_could_never_apply_is_an_error_that_says_why() {
     for (name, why) in [
-        ("marking:not marked", "CHECK:TEXT, which is gone: name the violation's code"),
+        ("marking:not marked", "CHECK:TEXT, which is no longer supported: use the violation's code"),
         ("marking.mesg", "did you mean `marking.mesh`?"),
         ("marking.mesh[sde=+x]", "did you mean `side`?"),
-        ("marking.mesh[side]", "is not CHECK, CODE or CODE[KEY=VALUE,...]"),
+        ("marking.mesh[side]", "must have the form CHECK, CODE or CODE[KEY=VALUE,...]"),
         ("marking[op=blok]", "did you mean `block`?"),
         ("no-crash[call=field.udno]", "did you mean `field.undo`?"),
         ("seams[on_border=True]", "`on_border` takes true or false"),
         ("marking[side=x]", "`side` takes a sign before each axis"),
         ("no-crash[status=SIGABRT]", "`status` takes a number"),
-        ("marking.mesh[]", "is not CHECK, CODE or CODE[KEY=VALUE,...]"),
+        ("marking.mesh[]", "must have the form CHECK, CODE or CODE[KEY=VALUE,...]"),
     ] {
         let ended = redig(root(), &["replay", BORDER, "--waive", &format!("{name}=known")], b"");
         assert!(

@@ -75,7 +75,7 @@ fn it_is_read_as_editors_save_it() {
 #[test]
 fn a_mistake_in_it_is_named() {
     for (text, cause) in [
-        ("[fuzz]\nruns = 1", "it has no `engine`"),
+        ("[fuzz]\nruns = 1", "the file sets no `engine`"),
         ("engin = 'x'", "unknown field `engin`"),
         ("engine = python3 x.py", "line 1"),
         ("engine = 'x'\ntimeout = -1", "`timeout`: give a number of seconds"),
@@ -83,7 +83,7 @@ fn a_mistake_in_it_is_named() {
         ("engine = 'x'\n[fuzz]\njobs = 5000", "`jobs`"),
         ("[[waivers]]\nname = 'seams'", "missing field `reason`"),
         (&faulty("[[waivers]]\nname = 'seems'\nreason = 'x'"), "did you mean `seams`"),
-        ("engine = 'x'\nbuild = 'exit 3'", "its `build` failed"),
+        ("engine = 'x'\nbuild = 'exit 3'", "the `build` command failed"),
         ("engine = \"\\u001b[2J\"", "the engine ended"),
     ] {
         let ended = run(folder(&[("redig.toml", text)]), "fuzz --runs=1");

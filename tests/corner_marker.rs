@@ -50,5 +50,10 @@ fn it_need_not_count_what_only_the_halo_reaches() {
 
 #[test]
 fn stale_normals_are_named_as_such() {
-    blames(&run(16, 0), Invariant::Marking, Stage::Mark, "a chunk whose normals alone change was not marked");
+    blames(
+        &run(16, 0),
+        Invariant::Marking,
+        Stage::Mark,
+        "a chunk was not marked dirty, though its normals change",
+    );
 }

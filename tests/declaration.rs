@@ -128,7 +128,7 @@ fn generated_and_mutated_logs_and_the_checks_own_runs_keep_to_the_declaration() 
 fn a_method_that_is_declared_and_lacking_is_an_error_and_no_finding() {
     let engine = || Engine::reference().with_field(|setup| Strict(DiffLayer::new(setup)));
     let error = try_replay(&engine(), r#""settle" "undo""#).unwrap_err().to_string();
-    assert!(error.starts_with("log:2: the engine lacks a method for `undo`"), "{error}");
+    assert!(error.starts_with("log:2: the engine has no method for `undo`"), "{error}");
     let summary =
         Campaign::default().engine(engine).generator(Generator::default().only(&[Kind::Undo])).runs(9).run();
     assert!(summary.stop == Stop::Error && summary.findings.is_empty() && !summary.passed());

@@ -155,7 +155,7 @@ fn triangles_must_go_round_a_crossed_edge_and_face_the_air() {
     };
     caught(Nets { damage: reach_across, ..RIGHT }, "seams.cells");
     caught(Nets { every_edge: true, ..RIGHT }, "seams.cells");
-    caught(Nets { damage: |_, mesh| mesh.indices.reverse(), ..RIGHT }, "triangles face the solid");
+    caught(Nets { damage: |_, mesh| mesh.indices.reverse(), ..RIGHT }, "triangles are wound inside out");
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn gaps_overlaps_holes_and_steps_are_cracks() {
         Nets { damage: hole, ..RIGHT },
         Nets { damage: |chunk, mesh| raise(mesh, 0.01 * chunk.0[0] as f32), ..RIGHT },
     ] {
-        caught(nets, "every mesh there is of the samples as they are");
+        caught(nets, "none of the meshes there is stale");
     }
 }
 

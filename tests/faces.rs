@@ -88,8 +88,8 @@ fn each_clause_names_the_cell_and_the_side() {
         (|mesh| mesh.positions[0][0] += 0.01, "faces.off-lattice", "chunk [0, 0, 0]"),
         (|mesh| mesh.positions[0][1] = f32::NAN, "faces.outside", "chunk [0, 0, 0]"),
         (|mesh| mesh.positions[0][1] = 17.0, "faces.outside", "chunk [0, 0, 0]"),
-        (|mesh| mesh.indices[0] = 24, "faces.malformed", "lists"),
-        (|mesh| mesh.material.clear(), "faces.malformed", "lists"),
+        (|mesh| mesh.indices[0] = 24, "faces.malformed", "index out of range"),
+        (|mesh| mesh.material.clear(), "faces.malformed", "wrong length"),
     ];
     for (number, (change, code, place)) in changes.into_iter().enumerate() {
         let found = judged(change);

@@ -203,5 +203,10 @@ fn a_field_that_changes_samples_out_of_bounds_is_blamed_and_not_the_marker() {
         .checks(&[Invariant::Marking])
         .run_ops("log", common::parse(log))
         .unwrap();
-    common::blames(&report, Invariant::Marking, redig::stage::Stage::Diff, "changed out of bounds");
+    common::blames(
+        &report,
+        Invariant::Marking,
+        redig::stage::Stage::Diff,
+        "changed outside the edit's bounds",
+    );
 }

@@ -63,7 +63,7 @@ fn every_other_file_is_named() {
     for command in ["replay logs", "replay logs --json", "snapshot logs --dir snaps --update"] {
         let ended = run(&folder, &format!("{command} --junit out.xml"));
         let said = (ended.out + &ended.err).replace('\\', "/");
-        assert!(ended.status == 0 && said.contains("passed over 3 files"), "{said}");
+        assert!(ended.status == 0 && said.contains("skipped 3 files"), "{said}");
         assert!(said.contains("logs/README.md, logs/a.jsonl~, logs/summary.json"));
         assert!(fs::read_to_string(folder.path().join("out.xml")).unwrap().contains("skipped=\"3\""));
     }
@@ -85,7 +85,7 @@ fn links_to_folders_are_followed_and_each_log_is_replayed_once() {
     assert!(harness_fails(folder.path().join("logs")).contains("out/b.jsonl"));
 
     run(&folder, "snapshot logs --dir snaps --update");
-    assert!(run(&folder, "snapshot logs/out --dir snaps").out.ends_with("snapshots: 1 as stored\n"));
+    assert!(run(&folder, "snapshot logs/out --dir snaps").out.ends_with("snapshots: 1 unchanged\n"));
     std::os::unix::fs::symlink("gone", folder.path().join("logs/broken.jsonl")).unwrap();
     assert!(run(&folder, "replay logs").err.contains("broken.jsonl"));
 }

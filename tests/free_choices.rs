@@ -251,5 +251,5 @@ fn a_radius_may_pass_its_limit_by_the_declared_tolerance() {
         "{}",
         report::text(&found)
     );
-    blames(&replay(engine(0.0), log), Invariant::Refusal, Stage::Diff, "wrong verdict");
+    blames(&replay(engine(0.0), log), Invariant::Refusal, Stage::Diff, "wrongly accepted or refused");
 }

@@ -43,7 +43,7 @@ fn stored_findings_are_replayed_first() {
     assert_eq!(again(&format!("{FAULT} --waive marking=known")), (0, ": waived: marking".to_owned()));
     assert_eq!(
         again(&format!("{FAULT} --checks field")),
-        (0, ": not judged: `marking` is not among the checks".to_owned())
+        (0, ": not checked: `marking` is not among the selected checks".to_owned())
     );
 
     fs::write(place.path().join("findings/broken.jsonl"), "{\"sphear\": {}}\n").unwrap();
@@ -60,7 +60,7 @@ fn stored_findings_are_replayed_first() {
 fn a_finding_whose_check_cannot_run_is_not_called_fixed() {
     let place = folder(&[("findings/durability-engine-00000000.jsonl", "\"save\"\n\"crash\"\n")]);
     let out = run(&place, "fuzz --seed 1 --runs 1").out;
-    assert!(out.contains(".jsonl: not judged: it passes, but `durability` was skipped"), "{out}");
+    assert!(out.contains(".jsonl: not checked: it passes, but `durability` was skipped"), "{out}");
 }
 
 fn names(place: &Path, flags: &str) -> BTreeSet<&'static str> {
@@ -113,7 +113,7 @@ fn logs_go_onward_from_a_recording_and_mutate_it() {
     assert!(summary["verdict"] == "pass" && summary["from"] == "game.jsonl", "{summary}");
     let ended =
         run(&place, "fuzz --from game.jsonl --skip undo --seed 1 --runs 200 --fault mesh-merges-materials");
-    let command = ended.err.split("whole log is: redig ").nth(1).unwrap().lines().next().unwrap();
+    let command = ended.err.split("full log: redig ").nth(1).unwrap().lines().next().unwrap();
     fs::write(place.path().join("whole.jsonl"), run(&place, command).out).unwrap();
     assert_eq!(
         [ended.status, run(&place, "replay whole.jsonl --fault mesh-merges-materials").status],
@@ -129,10 +129,10 @@ fn a_recording_that_cannot_be_used_is_named_with_its_line() {
     for (args, cause) in [
         (&["fuzz", "--from=bad.jsonl"][..], "bad.jsonl:2"),
         (&["fuzz", "--from=none.jsonl"], "none.jsonl"),
-        (&["fuzz", "--from=."], "one log, in a file"),
+        (&["fuzz", "--from=."], "a single log file"),
         (&["fuzz", "--from=game.jsonl", "--engine", engine], "game.jsonl:1: the engine does not declare"),
         (&["fuzz", "--only=fill", "--engine", engine], "`fill`, which the engine does not declare"),
-        (&["gen", "--from=game.jsonl", "-o", "game.jsonl"], "would replace the input"),
+        (&["gen", "--from=game.jsonl", "-o", "game.jsonl"], "would overwrite the input"),
     ] {
         let ended = redig(place.path(), args, b"");
         assert!(ended.status == 2 && ended.err.contains(cause), "{args:?}: {}", ended.err);
@@ -151,9 +151,9 @@ fn a_transcript_is_all_that_the_engine_got() {
     for (args, cause) in [
         (
             &["replay", "--transcript", "a.jsonl", "b.jsonl", "--engine", &engine][..],
-            "would replace a file that is none",
+            "refusing to overwrite a file that is not a transcript",
         ),
-        (&["replay", "--transcript=sent", "b.jsonl"], "give --engine"),
+        (&["replay", "--transcript=sent", "b.jsonl"], "pass --engine"),
     ] {
         let ended = redig(place.path(), args, b"");
         assert!(ended.status == 2 && ended.err.contains(cause), "{}", ended.err);

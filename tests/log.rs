@@ -159,7 +159,7 @@ fn each_kind_of_bad_line_names_its_cause() {
         (r#"{"probe": {"cell": [3.00000000000000000001, 0, 0]}}"#, "1:21: `cell` takes a whole number", ""),
         (r#"{"probe": {"cell": [9223372036854775808, 0, 0]}}"#, "1:21: `cell` takes a whole number from", ""),
         (r#"{"settle": {"frames": 2}}"#, "1:13: unknown field `frames` in `settle`", "takes none"),
-        (r#"{"settle": {}, "undo": {}}"#, "1:16: a second key, `undo`", "one operation a line"),
+        (r#"{"settle": {}, "undo": {}}"#, "1:16: a second key, `undo`", "one operation per line"),
         (r#"{'settle': {}}"#, "1:2: expected a field name in double quotes", "plain double quotes"),
         ("{\"settle\": {}\n{\"undo\": {}}", "1:14: a `}` is missing", ""),
         (r#"{"note": {"text": "C:\dig"}}"#, "the string holds a bad escape", ""),
@@ -175,7 +175,7 @@ fn each_kind_of_bad_line_names_its_cause() {
         ("\"cull\"\n{\"expect\": {\"within\": 1}}", "2:1: `expect` names no field", ""),
         (
             "\"cull\"\n{\"expect\": {\"hit\": true}}",
-            "2:20: the `cull` above never answers `hit`",
+            "2:20: the `cull` above never returns `hit`",
             "chunks, keys",
         ),
         (
@@ -269,7 +269,7 @@ fn what_a_later_version_adds_is_named_as_such() {
     for body in [&[28][..], &[7, 1, 0]] {
         assert!(
             error(record(body)).contains(
-                "record 1: the record is whole, but holds an operation that this redig does not know"
+                "record 1: the record is intact, but has an operation that this redig does not know"
             )
         );
     }

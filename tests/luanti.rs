@@ -39,7 +39,7 @@ fn node_changes_become_blocks_in_order_on_the_nodes_that_stood() {
     for name in ["server.jsonl", "server.redig"] {
         let imported = run(&folder, &format!("import luanti rollback.sqlite -o {name}"));
         let counts = format!(
-            "{name}: 3 block edits, on 1 node that stood before, of 2 materials\n  0 more block edits inferred"
+            "{name}: 3 block edits, 1 node of existing terrain, 2 materials\n  0 more block edits inferred"
         );
         assert!(imported.out.starts_with(&counts), "{}{}", imported.out, imported.err);
         let bytes = fs::read(folder.path().join(name)).unwrap();
@@ -113,11 +113,11 @@ fn a_wrong_database_names_its_fault_and_writes_nothing() {
         ("CREATE TABLE action (id); CREATE TABLE node (id, name)".to_owned(), "no such column: timestamp"),
         (
             "CREATE TABLE action (id); CREATE TABLE node AS SELECT 1 AS id UNION ALL SELECT 1".to_owned(),
-            "stands twice",
+            "has a duplicate id",
         ),
         (row("2, 0, 0, 0, 1, 7"), "no node change"),
-        (row("1, 0, 0.5, 0, 1, 7"), "action 5: `y` is no whole number"),
-        (row("1, 0, 0, 0, 1, 99"), "action 5: `newNode` is no id"),
+        (row("1, 0, 0.5, 0, 1, 7"), "action 5: `y` is not a valid whole number"),
+        (row("1, 0, 0, 0, 1, 99"), "action 5: `newNode` is not a valid id"),
     ];
     let mut folders = Vec::from(cases.map(|(sql, cause)| (world(&sql), cause)));
     folders.push((tempfile::tempdir().unwrap(), "not a database"));

@@ -78,11 +78,11 @@ fn a_bad_line_is_named_with_its_cause() {
         ),
         (
             r#"{"sphere": {"at": [0, 0, 0], "mode": "paint", "material": "air"}}"#.to_owned(),
-            "cannot be of `air`",
+            "cannot use the material `air`",
         ),
         (
             r#"{"box": {"at": [0, 0, 0], "mode": "union", "material": "air"}}"#.to_owned(),
-            "cannot be of `air`",
+            "cannot use the material `air`",
         ),
         (
             r#"{"probe": {"cell": [0, 0, 0]}} {"expect": {"material": "mud"}}"#.to_owned(),
@@ -113,11 +113,11 @@ fn a_bad_palette_is_named_with_its_cause() {
     for (names, cause) in [
         (vec![], "`materials` is empty"),
         (vec!["a".to_owned(), "b".to_owned(), "a".to_owned()], "`a` is repeated"),
-        (vec!["air".to_owned()], "always known"),
+        (vec!["air".to_owned()], "is built in"),
         (vec![String::new()], "1 to 120 bytes"),
         (vec!["x".repeat(121)], "1 to 120 bytes"),
         (vec![r"a\u001b[0m".to_owned()], "no control character"),
-        (many.clone(), "has 32768, and the limit is 32767"),
+        (many.clone(), "has 32768 entries, and the limit is 32767"),
     ] {
         let error = error(&world(&names));
         assert!(error.starts_with("log:2") && error.contains(cause) && !error.contains('\x1b'), "{error}");
@@ -130,10 +130,7 @@ fn a_bad_palette_is_named_with_its_cause() {
 #[test]
 fn an_answer_that_the_world_never_gives_is_an_error() {
     let ray = r#"{"ray": {"from": [0, 5, 0], "dir": [0, -1, 0]}}"#;
-    assert!(
-        error(&format!(r#"{ray} {{"expect": {{"material": "stone"}}}}"#))
-            .contains("not answered in this world")
-    );
+    assert!(error(&format!(r#"{ray} {{"expect": {{"material": "stone"}}}}"#)).contains("answers have no `"));
     let smooth = r#"{"world": {"surface": "smooth"}}"#;
     assert!(error(&format!(r#"{smooth} {ray} {{"saw": {{"cell": [0, 0, 0]}}}}"#)).contains("\"cubes\""));
 }

@@ -50,8 +50,12 @@ fn a_crack_names_its_edge_and_the_chunk_that_draws_it() {
     let log = format!(r#"{FLAT} "settle" {{"block": {{"cell": [4, 1, 2], "solid": true}}}}"#);
     let engine = "mark-skips-neighbour".parse::<Fault>().unwrap().engine();
     let found = first(engine, &[Invariant::Seams], &log);
-    assert!(found.expected.starts_with("a triangle of each chunk at the edge from [4, "), "{found:?}");
-    assert!(found.actual.starts_with("one of chunk [") && found.actual.ends_with("] meets"), "{found:?}");
+    assert!(found.expected.starts_with("a triangle from each chunk at the edge from [4, "), "{found:?}");
+    assert!(
+        found.actual.starts_with("a triangle from chunk [")
+            && found.actual.contains("], but none from chunk ["),
+        "{found:?}"
+    );
 }
 
 #[test]
@@ -59,7 +63,7 @@ fn stale_normals_are_called_so() {
     let log = format!(r#"{FLAT} "settle" {{"block": {{"cell": [5, 1, 2], "solid": true}}}}"#);
     let engine = "mark-skips-halo".parse::<Fault>().unwrap().engine();
     let found = first(engine, &[Invariant::Freshness], &log);
-    assert!(found.message.contains("differs in its normals alone"), "{found:?}");
+    assert!(found.message.contains("differs in its normals only"), "{found:?}");
     assert!(
         found.expected.contains("at the vertex [4.0, 0.5, 2.0]") && found.actual == "[0.0, 1.0, 0.0]",
         "{found:?}"
@@ -88,7 +92,7 @@ impl Pool for Corrupting {
 #[test]
 fn corrupt_data_is_not_called_early() {
     let damages: [(fn(&mut Mesh), _); 3] = [
-        (|mesh| mesh.normals[3][0] = 0.5, "its normals alone"),
+        (|mesh| mesh.normals[3][0] = 0.5, "its normals only"),
         (|mesh| mesh.positions[3][1] = 0.0, "its triangles"),
         (|mesh| mesh.indices[4] = 9999, "its triangles"),
     ];

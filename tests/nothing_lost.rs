@@ -111,7 +111,7 @@ fn a_copy_of_a_log_nearby_changes_no_comparison() {
         }
         ["a.jsonl", "logs.bak/a.jsonl"].iter().for_each(|copy| put(&folder, copy, &probe(1)));
         put(&folder, "logs/a.jsonl", &probe(3));
-        assert!(run(&folder, "snapshot logs --dir snaps").out.contains("snapshots: 1 changed, 1 as stored"));
+        assert!(run(&folder, "snapshot logs --dir snaps").out.contains("snapshots: 1 changed, 1 unchanged"));
         assert_eq!(run(&folder, "snapshot logs --dir snaps --update").status, 0);
         assert_eq!(names(folder.path().join("snaps")), "a.snap b.snap");
     }
@@ -124,7 +124,7 @@ fn stored_snapshots_are_still_found_when_a_folder_above_has_logs_of_the_same_nam
     run(&folder, "snapshot logs/new/a.jsonl --dir snaps --update");
     run(&folder, "snapshot logs/b.jsonl --dir snaps --update");
     for log in ["logs/new/a.jsonl", "logs/b.jsonl"] {
-        assert_eq!(run(&folder, &format!("snapshot {log} --dir snaps")).out, "snapshots: 1 as stored\n");
+        assert_eq!(run(&folder, &format!("snapshot {log} --dir snaps")).out, "snapshots: 1 unchanged\n");
     }
 }
 
@@ -141,7 +141,7 @@ fn a_log_that_is_renamed_or_changed_is_still_updated() {
     // The whole folder is moved into another, which is then stored.
     fs::create_dir(folder.path().join("all")).unwrap();
     fs::rename(folder.path().join("logs"), folder.path().join("all/logs")).unwrap();
-    assert!(run(&folder, "snapshot all/logs --dir snaps --update").out.contains("1 as stored"));
+    assert!(run(&folder, "snapshot all/logs --dir snaps --update").out.contains("1 unchanged"));
     assert!(contents(folder.path().join("snaps"))["c.snap"].contains("input_file: \"../all/logs/c.jsonl\""));
     assert_eq!(run(&folder, "snapshot all --dir snaps --update").status, 0);
     assert_eq!(names(folder.path().join("snaps")), "logs__c.snap");
@@ -241,7 +241,7 @@ fn the_real_cargo_insta_keeps_accepts_and_deletes_the_right_snapshots() {
     insta("test --check", false, "a.snap b.snap");
     fs::remove_file(folder.path().join("logs/b.jsonl")).unwrap();
     insta("test --accept --unreferenced=delete", true, "a.snap");
-    assert_eq!(run(&folder, "snapshot logs --dir snaps").out, "snapshots: 1 as stored\n");
+    assert_eq!(run(&folder, "snapshot logs --dir snaps").out, "snapshots: 1 unchanged\n");
 }
 
 #[test]
@@ -299,7 +299,11 @@ fn a_report_replaces_no_log_whatever_that_is_called() {
     for flag in ["--html", "--junit"] {
         for name in ["a.json", "c.html", "typo.json"] {
             let refused = run(&folder, &format!("replay {flag} {name} b.json"));
-            assert!(refused.status == 2 && refused.err.contains("a report would replace"), "{}", refused.err);
+            assert!(
+                refused.status == 2 && refused.err.contains("the report would overwrite"),
+                "{}",
+                refused.err
+            );
         }
     }
     assert_eq!(run(&folder, "snapshot --dir snaps --junit a.json b.json").status, 2);

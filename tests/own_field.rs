@@ -85,7 +85,7 @@ impl stage::Field for Slipping {
 fn each_slip_is_one_violation_by_the_diff_stage() {
     for (slip, invariant, message) in [
         (Slip::RefusesAfterWriting, Refusal, "a refused edit changed a sample"),
-        (Slip::AcceptsTheEdge, ExtremeRegions, "were accepted"),
+        (Slip::AcceptsTheEdge, ExtremeRegions, "should be refused was accepted"),
         (Slip::OffsetIsDensity, Field, "the probed offset"),
         (Slip::ReadsShort, NoCrash, "`field.read` gave"),
         (Slip::SavesNothing, RoundTrip, "`reopen` changed a sample"),

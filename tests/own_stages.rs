@@ -144,7 +144,7 @@ fn a_tree_without_nodes_is_judged_through_queries() {
         Engine::reference().with_tree(|_| Flat(BTreeMap::new(), -0.001)),
         BvhEnclosure,
         Stage::Bvh,
-        "at a corner of its own box",
+        "a query at a corner of the box of",
     );
 }
 
@@ -180,10 +180,10 @@ impl Tree for Shown {
 #[test]
 fn a_tree_is_held_to_its_shape() {
     let damages: Damages<fn(&mut Vec<Node>, &mut TreeBounds), 5> = [
-        (|_, bounds| bounds.height = Some(0.3), "too high"),
+        (|_, bounds| bounds.height = Some(0.3), "too deep"),
         (|nodes, _| nodes[0].bounds = nodes[0].bounds.grown(9.0), "far larger"),
-        (|nodes, _| nodes[0].children.push(0), "not a tree"),
-        (|nodes, _| nodes[0].children.push(99), "not a tree"),
+        (|nodes, _| nodes[0].children.push(0), "do not form a tree"),
+        (|nodes, _| nodes[0].children.push(99), "do not form a tree"),
         (|nodes, _| nodes.last_mut().unwrap().leaves.clear(), "has no leaf for"),
     ];
     for (damage, message) in damages {
@@ -199,9 +199,9 @@ fn a_tree_is_held_to_its_shape() {
 #[test]
 fn a_mesh_is_held_to_its_form() {
     let damages: Damages<fn(Chunk, &mut Mesh), 12> = [
-        (|_, mesh| mesh.indices.push(0), "not whole triangles"),
-        (|_, mesh| mesh.indices.extend([9999; 3]), "names no vertex"),
-        (|_, mesh| mesh.normals.clear(), "lacks a normal"),
+        (|_, mesh| mesh.indices.push(0), "not a multiple of 3"),
+        (|_, mesh| mesh.indices.extend([9999; 3]), "index is out of range"),
+        (|_, mesh| mesh.normals.clear(), "does not have one normal per vertex"),
         (|_, mesh| mesh.normals.fill([0.0; 3]), "not a unit vector"),
         (
             |_, mesh| mesh.positions.iter_mut().take(1).for_each(|vertex| vertex[0] = f32::NAN),
@@ -251,8 +251,8 @@ impl Queue for Taking {
 #[test]
 fn a_queue_is_held_to_its_frame() {
     let damages: Damages<fn(&mut DirtySet, &mut Vec<Chunk>), 4> = [
-        (|set, taken| taken.extend(set.take([0; 3].into(), 1)), "over its budget"),
-        (|_, taken| taken.reverse(), "out of turn"),
+        (|set, taken| taken.extend(set.take([0; 3].into(), 1)), "more chunks than its budget"),
+        (|_, taken| taken.reverse(), "out of nearest-first order"),
         (|_, taken| taken.iter_mut().for_each(|chunk| chunk.0[1] = i64::MAX), "not queued"),
         (|set, taken| set.push(taken), "holds more chunks than were pushed"),
     ];
@@ -306,14 +306,14 @@ fn settling_ends_whatever_a_stage_does() {
         .with_queue(|setup| Taking(DirtySet::new(setup.grid()), |set, taken| set.push(taken)));
     assert_eq!(run(requeues.clone(), &[NoLivelock]).violations[0].stage, Stage::Drain);
     assert!(run(requeues, &[]).warnings[0].contains("given up"));
-    caught(Engine::reference().with_jobs(|_| NeverDone(0)), NoLivelock, Stage::Drain, "outstayed its delay");
-    caught(uploading(|_, _| Upload::default()), NoLivelock, Stage::Pool, "uploaded nothing");
     caught(
-        uploading(|_, bytes| Upload::new(bytes, Vec::new())),
+        Engine::reference().with_jobs(|_| NeverDone(0)),
         NoLivelock,
-        Stage::Pool,
-        "settling did not end",
+        Stage::Drain,
+        "still running after its delay",
     );
+    caught(uploading(|_, _| Upload::default()), NoLivelock, Stage::Pool, "uploaded nothing");
+    caught(uploading(|_, bytes| Upload::new(bytes, Vec::new())), NoLivelock, Stage::Pool, "did not settle");
 }
 
 #[test]
@@ -354,9 +354,9 @@ fn a_picker_is_held_to_every_part_of_its_answer() {
         Engine::reference().with_picker(move |setup| Picking(pick::ExactPicker::new(setup), hit, walk, tile))
     };
     let hits: Damages<fn(&mut Hit), 4> = [
-        (|hit| hit.distance = f64::NAN, "outside the ray's length"),
+        (|hit| hit.distance = f64::NAN, "beyond the ray's `max`"),
         (|hit| hit.distance += 0.001, "not on the ray"),
-        (|hit| hit.chunk.0[0] -= 1, "on no triangle"),
+        (|hit| hit.chunk.0[0] -= 1, "not on any triangle"),
         (|hit| hit.normal = [0.0; 3], "not a unit vector"),
     ];
     for (damage, message) in hits {
@@ -364,7 +364,7 @@ fn a_picker_is_held_to_every_part_of_its_answer() {
     }
     let walks: Damages<fn(&mut Vec<Crossing>), 4> = [
         (|walk| _ = walk.remove(1), "has a gap"),
-        (|walk| walk[0].exit = walk.remove(1).exit, "not over"),
+        (|walk| walk[0].exit = walk.remove(1).exit, "does not cross"),
         (|walk| walk[1].hex.0[0] += 2, "jumps"),
         (|walk| _ = walk.pop(), "wrong length"),
     ];
@@ -374,7 +374,12 @@ fn a_picker_is_held_to_every_part_of_its_answer() {
     let tiles: [fn(&mut TileHit); 3] =
         [|hit| hit.hex.0[1] += 1, |hit| hit.part = redig::log::Part::Plant, |hit| hit.distance -= 0.01];
     for damage in tiles {
-        caught(picker(|_| {}, |_| {}, damage), HexPicking, Stage::Pick, "not on the part that it names");
+        caught(
+            picker(|_| {}, |_| {}, damage),
+            HexPicking,
+            Stage::Pick,
+            "not on the part of the tile that it reports",
+        );
     }
 }
 
@@ -388,7 +393,7 @@ fn a_panic_is_a_violation_with_its_message_and_place_even_with_no_check_on() {
     );
     assert_eq!(
         (report.digests, report.checks[&Determinism].skipped),
-        (None, Some("the replay stopped first"))
+        (None, Some("the replay stopped before this check ran"))
     );
     assert!(!run(engine, &[]).passed());
     caught(

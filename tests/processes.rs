@@ -42,7 +42,7 @@ fn is_a_hang_and_is_killed(mischief: &str) {
     command.args(["replay", "log.jsonl", "--timeout=1", "--engine", &engine]).current_dir(&folder);
     let output = ends(move || command.stdin(Stdio::null()).output().unwrap());
     let err = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(2) && err.contains("gave no answer"), "{err}");
+    assert!(output.status.code() == Some(2) && err.contains("did not respond"), "{err}");
     all_gone();
 }
 

@@ -148,19 +148,23 @@ fn running(folder: &Path) -> usize {
 #[test]
 fn each_way_to_lose_an_engine_is_a_finding_that_shrinks_and_leaves_no_child() {
     for (on_walk, actual, message) in [
-        ("kill -s ABRT $$", "the end of its process", "ended with signal 6"),
-        ("sleep 999 & echo $! >> started; exit 3", "the end of its process", "ended with exit status 3"),
-        ("sleep 999 & echo $! >> started; wait", "a hang", "gave no answer for 2 s"),
-        ("while :; do echo busy; done", "a hang", "gave no answer"),
+        ("kill -s ABRT $$", "a process exit", "ended with signal 6"),
+        ("sleep 999 & echo $! >> started; exit 3", "a process exit", "ended with exit status 3"),
+        ("sleep 999 & echo $! >> started; wait", "a hang", "did not respond for 2 s"),
+        ("while :; do echo busy; done", "a hang", "did not respond"),
         (
             "ulimit -v 2000000; tail /dev/zero & echo $! >> started; wait",
             "runaway memory",
-            "outgrew its 16 MiB",
+            "exceeded its memory limit of 16 MiB",
         ),
-        ("echo '{\"ok\": [1, 2'", "a garbled reply", "cannot be read"),
-        ("echo '{\"ok\": [{\"hex\": [0, 0], \"entre\": 0}]}'", "a garbled reply", "did you mean `enter`?"),
-        ("echo '{\"refused\": true}'", "a garbled reply", "cannot be refused"),
-        ("echo '{}'", "a garbled reply", "no `ok`"),
+        ("echo '{\"ok\": [1, 2'", "a malformed response", "sent a malformed response"),
+        (
+            "echo '{\"ok\": [{\"hex\": [0, 0], \"entre\": 0}]}'",
+            "a malformed response",
+            "did you mean `enter`?",
+        ),
+        ("echo '{\"refused\": true}'", "a malformed response", "cannot be refused"),
+        ("echo '{}'", "a malformed response", "`ok` is missing"),
     ] {
         let folder = tempdir().unwrap();
         let timeout = if actual == "a hang" { "--timeout=2" } else { "--timeout=60" };
@@ -243,8 +247,8 @@ fn an_engine_that_cannot_be_tested_is_bad_input_and_the_cause_is_named() {
     let replay = |flags: &[&str]| redig(folder.path(), &[&["replay", "-"], flags].concat(), WALK);
     for (hello, cause) in [
         (r#"{"protocol": 2, "new": 1}"#, "speaks protocol 2"),
-        (r#"{"protocol": 1, "stages": []}"#, "named no stage"),
-        (r#"{"protocol": 1, "stages": ["whole", "tree"]}"#, "beside `whole`"),
+        (r#"{"protocol": 1, "stages": []}"#, "listed no stages"),
+        (r#"{"protocol": 1, "stages": ["whole", "tree"]}"#, "together with `whole`"),
         (r#"{"protocol": 1, "stages": ["tre"]}"#, "did you mean `tree`?"),
         (r#"{"protocol": 1, "stages": ["tree"], "declares": {"rang": 300}}"#, "did you mean `range`?"),
         (r#"{"protocol": 1, "stages": ["tree"], "declares": {"chunks": [1]}}"#, "from 2 to 64"),
@@ -262,11 +266,11 @@ fn an_engine_that_cannot_be_tested_is_bad_input_and_the_cause_is_named() {
     );
     refused(
         replay(&["--engine", &format!("read line; echo '{{\"ok\": {PICKER}}}'; read line")]),
-        "asked `reset`",
+        "on the request `reset`",
     );
     refused(replay(&["--engine", "./missing"]), "./missing");
-    refused(replay(&["--engine", &serve(""), "--fault", "bvh-no-refit"]), "no place for the fault");
-    refused(replay(&["--timeout", "1"]), "give --engine");
+    refused(replay(&["--engine", &serve(""), "--fault", "bvh-no-refit"]), "cannot replace that stage");
+    refused(replay(&["--timeout", "1"]), "pass --engine");
     refused(replay(&["--waive", "semas=known"]), "did you mean `seams`?");
     refused(replay(&["--waive", "seams"]), "NAME=REASON");
 }

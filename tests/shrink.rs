@@ -254,13 +254,13 @@ fn the_command_writes_the_log_and_says_how_to_replay_it_or_why_it_stops() {
         [shrunk, again].iter().all(|run| run.status == 1
             && run.out.contains("seams is violated by the mesh stage, at small.jsonl:1"))
     );
-    assert!(run("shrink - -o saw.redig", SAW).out.contains("only that engine can say"));
+    assert!(run("shrink - -o saw.redig", SAW).out.contains("would need the recording engine's"));
 
     for (args, input, cause) in [
         ("shrink - -o never.jsonl", DIG, "the log passes"),
         ("shrink - -o never.jsonl", "\"settle\"\n\n{\"frame\": {\"delay\": 70000}}", "-:3: `delay`"),
         ("shrink - -o never.jsonl", "{\"spere\": {}}", "unknown operation"),
-        ("shrink small.jsonl --fault mesh-inside-out -o ./small.jsonl", "", "would replace the input"),
+        ("shrink small.jsonl --fault mesh-inside-out -o ./small.jsonl", "", "would overwrite the input"),
     ] {
         let run = run(args, input);
         assert!(run.status == 2 && run.err.contains(cause), "{args}: {}", run.err);

@@ -58,9 +58,9 @@ fn nothing_is_written_unasked_and_missing_and_orphaned_snapshots_fail() {
     step("logs", 1, "snapshots: 2 missing", "");
     step("logs --pending", 1, "cargo insta review", "border.snap.new more__last.snap.new");
     step("logs --update", 0, "border.jsonl: stored", both);
-    step("logs", 0, "snapshots: 2 as stored", both);
+    step("logs", 0, "snapshots: 2 unchanged", both);
     for part in ["logs/border.jsonl", "logs/more", "logs/more/last.jsonl"] {
-        step(&format!("{part} --update"), 0, "snapshots: 1 as stored\n", both);
+        step(&format!("{part} --update"), 0, "snapshots: 1 unchanged\n", both);
     }
 
     fs::write(folder.path().join("logs/more/last.jsonl"), "{\"sphre\": {}}\n").unwrap();
@@ -68,7 +68,7 @@ fn nothing_is_written_unasked_and_missing_and_orphaned_snapshots_fail() {
     fs::rename(folder.path().join("logs/more/last.jsonl"), folder.path().join("logs/Border.redig")).unwrap();
     step("logs", 2, "would share one snapshot", both);
     fs::remove_file(folder.path().join("logs/Border.redig")).unwrap();
-    step("logs", 1, "more__last.snap: no log has this snapshot", both);
+    step("logs", 1, "more__last.snap: this snapshot has no log", both);
     step("logs misspelt --update", 2, "misspelt", both);
     fs::write(folder.path().join("snaps/other.snap"), "---\nsource: a.rs\n---\n4\n").unwrap();
     step("logs --update", 1, "more__last.snap: removed", "border.snap other.snap");
@@ -155,7 +155,7 @@ fn stored_snapshots_of_failing_waived_and_whole_replays_still_compare_equal() {
         let args = [&["snapshot", "logs", "--dir", dir], flags].concat();
         let run = common::redig(&root().join("tests/golden/snapshots"), &args, b"");
         assert!(
-            run.status == 0 && run.out.contains("snapshots: 3 as stored"),
+            run.status == 0 && run.out.contains("snapshots: 3 unchanged"),
             "{dir}: {}{}",
             run.out,
             run.err
@@ -218,11 +218,15 @@ fn junit_has_a_case_for_each_log_and_text_stays_text() {
         );
         assert!(!xml.contains("<x") && !xml.contains(['\u{1}', '\u{ffff}']), "{xml}");
     }
-    assert!(run(&folder, "replay --junit logs/bad.jsonl logs/border.jsonl").err.contains("named like a log"));
+    assert!(
+        run(&folder, "replay --junit logs/bad.jsonl logs/border.jsonl")
+            .err
+            .contains("name looks like a log's")
+    );
     for flags in ["logs/border.jsonl --html logs/border.jsonl", "logs --junit logs/border.jsonl"] {
-        assert!(run(&folder, &format!("replay {flags}")).err.contains("would replace the input"));
+        assert!(run(&folder, &format!("replay {flags}")).err.contains("would overwrite the input"));
     }
-    assert!(run(&folder, "replay logs --html page.html").err.contains("shows one log"));
+    assert!(run(&folder, "replay logs --html page.html").err.contains("takes one log"));
 }
 
 #[cfg(unix)]

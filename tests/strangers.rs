@@ -113,7 +113,7 @@ fn a_gzip_checksum_that_fails_or_is_not_reached_is_said() {
     assert_eq!(replay(&packed, "999").err, "");
     *packed.iter_mut().nth_back(5).unwrap() ^= 1;
     assert!(replay(&packed, "999").err.contains("any record above may be wrong"));
-    assert!(replay(&packed, "2").err.contains("not read as far as its gzip checksum"));
+    assert!(replay(&packed, "2").err.contains("the gzip checksum was not verified"));
 }
 
 #[test]
@@ -167,7 +167,8 @@ fn damage_names_its_record_and_salvage_takes_what_comes_before() {
     assert_eq!((rest.status, &rest.json()[0]["digest"], &*clean.err), (0, &clean.json()[0]["digest"], ""));
     let line = DIG.lines().count() + 1;
     assert!(
-        rest.err.starts_with(&format!("warning: only what comes before this was salvaged: -:{line}:1")),
+        rest.err
+            .starts_with(&format!("warning: only the records before this error were salvaged: -:{line}:1")),
         "{}",
         rest.err
     );
@@ -190,7 +191,7 @@ fn a_folder_s_packed_logs_count_and_its_other_files_do_not() {
 #[test]
 fn a_gzip_bomb_and_an_operation_of_too_many_values_are_refused() {
     let bomb = gzip(format!("#{}\n", " ".repeat(1 << 20))).repeat(64);
-    assert!(read(&bomb).1.unwrap().message().contains("gzip data may unpack to"));
+    assert!(read(&bomb).1.unwrap().message().contains("gzip data unpacks to more than the limit"));
     let crowd = format!(r#"{{"world": {{"meta": [{}0]}}}}"#, "0,".repeat(1 << 22));
     assert!(read(format!("{crowd}\n").as_bytes()).1.unwrap().message().contains("may hold 4194304 values"));
     let base = Op::from(Base::new([0; 3], [1 << 22, 1, 1], vec![0.0; 1 << 22]));
@@ -273,7 +274,7 @@ fn length_alone_meets_no_limit_and_the_flags_raise_them() {
     assert!(listed.out.len() > 8 << 20 && listed.json()[0]["answers"][4999]["keys"][499] == 499);
     let too_many = replay(&culls, &["--max-memory", "4MiB", "--json"]);
     assert!(
-        too_many.status == 2 && too_many.out.is_empty() && too_many.err.contains("pass the 4 MiB"),
+        too_many.status == 2 && too_many.out.is_empty() && too_many.err.contains("exceed the 4 MiB"),
         "{}",
         too_many.err
     );

@@ -205,7 +205,7 @@ fn a_snapshot_says_that_no_check_ran_and_still_compares_equal() {
     assert!(run.status == 0 && junit.contains("<skipped message=\"no check ran\""), "{junit}");
     let (run, text, junit) = snapshot(&folder, &["--update"]);
     assert!(
-        run.out.contains("1 as stored") && !text.contains("description") && junit.contains("skipped=\"0\"")
+        run.out.contains("1 unchanged") && !text.contains("description") && junit.contains("skipped=\"0\"")
     );
 }
 
@@ -229,7 +229,7 @@ fn a_snapshot_says_what_the_engine_rules_out_and_where_the_reference_answered() 
     }
     assert!(snapshot(&folder, &["--engine", engine]).0.out.contains("picker.cast"));
     let (run, text, _) = snapshot(&folder, &["--update"]);
-    assert!(run.out.contains("1 as stored") && !text.contains("picker.cast"), "{text}");
+    assert!(run.out.contains("1 unchanged") && !text.contains("picker.cast"), "{text}");
 }
 
 #[test]
@@ -248,7 +248,7 @@ fn a_stored_crash_is_named_every_time() {
 fn a_replay_that_a_waived_crash_has_stopped_is_incomplete() {
     let folder = folder(&[("log.jsonl", include_str!("../corpora/faults/mesh-scratch-overflow.jsonl"))]);
     let flags = ["--fault", "mesh-scratch-overflow", "--waive", "no-crash=x"];
-    forms(&folder, &flags).all_say(2, "incomplete", "could not go on past a waived finding");
+    forms(&folder, &flags).all_say(2, "incomplete", "could not continue after a waived violation");
     assert_eq!(snapshot(&folder, &[&flags[..], &["--update"]].concat()).0.status, 2);
     let both = run(&folder, "diff log.jsonl log.jsonl --fault mesh-scratch-overflow --json");
     assert_eq!((both.status, &both.json()[0]["verdict"]), (2, &json!("incomplete")));
@@ -267,7 +267,7 @@ fn an_engine_that_always_dies_passes_no_campaign_whatever_is_waived() {
     let engine = answering("{}").replace("*'\"ray\"'* |", "*'\"whole.apply\"'*) exit 3 ;;");
     let folder = folder(&[("log.jsonl", PROBE)]);
     let flags = ["--engine", &engine, "--waive", "no-crash=x"];
-    forms(&folder, &flags).all_say(2, "incomplete", "could not go on");
+    forms(&folder, &flags).all_say(2, "incomplete", "could not continue");
     let fuzzed = redig(folder.path(), &[&["fuzz", "--runs", "3", "--json"], &flags[..]].concat(), b"");
     let summary = &fuzzed.json()[0];
     assert_eq!(
@@ -317,7 +317,9 @@ fn no_earlier_pass_outlives_a_run_that_could_not_start() {
     for command in ["replay log.jsonl --html out.html", "snapshot log.jsonl --dir snaps --update"] {
         assert_eq!(run(&folder, &format!("{command} --junit out.xml")).status, 0);
         assert_eq!(run(&folder, &format!("{command} --junit out.xml --engine no-such-engine")).status, 2);
-        assert!(read("out.xml").contains("errors=\"1\"") && read("out.xml").contains("asked `hello`"));
+        assert!(
+            read("out.xml").contains("errors=\"1\"") && read("out.xml").contains("on the request `hello`")
+        );
     }
     assert!(read("out.html").contains("gave no page"));
     run(&folder, "replay log.jsonl --junit out.xml");

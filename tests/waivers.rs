@@ -59,7 +59,7 @@ fn no_waived_fault_hides_a_wrong_answer_far_away() {
 fn a_leak_explains_no_answer_even_at_its_own_place() {
     let log = log_of("pool-leaks-old-mesh") + &FAR_RAY.replace("5000", "5");
     let found = replay(faulty("pool-leaks-old-mesh", &[Invariant::Pool]), &log);
-    blames(&found, Invariant::Expect, Stage::Pick, "another `");
+    blames(&found, Invariant::Expect, Stage::Pick, "an unexpected `");
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn an_unmarked_chunk_explains_a_ray_through_it_and_no_probe() {
     let found = replay(engine(), &log);
     assert!(found.passed() && found.checks[&Invariant::Expect].waived == 1, "{}", report::text(&found));
     let probed = replay(engine(), &(log + &FAR_PROBE.replace("5000", "15")));
-    blames(&probed, Invariant::Expect, Stage::Diff, "another `density`");
+    blames(&probed, Invariant::Expect, Stage::Diff, "an unexpected `density`");
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn a_wrong_mesh_explains_no_far_cull_no_verdict_and_no_object() {
             &replay(faulty("mesh-inside-out", &[Invariant::Seams]), &log),
             Invariant::Expect,
             stage,
-            "another",
+            "an unexpected",
         );
     }
 }

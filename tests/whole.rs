@@ -72,13 +72,13 @@ fn each_wrong_answer_breaks_its_own_invariant() {
     use Invariant::*;
     let slips: [(Invariant, &str, Slip); 12] =
         [
-            (Refusal, "wrong verdict", |op, answer| {
+            (Refusal, "wrongly accepted or refused", |op, answer| {
                 if op.edit().is_some() { answer.refused(Refused::Any) } else { answer }
             }),
-            (Marking, "unmarked", |_, answer| answer.dirty(Dirty::Count(1))),
+            (Marking, "did not mark that chunk", |_, answer| answer.dirty(Dirty::Count(1))),
             (Field, "probed density", |_, answer| answer.density(-9.4)),
-            (Field, "wrong side", |_, answer| answer.solid(true)),
-            (Picking, "through where the edits give a surface", |_, answer| answer.hit(false)),
+            (Field, "air where it should be solid", |_, answer| answer.solid(true)),
+            (Picking, "through where there should be a surface", |_, answer| answer.hit(false)),
             (
                 Picking,
                 "picking.off-surface",
@@ -88,8 +88,8 @@ fn each_wrong_answer_breaks_its_own_invariant() {
             (Picking, "picking.point", |op, answer| {
                 if let Op::Ray(_) = op { answer.point([3, 0, 9].into()) } else { answer }
             }),
-            (Culling, "lacks an object", |_, answer| answer.keys(Vec::new())),
-            (Culling, "lacks a chunk", |_, answer| answer.chunks(Vec::new())),
+            (Culling, "is missing an object", |_, answer| answer.keys(Vec::new())),
+            (Culling, "is missing a chunk", |_, answer| answer.chunks(Vec::new())),
             (Culling, "has no box", |_, answer| answer.keys(vec![7.into(), 8.into()])),
             (
                 NoCrash,
@@ -145,7 +145,7 @@ fn a_query_before_it_has_settled_is_judged_at_the_end() {
         &replay(game(Engine::reference(), |_, answer| answer.hit(false)), log),
         Invariant::Picking,
         Stage::Engine,
-        "through where the edits give a surface, when asked again",
+        "through where there should be a surface, when the query was repeated",
     );
 }
 
