@@ -10,7 +10,8 @@ use common::{redig, root};
 const GUIDE: &str = concat!(
     include_str!("../docs/getting-started.md"),
     include_str!("../docs/your-engine.md"),
-    include_str!("../docs/whole-engines.md")
+    include_str!("../docs/whole-engines.md"),
+    include_str!("../docs/recording.md")
 );
 
 /// Runs the guide's console blocks under a heading, in a folder with the project's examples in it. Each output must
@@ -53,14 +54,14 @@ fn follow(heading: &str) {
 #[test]
 #[ignore = "needs a C++ compiler and nlohmann/json"]
 fn the_cpp_diff_layer_is_recorded_and_driven() {
-    follow("Drive an engine");
-    follow("Record");
+    follow("Stages in other languages");
+    follow("A first recording");
 }
 
 #[test]
 #[ignore = "needs Python"]
 fn the_python_picker_passes() {
-    follow("In Python");
+    follow("A picker in Python");
     let picker = ["--engine", "python3 examples/python/picker.py", "--json"];
     let logs = ["replay", "corpora/ray-along-chunk-faces.jsonl", "corpora/screen-pick.jsonl"];
     for found in redig(root(), &[&logs[..], &picker].concat(), b"").json() {
