@@ -16,7 +16,7 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
 
 #[test]
 fn each_report_shown_is_how_the_real_one_ends() {
-    for page in [README, include_str!("../docs/command-line.md")] {
+    for page in [README, include_str!("../docs/command-line.md"), include_str!("../docs/invariants.md")] {
         let (command, shown) = blocks(page, "console").next().unwrap().split_once('\n').unwrap();
         let out = redig(root(), &command.split(' ').skip(2).collect::<Vec<_>>(), b"").out;
         assert!(out.ends_with(shown), "{out}");
@@ -33,6 +33,13 @@ fn each_difference_shown_is_how_the_real_one_starts() {
 }
 
 #[test]
+fn the_insta_test_shown_and_its_snapshot_are_the_real_ones() {
+    let page = include_str!("../docs/reports.md");
+    assert_eq!(blocks(page, "rust").next(), Some(include_str!("insta_example.rs")));
+    assert_eq!(blocks(page, "text").next(), Some(include_str!("snapshots/insta_example__one_block.snap")));
+}
+
+#[test]
 fn the_campaign_shown_is_how_the_real_one_starts() {
     let (command, shown) =
         blocks(include_str!("../docs/fuzzing.md"), "console").next().unwrap().split_once('\n').unwrap();
@@ -45,6 +52,11 @@ fn the_campaign_shown_is_how_the_real_one_starts() {
 fn the_readme_s_log_and_count_of_faults_hold() {
     holds(blocks(README, "json").next().unwrap());
     assert!(README.contains(&format!("{} seeded faults", Fault::all().count())));
+}
+
+#[test]
+fn the_log_that_opens_the_format_s_page_passes() {
+    holds(blocks(include_str!("../docs/log-format.md"), "json").next().unwrap());
 }
 
 #[test]
