@@ -130,7 +130,7 @@ fn right_stages_of_another_make_pass_every_smooth_corpus_log() {
         assert!(report.passed(), "{}", report::text(&report));
     }
     let checks = run(engine, Invariant::ALL).checks;
-    assert_eq!(checks[&Culling].skipped, Some("the tree lacks this query"));
+    assert_eq!(checks[&Culling].skipped, Some("the tree does not support this query"));
     assert!(
         [Marking, Invariant::Pool, BvhEnclosure]
             .iter()

@@ -13,7 +13,7 @@ const FULL_RUNS: u64 = 300;
 /// These only compare other runs with the log's own.
 const THINNED: [Invariant; 4] =
     [Invariant::OrderIndependence, Invariant::Translation, Invariant::Determinism, Invariant::NoLivelock];
-const LEFT_OUT: &str = "half of the logs after a campaign's first 300, which are not run again";
+const LEFT_OUT: &str = "after a campaign's first 300 logs, half of the logs are not rerun";
 
 /// Has `run_log` replay the log of a run. One that fails is replayed under all checks, as its shrinking will be.
 pub(super) fn replay(

@@ -19,8 +19,7 @@ use crate::{
 const MAX_DOUBT: f64 = 0.25;
 
 const STARTS_INSIDE: &str = "rays that start in or on a solid cell";
-const OUT_OF_SIGHT: &str =
-    "picks beyond the first cell that is not loaded, or too far off to tell cubes apart";
+const OUT_OF_SIGHT: &str = "picks beyond the first unloaded cell, or too distant to distinguish cubes";
 
 /// What a ray is cast at.
 pub(crate) struct Scene<'a> {

@@ -42,10 +42,9 @@ pub(crate) enum Wrong {
     Density,
 }
 
-pub(crate) const MOVING: &str =
-    "cells that a moving material enters or leaves are taken as the engine has them";
-pub(crate) const UNKNOWN_CELL: &str = "cells of terrain, or of a tool's result, that redig has not seen";
-const AFTER_CRASH: &str = "cells that were changed again before it was seen what a crash had kept of them";
+pub(crate) const MOVING: &str = "cells that a moving material enters or leaves are not checked";
+pub(crate) const UNKNOWN_CELL: &str = "cells of terrain, or of a tool's result, that redig has not read";
+const AFTER_CRASH: &str = "cells that were edited again after a crash before redig could read them";
 
 pub(crate) struct VoxelModel {
     setup: Setup,

@@ -6,16 +6,16 @@ use crate::{
     space::Chunk,
 };
 
-pub(crate) const OWN_FIELD: &str = "the engine has a field of its own";
-pub(crate) const UNANSWERED: &str = "answers that lack the fields to judge";
-pub(crate) const UNSETTLED: &str = "queries of what is drawn that were asked before the engine had settled";
-pub(crate) const EXTREME_CAMERA: &str = "cameras whose view rounding decides are not judged";
+pub(crate) const OWN_FIELD: &str = "the engine uses its own field formulas";
+pub(crate) const UNANSWERED: &str = "answers that lack the fields to check";
+pub(crate) const UNSETTLED: &str = "queries of drawn geometry made before the engine had settled";
+pub(crate) const EXTREME_CAMERA: &str = "cameras so extreme that rounding decides what they see";
 pub(crate) const DIRTY_CUBES: &str =
-    "in a world of cubes, which chunks draw and are dirtied is each engine's choice";
+    "in a world of cubes, each engine chooses which chunks it draws and dirties";
 pub(crate) const AFTER_CUSTOM: &str = "after a `custom`, only the engine knows what its edits do";
 
-pub(crate) const AFTER_CRASH: &str = "what a `crash` has kept is the engine's choice";
-pub(crate) const PARTIAL_LOOK: &str = "regions past the first 8 million cells of a look";
+pub(crate) const AFTER_CRASH: &str = "the engine chooses what survives a `crash`";
+pub(crate) const PARTIAL_LOOK: &str = "regions past the first 8 million cells of one read-back";
 
 /// A few chunks for a message.
 pub(crate) fn list(chunks: &[Chunk]) -> String {

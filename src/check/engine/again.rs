@@ -11,7 +11,7 @@ use crate::{
     stage::FORESEEN,
 };
 
-const OTHER_CELLS: &str = "runs that end with other cells loaded, of which only the voxels are compared";
+const OTHER_CELLS: &str = "runs that end with different cells loaded, where only the voxels are compared";
 
 pub(super) type Run<'a> = Box<dyn Instance + 'a>;
 

@@ -18,7 +18,7 @@ fn unlike_the_reference(cx: &Context<'_>) -> Option<&'static str> {
     let reasons = [
         (declared.own_field, OWN_FIELD),
         (cx.setup.palette().materials().iter().any(|material| material.moves), "a material moves by itself"),
-        (!has_formula(cx.setup), "the noise of this terrain is the engine's own"),
+        (!has_formula(cx.setup), "the engine uses its own noise for this terrain"),
         (cx.mirror.customized, AFTER_CUSTOM),
         (cx.mirror.has_used_tool, "after a `tool`, only the engine knows its field"),
         (!state.is_certain(), AFTER_CRASH),

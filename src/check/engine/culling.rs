@@ -21,7 +21,7 @@ impl Check for Culling {
         }
         self.budget.add(2048);
         if !self.budget.spend(cx.state.leaves.len()) {
-            return cx.out.skip("queries of a large tree that were not repeated by brute force");
+            return cx.out.skip("queries of a large tree that were not checked by brute force");
         }
         let view = View::new(&cx.mirror.camera);
         let within = |bounds: &Aabb, slack: f64| {

@@ -64,7 +64,7 @@ impl Check for Faces {
         if cx.setup.palette().materials().len() > 1
             && meshes.any(|drawn| !drawn.mesh.is_empty() && drawn.mesh.material.is_empty())
         {
-            cx.out.sampled("the materials of meshes that give none");
+            cx.out.sampled("the materials of meshes that report no materials");
         }
         if look.has_levels == Some(true) {
             cx.out.sampled("cubes that may be drawn at a coarse level of detail");
@@ -88,9 +88,7 @@ impl Check for Seams {
                 |has_levels: bool| Scene::new(patch, cx.setup, cx.declared(), has_levels, |_, _| true);
             let lenient = scene(look.has_levels != Some(false));
             match lenient.judge() {
-                Ok(()) if lenient.is_too_tangled() => {
-                    cx.out.sampled("regions with a great many long triangles")
-                }
+                Ok(()) if lenient.is_too_tangled() => cx.out.sampled("regions with too many long triangles"),
                 Ok(()) if look.has_levels.is_none() && scene(false).judge().is_err() => {
                     cx.out.sampled(MAY_BE_COARSE)
                 }

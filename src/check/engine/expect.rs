@@ -50,7 +50,7 @@ impl Expect {
         let claim = match known {
             _ if early => Err(UNSETTLED),
             _ if subject.drawn && saw && cx.mirror.pending(cx.stages)? => {
-                Err("a `saw` of what is drawn is not judged while work is pending")
+                Err("a `saw` of drawn geometry is not checked while work is pending")
             }
             known => known.ok_or(UNANSWERED),
         };
@@ -191,7 +191,7 @@ fn judge(
         }
         // An `expect` says which of them it wants, so it has not held either.
         if !saw && are_right(&scene, &ray, &[claim, &subject.answer])? {
-            return Err("`expect` lines that name another of several right picks");
+            return Err("`expect` lines that name a different one of several valid picks");
         }
     }
     let Subject { name, line, place, answer, .. } = subject;

@@ -127,7 +127,7 @@ impl Check for Freshness {
         if let Some(Difference::Voxel(cell, _)) = found
             && !(is_final && tools.iter().any(|bounds| bounds.contains(cell)))
         {
-            return cx.out.skip("runs whose voxels differ, which is left to `field`");
+            return cx.out.skip("runs whose voxels differ, which the `field` check covers");
         }
         let logged =
             steps.iter().filter(|step| !step.refused && changes_the_world(&step.op)).map(|step| step.at.line);

@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-const MOVABLE: &str = "picks among tiles that another mesher, or rounding, may put elsewhere";
+const MOVABLE: &str = "picks among tiles whose position may depend on the mesher or on rounding";
 
 #[derive(Default)]
 pub(crate) struct HexPicking {

@@ -93,7 +93,7 @@ fn judge_shown(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<()> {
     // Near what is not loaded, a tool finds the terrain finished or not, as the frames have it.
     let may_wait = cx.engine.declaration().margin > 0 && !has_formula(cx.setup) && cx.mirror.has_used_tool;
     if may_wait {
-        cx.out.sampled("other frames, after a `tool` on terrain that waits for its neighbours");
+        cx.out.sampled("other frame schedules, after a `tool` on terrain that waits for its neighbours");
     }
     // Stale light is the same bug whichever of the two runs has it, and so has the same code.
     let codes = match cx.out.is_selected(Invariant::Freshness) {
@@ -124,7 +124,7 @@ fn judge_undone(undone: &BTreeSet<usize>, cx: &mut RerunContext<'_>) -> Called<(
         .count();
     stretches.retain(meets_another);
     if all > usize::from(!stretches.is_empty()) {
-        cx.out.sampled("edits that are later undone, and that were not moved");
+        cx.out.sampled("edits that are later undone, and were not reordered");
     }
     let stretch = stretches.into_iter().max_by_key(|stretch| stretch.edits.len());
     let Some((stretch, end)) = stretch.zip(again::end(cx)) else { return Ok(()) };
@@ -151,7 +151,7 @@ impl Check for OrderIndependence {
             judge_shown(&stretches, cx)?;
             return if undone.is_empty() { Ok(()) } else { judge_undone(&undone, cx) };
         } else if !cx.engine.declaration().takes(Kind::Probe) {
-            return cx.out.skip("the engine is whole, and has no `whole.read` or `probe`");
+            return cx.out.skip("the whole engine has no `whole.read` or `probe`");
         } else if !cx.mirror.whole.is_certain() {
             return cx.out.skip(AFTER_CRASH);
         } else if cx.engine.declaration().needs_load && cx.mirror.whole.has_viewed {
@@ -160,9 +160,9 @@ impl Check for OrderIndependence {
         let choices = stretches.iter().map(|stretch| stretch.orders.len()).max().unwrap_or(0);
         let logged = if choices > 0 { run(&stretches, None, cx)? } else { return Ok(()) };
         if logged.iter().all(|(.., density)| density.is_none()) {
-            return cx.out.skip("the engine's probes give no density");
+            return cx.out.skip("the engine's probes return no density");
         }
-        cx.out.sampled("only the samples at the middles of edits are compared");
+        cx.out.sampled("only the samples at the centres of edits are compared");
         for choice in 0..choices {
             let other = run(&stretches, Some(choice), cx)?;
             let finding = logged.iter().zip(other).find_map(|(&(nth, cell, first), (.., second))| {

@@ -20,7 +20,7 @@ impl Check for Translation {
         };
         if cx.engine.declaration().range.is_some() && cx.mirror.steps.iter().any(is_rounded) {
             return cx.out.skip(
-                "brushes at places that an engine with a `range` may round otherwise when they are moved",
+                "brush positions that an engine with a `range` may round differently when they are moved",
             );
         }
         let (moves, steps) = (Moves::new(cx), &cx.mirror.steps);

@@ -91,7 +91,7 @@ impl RerunContext<'_> {
         })?;
         self.out.at = end;
         if self.digests.and(digests).is_none() {
-            self.out.sampled("a run that met replay's limits is not compared");
+            self.out.sampled("a run that exceeded a replay limit is not compared");
         }
         Ok(self.digests.zip(digests))
     }

@@ -74,7 +74,8 @@ pub(crate) fn compare<I: Iterator<Item = (u64, Op)>>(
     let finding = match cause {
         None if is_free => {
             cx.out.sampled(
-                "runs that part where a stage has a choice are only checked, and compared at their ends",
+                "runs that diverge where a stage has a free choice are checked separately, and compared \
+                 only at the end",
             );
             return cx.out.conclude(ending(stage, waived));
         }

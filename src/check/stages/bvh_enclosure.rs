@@ -106,7 +106,7 @@ pub(super) fn of_query(finding: Finding, cx: &mut Context<'_>) -> Called<Finding
 
 fn walk(cx: &mut Context<'_>) -> Called<()> {
     let Some(nodes) = supported(cx.stages.tree.nodes())? else {
-        return cx.out.skip("the tree has no node walk, so it is judged through queries");
+        return cx.out.skip("the tree does not expose its nodes, so it is checked through queries");
     };
     let (declared, own) = (cx.declared().tree, supported(cx.stages.tree.bounds())?.unwrap_or_default());
     let promised = TreeBounds { height: declared.height.or(own.height), slack: declared.slack.or(own.slack) };
@@ -177,7 +177,7 @@ impl Check for BvhEnclosure {
         if self.walk_budget.spend(cx.state.leaves.len()) {
             walk(cx)?;
         } else {
-            cx.out.sampled("refreshes after which only the changed leaves were judged");
+            cx.out.sampled("tree updates after which only the changed leaves were checked");
         }
         for (leaf, owner, _) in changes {
             let was = self.boxes.remove(leaf);
@@ -186,7 +186,7 @@ impl Check for BvhEnclosure {
                 let finding = self.judge_leaf(*leaf, owner, was, cx)?;
                 cx.out.judge(finding);
             } else {
-                cx.out.sampled("changed leaves in a crowd that were left to the next walk");
+                cx.out.sampled("changed leaves in a large update that were left to the next full scan");
             }
         }
         Ok(())

@@ -28,7 +28,7 @@ impl Culling {
     ) -> Called<()> {
         self.budget.add(2048 + found.len());
         if !self.budget.spend(cx.state.leaves.len()) {
-            return cx.out.skip("queries of a large tree that were not repeated by brute force");
+            return cx.out.skip("queries of a large tree that were not checked by brute force");
         }
         let mut found = found.to_vec();
         found.sort_unstable();
@@ -99,7 +99,9 @@ impl Check for Culling {
                     cx,
                 )
             }
-            Event::Crossed { .. } | Event::Culled { .. } => cx.out.skip("the tree lacks this query"),
+            Event::Crossed { .. } | Event::Culled { .. } => {
+                cx.out.skip("the tree does not support this query")
+            }
             _ => Ok(()),
         }
     }

@@ -90,7 +90,7 @@ impl Faces {
         }
         self.meshed += count as u64;
         if self.shaded > SHADED_CELLS + self.meshed / SHADED_SHARE {
-            cx.out.sampled("meshes of a long log whose `ao` was not judged");
+            cx.out.sampled("meshes in a long log whose `ao` was not checked");
             return None;
         }
         self.shaded += count as u64;

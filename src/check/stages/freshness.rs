@@ -157,7 +157,7 @@ impl Check for Freshness {
                 cx.out.sampled("the world never settled, so it was not rebuilt")
             }
             Event::Finished if cx.mirror.customized => {
-                cx.out.sampled("a field that took a `custom` is not rebuilt")
+                cx.out.sampled("a field that ran a `custom` is not rebuilt")
             }
             Event::Finished => self.rebuild(cx)?,
             _ => {}

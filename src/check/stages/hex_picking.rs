@@ -143,7 +143,7 @@ impl HexPicking {
         self.top_budget.add(1024);
         for hex in hit.map(|hit| hit.hex).into_iter().chain(walked.iter().map(|crossing| crossing.hex)) {
             if !self.top_budget.spend(32) {
-                cx.out.sampled("long walks on which only the first tiles' tops were judged");
+                cx.out.sampled("long walks on which only the first tiles' tops were checked");
                 break;
             }
             if !self.fixed.contains_key(&hex) {
@@ -162,11 +162,11 @@ impl HexPicking {
         {
             all.extend(&self.fixed);
         } else {
-            cx.out.sampled("picks that were judged only on the tiles near the walk");
+            cx.out.sampled("picks that were checked only against the tiles near the walk");
         }
         let tile_model = TileModel::new(cx.setup.header(), ray.from, &Vec::from_iter(all.into_values()));
         if tile_model.is_partial() {
-            cx.out.sampled("picks that were judged without the tiles whose numbers f64 cannot place");
+            cx.out.sampled("picks that were checked without the tiles that f64 cannot position");
         }
         let (dir, answered, slack) = (DVec3::from(ray.dir), hit.map(|hit| hit.distance), cx.slack());
         let is_sound = |hit: TileHit| {

@@ -123,7 +123,7 @@ fn judge_change(change: &Change<'_>, marked: &Marked, cx: &mut Context<'_>) -> C
         }
     }
     if marked.counts.is_none() {
-        cx.out.sampled("the marker keeps no counts");
+        cx.out.sampled("the marker reports no counts");
     }
     let counts = marked.counts.filter(|counts| *counts != recount.counts).into_iter().flat_map(named);
     let wrong = named(recount.lean_counts).into_iter().zip(counts).find(|(right, actual)| right != actual);

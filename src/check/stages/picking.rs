@@ -115,7 +115,7 @@ impl Picking {
         if !self.budget.spend(steps.min(cx.state.cubes.len())) {
             return cx
                 .out
-                .sampled("long rays in a large world of cubes that were not repeated by brute force");
+                .sampled("long rays in a large world of cubes that were not checked by brute force");
         }
         let answer = match hit {
             Some(CubeHit { distance, cell, before }) => {

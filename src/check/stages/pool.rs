@@ -90,7 +90,7 @@ impl Pool {
         self.opaque |= spans.is_none();
         let spans: Vec<Span> = spans.into_iter().flatten().filter(|span| span.len > 0).collect();
         if spans.is_empty() {
-            cx.out.sampled("the pool does not tell where meshes lie");
+            cx.out.sampled("the pool does not report where meshes are stored");
         }
         let mut finding = None;
         for span in &spans {
@@ -161,7 +161,7 @@ impl Pool {
     /// Judges the pool as a whole, if the budget is there or `forced`.
     fn sweep(&mut self, chunk: Chunk, forced: bool, cx: &mut Context<'_>) -> Called<()> {
         if !(forced || self.usage_budget.spend(self.groups.len())) {
-            cx.out.sampled("changes after which the pool's usage was not added up");
+            cx.out.sampled("changes after which the pool's usage was not checked");
         } else if let Some(usage) = supported(cx.stages.pool.usage())?.filter(|_| !self.opaque) {
             let right = Usage { groups: self.groups.len() as u64, bytes: self.span_bytes };
             let code = if usage.bytes == right.bytes { Code::PoolGroups } else { Code::PoolBytes };
@@ -169,7 +169,7 @@ impl Pool {
                 [right, usage].map(|usage| format!("bytes {}, groups {}", usage.bytes, usage.groups));
             cx.out.judge((usage != right).then(|| Finding::new(code, Place::Chunk(chunk), expected, actual)));
         } else {
-            cx.out.sampled("the pool does not tell its usage");
+            cx.out.sampled("the pool does not report its usage");
         }
         if !(forced || self.read_budget.spend(cast::index(self.mesh_bytes / 16))) {
             return cx.out.skip("changes after which older meshes were not read back");

@@ -84,7 +84,7 @@ impl RoundTrip {
         if is_all_new || self.reopen_budget.spend(BLOCK_COST * self.touched.len() + self.reached / 4) {
             (new_edits, new_bases) = (edits, bases);
         } else {
-            cx.out.sampled("reopens that were judged only on what was edited since the one before");
+            cx.out.sampled("reopens that were checked only on what was edited since the previous reopen");
         }
         let reached = new_edits.iter().filter_map(|(_, bounds)| *bounds);
         let reached = reached.chain(new_bases.iter().map(|(_, bounds)| *bounds));
@@ -112,7 +112,9 @@ impl RoundTrip {
                     |part: &Region| bounds.is_some_and(|bounds| !part.intersection(&bounds).is_empty());
                 // Without the budget to look at each edit, all are forgotten.
                 if !affordable {
-                    cx.out.sampled("bases after which the undo of any earlier edit is left to `field`");
+                    cx.out.sampled(
+                        "`base` operations after which the undo of any earlier edit is left to `field`",
+                    );
                     self.history.clear();
                 }
                 for before in self.history.iter_mut().filter(|before| before.hashes.keys().any(overlaps)) {

@@ -169,7 +169,7 @@ impl Judge {
                 .or(answer.density.map(|density| density > 0.0))
                 .or(material.map(|number| number != 0));
             let Some(solid) = solid.filter(|_| is_probe) else {
-                return out.skip("answers near cells that the edits do not decide");
+                return out.skip("answers near cells that the edits do not determine");
             };
             match self.model.judge(cell, Voxel { solid, material, density: answer.density }) {
                 Verdict::Right => None,

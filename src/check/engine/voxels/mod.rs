@@ -105,9 +105,10 @@ impl Voxels {
             let grid = cx.setup.grid();
             self.waiting_cells += look.patches.iter().map(|patch| patch.read.volume()).sum::<u128>();
             if self.waiting_cells > MAX_WAITING && look.occasion != Occasion::End {
-                return cx
-                    .out
-                    .sampled("settles of a long log on terrain with no formula, which is judged at its end");
+                return cx.out.sampled(
+                    "settles in a long log on terrain with no formula, which is checked at \
+                         the end of the log",
+                );
             }
             for patch in &look.patches {
                 self.chunks.extend(

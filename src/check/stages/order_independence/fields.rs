@@ -59,7 +59,7 @@ pub(super) fn judge(stretches: &[Stretch], cx: &mut RerunContext<'_>) -> Called<
     }
     drop(logged);
     for _ in stretches.iter().filter(|stretch| !stretch.is_exhaustive()) {
-        cx.out.sampled("stretches of more than four edits, tried reversed and in three shuffles");
+        cx.out.sampled("sequences of more than four edits, tried only reversed and in three shuffles");
     }
     for choice in 0..stretches.iter().map(|stretch| stretch.orders.len()).max().unwrap_or(0) {
         let mut run = Run::new(stretches, Some(choice), cx)?;
@@ -96,12 +96,12 @@ pub(super) fn judge_undone(undone: &BTreeSet<usize>, end: usize, cx: &mut RerunC
         }
         let steps = stretch.edits[stretch.edits.len() - 1].step;
         let Some(left) = steps_left.checked_sub(steps) else {
-            cx.out.sampled("edits that are later undone, and that were not moved in a long log");
+            cx.out.sampled("edits in a long log that are later undone, and were not reordered");
             continue;
         };
         steps_left = left;
         if stretch.orders.len() > 1 {
-            cx.out.sampled("stretches with an edit that is later undone, in which that was moved only once");
+            cx.out.sampled("sequences with an edit that is later undone, which were reordered only once");
             stretch.orders.truncate(1);
         }
         if !judge(&[stretch], cx)? {

@@ -55,11 +55,11 @@ impl Light {
             );
             return Ok(());
         } else if cx.chunk_size() < LEAST_CHUNK {
-            cx.out.sampled("the normals of neighbours are not compared in chunks of under 4 cells");
+            cx.out.sampled("normals are not compared between chunks smaller than 4 cells");
             return Ok(());
         } else if self.creases >= MAX_CREASES {
             cx.out.sampled(
-                "the mesher gives a vertex several normals, so those of neighbours are not compared",
+                "the mesher gives a vertex several normals, so normals are not compared between chunks",
             );
             return Ok(());
         }

@@ -160,7 +160,7 @@ fn judge_dual_edges(chunk: Chunk, cx: &mut Context<'_>) -> Called<()> {
             continue;
         }
         if grid.cells(at(offset)).intersection(&Region::new([-range; 3], [range; 3])).is_empty() {
-            cx.out.sampled("edges that a chunk beyond the declared range may own are not judged");
+            cx.out.sampled("edges that may belong to a chunk beyond the declared range are not checked");
             bare.excuse(offset);
         } else {
             bare.cover(offset, &remesh(at(offset), cx)?, tolerance);
@@ -192,12 +192,15 @@ impl Check for Seams {
                     let verdict =
                         normals::judge(&job.mesh, samples, cx.stages.halo, cx.declared().tolerance.angle);
                     if matches!(verdict, Ok(false)) {
-                        cx.out.sampled("meshes with over 256 normals that do not fit their own cells, of which the rest were not judged");
+                        cx.out.sampled(
+                            "meshes with over 256 normals that do not fit their own cells, where the rest \
+                             were not checked",
+                        );
                     }
                     flaw = verdict.err();
                     if flaw.take_if(|_| normals::are_placeholders(&job.mesh)).is_some() {
                         cx.out.sampled(
-                            "the normals of a mesh are all the same, and so are taken for placeholders",
+                            "a mesh's normals are all the same, so they are treated as placeholders",
                         );
                     }
                 }
