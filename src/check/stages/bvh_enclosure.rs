@@ -126,7 +126,8 @@ fn judge_mesh(owner: &Owner, leaf: Option<Aabb>, cx: &Context<'_>) -> Option<Fin
     let vertices = cx.state.drawn.get(chunk)?.positions.iter();
     let vertex = vertices.filter(|vertex| vertex.iter().all(|axis| axis.is_finite())).find(outside)?;
     let bounds = leaf.unwrap_or(Aabb::new(origin, origin));
-    let found = finding(Code::BvhMesh, bounds, format!("a box around {vertex:?}"), "none");
+    let actual = span.map_or("no box".to_owned(), |[min, max]| format!("a box from {min:?} to {max:?}"));
+    let found = finding(Code::BvhMesh, bounds, format!("a box around {vertex:?}"), actual);
     Some(about(owner, format!("the leaf of {owner} does not enclose its mesh"), found))
 }
 
