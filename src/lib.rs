@@ -67,11 +67,7 @@ struct LibraryPage;
 
 #[cfg(all(doctest, feature = "cli"))]
 #[doc = include_str!("../docs/your-engine.md")]
-struct GuidePage;
-
-#[cfg(all(doctest, feature = "replay"))]
-#[doc = include_str!("../docs/cubes.md")]
-struct CubesPage;
+struct StagePage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/recording.md")]

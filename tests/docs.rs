@@ -16,7 +16,7 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
 
 #[test]
 fn each_report_shown_is_how_the_real_one_ends() {
-    for page in [README, include_str!("../docs/command-line.md"), include_str!("../docs/invariants.md")] {
+    for page in [include_str!("../docs/command-line.md"), include_str!("../docs/invariants.md")] {
         let (command, shown) = blocks(page, "console").next().unwrap().split_once('\n').unwrap();
         let out = redig(root(), &command.split(' ').skip(2).collect::<Vec<_>>(), b"").out;
         assert!(out.ends_with(shown), "{out}");
@@ -50,7 +50,9 @@ fn the_campaign_shown_is_how_the_real_one_starts() {
 
 #[test]
 fn the_readme_s_log_and_count_of_faults_hold() {
-    holds(blocks(README, "json").next().unwrap());
+    let log = include_str!("../peers/engines/noa/bugs/empty-chunk-not-meshed.jsonl");
+    assert_eq!(blocks(README, "json").next(), Some(log));
+    assert!(README.contains(&format!("{} invariants", Invariant::ALL.len())));
     assert!(README.contains(&format!("{} seeded faults", Fault::all().count())));
 }
 
@@ -75,14 +77,33 @@ fn every_invariant_has_its_section_and_every_fault_is_in_one() {
 }
 
 #[test]
-fn every_command_for_getting_started_ends_as_the_page_says() {
-    let (page, folder) = (include_str!("../docs/getting-started.md"), tempfile::tempdir().unwrap());
-    std::fs::write(folder.path().join("dig.jsonl"), blocks(page, "json").next().unwrap()).unwrap();
-    let lines: Vec<&str> = blocks(page, "sh").flat_map(str::lines).collect();
-    assert_eq!(lines.len(), 9);
-    for line in lines {
-        let args: Vec<&str> = line.split_whitespace().skip(1).take_while(|word| *word != "#").collect();
-        let ended = redig(folder.path(), &args, b"");
-        assert_eq!(ended.status, i32::from(line.contains("--fault")), "{line}: {}", ended.err);
+fn the_readme_and_the_guide_can_be_read_in_ten_minutes() {
+    let words = [README, include_str!("../docs/guide.md")].map(|page| page.split_whitespace().count());
+    assert!(words[0] + words[1] < 3000, "{words:?}");
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let pages = std::fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    let mut broken = Vec::new();
+    for page in pages.chain(["README.md", "CHANGELOG.md"].map(|name| root().join(name))) {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let prose: String = text.split("```").step_by(2).collect();
+        let links = prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.starts_with("https://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading = || {
+                let text = std::fs::read_to_string(&target).unwrap().to_lowercase();
+                let mut headings = text.lines().filter_map(|line| line.strip_prefix('#')?.split_once(' '));
+                let is_dropped = |c: char| !c.is_alphanumeric() && !" -_".contains(c);
+                headings.any(|(_, heading)| heading.replace(is_dropped, "").replace(' ', "-") == anchor)
+            };
+            if !target.exists() || !(anchor.is_empty() || has_heading()) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
     }
+    assert_eq!(broken, [""; 0]);
 }

@@ -8,7 +8,7 @@ use std::{path::Path, process::Command};
 use common::{redig, root};
 
 const GUIDE: &str = concat!(
-    include_str!("../docs/getting-started.md"),
+    include_str!("../docs/guide.md"),
     include_str!("../docs/your-engine.md"),
     include_str!("../docs/whole-engines.md"),
     include_str!("../docs/recording.md")
@@ -17,7 +17,10 @@ const GUIDE: &str = concat!(
 /// Runs the guide's console blocks under a heading, in a folder with the project's examples in it. Each output must
 /// hold the lines that are shown, with `...` for any that are left out.
 fn follow(heading: &str) {
-    let folder = tempfile::tempdir().unwrap();
+    follow_in(&tempfile::tempdir().unwrap(), heading);
+}
+
+fn follow_in(folder: &tempfile::TempDir, heading: &str) {
     let (built, path) =
         (Path::new(env!("CARGO_BIN_EXE_redig")).parent().unwrap(), std::env::var("PATH").unwrap());
     let shell = |command: &str| {
@@ -91,6 +94,22 @@ fn the_reference_server_can_be_whole() {
 
 #[test]
 #[ignore = "needs Python"]
-fn a_new_adapter_passes() {
-    follow("Attach your engine");
+fn the_guide_leads_from_a_new_adapter_to_a_bug_s_page_and_its_waiver() {
+    let folder = tempfile::tempdir().unwrap();
+    let block = |language: &str| {
+        GUIDE.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
+    };
+    let change = |name: &str, edit: &dyn Fn(String) -> String| {
+        let path = folder.path().join(name);
+        std::fs::write(&path, edit(std::fs::read_to_string(&path).unwrap())).unwrap();
+    };
+    follow_in(&folder, "Attach your engine");
+    let (before, added) = block("diff")[1..].split_once('+').unwrap();
+    change("redig_adapter.py", &|adapter| adapter.replace(before, &format!("{before}{added}")));
+    follow_in(&folder, "Find a bug");
+    follow_in(&folder, "See it and share it");
+    assert!(folder.path().join("bug.html").exists());
+    change("redig.toml", &|settings| settings + block("toml"));
+    let waived = redig(folder.path(), &["replay", "findings"], b"");
+    assert!(waived.status == 0 && waived.out.contains("waived"), "{}", waived.out);
 }
