@@ -26,7 +26,8 @@ def install(engine: Engine) -> None:
         subprocess.run([*apt, "update"], stdout=sys.stderr, check=True)
         subprocess.run([*apt, "install", "-y", "--no-install-recommends", *missing], stdout=sys.stderr, check=True)
     (engine.folder / "dist").mkdir(exist_ok=True)
-    subprocess.run(engine.build, shell=True, cwd=engine.folder, stdout=sys.stderr, check=True)
+    if subprocess.run(engine.build, shell=True, cwd=engine.folder, stdout=sys.stderr, check=False).returncode:
+        sys.exit(f"the build of {engine.name} failed: {engine.build}")
 
 
 def redig(engine: Engine, past: Sequence[Finding], words: Sequence[str]) -> list[str]:

@@ -40,7 +40,8 @@ def fixed(*names: str) -> tuple[Finding, ...]:
     return tuple(Finding(name, (name,)) for name in names)
 
 
-NPM = "test -d node_modules || npm ci --silent"
+# Debian's npm 9 cannot override a dependency that comes from git, as two of noa's do.
+NPM = "test -f node_modules/.package-lock.json || npx --yes npm@10 ci --loglevel=error"
 ON_WGPU = "build --quiet --locked --target-dir target --features"
 BULLET = "c++ -std=c++17 -O1 -isystem /usr/include/bullet {} -lBulletCollision -lLinearMath -o dist/{}"
 
