@@ -179,7 +179,7 @@ fn a_base_under_many_edits_gives_what_it_does_before_them() {
 #[test]
 fn a_large_layer_that_is_often_reopened_stays_as_one_that_never_is() {
     let (mut plain, spot) = (rock_and_sand(), Region::from(Cell([0; 3])).grown(4, 4));
-    // Too many tiles to be reopened whole each time.
+    // Too many tiles to be reopened whole.
     run(&mut plain, &Op::Base(Base::new([16, 4, 4], [8800, 1, 1], vec![1.0; 8800])));
     let mut reopened = plain.clone();
     for (step, op) in crowded_spot(240).enumerate() {

@@ -10,9 +10,7 @@ use crate::space::{Chunk, Region};
 pub(super) struct Changes {
     /// The tiles of each active edit, added up.
     pub stamps: u128,
-    /// The same of every edit and base since the layer was last reopened whole.
-    pub since_whole: u128,
-    /// The first edit, and the tiles of the bases, since it was last reopened in any way.
+    /// The first edit, and the tiles of the bases, since it was last reopened.
     pub first_edit: usize,
     pub bases: BTreeSet<Chunk>,
 }
@@ -20,7 +18,6 @@ pub(super) struct Changes {
 impl Changes {
     pub(super) fn edit(&mut self, reach: Region) {
         self.stamps += TILES.count(reach);
-        self.since_whole += TILES.count(reach);
     }
 
     pub(super) fn undo(&mut self, number: usize, reach: Region) {
@@ -33,7 +30,6 @@ impl Changes {
     }
 
     pub(super) fn base(&mut self, region: Region) {
-        self.since_whole += TILES.count(region);
         self.bases.extend(TILES.chunks(region));
     }
 }

@@ -42,7 +42,7 @@ mod sync {
 }
 
 pub use layer::DiffLayer;
-pub(crate) use reopen::ALWAYS_WHOLE;
+pub(crate) use reopen::MOST_WHOLE;
 pub use save::LoadError;
 pub use shared::SharedDiff;
 pub use snapshot::Snapshot;

@@ -5,7 +5,7 @@ use super::{LimitError, Stop, World, meter::cost};
 use crate::{
     admit::budget,
     log::{Form, Limits},
-    pipeline::diff::{ALWAYS_WHOLE, MOST_REAPPLIED, TILES},
+    pipeline::diff::{MOST_REAPPLIED, MOST_WHOLE, TILES},
     space::{Chunk, Region, cast},
     stage::{Called, Role, VolumeRule, supported},
 };
@@ -105,7 +105,7 @@ impl World {
     /// For applying every edit again. It is charged half the limit at most, so a long log can still be reopened. Unless
     /// that `is_whole` each time, it costs no more than a small layer does, and the rest is paid for with the edits.
     pub(super) fn reserve_reopening(&mut self, is_whole: bool) -> Result<(), Stop> {
-        let most = if is_whole { u128::MAX } else { ALWAYS_WHOLE };
+        let most = if is_whole { u128::MAX } else { MOST_WHOLE };
         let edits = self.active.iter().take(cast::index(most)).flatten();
         let stamps: u128 = edits.map(|bounds| TILES.count(*bounds)).sum();
         let work = (stamps + self.touched.len() as u128).min(most) * u128::from(cost::STAMP);
