@@ -173,7 +173,7 @@ impl Check for BvhEnclosure {
             return walk(cx);
         }
         let Event::Refreshed(changes) = *event else { return Ok(()) };
-        self.walk_budget.add(16 * changes.len());
+        self.walk_budget.add(64 * changes.len());
         self.query_budget.add(256 * changes.len());
         if self.walk_budget.spend(cx.state.leaves.len()) {
             walk(cx)?;
