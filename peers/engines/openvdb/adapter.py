@@ -1,6 +1,7 @@
 """OpenVDB's `convertToQuads` as the mesher."""
 
 import base64
+import functools
 import json
 import os
 import sys
@@ -29,14 +30,22 @@ def quads_of(volume: Any) -> Any:
     return points[quads].astype(float) - HALO
 
 
+@functools.lru_cache(4096)
+def own_quads(inside: bytes, size: int) -> Any:
+    """OpenVDB meshes a whole grid, and a chunk keeps the quads around the edges that start at its own cells.
+
+    A vertex may round into the next cell, so its cell is taken from a mesh of the signs alone, which has the same quads.
+    """
+    signs = np.where(np.frombuffer(inside, dtype=bool), -1, 1).reshape(size, size, size)
+    start = np.floor(quads_of(signs)).max(axis=1, initial=-HALO)
+    return ((start >= 0) & (start < size - 2 * HALO - 1)).all(axis=1)
+
+
 def mesh(samples: dict[str, Any]) -> dict[str, object]:
     shape = [high - low + 1 for low, high in zip(samples["min"], samples["max"], strict=True)]
     # A level set is below zero inside.
     volume = -np.frombuffer(base64.b64decode(samples["values"]), dtype="<f4").reshape(shape, order="F")
-    # It meshes a whole grid, and the chunk keeps the quads around the edges that start at its own cells. A vertex may
-    # round into the next cell, so its cell is taken from a mesh of the signs alone, which has the same quads.
-    start = np.floor(quads_of(np.where(volume < 0, -1, 1))).max(axis=1, initial=-HALO)
-    corners = quads_of(volume)[((start >= 0) & (start < shape[0] - 2 * HALO - 1)).all(axis=1)]
+    corners = quads_of(volume)[own_quads((volume < 0).tobytes(), shape[0])]
     triangles = corners[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
     # It gives no normals.
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
