@@ -15,13 +15,13 @@ use redig::{
     check::Invariant,
     fault::Fault,
     generate::{Generator, Profile},
-    log::{Op, Refusal},
+    log::{Answer, Op, Refusal},
     pipeline::mark::ExactMarker,
     replay::{Replay, Report},
     report,
     shrink::{End, Error, Shrinker, Shrunk},
     space::{Aabb, Chunk, Region},
-    stage::{Change, Engine, LeafId, Marked, Marker, Stage, Tree},
+    stage::{Change, Declaration, Engine, LeafId, Marked, Marker, Stage, Tree, Whole},
 };
 
 fn with(fault: &str) -> Shrinker {
@@ -266,4 +266,28 @@ fn the_command_writes_the_log_and_says_how_to_replay_it_or_why_it_stops() {
         assert!(run.status == 2 && run.err.contains(cause), "{args}: {}", run.err);
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+}
+
+#[test]
+fn a_race_shrinks_only_as_far_as_it_still_shows_every_time() {
+    struct Racy(u64, bool);
+    impl Whole for Racy {
+        fn apply(&mut self, op: &Op) -> Answer {
+            self.0 += u64::from(matches!(op, Op::Block(_)));
+            assert!(*op != Op::Settle || self.0 < if self.1 { 1 } else { 3 }, "lost");
+            Answer::default()
+        }
+    }
+    let blocks = |workers: bool| {
+        let replays = Arc::new(AtomicU64::new(0));
+        let engine = move || {
+            let replays = replays.clone();
+            // In two replays of three, one block is enough.
+            let make = move |_: &_| Racy(0, replays.fetch_add(1, Relaxed) % 3 > 0);
+            Engine::reference().declare(Declaration::default().workers(workers)).with_whole(make)
+        };
+        let log = r#"{"block": {"cell": [0, 0, 0], "solid": true}}"#.repeat(9);
+        shrink(&Shrinker::default().checks(&[]).engine(engine), &log).log.len()
+    };
+    assert_eq!((blocks(false), blocks(true)), (1, 3));
 }

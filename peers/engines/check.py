@@ -24,9 +24,12 @@ def others(engine: Engine, finding: Finding) -> list[Finding]:
 
 def shows(engine: Engine, finding: Finding, log: str) -> bool:
     """The log fails past every other finding, and passes past all."""
-    pasts = others(engine, finding), engine.findings
-    reports = (report(engine, past, "replay", log, f"--checks={finding.checks}") for past in pasts)
-    return [own["verdict"] for own in reports] == ["fail", "pass"]
+
+    def verdicts(past: Sequence[Finding]) -> Iterator[str]:
+        for _ in range(finding.replays):
+            yield report(engine, past, "replay", log, f"--checks={finding.checks}")["verdict"]
+
+    return "fail" in verdicts(others(engine, finding)) and set(verdicts(engine.findings)) == {"pass"}
 
 
 def results(engine: Engine, runs: int, from_nothing: bool, out: str) -> Iterator[tuple[str, bool]]:

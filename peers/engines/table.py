@@ -16,6 +16,8 @@ class Finding:
     # For one that is slow to replay, or rare: the checks that show it, and the flags of a campaign that finds it.
     checks: str = "all"
     campaign: tuple[str, ...] = ()
+    # A race does not show in every replay.
+    replays: int = 1
 
 
 @dataclass(frozen=True)
@@ -68,9 +70,17 @@ ENGINES = {
             build="cc -shared -fPIC short_sleep.c -o dist/short_sleep.so",
             flags=("--timeout=60",),
             findings=(
-                Finding("v6-erases-light", ("without=v6",), checks="freshness"),
+                Finding(
+                    "v6-erases-light", ("without=v6",), checks="freshness", campaign=("--only=block,fill,write,load",)
+                ),
                 Finding("ray-from-half", ("ray-from-half=true",), checks="picking"),
-                Finding("mapgen-undoes-edits", ("mapgen-undoes-edits=true",), checks="field,generation"),
+                Finding(
+                    "mapgen-undoes-edits",
+                    ("mapgen-undoes-edits=true",),
+                    checks="field,generation",
+                    campaign=("--profile=streaming", "--only=block,fill,load,frame,settle"),
+                    replays=30,
+                ),
                 Finding(
                     "caves-carve-neighbours",
                     ("mg_flags=light,nocaves,nodungeons", "mgv6_spflags=notrees,nomudflow"),

@@ -23,6 +23,9 @@ const LONG_LOG_OP: f64 = 1e4;
 /// A log of this cost takes about a second under all checks.
 const EXPENSIVE_LOG_COST: f64 = 1e7;
 
+/// How often in a row a log must fail on an engine with `workers`. A race can show once in a log that then never shows it.
+const RACE_REPLAYS: usize = 4;
+
 /// A log without its remarks, and with its world held apart.
 #[derive(Clone)]
 pub(super) struct Draft {
@@ -148,7 +151,9 @@ impl<'a> Trial<'a> {
     /// Makes `draft` the best log if it fails in the same way under all the goal's checks.
     fn confirm(&mut self, draft: Draft) -> bool {
         let log = self.log(&draft);
-        let Some(violation) = self.judge(&self.goal.checks.clone(), &log) else { return false };
+        let (goal, replays) = (self.goal, if self.declared().workers { RACE_REPLAYS } else { 1 });
+        let violations: Option<Vec<_>> = (0..replays).map(|_| self.judge(&goal.checks, &log)).collect();
+        let Some(violation) = violations.and_then(|mut all| all.pop()) else { return false };
         (self.draft, self.checkpoint, self.best.log, self.best.violation) = (draft, None, log, violation);
         (self.watch)(&self.best);
         true
