@@ -27,6 +27,7 @@ fn engine() -> Engine {
         // It counts distances in its own chunks, and keeps all of a level 1 chunk if any is near enough.
         .keep_slack(7)
         .bad_numbers(false)
+        .region(1 << 17)
         .range(4096)
         .tolerance(Tolerance::default().distance(TOLERANCE));
     Engine::reference().declare(declared).with_whole(Adapter::new)
