@@ -80,13 +80,17 @@ fn a_printed_command_names_a_file_that_is_not_utf_8() {
 }
 
 #[test]
-fn a_page_made_from_standard_input_names_standard_input() {
+fn a_page_made_from_standard_input_holds_the_log_and_names_its_download() {
     let folder = tempdir().unwrap();
     assert_eq!(redig(folder.path(), &["replay", "-", "--html", "page.html"], LOG.as_bytes()).status, 0);
     let page = fs::read_to_string(folder.path().join("page.html")).unwrap();
-    let packed = page.split("<script id=\"data\"").nth(1).unwrap().split(['>', '<']).nth(1).unwrap();
-    let data = miniz_oxide::inflate::decompress_to_vec_zlib(&STANDARD.decode(packed).unwrap()).unwrap();
-    assert_eq!(serde_json::from_slice::<serde_json::Value>(&data).unwrap()["command"], "redig replay -");
+    let unpack = |id: &str| {
+        let packed = page.split(&format!("<script id=\"{id}\"")).nth(1).unwrap().split(['>', '<']).nth(1);
+        miniz_oxide::inflate::decompress_to_vec_zlib(&STANDARD.decode(packed.unwrap()).unwrap()).unwrap()
+    };
+    let data: serde_json::Value = serde_json::from_slice(&unpack("data")).unwrap();
+    assert_eq!(data["reproduction"]["command"], "redig replay log.jsonl");
+    assert_eq!(unpack("attachment"), LOG.as_bytes());
 }
 
 #[test]

@@ -31,7 +31,10 @@ pub(super) struct Log {
 
 /// Reads up to a line. Such commands make copies, so the log may take a quarter of the memory.
 pub(super) fn read(path: &Path, how: &ReadArgs, limits: &LimitArgs, until: u64) -> Result<Log> {
-    let mut reader = open(path, how)?;
+    hold(open(path, how)?, limits, until)
+}
+
+pub(super) fn hold(mut reader: Reader<'_>, limits: &LimitArgs, until: u64) -> Result<Log> {
     let name = reader.name().to_owned();
     let most = limits.allowance().memory;
     let (mut records, mut bytes) = (Vec::new(), 0);

@@ -15,6 +15,7 @@ mod init;
 mod junit;
 mod quote;
 mod replay;
+mod reproduction;
 mod serve;
 mod shrink;
 mod snapshot;

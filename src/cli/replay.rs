@@ -12,7 +12,7 @@ use itertools::Itertools;
 
 use super::{
     Cli, MakeEngine, Output, Status, args::ReplayArgs, console::StatusLine, error, files, junit,
-    spool::Spool, subject::flag, transcript::TranscriptFile, warn,
+    reproduction, spool::Spool, transcript::TranscriptFile, warn,
 };
 use crate::{
     replay::{Answered, Replay, Report, Verdict, confirmed, passive},
@@ -83,18 +83,13 @@ impl Replayer<'_> {
     }
 
     fn with_page(&self, item: &Item<'_>) -> Result<Done> {
-        let ReplayArgs { check, read, until, .. } = self.args;
-        let path = item.path.clone()?;
-        let log = files::read(&path, read, &check.limits, until.unwrap_or(u64::MAX))?;
-        let command = self.cli.replay_command(check, &[&path], false)
-            + &flag("until", *until)
-            + if read.salvage { " --salvage" } else { "" };
+        let (log, reproduction) = reproduction::read(self.cli, self.args, &item.path.clone()?)?;
         let watch = &mut passive(|line, event| self.progress.follow(&item.name, line, event));
         let mut report = self.replay().run_records(&log.name, &log.records, watch)?;
         report.warnings.extend(log.warning);
         report.end_with(log.gap);
         let page =
-            page(&log.records, &report, (self.make)(), &command).context("cannot create the HTML page");
+            page(&log.records, &report, (self.make)(), reproduction).context("cannot create the HTML page");
         Ok(Done { report, answers: None, page: Some(page) })
     }
 }

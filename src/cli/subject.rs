@@ -148,7 +148,7 @@ impl Cli {
     }
 
     /// The words that start this program.
-    fn program(&self) -> String {
+    pub(super) fn program(&self) -> String {
         let own = env::args_os().take(1 + self.own_args).map(quoted).join(" ");
         if self.engine.is_some() { own } else { "redig".to_owned() }
     }

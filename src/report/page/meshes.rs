@@ -6,11 +6,13 @@ use crate::{space::cast, stage::Mesh};
 
 /// Vertices are kept to this fraction of a cell.
 const STEPS: f64 = 512.0;
+/// And normals to this fraction of their length.
+const NORMAL_STEPS: f64 = 63.0;
 /// What a page holds, which deflate makes several times smaller, and what is kept to choose that from.
 const MAX_BYTES: usize = 32 << 20;
 const MAX_KEPT: usize = 256 << 20;
 
-/// How much a mesh is wanted: the fewer steps from the page's first, and then cells from its place, the more.
+/// How much a mesh is wanted: the fewer steps from a violation, and then cells from its place, the more.
 pub(super) type Need = (u64, u64);
 
 #[derive(Default)]
@@ -18,11 +20,12 @@ pub(super) struct Meshes {
     ids: FxHashMap<u64, usize>,
     all: Vec<(Need, Option<Vec<u8>>)>,
     bytes: usize,
+    pub has_normals: bool,
 }
 
-/// Its two counts, each vertex less the one before, and each index less the one before. Then its materials and its
-/// ambient occlusion, each after its count, which is zero if it has none. All are postcard's signed varints.
-fn encode(mesh: &Mesh) -> Vec<u8> {
+/// Its two counts, each vertex less the one before, and each index less the one before. Then its materials, its
+/// ambient occlusion and its normals, each after its count, which may be zero. All are postcard's signed varints.
+fn encode(mesh: &Mesh, has_normals: bool) -> Vec<u8> {
     let mut numbers = vec![mesh.positions.len() as i64, mesh.indices.len() as i64];
     let (mut vertex, mut index) = ([0; 3], 0);
     for position in &mesh.positions {
@@ -37,7 +40,9 @@ fn encode(mesh: &Mesh) -> Vec<u8> {
     let materials = Vec::from_iter(mesh.material.iter().map(|material| i64::from(*material)));
     let shades =
         Vec::from_iter(occlusion.iter().map(|ao| cast::truncate(f64::from(*ao).clamp(0.0, 3.0).round())));
-    for list in [materials, shades] {
+    let normals = if has_normals { mesh.normals.as_flattened() } else { &[] };
+    let normals = normals.iter().map(|axis| (f64::from(*axis).clamp(-2.0, 2.0) * NORMAL_STEPS).round());
+    for list in [materials, shades, normals.map(cast::truncate).collect()] {
         numbers.push(list.len() as i64);
         numbers.extend(list);
     }
@@ -49,7 +54,7 @@ impl Meshes {
     pub(super) fn id(&mut self, mesh: &Mesh, need: Need) -> usize {
         let id = *self.ids.entry(mesh.digest()).or_insert(self.all.len());
         if id == self.all.len() {
-            let bytes = (self.bytes < MAX_KEPT || need.0 == 0).then(|| encode(mesh));
+            let bytes = (self.bytes < MAX_KEPT || need.0 == 0).then(|| encode(mesh, self.has_normals));
             self.bytes += bytes.as_ref().map_or(0, Vec::len);
             self.all.push((need, bytes));
         }
@@ -76,7 +81,7 @@ impl Meshes {
         let starts: Vec<Option<usize>> =
             self.all.into_iter().map(|(_, bytes)| bytes.map(&mut start)).collect();
         if let missing @ 1.. = starts.iter().filter(|start| start.is_none()).count() {
-            let why = "far from where the page opens, are left out to keep it small";
+            let why = "far from any violation, are left out to keep it small";
             notes.push(format!("{missing} of {} meshes, {why}.", starts.len()));
         }
         (packed, starts)

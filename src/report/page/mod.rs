@@ -1,23 +1,28 @@
 //! A replay as one self-contained HTML page. Its viewer is built from `viewer/`.
 
+mod attachment;
 mod charts;
 mod meshes;
+mod paths;
 mod plan;
 mod timeline;
 mod view_model;
 
 use base64::{Engine as _, engine::general_purpose::STANDARD};
 use quick_xml::escape::escape;
+use serde::Serialize;
 
+pub(crate) use self::{attachment::Attachment, paths::without_folders};
 use self::{
     plan::Plan,
-    timeline::{SharedTables, Timeline, Track},
+    timeline::{SharedTables, TILE_DEPTH, Terrain, Timeline, Track},
 };
 use super::object;
 use crate::{
+    check::Invariant,
     log::{Record, clipped, line_of, printable, world_of},
     replay::{Error, Replay, Report},
-    stage::{Engine, Setup},
+    stage::{Engine, Role, Setup},
 };
 
 const TEMPLATE: &str = include_str!("page.html");
@@ -25,32 +30,74 @@ const VIEWER: &str = include_str!("viewer.min.js");
 const STYLE: &str = include_str!("page.css");
 /// Of a longer log, the page lists the lines around its steps.
 const MAX_LINES: usize = 100_000;
-const MAX_WIDTH: usize = 400;
+/// A line is cut at the first width, or at the second once the listed lines have taken `MAX_TEXT` bytes.
+const WIDTHS: [usize; 2] = [20_000, 400];
+const MAX_TEXT: usize = 16 << 20;
 
-fn lines(log: &[Record], track: &Track) -> Vec<(u64, String)> {
+/// What the reader of a page needs to replay its log.
+#[derive(Serialize)]
+pub(crate) struct Reproduction {
+    /// The name under which the log is downloaded.
+    pub name: String,
+    /// The command that replays that file, without `--until`.
+    pub command: String,
+    pub until: Option<u64>,
+    /// The engine's command without its folders, if `command` has `ENGINE` in its place.
+    pub engine: Option<String>,
+    /// Whether the log came from a stream that was not read to its end.
+    pub is_partial: bool,
+    #[serde(skip)]
+    pub log: Attachment,
+}
+
+/// Each listed line's number, the ordinal of its operation, and its text.
+fn lines(log: &[Record], track: &Track) -> Vec<(u64, u64, String)> {
     let near = |line: u64| {
         let next = track.steps.partition_point(|step| step.line + 40 < line);
         track.steps.get(next).is_some_and(|step| step.line <= line + 40)
     };
-    let listed = log.iter().filter(|record| log.len() <= MAX_LINES || near(record.line));
-    listed
-        .map(|record| (record.line, printable(&clipped(line_of(&record.op).trim_end(), MAX_WIDTH))))
-        .collect()
+    let mut bytes = 0;
+    let listed = plan::ordinals(log).filter(|(_, record)| log.len() <= MAX_LINES || near(record.line));
+    let row = |(ordinal, record): (u64, &Record)| {
+        let width = WIDTHS[usize::from(bytes > MAX_TEXT)];
+        let text = printable(&clipped(line_of(&record.op).trim_end(), width));
+        bytes += text.len();
+        (record.line, ordinal, text)
+    };
+    listed.map(row).collect()
 }
 
 fn packed(bytes: &[u8]) -> String {
     STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, 6))
 }
 
-/// The page of a log whose replay gave `report`. `command` replays the log on that engine.
-pub(crate) fn page(log: &[Record], report: &Report, engine: Engine, command: &str) -> Result<String, Error> {
+/// The engine whose replay shows what `engine` should have drawn, and which of its terrain to show.
+fn expectation(engine: &Engine, shown: Terrain) -> Option<(Engine, Terrain)> {
+    if !engine.declaration().own_field {
+        return (!engine.own.is_empty()).then(|| (engine.counterpart(), Terrain::Stages));
+    }
+    // The reference does not know this engine's ground, so it meshes the engine's own.
+    if engine.whole.is_some() {
+        return (shown == Terrain::Drawn).then(|| (engine.clone(), Terrain::Voxels));
+    }
+    let with_field =
+        Engine { field: engine.field.clone(), host: engine.host.clone(), ..engine.counterpart() };
+    Some((with_field.owning(Role::Field), Terrain::Stages))
+}
+
+/// The page of a log whose replay on `engine` gave `report`.
+pub(crate) fn page(
+    log: &[Record],
+    report: &Report,
+    engine: Engine,
+    mut reproduction: Reproduction,
+) -> Result<String, Error> {
     let setup = Setup::new(world_of(log)).expect("the log has been replayed");
-    let first = report.violations.first();
-    let focus = first.and_then(|first| first.place.point(setup.grid())?.cell());
-    let plan = Plan::new(log, first, focus.filter(|cell| cell.in_world()));
+    let plan = Plan::new(log, report, setup.grid());
     let mut shared = SharedTables::default();
-    let mut record = |engine: Engine| {
-        let mut timeline = Timeline::new(&setup, &plan, &mut shared);
+    shared.meshes.has_normals = plan.has_normals;
+    let mut record = |engine: Engine, terrain: Terrain| {
+        let mut timeline = Timeline::new(&setup, &plan, terrain, &mut shared);
         let replay = Replay::default().checks(&[]).engine(engine);
         // The report may be of a violation that led to a limit, and the page shows all up to that.
         match replay
@@ -60,10 +107,14 @@ pub(crate) fn page(log: &[Record], report: &Report, engine: Engine, command: &st
             _ => Ok(timeline.finish()),
         }
     };
-    let (whole, counterpart) = (engine.whole.is_some(), engine.counterpart());
-    let compared = !whole && !engine.own.is_empty() && !engine.declaration().own_field;
-    let actual = record(engine)?;
-    let reference = compared.then(|| record(counterpart)).transpose()?;
+    if report.violations.iter().any(|found| found.invariant == Invariant::Determinism) {
+        // What one run leaves behind shows only in the next. How this one ends does not matter.
+        let replay = Replay::default().checks(&[]).engine(engine.clone());
+        _ = replay.run_records(&report.log, log, &mut |_, _, _| Ok(()));
+    }
+    let actual = record(engine.clone(), if report.whole { Terrain::Drawn } else { Terrain::Stages })?;
+    let reference = expectation(&engine, actual.terrain);
+    let reference = reference.map(|(engine, terrain)| record(engine, terrain)).transpose()?;
 
     let waived = report.waived.iter().map(|waived| {
         format!("Waived from line {}: {} ({}).", waived.first.line, waived.name, waived.reason)
@@ -71,30 +122,42 @@ pub(crate) fn page(log: &[Record], report: &Report, engine: Engine, command: &st
     let gaps = report.gaps.iter().map(|gap| format!("Line {}: {}.", gap.line, gap.message));
     let unchecked = Some(super::text::unchecked(&report.unchecked())).filter(|checks| !checks.is_empty());
     let unchecked = unchecked.map(|checks| format!("Unchecked: {}.", checks.join(", ")));
-    let mut notes = Vec::from_iter(waived.chain(gaps).chain(unchecked).map(|note| printable(&note)));
+    let mut notes =
+        Vec::from_iter(waived.chain(gaps).chain(unchecked).map(|note| printable(&without_folders(&note))));
     notes.extend(actual.notes.iter().cloned());
     let lines = lines(log, &actual);
     if lines.len() < log.len() {
         notes.push("Only the lines near the steps that are shown are listed.".into());
     }
     let (bytes, meshes) = shared.meshes.pack(&mut notes);
-    let (title, text) = (printable(&report.log), super::text(report));
+    let attachment = std::mem::take(&mut reproduction.log).finish();
+    if attachment.is_none() {
+        let most = attachment::MAX_BYTES >> 20;
+        notes.push(format!("The log is over {most} MiB when compressed, so this page does not hold it."));
+    }
+    let title = reproduction.name.clone();
+    let text = without_folders(&super::text(&Report { log: title.clone(), ..report.clone() }));
+    let is_cubes = setup.header().is_cubes();
     // What `viewer/src/data.ts` reads. Places are text, since no JavaScript number holds one.
     let data = object! {
-        title: &title,
         verdict: report.verdict().name(),
-        command: command,
+        reproduction: reproduction,
+        is_whole: report.whole,
+        has_own_field: engine.declaration().own_field,
         notes: notes,
         world: object! {
             chunk: setup.grid().size(),
             origin: setup.header().origin.to_string(),
             hex: setup.hexes().spacing(),
             inset: setup.header().inset,
-            cubes: setup.header().is_cubes(),
+            tile_depth: TILE_DEPTH,
+            cubes: is_cubes,
             materials: if setup.header().has_materials() { setup.palette().materials() } else { &[] },
         },
-                lines: lines,
-        violations: Vec::from_iter(report.violations.iter().map(|found| view_model::violation(found, setup.header().is_cubes()))),
+        has_all_lines: lines.len() == log.len(),
+        lines: lines,
+        last_line: log.last().map_or(1, |record| record.line),
+        violations: Vec::from_iter(report.violations.iter().map(|found| view_model::violation(found, &plan, is_cubes))),
         actual: actual,
         reference: reference,
         chunks: Vec::from_iter(shared.chunks.iter().map(ToString::to_string)),
@@ -103,8 +166,10 @@ pub(crate) fn page(log: &[Record], report: &Report, engine: Engine, command: &st
     };
     let data = packed(&serde_json::to_vec(&data).expect("the data has only string keys"));
     let verdict = super::text::verdict(report.verdict());
+    let attachment = STANDARD.encode(attachment.unwrap_or_default());
     // The template is cut first, so that nothing from the log is ever searched for a gap.
-    let fillings = [&*escape(&title), STYLE, &verdict, &escape(&text), &data, &packed(&bytes), VIEWER, ""];
+    let fillings =
+        [&*escape(&title), STYLE, &verdict, &escape(&text), &data, &packed(&bytes), &attachment, VIEWER, ""];
     Ok(TEMPLATE.split("@@").zip(fillings).flat_map(|(fixed, filling)| [fixed, filling]).collect())
 }
 

@@ -7,7 +7,10 @@ use crate::{
     check::{Evidence, Invariant, Place, Value, Violation},
     log::{self, Answer, Brush, Camera, Form, Op, Operand, Part, Ray, clipped, printable},
     pipeline::{geometry::normalized, pick::Projection},
-    report::object,
+    report::{
+        object,
+        page::{plan::Plan, without_folders},
+    },
     space::{Aabb, Cell, Position, Region, cast},
     stage::{Column, Samples},
 };
@@ -80,6 +83,11 @@ impl Shape {
         Some(Shape::Ray { from: ray.from.to_string(), dir: ray.dir, max: ray.max.min(1e30) })
     }
 
+    /// What an edit with these bounds has changed.
+    pub(super) fn undone(bounds: Region) -> Self {
+        Shape::Box { bounds: Aabb::new(bounds.min, bounds.max).to_string() }
+    }
+
     fn at(place: &Place) -> Option<Self> {
         match place {
             Place::Chunk(chunk) => Some(Shape::Chunk { chunk: chunk.to_string() }),
@@ -139,7 +147,7 @@ fn shape(place: &Place, side: Option<&String>, is_cubes: bool) -> Option<Shape> 
     })
 }
 
-pub(super) fn violation(found: &Violation, is_cubes: bool) -> impl Serialize {
+pub(super) fn violation(found: &Violation, plan: &Plan, is_cubes: bool) -> impl Serialize {
     let Evidence { expected, actual, chunk, sample, camera, moved_by, .. } = found.evidence;
     let related = [
         // A whole chunk around it would make one face hard to see.
@@ -153,20 +161,24 @@ pub(super) fn violation(found: &Violation, is_cubes: bool) -> impl Serialize {
         format!("Then {} ×{} from line {}: {}", echo.invariant, echo.count, echo.line, echo.message)
     });
     let more = echoes.chain(found.stderr.iter().cloned());
+    let shown = |text: &str| printable(&without_folders(text));
     object! {
         invariant: found.invariant.name(),
+        code: found.code.to_string(),
         stage: found.stage.to_string(),
         line: found.line,
+        ordinal: plan.ordinal_of(found.line),
+        op: found.evidence.op,
         frame: found.frame,
-        message: printable(&found.message),
-        place: printable(&found.place.to_string()),
+        message: shown(&found.message),
+        place: shown(&found.place.to_string()),
         shape: shape(&found.place, found.evidence.side.as_ref().filter(|_| found.invariant == Invariant::Faces), is_cubes),
         values: [expected, actual].map(|value| value.map(Shape::from)),
         related: Vec::from_iter(related),
         moved_by: moved_by.map(|by| format!("{by:?}")),
-        expected: printable(&found.expected),
-        actual: printable(&found.actual),
-        more: Vec::from_iter(more.map(|text| printable(&text))),
+        expected: shown(&found.expected),
+        actual: shown(&found.actual),
+        more: Vec::from_iter(more.map(|text| shown(&text))),
         holds_when: found.invariant.summary(),
     }
 }
@@ -241,11 +253,10 @@ impl Slice {
         Region::new([x - reach, y - reach, z], [x + reach, y + reach, z])
     }
 
-    /// The samples through the middle of an edit or a `base` that can be accepted.
-    pub(super) fn through(op: &Op) -> Option<Region> {
-        let bounds = admit::bounds(op).filter(|_| op.field_op().is_some())?;
+    /// The samples through the middle of an edit's bounds.
+    pub(super) fn through(bounds: Region) -> Region {
         let half = bounds.extent().map(|side| cast::saturate(side.cast_signed()) / 2);
-        Some(Self::around(bounds.min.plus(half), half[0].max(half[1]) + 1))
+        Self::around(bounds.min.plus(half), half[0].max(half[1]) + 1)
     }
 
     pub(super) fn new(before: Option<Samples>, after: &Samples) -> Self {

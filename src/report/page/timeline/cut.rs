@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Changes, PageStep, Timeline};
+use super::{Changes, PageStep, Terrain, Timeline};
 use crate::{
     log::printable,
     report::page::{
@@ -18,18 +18,28 @@ const MAX_CHUNKS: usize = 200_000;
 impl Timeline<'_> {
     /// Keeps the step that is running, with what the stages show now.
     pub(super) fn keep_step(&mut self, part: Option<u64>, stages: &mut Stages) -> Called<()> {
-        let region = self.slice_region(self.since.before.as_ref().map(Samples::region));
+        let stale = self.slices.shown.filter(|_| self.slices.is_stale);
+        let region = self.since.before.as_ref().map(Samples::region).or(stale);
+        self.slices.shown = region.or(self.slices.shown);
+        self.slices.is_stale = false;
+        // Beside a whole engine, the field is the reference's. The engine's own samples come with a look.
+        let region = region.filter(|_| self.track.terrain == Terrain::Stages);
         let after = region.map(|region| stages.field.samples(region)).transpose()?;
-        let nodes = if self.since.tree || self.is_opening() { supported(stages.tree.nodes())? } else { None };
+        let nodes =
+            if self.since.tree || self.is_at_target() { supported(stages.tree.nodes())? } else { None };
+        if self.now.pool.is_none() {
+            self.now.pool = self.pool_layout(stages)?;
+        }
+        self.read_back(stages)?;
         self.cut(part, after, nodes);
         Ok(())
     }
 
     /// After a crash there are no stages to give samples and nodes.
     pub(super) fn cut(&mut self, part: Option<u64>, after: Option<Samples>, nodes: Option<Vec<Node>>) {
-        let PageStep { line, ordinal, op, frame, .. } = self.now;
-        let mut step =
-            std::mem::replace(&mut self.now, PageStep { line, ordinal, op, frame, ..PageStep::default() });
+        let PageStep { line, ordinal, op, is_implied, frame, .. } = self.now;
+        let next = PageStep { line, ordinal, op, is_implied, frame, ..PageStep::default() };
+        let mut step = std::mem::replace(&mut self.now, next);
         let Changes { chunks, tree, camera, fixed, before } = std::mem::take(&mut self.since);
         if self.parts > 0 {
             self.kept_frames.insert(frame);
@@ -39,7 +49,7 @@ impl Timeline<'_> {
         step.frustum = camera.and_then(|camera| Frustum::new(&camera));
         step.fixed = fixed.iter().map(Tile::new).collect();
         step.slice = after.map(|after| Slice::new(before, &after));
-        if tree || self.is_opening() {
+        if tree || self.is_at_target() {
             (step.nodes, step.objects) = (Some(self.nodes(nodes)), Some(self.objects()));
         }
         self.track.steps.push(step);
@@ -49,9 +59,10 @@ impl Timeline<'_> {
         &mut self,
         chunks: impl IntoIterator<Item = Chunk>,
     ) -> Vec<(usize, u8, Option<usize>, Option<usize>)> {
-        let (grid, distance) = (self.setup.grid(), self.plan.distance(self.now.ordinal));
+        let grid = self.setup.grid();
+        let (target, distance) = self.plan.nearest(self.now.ordinal);
         let need = |chunk: Chunk| -> Need {
-            let offsets = self.plan.cell.into_iter().flat_map(|cell| grid.origin(chunk).minus(cell));
+            let offsets = target.cell.into_iter().flat_map(|cell| grid.origin(chunk).minus(cell));
             (distance, offsets.map(|axis| cast::saturate(axis).unsigned_abs()).max().unwrap_or(0))
         };
         let (state, mut rows) = (&self.state, Vec::new());
@@ -64,7 +75,8 @@ impl Timeline<'_> {
             }
             let in_flight = state.in_flight.get(&chunk).map(|(job, _)| job);
             let uploading = uploading.get(&chunk).copied();
-            let meshes = [state.drawn.get(&chunk), in_flight.or(uploading).map(|job| &job.mesh)];
+            let drawn = self.read_back.get(&chunk).or(state.drawn.get(&chunk));
+            let meshes = [drawn, in_flight.or(uploading).map(|job| &job.mesh)];
             let shown = meshes.map(|mesh| {
                 mesh.filter(|mesh| !mesh.is_empty()).map(|mesh| self.shared.meshes.id(mesh, need(chunk)))
             });
@@ -79,7 +91,7 @@ impl Timeline<'_> {
             self.shown.insert(chunk, shown);
             rows.push((self.shared.chunks.insert_full(chunk).0, flags, shown[0], shown[1]));
         }
-        if self.is_opening() {
+        if self.is_at_target() {
             for (chunk, shown) in &self.shown {
                 shown.iter().flatten().for_each(|id| self.shared.meshes.want(*id, need(*chunk)));
             }

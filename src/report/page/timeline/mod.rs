@@ -1,37 +1,55 @@
 //! A replay as the steps that a page shows, each with what changed since the one before.
 
 mod cut;
+mod pool;
+mod slices;
 mod whole;
+mod work;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::{
+    collections::{BTreeSet, VecDeque},
+    sync::Arc,
+};
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+pub(super) use self::whole::Terrain;
+use self::{
+    pool::{LiveMeshes, PoolLayout},
+    slices::Slices,
+    work::Work,
+};
 use super::{
     charts::Charts,
     meshes::Meshes,
-    plan::Plan,
+    plan::{Plan, Target},
     view_model::{Frustum, Shape, ShownAnswer, Slice, Tile},
 };
 use crate::{
     log::{self, Answer, Camera, Op, Operand},
-    space::{Aabb, Cell, Chunk, Region},
-    stage::{Called, Column, Event, Job, Samples, Setup, Stages, WorldState, supported},
+    pipeline::pick::Tiling,
+    space::{Aabb, Chunk, Region},
+    stage::{Called, Column, Event, Job, Mesh, Samples, Setup, Stages, WorldState, supported},
 };
 
 /// A settle keeps this many of its frames, and after those ever fewer.
 const DENSE_FRAMES: u64 = 32;
-const MAX_STEPS: usize = 3000;
-/// The most nodes, boxes of objects, and tiles in a step. Where the page opens, it is sixteen times as many.
+/// The most steps that are frames in the middle of a settle, apart from those around a violation.
+const MAX_PARTS: usize = 2000;
+/// The most nodes, boxes of objects, and tiles in a step. At a violation, it is sixteen times as many.
 const MAX_SHAPES: usize = 256;
+/// A tile has no bottom, and is drawn this deep.
+pub(super) const TILE_DEPTH: f64 = 3.0;
 
 #[derive(Default, Serialize)]
 pub(super) struct PageStep {
     pub line: u64,
     ordinal: u64,
     op: &'static str,
+    /// Whether the replay has added its operation after the log's last.
+    is_implied: bool,
     frame: u64,
     /// Which of its operation's frames it is, if more follow.
     part: Option<u64>,
@@ -49,12 +67,18 @@ pub(super) struct PageStep {
     /// The tiles that a hex pick looked at, and the hexes that it walked.
     tiles: Vec<Tile>,
     walk: Vec<String>,
+    /// The edges of the prism that it picked.
+    outline: Vec<[String; 2]>,
+    work: Vec<Work>,
+    has_more_work: bool,
+    pool: Option<PoolLayout>,
 }
 
 #[derive(Default, Serialize)]
 pub(super) struct Track {
     pub steps: Vec<PageStep>,
     charts: Charts,
+    pub terrain: Terrain,
     #[serde(skip)]
     pub notes: Vec<String>,
 }
@@ -76,6 +100,7 @@ pub(super) struct Timeline<'a> {
     /// Whether `now` has begun and not ended, and how many frames its operation has begun.
     open: bool,
     parts: u64,
+    kept_parts: usize,
     kept_frames: BTreeSet<u64>,
     state: WorldState,
     since: Changes,
@@ -84,8 +109,10 @@ pub(super) struct Timeline<'a> {
     /// Taken from the queue, and not yet in flight.
     to_mesh: VecDeque<Chunk>,
     notes: BTreeSet<&'static str>,
-    /// Whether the chunks are shown as a whole engine has them, and not as the reference beside it does.
-    has_own_meshes: bool,
+    slices: Slices,
+    live: LiveMeshes,
+    /// The meshes that are shown in place of those that the pool was given.
+    read_back: FxHashMap<Chunk, Arc<Mesh>>,
 }
 
 /// What has changed since the last step.
@@ -100,22 +127,31 @@ struct Changes {
 }
 
 impl<'a> Timeline<'a> {
-    pub(super) fn new(setup: &'a Setup, plan: &'a Plan, shared: &'a mut SharedTables) -> Self {
+    /// A whole engine's `terrain` is shown, or else the next best that it has.
+    pub(super) fn new(
+        setup: &'a Setup,
+        plan: &'a Plan,
+        terrain: Terrain,
+        shared: &'a mut SharedTables,
+    ) -> Self {
         Self {
             setup,
             plan,
             shared,
-            track: Track::default(),
+            track: Track { terrain, ..Track::default() },
             now: PageStep::default(),
             open: false,
             parts: 0,
+            kept_parts: 0,
             kept_frames: BTreeSet::new(),
             state: WorldState::default(),
             since: Changes::default(),
             shown: FxHashMap::default(),
             to_mesh: VecDeque::new(),
             notes: BTreeSet::new(),
-            has_own_meshes: false,
+            slices: Slices::default(),
+            live: LiveMeshes::default(),
+            read_back: FxHashMap::default(),
         }
     }
 
@@ -130,8 +166,8 @@ impl<'a> Timeline<'a> {
         let operations = BTreeSet::from_iter(self.track.steps.iter().map(|step| step.ordinal)).len() as u64;
         if kept < frames || operations < self.now.ordinal {
             self.track.notes.push(format!(
-                "This page leaves frames out. It shows {kept} of {frames} frames and {operations} of {} operations, and every \
-                 operation near the one where it opens. The charts cover all.",
+                "This page shows {operations} of {} operations and {kept} of {frames} frames, including those near \
+                 each violation. The charts cover every frame.",
                 self.now.ordinal
             ));
         }
@@ -139,28 +175,34 @@ impl<'a> Timeline<'a> {
         self.track
     }
 
-    fn is_opening(&self) -> bool {
-        self.plan.distance(self.now.ordinal) == 0
-            && self.plan.opening.1.is_none_or(|frame| frame == self.now.frame)
+    /// The target that lies in the current operation.
+    fn target(&self) -> Option<&'a Target> {
+        let (target, distance) = self.plan.nearest(self.now.ordinal);
+        (distance == 0).then_some(target)
+    }
+
+    fn is_at_target(&self) -> bool {
+        self.target().is_some_and(|target| target.frame.is_none_or(|frame| frame == self.now.frame))
     }
 
     fn begin(&mut self, line: u64, op: &Op, stages: &mut Stages) -> Called<()> {
         let (ordinal, frame) = (self.now.ordinal + 1, self.now.frame);
-        self.now = PageStep { line, ordinal, op: op.name(), frame, ..PageStep::default() };
+        let is_implied = self.plan.is_implied(ordinal);
+        self.now = PageStep { line, ordinal, op: op.name(), is_implied, frame, ..PageStep::default() };
         (self.open, self.parts) = (true, 0);
         if self.plan.keeps(ordinal) {
-            self.now.tool = Shape::of(op, self.setup.header().is_cubes());
-            let region = self.slice_region(Slice::through(op));
+            let undone = self.slices.undone_by(op).map(Shape::undone);
+            self.now.tool = Shape::of(op, self.setup.header().is_cubes()).or(undone);
+            let region = self.violated_samples().or_else(|| self.slices.of(op));
             self.since.before = region.map(|region| stages.field.samples(region)).transpose()?;
         }
         Ok(())
     }
 
-    /// Where the page opens, the violation's cell is cut through, in place of the edit.
-    fn slice_region(&self, edited: Option<Region>) -> Option<Region> {
-        let near = |cell: &Cell| edited.is_none_or(|edited| !edited.contains(*cell));
-        let cell = self.plan.cell.filter(|_| self.plan.slices && self.is_opening()).filter(near);
-        cell.map(|cell| Slice::around(cell, self.setup.grid().size() / 2 + 2)).or(edited)
+    /// A violation's sample is sliced through, in place of the edit.
+    fn violated_samples(&self) -> Option<Region> {
+        let cell = self.target().filter(|target| target.is_sample)?.cell?;
+        Some(Slice::around(cell, self.setup.grid().size() / 2))
     }
 
     fn end_frame(&mut self, stages: &mut Stages) -> Called<()> {
@@ -206,11 +248,12 @@ impl<'a> Timeline<'a> {
     fn begin_frame(&mut self, stages: &mut Stages) -> Called<()> {
         if self.parts > 0 {
             self.end_frame(stages)?;
-            let near = self.plan.opening.1.is_some_and(|frame| frame.abs_diff(self.now.frame) <= 2);
+            let mut frames = self.plan.targets.iter().filter_map(|target| target.frame);
+            let near = frames.any(|frame| frame.abs_diff(self.now.frame) <= 2);
             let regular =
                 self.parts <= DENSE_FRAMES || self.parts.is_multiple_of(1 << (self.parts.ilog2() - 2));
-            if self.plan.keeps(self.now.ordinal) && (near || (regular && self.track.steps.len() < MAX_STEPS))
-            {
+            if self.plan.keeps(self.now.ordinal) && (near || (regular && self.kept_parts < MAX_PARTS)) {
+                self.kept_parts += 1;
                 self.keep_step(Some(self.parts), stages)?;
             }
         }
@@ -222,20 +265,21 @@ impl<'a> Timeline<'a> {
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
     pub(super) fn record(&mut self, line: u64, event: &Event<'_>, stages: &mut Stages) -> Called<()> {
-        let kept = self.plan.keeps(self.now.ordinal);
         self.track.charts.follow(event);
-        if self.has_own_meshes && whole::is_of_chunks(event) {
+        if self.track.terrain != Terrain::Stages && whole::is_of_chunks(event) {
             return Ok(());
         }
+        self.list_work(event);
+        self.live.follow(event);
         match *event {
-            Event::Shows(shows) => {
-                self.has_own_meshes = shows.meshes;
-                self.notes.insert(if shows.meshes { whole::OWN_MESHES } else { whole::NO_MESHES });
-            }
-            Event::Looked(look) if self.has_own_meshes => self.show(look),
+            Event::Shows(shows) => self.track.terrain = self.track.terrain.among(shows),
+            Event::Looked(look) if self.track.terrain != Terrain::Stages => self.show(look, stages)?,
+            Event::Decided { op, verdict: Ok(()) } => self.slices.follow(op),
+            Event::Reopened(_) | Event::Customized { .. } => self.slices.is_stale = true,
             Event::Restarted => {
                 self.since.chunks.extend(&self.state.loaded);
                 self.since.tree = true;
+                self.slices.is_stale = true;
             }
             Event::Began(op @ (Op::Expect(claim) | Op::Saw(claim))) => {
                 self.hear(ShownAnswer::new(op.name(), claim), false)
@@ -247,14 +291,18 @@ impl<'a> Timeline<'a> {
             ),
             Event::Ended { op, answer } if !op.is_remark() => self.ended(op, answer, stages)?,
             Event::FrameBegan => self.begin_frame(stages)?,
-            Event::Cast { ray, .. } if kept => self.now.ray = Shape::ray(ray),
-            Event::CastTiles { ray, walked, columns, hit } if kept => {
+            Event::Cast { ray, .. } | Event::CastCubes { ray, .. } => self.now.ray = Shape::ray(ray),
+            Event::CastTiles { ray, walked, columns, hit } if self.plan.keeps(self.now.ordinal) => {
                 let most = self.most_shapes();
                 let picked =
                     columns.iter().skip(most).filter(|column| hit.is_some_and(|hit| hit.hex == column.hex));
                 self.now.ray = Shape::ray(ray);
                 self.now.tiles = columns.iter().take(most).chain(picked).map(Tile::new).collect();
                 self.now.walk = walked.iter().take(most).map(|crossing| crossing.hex.to_string()).collect();
+                if let Some(hit) = hit {
+                    let edges = Tiling::new(self.setup).outline(ray, &hit, columns, TILE_DEPTH);
+                    self.now.outline = edges.iter().map(|ends| ends.map(|end| end.to_string())).collect();
+                }
             }
             Event::Loaded(chunks) | Event::Unloaded(chunks) | Event::Pushed(chunks) => {
                 self.since.chunks.extend(chunks)
@@ -262,6 +310,13 @@ impl<'a> Timeline<'a> {
             Event::Taken { chunks, .. } => {
                 self.to_mesh = chunks.iter().copied().collect();
                 self.since.chunks.extend(chunks);
+            }
+            // The mesh that it overlaps may be freed before the frame ends.
+            Event::Pooled { job, .. }
+                if self.is_at_target()
+                    && self.target().is_some_and(|target| target.misplaced == Some(job.chunk)) =>
+            {
+                self.now.pool = self.pool_layout(stages)?
             }
             Event::Started { .. } => _ = self.to_mesh.pop_front(),
             Event::Delivered(&Job { chunk, .. }) | Event::Drawn { chunk, .. } => {
@@ -276,6 +331,6 @@ impl<'a> Timeline<'a> {
     }
 
     fn most_shapes(&self) -> usize {
-        if self.is_opening() { 16 * MAX_SHAPES } else { MAX_SHAPES }
+        if self.is_at_target() { 16 * MAX_SHAPES } else { MAX_SHAPES }
     }
 }

@@ -1,18 +1,40 @@
-//! A whole engine's own meshes, cut into the chunks that a page shows.
+//! A whole engine's own terrain, cut into the chunks that a page shows.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
 use super::Timeline;
 use crate::{
-    space::{Chunk, Each, Grid, Position, cast},
-    stage::{DrawnMesh, Event, Look, Mesh, Occasion, Patch},
+    report::page::view_model::Slice,
+    space::{Cell, Chunk, Each, Grid, Position, Region, cast},
+    stage::{Called, DrawnMesh, Event, Look, Mesh, Occasion, Patch, Samples, Shows, Stages},
 };
 
-pub(super) const OWN_MESHES: &str = "The engine is whole. The meshes are its own, as they were seen after a settle or a \
-                                     frame. The slice, the tree and the charts are the reference's.";
-pub(super) const NO_MESHES: &str = "The engine is whole, and shows no meshes. The terrain is the reference's, and only the answers are the engine's.";
+/// Where the meshes of a track come from.
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(in crate::report::page) enum Terrain {
+    /// The stages. Beside a whole engine, those are the reference's.
+    #[default]
+    Stages,
+    /// A whole engine's voxels, through the reference mesher.
+    Voxels,
+    /// A whole engine's own meshes.
+    Drawn,
+}
+
+impl Terrain {
+    /// This, or the next best that an engine shows.
+    pub(super) fn among(self, shows: Shows) -> Self {
+        match self {
+            _ if !shows.voxels => Self::Stages,
+            Self::Drawn if !shows.meshes => Self::Voxels,
+            Self::Stages | Self::Voxels | Self::Drawn => self,
+        }
+    }
+}
 
 /// Whether it says what has become of a chunk.
 pub(super) fn is_of_chunks(event: &Event<'_>) -> bool {
@@ -63,12 +85,56 @@ fn by_chunk(patch: &Patch, grid: Grid) -> BTreeMap<Chunk, Mesh> {
     meshes
 }
 
+/// The samples of a region, with each cell read at the place in the patch's lists that `find` gives.
+fn samples(patch: &Patch, region: Region, find: impl Fn(Cell) -> Option<usize>) -> Option<Samples> {
+    let places = Vec::from_iter(region.cells().map(find));
+    // A world of cubes need not have densities.
+    let density =
+        |at: usize| patch.density.get(at).copied().unwrap_or(if patch.solid[at] { 1.0 } else { -1.0 });
+    let samples = Samples::new(region, places.iter().map(|at| at.map_or(f32::NAN, density)).collect())?;
+    if patch.material.is_empty() {
+        return Some(samples);
+    }
+    samples.with_materials(places.iter().map(|at| at.map_or(0, |at| patch.material[at])).collect())
+}
+
+fn loaded_place(patch: &Patch, cell: Cell) -> Option<usize> {
+    patch.read.contains(cell).then(|| patch.read.index(cell)).filter(|at| patch.loaded[*at])
+}
+
 impl Timeline<'_> {
+    /// The reference mesher's meshes of the chunks that are loaded.
+    fn mesh_voxels(&self, patch: &Patch, stages: &mut Stages) -> Called<BTreeMap<Chunk, Mesh>> {
+        let grid = self.setup.grid();
+        let mut meshes = BTreeMap::new();
+        for chunk in grid.chunks(patch.cells).filter(|chunk| patch.is_all_loaded(grid.cells(*chunk))) {
+            // The chunk's border is repeated into what is not loaded, so that no wall appears there.
+            let Region { min, max } = grid.cells(chunk);
+            let inside =
+                |cell: Cell| Cell([0, 1, 2].each(|axis| cell.0[axis].clamp(min.0[axis], max.0[axis])));
+            let find = |cell: Cell| loaded_place(patch, cell).or_else(|| loaded_place(patch, inside(cell)));
+            if let Some(samples) = samples(patch, self.setup.samples(chunk, stages.halo), find) {
+                meshes.insert(chunk, stages.mesher.mesh(chunk, &samples)?);
+            }
+        }
+        meshes.retain(|_, mesh| !mesh.is_empty());
+        Ok(meshes)
+    }
+
+    /// The engine's own samples where the page's slice is, if the look covers its middle.
+    fn slice_of(&self, look: &Look) -> Option<Slice> {
+        let region = self.slices.shown?;
+        let middle = region.cells().nth(cast::index(region.volume() / 2))?;
+        let patch = look.patches.iter().find(|patch| patch.cells.contains(middle))?;
+        Some(Slice::new(None, &samples(patch, region, |cell| loaded_place(patch, cell))?))
+    }
+
     /// Takes a look in, and adds what has changed to the step of its operation, which has been cut already.
-    pub(super) fn show(&mut self, look: &Look) {
+    pub(super) fn show(&mut self, look: &Look, stages: &mut Stages) -> Called<()> {
         let grid = self.setup.grid();
         for patch in look.patches.iter().filter(|_| look.is_settled() || look.occasion == Occasion::Frame) {
-            let mut meshes = by_chunk(patch, grid);
+            let is_drawn = self.track.terrain == Terrain::Drawn;
+            let mut meshes = if is_drawn { by_chunk(patch, grid) } else { self.mesh_voxels(patch, stages)? };
             for chunk in grid.chunks(patch.cells) {
                 let (mesh, is_loaded) = (meshes.remove(&chunk), patch.is_all_loaded(grid.cells(chunk)));
                 let was_loaded = if is_loaded {
@@ -86,7 +152,12 @@ impl Timeline<'_> {
         if self.track.steps.last().is_some_and(|step| step.ordinal == self.now.ordinal) {
             let changed = std::mem::take(&mut self.since.chunks);
             let rows = self.rows(changed);
-            self.track.steps.last_mut().into_iter().for_each(|step| step.chunks.extend(&rows));
+            let slice = self.slice_of(look);
+            if let Some(step) = self.track.steps.last_mut() {
+                step.chunks.extend(rows);
+                step.slice = slice;
+            }
         }
+        Ok(())
     }
 }
