@@ -2,6 +2,10 @@
 
 export type Triple = [number, number, number];
 
+/** The two halves of the page: what the engine did, and what it should have done. */
+export const SIDES = ["actual", "expected"] as const;
+export type Side = (typeof SIDES)[number];
+
 export type Shape =
   | { kind: "point"; at: string }
   | { kind: "chunk"; chunk: string }
@@ -33,7 +37,7 @@ export interface Tile {
   plant: [radius: number, height: number] | null;
 }
 
-/** A value that is not finite is null. */
+/** A value that is not finite, or that a whole engine has not loaded, is null. */
 export interface Slice {
   min: string;
   middle: string;
@@ -51,10 +55,33 @@ export interface Frustum {
 
 export type ChunkRow = [chunk: number, flags: number, drawn: number | null, coming: number | null];
 
+/** One thing that the marker, the queue or the jobs did with a chunk. */
+export interface Work {
+  action: "marked" | "covered" | "unloaded" | "taken" | "started" | "delivered";
+  chunk: number;
+  job: number | null;
+}
+
+export interface Span {
+  group: number;
+  buffer: number;
+  offset: number;
+  len: number;
+}
+
+export interface PoolLayout {
+  spans: [chunk: number, span: Span][];
+  /** Whether `spans` has every live mesh. */
+  is_complete: boolean;
+  usage: { groups: number; bytes: number } | null;
+}
+
 export interface Step {
   line: number;
   ordinal: number;
   op: string;
+  /** Whether the replay has added its operation after the log's last. */
+  is_implied: boolean;
   frame: number;
   part: number | null;
   chunks: ChunkRow[];
@@ -68,12 +95,19 @@ export interface Step {
   fixed: Tile[];
   tiles: Tile[];
   walk: string[];
+  /** The edges of the prism that a hex pick chose. */
+  outline: [string, string][];
+  work: Work[];
+  has_more_work: boolean;
+  pool: PoolLayout | null;
 }
 
 export interface Track {
   steps: Step[];
   /** A point stands for 2 to the power of `doublings` frames. */
   charts: { doublings: number; points: number[][] };
+  /** Where its meshes come from: the stages, a whole engine's voxels, or a whole engine's own meshes. */
+  terrain: "stages" | "voxels" | "drawn";
 }
 
 /** What a violation expected or found. A hit without a distance is a miss. */
@@ -83,10 +117,14 @@ export type Value =
   | { kind: "hex"; hex: string }
   | { kind: "cell"; cell: string; bounds: string };
 
-export interface Fault {
+export interface Violation {
   invariant: string;
+  code: string;
   stage: string;
   line: number;
+  ordinal: number;
+  /** The operation at which it showed. */
+  op: string | null;
   frame: number;
   message: string;
   place: string;
@@ -114,19 +152,37 @@ export interface World {
   origin: string;
   hex: [number, number];
   inset: number;
+  tile_depth: number;
   cubes: boolean;
   /** Their numbers count from 1. Empty in a world without any. */
   materials: Material[];
 }
 
-export interface Data {
-  title: string;
-  verdict: "pass" | "fail" | "incomplete";
+export interface Reproduction {
+  name: string;
+  /** It replays the file `name`, and lacks `--until`. */
   command: string;
+  until: number | null;
+  /** The engine's command without its folders, if `command` has `ENGINE` in its place. */
+  engine: string | null;
+  /** Whether the log came from a stream that was not read to its end. */
+  is_partial: boolean;
+}
+
+/** A remark has the ordinal of the operation above it. */
+export type Line = [line: number, ordinal: number, text: string];
+
+export interface Data {
+  verdict: "pass" | "fail" | "incomplete";
+  reproduction: Reproduction;
+  is_whole: boolean;
+  has_own_field: boolean;
   notes: string[];
   world: World;
-  lines: [line: number, text: string][];
-  violations: Fault[];
+  lines: Line[];
+  has_all_lines: boolean;
+  last_line: number;
+  violations: Violation[];
   actual: Track;
   reference: Track | null;
   chunks: string[];
@@ -135,10 +191,10 @@ export interface Data {
 }
 
 /** The bytes that an element holds as base64 of zlib. */
-export async function unpack(element: HTMLElement): Promise<Uint8Array> {
+export async function unpack(element: HTMLElement): Promise<Blob> {
   const text = atob(element.textContent);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
+  return new Response(stream).blob();
 }

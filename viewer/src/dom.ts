@@ -22,12 +22,20 @@ export function terms(rows: [term: string, value: string][]): HTMLElement {
   return make("dl", "", ...rows.flatMap(([term, value]) => [make("dt", "", term), make("dd", term, value)]));
 }
 
+export function button(text: string, act: () => void): HTMLButtonElement {
+  const element = Object.assign(make("button", "", text), { type: "button" });
+  element.addEventListener("click", act);
+  return element;
+}
+
 export const COLOUR = {
+  sky: "#a9cdec",
+  casing: "#10151c",
   bad: "#ff5d62",
   good: "#4be08b",
   lit: "#ffd75e",
   plain: "#e4e9f0",
-  dim: "#5b677a",
+  dim: "#3a4556",
   dirty: "#ff9f43",
   inFlight: "#54a0ff",
   uploading: "#c58bff",

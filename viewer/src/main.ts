@@ -1,145 +1,134 @@
 // Puts the page together, and moves it from step to step.
 
-import { charts } from "./charts";
-import { type Data, type Fault, unpack } from "./data";
-import { byId, COLOUR, make } from "./dom";
-import { drawChunks } from "./layers/chunks";
-import { drawHexes } from "./layers/hexes";
-import type { Moment } from "./layers/moment";
-import { along, drawFrustum, drawRay, drawShape, drawTree, extent } from "./layers/shapes";
-import { type Layer, Switches } from "./layers/switches";
-import { drawViolation, faultFocus, frame } from "./layers/violation";
-import { Log } from "./log";
+import { atLine, atStep, atViolation, type Cursor, fromAddress, toAddress } from "./cursor";
+import { type Data, SIDES, unpack } from "./data";
+import { byId, make } from "./dom";
+import { stepFocus } from "./focus";
+import { bindKeys } from "./keys";
+import { drawScene, type Scene } from "./layers";
+import { Switches } from "./layers/switches";
 import { Palette } from "./materials";
 import { Meshes } from "./meshes";
-import { showHeader, showStep, showViolations } from "./panels";
-import { cellText, place } from "./place";
-import { showSlice } from "./slice";
-import { counterpart, faultStep, stateAt, stepOf } from "./timeline";
-import { type Focus, View } from "./view";
+import { type Moment, statesAt } from "./moment";
+import { charts } from "./panels/charts";
+import { showComparison } from "./panels/comparison";
+import { Log } from "./panels/log";
+import { showReplay } from "./panels/replay";
+import { showSlice } from "./panels/slice";
+import { showStep } from "./panels/step";
+import { violationPanel } from "./panels/violations";
+import { stepOfViolation } from "./timeline";
+import { View } from "./view/view";
+import { marksFocus, violationMarks } from "./violation/marks";
+import { outcome } from "./violation/outcome";
 
-const [json, bytes] = await Promise.all([unpack(byId("data")), unpack(byId("meshes"))]);
-const data: Data = JSON.parse(new TextDecoder().decode(json));
-const { actual, world } = data;
-const palette = new Palette(world);
-const meshes = new Meshes(bytes, data.meshes, palette);
+const [json, packed] = await Promise.all([unpack(byId("data")), unpack(byId("meshes"))]);
+const data: Data = JSON.parse(await json.text());
+const { steps } = data.actual;
+const meshes = new Meshes(new Uint8Array(await packed.arrayBuffer()), data.meshes, new Palette(data.world));
+const sides = data.reference || data.violations.length > 0 ? SIDES : (["actual"] as const);
+const violationSteps = data.violations.map((violation) => stepOfViolation(data.actual, violation));
 const slider = byId("slider") as HTMLInputElement;
+const lineField = byId("line") as HTMLInputElement;
 
-let index = 0;
-let moment: Moment | null = null;
-let fault: Fault | null = data.violations[0] ?? null;
-
-const isFaultStep = () => fault !== null && faultStep(actual, fault) === index;
-
-/** What the nearest step up to the current one works on. */
-function stepFocus(): Focus {
-  for (const { ray, said, tool } of actual.steps.slice(0, index + 1).reverse()) {
-    const distance = said[0]?.distance ?? null;
-    const hit = ray && distance !== null ? along(ray, distance) : null;
-    const shape = ray ?? tool;
-    const bounds = hit ? ([hit, hit] satisfies [unknown, unknown]) : shape && extent(shape, world);
-    if (bounds) return frame(bounds, [], world.origin);
-  }
-  return { at: place(world.origin) ?? [0n, 0n, 0n], radius: world.chunk };
-}
-
-function layersOff(): Layer[] {
-  const op = fault && actual.steps[faultStep(actual, fault)]?.op;
-  const wanted: [Layer, boolean][] = [
-    ["through", false],
-    ["drawn", false],
-    ["tree", fault?.stage === "bvh"],
-    ["frustum", op === "cull" || op === "pick"],
-  ];
-  return wanted.filter(([, on]) => !on).map(([layer]) => layer);
-}
-
-const deepest = actual.steps.flatMap(({ nodes }) => nodes ?? []).reduce((most, [, depth]) => Math.max(most, depth), 0);
-const switches = new Switches(byId("layers"), deepest, layersOff(), () => view?.rebuild());
+let cursor = fromAddress(data, location.hash);
+let scene: Scene | null = null;
 
 function openView(): View | null {
   try {
-    return new View(byId("view"), byId("labels"), (sketch, centre, range) => {
-      if (!moment) return;
-      const { tool } = moment.state.step;
-      drawChunks(sketch, moment, meshes, switches, centre, range);
-      if (fault && switches.on("violation")) drawViolation(sketch, fault, moment, isFaultStep());
-      if (tool && switches.on("brush")) drawShape(sketch, { colour: COLOUR.lit, width: 1.5, over: true }, tool, world);
-      if (switches.on("rays")) drawRay(sketch, moment, isFaultStep() && switches.on("violation"));
-      if (switches.on("hexes")) drawHexes(sketch, moment, centre);
-      if (switches.on("frustum")) drawFrustum(sketch, moment);
-      if (switches.on("tree")) drawTree(sketch, moment, switches.depth());
-    });
+    return new View(
+      byId("view"),
+      byId("picked"),
+      sides,
+      (sketch, ...where) => scene && drawScene(sketch, scene, ...where),
+    );
   } catch {
     byId("view").append(
-      make("p", "", "This browser gives no WebGL, so there is no 3D view. The rest of the page works."),
+      make("p", "", "This browser has no WebGL, so there is no 3D view. The rest of the page works."),
     );
     return null;
   }
 }
 
+const deepest = steps.flatMap(({ nodes }) => nodes ?? []).reduce((most, [, depth]) => Math.max(most, depth), 0);
+const switches = new Switches(byId("layers"), deepest, () => go(cursor, "stay"));
 const view = openView();
-const log = new Log(byId("log"), byId("rows"), data, (line) => go(stepOf(actual, line, 0)));
-const paintCharts = charts(byId("charts"), data, (wanted) => {
-  const first = actual.steps.findIndex((step) => step.frame >= wanted);
-  go(first < 0 ? Infinity : first);
+const log = new Log(byId("log"), byId("rows"), data, (line) => go(atLine(data, line, cursor.chosen)));
+const showViolation = violationPanel(byId("violations"), data.violations, (chosen) =>
+  go(atViolation(data, chosen), "frame"),
+);
+const paintCharts = charts(byId("charts"), data, (frame) => {
+  const first = steps.findIndex((step) => step.frame >= frame);
+  goToStep(first < 0 ? Infinity : first);
 });
 
-/** With `centred`, the camera is set anew. Otherwise it follows only what has left the picture. */
-function go(wanted: number, centred = false): void {
-  index = Math.max(0, Math.min(actual.steps.length - 1, wanted));
-  const state = stateAt(actual, index);
-  if (!state) return;
-  const { step } = state;
-  moment = { data, state, reference: data.reference && stateAt(data.reference, counterpart(data.reference, step)) };
+function momentAt({ index, chosen }: Cursor): Moment {
+  const states = statesAt(data, index);
+  const violation = violationSteps[chosen] === index ? (data.violations[chosen] ?? null) : null;
+  const terrain = violation && switches.on("outcome") ? outcome(data, violation, index, states) : states;
+  return { data, meshes, index, states, terrain, violation };
+}
 
-  const focus = (fault && isFaultStep() ? faultFocus(fault, moment) : null) ?? stepFocus();
-  const moves = centred || ((step.tool ?? step.ray) !== null && !view?.sees(focus.at));
-  if (moves) view?.look(fault ? focus : { ...focus, radius: Math.max(focus.radius, 12) }, !centred);
+function go(wanted: Cursor, camera: "frame" | "follow" | "stay" = "follow"): void {
+  // Stepping onto another violation chooses it.
+  const here = violationSteps[wanted.chosen] === wanted.index ? -1 : violationSteps.indexOf(wanted.index);
+  cursor = here < 0 ? wanted : { ...wanted, chosen: here };
+  const moment = momentAt(cursor);
+  const marks = moment.violation && violationMarks(moment, moment.violation);
+  scene = { moment, marks, switches };
+  if (camera !== "stay") view?.camera[camera]((marks && marksFocus(moment, marks)) ?? stepFocus(moment));
   view?.rebuild();
-  if (view) byId("view").title = `Looking at ${cellText(view.centre())}`;
 
-  slider.value = String(index);
-  byId("moment").textContent = `line ${step.line}, frame ${step.frame} (step ${index + 1} of ${actual.steps.length})`;
-  log.light(step.line);
-  paintCharts(step.frame);
-  showStep(moment);
-  const sliced = actual.steps.slice(0, index + 1).findLast(({ slice }) => slice);
-  const right = sliced && data.reference?.steps[counterpart(data.reference, sliced)]?.slice;
-  showSlice(byId("slice"), sliced?.slice ?? null, right ?? null, isFaultStep() ? fault : null, world, palette);
+  const { line, frame, is_implied } = moment.states.actual.step;
+  const where = is_implied ? "the end" : `line ${line}`;
+  byId("moment").textContent = `${where}, frame ${frame} (step ${cursor.index + 1} of ${steps.length})`;
+  slider.value = String(cursor.index);
+  showViolation(cursor.chosen);
+  showComparison(moment, marks, sides);
+  showStep(moment, cursor.line);
+  showSlice(byId("slice"), moment);
+  log.select(cursor.line);
+  paintCharts(frame);
+  try {
+    history.replaceState(null, "", toAddress(cursor));
+  } catch {
+    // A preview in a sandbox has no address of its own, and Safari limits how often one changes.
+  }
 }
 
-function open(chosen: Fault | null): void {
-  fault = chosen;
-  go(chosen ? faultStep(actual, chosen) : Infinity, true);
+function goToStep(index: number): void {
+  go(atStep(data, index, cursor.chosen));
 }
 
-showHeader(data);
-palette.showLegend(byId("materials"));
-showViolations(data.violations, open);
-slider.max = String(actual.steps.length - 1);
-for (const each of data.violations) {
+byId("verdict").classList.toggle("bad", data.verdict !== "pass");
+byId("title").textContent = data.reproduction.name;
+byId("notes").append(...data.notes.map((note) => make("p", "", note)));
+showReplay(data.reproduction);
+meshes.palette.showLegend(byId("materials"));
+slider.max = String(steps.length - 1);
+lineField.max = String(data.last_line);
+for (const index of violationSteps) {
   const tick = byId("track").appendChild(make("i", ""));
-  tick.style.left = `calc(6px + (100% - 16px) * ${faultStep(actual, each) / Math.max(1, actual.steps.length - 1)})`;
+  tick.style.left = `calc(6px + (100% - 16px) * ${index / Math.max(1, steps.length - 1)})`;
 }
-slider.addEventListener("input", () => go(slider.valueAsNumber));
-byId("back").addEventListener("click", () => go(index - 1));
-byId("forward").addEventListener("click", () => go(index + 1));
-addEventListener("resize", () => paintCharts(moment?.state.step.frame ?? 0));
-addEventListener("keydown", (event) => {
-  const stride = event.shiftKey ? 10 : 1;
-  const keys: Record<string, () => void> = {
-    ArrowLeft: () => go(index - stride),
-    ArrowRight: () => go(index + stride),
-    Home: () => go(0),
-    End: () => go(Infinity),
-    f: () => go(index, true),
-    v: () => open(fault),
-  };
-  const act = keys[event.key] ?? keys[event.key.toLowerCase()];
-  const ownKeys = event.target instanceof HTMLInputElement && event.target.name === "depth";
-  if (!act || ownKeys || event.ctrlKey || event.metaKey || event.altKey) return;
+
+slider.addEventListener("input", () => goToStep(slider.valueAsNumber));
+byId("back").addEventListener("click", () => goToStep(cursor.index - 1));
+byId("forward").addEventListener("click", () => goToStep(cursor.index + 1));
+byId("goto").addEventListener("submit", (event) => {
   event.preventDefault();
-  act();
+  go(atLine(data, lineField.valueAsNumber, cursor.chosen));
+  byId("log").focus({ preventScroll: true });
 });
-open(fault);
+addEventListener("hashchange", () => go(fromAddress(data, location.hash), "frame"));
+addEventListener("resize", () => paintCharts(steps[cursor.index]?.frame ?? 0));
+bindKeys({
+  step: (by) => goToStep(cursor.index + by),
+  showViolation: () => go(atViolation(data, cursor.chosen), "frame"),
+  centre: () => go(cursor, "frame"),
+  askForLine() {
+    lineField.focus();
+    lineField.select();
+  },
+});
+go(cursor, "frame");

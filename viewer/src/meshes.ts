@@ -1,27 +1,40 @@
 // Terrain meshes: decoded when first shown, and shaded flat with a line at every cell.
 
-import { BufferAttribute, BufferGeometry, Color, DoubleSide, ShaderMaterial } from "three";
+import { BufferAttribute, BufferGeometry, Color, DoubleSide, ShaderMaterial, Vector3 } from "three";
 import { type Palette, PLAIN } from "./materials";
 
 const STEPS = 512;
+const NORMAL_STEPS = 63;
+
+/** Each list has an item for each vertex, or is empty. */
+export interface TerrainMesh {
+  geometry: BufferGeometry;
+  indices: Uint32Array;
+  materials: number[];
+  occlusion: number[];
+  position(vertex: number): Vector3;
+  /** The page holds normals only if a violation is about them. */
+  normal(vertex: number): Vector3 | null;
+}
 
 export class Meshes {
-  private readonly decoded = new Map<number, BufferGeometry>();
+  private readonly decoded = new Map<number, TerrainMesh>();
 
   constructor(
     private readonly bytes: Uint8Array,
     private readonly starts: (number | null)[],
-    private readonly palette: Palette,
+    readonly palette: Palette,
   ) {}
 
   /** Null for one that the page leaves out. */
-  get(id: number): BufferGeometry | null {
+  get(id: number | null): TerrainMesh | null {
+    if (id === null) return null;
     const start = this.starts[id] ?? null;
     if (start !== null && !this.decoded.has(id)) this.decoded.set(id, this.decode(start));
     return this.decoded.get(id) ?? null;
   }
 
-  private decode(start: number): BufferGeometry {
+  private decode(start: number): TerrainMesh {
     let at = start;
     const next = (): number => {
       let value = 0;
@@ -40,6 +53,8 @@ export class Meshes {
     const list = () => Array.from({ length: next() }, next);
     const materials = list();
     const occlusion = list();
+    const given = list();
+    const normals = Float32Array.from(positions, (_, k) => (given[k] ?? 0) / NORMAL_STEPS);
     // A colour, and whether it can be seen through.
     const looks = new Float32Array((4 * positions.length) / 3);
     for (let vertex = 0; 4 * vertex < looks.length; vertex++) {
@@ -48,10 +63,19 @@ export class Meshes {
       colour.multiplyScalar(0.55 + 0.15 * (occlusion[vertex] ?? 3));
       looks.set([...colour, Number(this.palette.isClear(material ?? 0))], 4 * vertex);
     }
-    return new BufferGeometry()
+    const geometry = new BufferGeometry()
       .setAttribute("position", new BufferAttribute(positions, 3))
       .setAttribute("look", new BufferAttribute(looks, 4))
+      .setAttribute("given", new BufferAttribute(normals, 3))
       .setIndex(new BufferAttribute(indices, 1));
+    return {
+      geometry,
+      indices,
+      materials,
+      occlusion,
+      position: (vertex) => new Vector3().fromArray(positions, 3 * vertex),
+      normal: (vertex) => (given.length > 0 ? new Vector3().fromArray(normals, 3 * vertex) : null),
+    };
   }
 }
 
@@ -76,11 +100,14 @@ export function ground(colour: string | null, opacity: number, cubes: boolean): 
     },
     vertexShader: `
       attribute vec4 look;
+      attribute vec3 given;
+      varying vec3 shading;
       varying vec3 local;
       varying vec4 tint;
       void main() {
         local = position;
         tint = look;
+        shading = given;
         gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
       }`,
     fragmentShader: `
@@ -88,11 +115,13 @@ export function ground(colour: string | null, opacity: number, cubes: boolean): 
       uniform bool own;
       uniform float opacity;
       uniform bool cubes;
+      varying vec3 shading;
       varying vec3 local;
       varying vec4 tint;
       void main() {
         vec3 normal = normalize(cross(dFdx(local), dFdy(local)));
-        float light = 0.62 + 0.38 * dot(normal, normalize(vec3(0.45, 0.8, 0.25)));
+        vec3 lit = length(shading) > 0.1 ? normalize(shading) : normal;
+        float light = 0.62 + 0.38 * dot(lit, normalize(vec3(0.45, 0.8, 0.25)));
         vec2 plane = !cubes || abs(normal.y) > 0.5 ? local.xz : abs(normal.x) > 0.5 ? local.yz : local.xy;
         vec2 width = fwidth(plane) + 1e-5;
         vec2 apart = abs(fract(plane + 0.5) - 0.5) / width;

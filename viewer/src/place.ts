@@ -68,9 +68,25 @@ export function middle([a, b]: Box): Place {
   return [(a[0] + b[0]) / 2n, (a[1] + b[1]) / 2n, (a[2] + b[2]) / 2n];
 }
 
-/** The cell that holds a place, as a log writes it. */
+/** The box around some places, of which there must be one. */
+export function hull(places: Place[]): Box {
+  return [places.reduce(lowest), places.reduce(highest)];
+}
+
+/** The middle of a box's top. */
+export function top(bounds: Box): Place {
+  const [x, , z] = middle(bounds);
+  return [x, bounds[1][1], z];
+}
+
+/** The cell that holds a place. */
+export function coordinates([x, y, z]: Place): [bigint, bigint, bigint] {
+  return [x >> BITS, y >> BITS, z >> BITS];
+}
+
+/** The same, as a log writes it. */
 export function cellText(at: Place): string {
-  return `[${at.map((value) => value >> BITS).join(", ")}]`;
+  return `[${coordinates(at).join(", ")}]`;
 }
 
 export function chunkBox(text: string, world: World): Box | null {
@@ -78,9 +94,17 @@ export function chunkBox(text: string, world: World): Box | null {
   return min ? [min, plus(min, new Vector3().setScalar(world.chunk))] : null;
 }
 
+export type Hex = [q: bigint, r: bigint];
+
+/** The first hex in a text. */
+export function hexOf(text: string): Hex | null {
+  const [q, r] = (lists(text, 2)[0] ?? []).map((value) => value >> BITS);
+  return q === undefined || r === undefined ? null : [q, r];
+}
+
 /** The centre of the first hex in a text, level with `level`. */
 export function hexCentre(text: string, world: World, level: Place): Place | null {
-  const [q, r] = (lists(text, 2)[0] ?? []).map((value) => value >> BITS);
+  const [q, r] = hexOf(text) ?? [];
   const origin = place(world.origin);
   if (q === undefined || r === undefined || !origin) return null;
   return [origin[0] + fixed(world.hex[0]) * q, level[1], origin[2] + (fixed(world.hex[1]) * (2n * r + q)) / 2n];
@@ -89,4 +113,9 @@ export function hexCentre(text: string, world: World, level: Place): Place | nul
 /** For each axis, whether a place lies on a border of chunks. */
 export function onBorders(at: Place, world: World): boolean[] {
   return at.map((value) => value % fixed(world.chunk) === 0n);
+}
+
+/** The lowest corner of the cell that holds a place. */
+export function wholeCell(at: Place): Place {
+  return coordinates(at).map((value) => value << BITS) as Place;
 }

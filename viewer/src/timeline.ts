@@ -1,8 +1,8 @@
 // The state of the world at a step, from the changes that the steps up to it hold.
 
-import type { ChunkRow, Fault, Frustum, Step, Tile, Track } from "./data";
+import type { ChunkRow, Frustum, Step, Tile, Track, Violation } from "./data";
 
-export const STATES = { dirty: 2, inFlight: 4, uploading: 8 } as const;
+export const STATES = { loaded: 1, dirty: 2, inFlight: 4, uploading: 8 } as const;
 
 export interface State {
   step: Step;
@@ -11,13 +11,26 @@ export interface State {
   nodes: [box: number, depth: number][];
   objects: [box: number, name: string][];
   fixed: Map<string, Tile>;
+  /** The last step that has a slice. */
+  sliced: Step | null;
 }
 
-export function stateAt(track: Track, index: number): State | null {
+/** `index` must be that of a step. */
+export function stateAt(track: Track, index: number): State {
   const step = track.steps[index];
-  if (!step) return null;
-  const state: State = { step, chunks: new Map(), frustum: null, nodes: [], objects: [], fixed: new Map() };
-  for (const { chunks, frustum, nodes, objects, fixed } of track.steps.slice(0, index + 1)) {
+  if (!step) throw new Error(`there is no step ${index}`);
+  const state: State = {
+    step,
+    chunks: new Map(),
+    frustum: null,
+    nodes: [],
+    objects: [],
+    fixed: new Map(),
+    sliced: null,
+  };
+  for (const earlier of track.steps.slice(0, index + 1)) {
+    const { chunks, frustum, nodes, objects, fixed } = earlier;
+    if (earlier.slice) state.sliced = earlier;
     for (const row of chunks) {
       if (row[1] === 0 && row[2] === null) state.chunks.delete(row[0]);
       else state.chunks.set(row[0], row);
@@ -38,28 +51,35 @@ export function counterpart(track: Track, step: Step): number {
   });
 }
 
-/** The first step of a line, or of the nearest line above it that is shown, from a frame on. */
-export function stepOf(track: Track, line: number, frame: number): number {
-  const last = Math.max(
+/** The last step of an operation, or of the nearest one before it that the page shows. */
+export function stepOfOrdinal(track: Track, ordinal: number): number {
+  return Math.max(
     0,
-    track.steps.findLastIndex((step) => step.line <= line),
+    track.steps.findLastIndex((step) => step.ordinal <= ordinal && !step.is_implied),
   );
-  const first = track.steps.findIndex((step) => step.line === track.steps[last]?.line && step.frame >= frame);
-  return first < 0 ? last : first;
 }
 
-export function faultStep(track: Track, fault: Fault): number {
-  return stepOf(track, fault.line, fault.frame);
+/** The step at which a violation showed. On the last line, that may be the settle that the replay adds. */
+export function stepOfViolation({ steps }: Track, { line, ordinal, op, frame }: Violation): number {
+  const isOwn = (step: Step) => step.line === line || step.ordinal === ordinal;
+  const tests = [
+    (step: Step) => isOwn(step) && step.op === op && step.frame >= frame,
+    (step: Step) => isOwn(step) && step.frame >= frame,
+  ];
+  const found = tests.map((test) => steps.findIndex(test)).find((index) => index >= 0);
+  return (
+    found ??
+    Math.max(
+      0,
+      steps.findLastIndex((step) => step.line <= line),
+    )
+  );
 }
 
-export function stateWords(row: ChunkRow | undefined): string {
-  if (!row) return "not loaded";
-  const [, flags, drawn] = row;
-  const words = [
-    flags & 1 ? "" : "not loaded",
-    flags & STATES.dirty ? "dirty" : "",
-    flags & STATES.inFlight ? "in flight" : "",
-    flags & STATES.uploading ? "uploading" : "",
-  ].filter(Boolean);
-  return words.join(", ") || (drawn === null ? "clean and empty" : "clean");
+export function drawnMesh(state: State, chunk: number): number | null {
+  return state.chunks.get(chunk)?.[2] ?? null;
+}
+
+export function flagsOf(state: State, chunk: number): number {
+  return state.chunks.get(chunk)?.[1] ?? 0;
 }

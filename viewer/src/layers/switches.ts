@@ -2,21 +2,22 @@
 
 import { COLOUR, make } from "../dom";
 
+/** Each layer's caption, its colour, and whether it starts on. Those that do are what a player sees, and the marks. */
 const LAYERS = {
-  terrain: ["terrain", "#9aa88c"],
-  through: ["see through it", "#9aa88c"],
-  reference: ["the reference, where it differs", COLOUR.good],
-  violation: ["violation", COLOUR.bad],
-  borders: ["chunk borders", COLOUR.dim],
-  dirty: ["dirty chunks", COLOUR.dirty],
-  inFlight: ["chunks in flight", COLOUR.inFlight],
-  uploading: ["uploading chunks", COLOUR.uploading],
-  drawn: ["drawn chunks", COLOUR.drawn],
-  brush: ["brush or region", COLOUR.lit],
-  rays: ["rays and hits", COLOUR.lit],
-  hexes: ["hex tiles", COLOUR.hex],
-  frustum: ["frustum", COLOUR.plain],
-  tree: ["tree boxes", COLOUR.inFlight],
+  terrain: ["terrain", "#9aa88c", true],
+  hexes: ["hex tiles", COLOUR.hex, true],
+  violation: ["the violation", COLOUR.bad, true],
+  outcome: ["at a violation, skip ahead to its remesh", COLOUR.bad, true],
+  operation: ["the current brush or ray", COLOUR.lit, true],
+  through: ["see through the terrain", "#9aa88c", false],
+  reference: ["the expected mesh over the actual", COLOUR.good, false],
+  borders: ["chunk borders", COLOUR.dim, false],
+  dirty: ["dirty chunks", COLOUR.dirty, false],
+  inFlight: ["chunks in flight", COLOUR.inFlight, false],
+  uploading: ["uploading chunks", COLOUR.uploading, false],
+  drawn: ["drawn chunks", COLOUR.drawn, false],
+  frustum: ["frustum", COLOUR.plain, false],
+  tree: ["tree boxes", COLOUR.inFlight, false],
 } as const;
 
 export type Layer = keyof typeof LAYERS;
@@ -31,9 +32,9 @@ export class Switches {
     name: "depth",
   });
 
-  constructor(panel: HTMLElement, deepest: number, off: Layer[], changed: () => void) {
-    for (const [name, [text, colour]] of Object.entries(LAYERS)) {
-      const box = Object.assign(make("input", ""), { type: "checkbox", name, checked: !off.includes(name as Layer) });
+  constructor(panel: HTMLElement, deepest: number, changed: () => void) {
+    for (const [name, [text, colour, checked]] of Object.entries(LAYERS)) {
+      const box = Object.assign(make("input", ""), { type: "checkbox", name, checked });
       box.style.accentColor = colour;
       this.boxes.set(name, box);
       panel.append(make("label", "", box, text));

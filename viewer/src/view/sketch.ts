@@ -1,10 +1,20 @@
-// Lines and labels around an anchor: all that the layers draw but for the terrain.
+// One picture: surfaces, lines and labels, placed around an anchor.
 
-import { Group, Vector3 } from "three";
+import {
+  type BufferGeometry,
+  Group,
+  type Intersection,
+  type Material,
+  Mesh,
+  type Object3D,
+  type Raycaster,
+  Vector3,
+} from "three";
 import { LineMaterial } from "three/addons/lines/LineMaterial.js";
 import { LineSegments2 } from "three/addons/lines/LineSegments2.js";
 import { LineSegmentsGeometry } from "three/addons/lines/LineSegmentsGeometry.js";
-import { type Box, minus, type Place } from "./place";
+import { COLOUR } from "../dom";
+import { type Box, minus, type Place } from "../place";
 
 /** Boxes and rays are cut off this far from the anchor, where f32 still holds them. */
 export const REACH = 5000;
@@ -23,11 +33,22 @@ export interface Label {
   colour: string;
 }
 
+/** What the pointer is on. */
+export interface Picked {
+  name: string;
+  /** Closed loops around it. */
+  outline: Vector3[][];
+}
+
+type Identify = (hit: Intersection) => Picked | null;
+
 const materials = new Map<string, LineMaterial>();
 
 export class Sketch {
   readonly group = new Group();
   readonly labels: Label[] = [];
+  private readonly pickable = new Map<Object3D, Identify>();
+  private readonly owned: BufferGeometry[] = [];
   private readonly strokes = new Map<string, [Pen, number[]]>();
 
   /** `distance` is the camera's, from what it looks at. */
@@ -40,8 +61,31 @@ export class Sketch {
     return minus(place, this.anchor);
   }
 
+  /** With `identify`, the pointer can pick it. */
+  surface(geometry: BufferGeometry, material: Material, at: Vector3, identify?: Identify): void {
+    const mesh = new Mesh(geometry, material);
+    mesh.position.copy(at);
+    mesh.updateMatrixWorld();
+    this.group.add(mesh);
+    if (identify) this.pickable.set(mesh, identify);
+  }
+
+  /** Has a geometry disposed with this sketch. */
+  own(geometry: BufferGeometry): BufferGeometry {
+    this.owned.push(geometry);
+    return geometry;
+  }
+
+  pick(raycaster: Raycaster): Picked | null {
+    const [hit] = raycaster.intersectObjects([...this.pickable.keys()], false);
+    return (hit && this.pickable.get(hit.object)?.(hit)) ?? null;
+  }
+
   line(pen: Pen, ...points: Vector3[]): void {
     if (!points.every((point) => point.length() <= 4 * REACH)) return;
+    // A dark edge keeps a bright line visible against both the sky and the ground.
+    if (pen.width >= 2 && pen.colour !== COLOUR.casing)
+      this.line({ ...pen, colour: COLOUR.casing, width: pen.width + 1.5 }, ...points);
     const key = JSON.stringify(pen);
     const stroke = this.strokes.get(key) ?? [pen, []];
     this.strokes.set(key, stroke);
@@ -98,6 +142,25 @@ export class Sketch {
     this.ball({ ...pen, width: Math.min(pen.width, 2.5) }, centre, this.distance / 90);
   }
 
+  arrow(pen: Pen, from: Vector3, offset: Vector3): void {
+    const tip = from.clone().add(offset);
+    const back = tip.clone().addScaledVector(offset, -0.25);
+    const across = new Vector3(offset.y - offset.z, offset.z - offset.x, offset.x - offset.y).setLength(
+      0.1 * offset.length(),
+    );
+    this.line(pen, from, tip);
+    for (const turn of [0, 1, 2, 3]) {
+      this.line(
+        pen,
+        tip,
+        across
+          .clone()
+          .applyAxisAngle(offset.clone().normalize(), (turn * Math.PI) / 2)
+          .add(back),
+      );
+    }
+  }
+
   label(at: Vector3, text: string, colour: string): void {
     this.labels.push({ at, text, colour });
   }
@@ -109,14 +172,16 @@ export class Sketch {
         materials.get(key) ??
         new LineMaterial({ color, linewidth, depthTest: !over, depthWrite: false, transparent: true, opacity });
       materials.set(key, material);
-      const lines = new LineSegments2(new LineSegmentsGeometry().setPositions(positions), material);
-      // Where lines coincide, the wider shows around the thinner.
-      lines.renderOrder = 10 - linewidth;
+      const geometry = new LineSegmentsGeometry().setPositions(positions);
+      this.own(geometry);
+      const lines = new LineSegments2(geometry, material);
+      // Dark lines go under bright ones. Where those coincide, the wider shows around the thinner.
+      lines.renderOrder = color === COLOUR.casing || color === COLOUR.dim ? 1 : 10 - linewidth;
       this.group.add(lines);
     }
   }
 
   dispose(): void {
-    for (const child of this.group.children) if (child instanceof LineSegments2) child.geometry.dispose();
+    for (const geometry of this.owned) geometry.dispose();
   }
 }

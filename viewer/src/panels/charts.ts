@@ -1,7 +1,7 @@
 // Four numbers over the frames, with the reference's as a dashed line.
 
-import type { Data, Track } from "./data";
-import { COLOUR, make } from "./dom";
+import type { Data, Track } from "../data";
+import { COLOUR, make } from "../dom";
 
 const whole = (value: number) => value.toLocaleString("en");
 const SERIES: [name: string, colour: string, say: (value: number) => string][] = [
@@ -52,7 +52,7 @@ export function charts(panel: HTMLElement, data: Data, go: (frame: number) => vo
         Object.assign(pen, { strokeStyle: COLOUR.good, lineWidth: 2 }).stroke();
       }
       const marks = [
-        ...data.violations.map((fault) => [fault.frame, COLOUR.bad, 4] as const),
+        ...data.violations.map(({ frame }) => [frame, COLOUR.bad, 4] as const),
         [frame, COLOUR.plain, 1.5] as const,
       ];
       for (const [marked, fillStyle, thick] of marks) {
