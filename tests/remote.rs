@@ -254,7 +254,7 @@ fn an_engine_that_cannot_be_tested_is_bad_input_and_the_cause_is_named() {
         (r#"{"protocol": 1, "stages": ["tree"], "declares": {"chunks": [1]}}"#, "from 2 to 64"),
         (
             r#"{"protocol": 1, "stages": ["picker"], "declares": {"ops": ["block"]}}"#,
-            "-:1: the engine does not declare the operation `undo`",
+            "-:1: the engine does not declare support for the operation `undo`",
         ),
         (r#"{"protocol": 1, "stages": ["field"]}"#, "does not support `field.undo`"),
     ] {
