@@ -2,7 +2,10 @@
 
 mod common;
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 use common::{blames, parse};
 use redig::{
@@ -296,4 +299,33 @@ fn what_its_answers_alone_can_show_is_shown() {
             report::text(&found)
         );
     }
+}
+
+#[test]
+fn with_workers_only_hits_in_chunks_that_must_be_loaded_have_to_repeat() {
+    /// Every second world has a cube in the way.
+    struct Flicker(bool);
+    impl Whole for Flicker {
+        fn apply(&mut self, op: &Op) -> Answer {
+            let Op::Ray(_) = op else { return Answer::default() };
+            Answer::default().hit(true).distance(if self.0 { 4.0 } else { 30.0 })
+        }
+    }
+    let passes = |workers: bool, top: i64| {
+        let worlds = AtomicU64::new(0);
+        let engine = Engine::reference()
+            .declare(Declaration::default().workers(workers))
+            .with_whole(move |_| Flicker(worlds.fetch_add(1, Ordering::Relaxed) == 0));
+        let log = format!(
+            r#"{{"load": {{"min": [0, 0, 0], "max": [0, {top}, 0]}}}} "settle"
+            {{"ray": {{"from": [1, 31, 1], "dir": [0, -1, 0]}}}}"#
+        );
+        Replay::default()
+            .checks(&[Invariant::Determinism])
+            .engine(engine)
+            .run_ops("log", parse(log))
+            .unwrap()
+            .passed()
+    };
+    assert_eq!([passes(true, 0), passes(true, 31), passes(false, 0)], [true, false, false]);
 }

@@ -1,8 +1,16 @@
 //! `determinism`, of a whole engine: the same answer to every operation in a second run, but for the order of lists
 //! and for what it is free to choose, and the same voxels, lists and drawing at the end.
 
+use std::sync::Arc;
+
+use glam::DVec3;
+
 use super::again::{self, Comparison};
-use crate::{check::prelude::*, oracle::shown::difference, stage::FORESEEN};
+use crate::{
+    check::prelude::*,
+    oracle::shown::difference,
+    stage::{FORESEEN, WholeState},
+};
 
 const HOW: &str = "in a second run";
 
@@ -12,8 +20,22 @@ pub(crate) struct Determinism {
     answers: Vec<Option<String>>,
 }
 
-/// One text for all answers that mean the same.
-fn json(answer: &Answer, declared: &Declaration) -> String {
+/// The chunk of a hit, if the answer says enough.
+fn chunk_hit(op: &Op, answer: &Answer, grid: Grid) -> Option<Chunk> {
+    let along = || {
+        let Op::Ray(ray) = op else { return None };
+        Some(ray.from.plus((DVec3::from(ray.dir).try_normalize()? * answer.distance?).into()))
+    };
+    let cell = || answer.cell.or_else(|| answer.point.or_else(along)?.cell());
+    answer.chunk.or_else(|| Some(grid.chunk_of(cell()?))).filter(|_| answer.hit != Some(false))
+}
+
+/// One text for all answers that mean the same. `None` for a hit in a chunk that workers may or may not have loaded.
+fn json(op: &Op, answer: &Answer, state: &WholeState, grid: Grid, declared: &Declaration) -> Option<String> {
+    let is_certain = |chunk: &Chunk| !declared.workers || state.asked.contains(chunk);
+    if !chunk_hit(op, answer, grid).iter().all(is_certain) {
+        return None;
+    }
     let mut answer = match answer.hit {
         Some(false) => Answer { refused: answer.refusal(), ..Answer::default().hit(false) },
         _ => Answer { refused: answer.refusal(), ..answer.clone() },
@@ -22,9 +44,12 @@ fn json(answer: &Answer, declared: &Declaration) -> String {
     if let Some(Dirty::Chunks(chunks)) = &mut answer.dirty {
         chunks.sort_unstable();
     }
-    answer.chunks.as_deref_mut().unwrap_or_default().sort_unstable();
+    if let Some(chunks) = &mut answer.chunks {
+        chunks.retain(is_certain);
+        chunks.sort_unstable();
+    }
     answer.keys.as_deref_mut().unwrap_or_default().sort_unstable();
-    serde_json::to_string(&answer).unwrap_or_default()
+    serde_json::to_string(&answer).ok()
 }
 
 impl Check for Determinism {
@@ -36,7 +61,8 @@ impl Check for Determinism {
                 true => !settled || (workers && (moves || state.has_viewed)),
                 false => op.is_query() && workers && moves,
             };
-            self.answers.push((!is_free && state.is_certain()).then(|| json(answer, cx.declared())));
+            let text = json(op, answer, state, cx.setup.grid(), cx.declared());
+            self.answers.push(text.filter(|_| !is_free && state.is_certain()));
         }
         Ok(())
     }
@@ -45,7 +71,11 @@ impl Check for Determinism {
         cx.out.variation = Some(HOW.to_owned());
         let mut instance = cx.rerun.start(cx.setup)?;
         let (steps, end) = (&cx.mirror.steps, again::end(cx));
-        for (nth, (LoggedOp { at, op, .. }, first)) in steps.iter().zip(&self.answers).enumerate() {
+        let declared = Arc::new(cx.engine.declaration().clone());
+        let mut state = WholeState::new(cx.setup, declared.clone());
+        for (nth, (LoggedOp { at, op, refused, bounds }, first)) in
+            steps.iter().zip(&self.answers).enumerate()
+        {
             if nth % FORESEEN == 0 {
                 steps[nth..].iter().take(FORESEEN).for_each(|step| instance.foresee(&step.op));
                 if let Some(end) = end.as_ref().filter(|_| steps.len() - nth <= FORESEEN) {
@@ -53,11 +83,14 @@ impl Check for Determinism {
                 }
             }
             cx.out.at = *at;
-            let second = json(
-                &instance.apply(at.line, op, &mut |_, _, _| Ok(()))?.unwrap_or_default(),
-                cx.engine.declaration(),
-            );
-            if let Some(first) = first.as_ref().filter(|first| **first != second) {
+            let second = instance.apply(at.line, op, &mut |_, _, _| Ok(()))?.unwrap_or_default();
+            if !refused {
+                state.follow_loading(op, bounds.ok().flatten());
+            }
+            if let (Some(first), Some(second)) =
+                (first, json(op, &second, &state, cx.setup.grid(), &declared))
+                && *first != second
+            {
                 let [expected, actual] = [first, &second].map(|answer| clipped(answer, 200));
                 let finding = Finding::new(Code::DeterminismResult, place(op), expected, actual)
                     .message(format!("the `{}` returns a different answer in a second run", op.name()));
