@@ -15,7 +15,7 @@ use redig::{
     check::Invariant,
     fault::Fault,
     generate::{Generator, Profile},
-    log::{Answer, Op, Refusal},
+    log::{Answer, Material, Op, Refusal, Terrain},
     pipeline::mark::ExactMarker,
     replay::{Replay, Report},
     report,
@@ -290,4 +290,19 @@ fn a_race_shrinks_only_as_far_as_it_still_shows_every_time() {
         shrink(&Shrinker::default().checks(&[]).engine(engine), &log).log.len()
     };
     assert_eq!((blocks(false), blocks(true)), (1, 3));
+}
+
+#[test]
+fn the_materials_of_an_engine_s_own_terrain_stay() {
+    struct Crashes;
+    impl Whole for Crashes {
+        fn apply(&mut self, _: &Op) -> Answer {
+            panic!("lost")
+        }
+    }
+    let materials = ["stone", "dirt"].map(Material::new);
+    let declared = Declaration::default().terrains(&[Terrain::Own]).materials(&materials);
+    let engine = move || Engine::reference().declare(declared.clone()).with_whole(|_| Crashes);
+    let log = r#"{"world": {"terrain": "own", "materials": [{"name": "stone"}, {"name": "dirt"}]}} "settle""#;
+    assert!(lines(&shrink(&Shrinker::default().engine(engine), log))[0].contains("dirt"));
 }

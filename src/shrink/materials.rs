@@ -6,7 +6,7 @@ use super::{
     numbers::simpler_integers,
     trial::{Draft, Trial},
 };
-use crate::log::{Edit, Material, Op};
+use crate::log::{Edit, Material, Op, Terrain};
 
 /// Says whether anything became simpler.
 pub(super) fn run(trial: &mut Trial<'_>) -> bool {
@@ -23,9 +23,11 @@ pub(super) fn run(trial: &mut Trial<'_>) -> bool {
         }
     }
     let any_palette = trial.declared().any_material;
-    while plainer_palettes(&trial.draft, any_palette)
-        .into_iter()
-        .any(|list| trial.simplify(|draft| draft.world.materials = list))
+    // An engine's own terrain may use any of its materials.
+    while trial.draft.world.terrain != Terrain::Own
+        && plainer_palettes(&trial.draft, any_palette)
+            .into_iter()
+            .any(|list| trial.simplify(|draft| draft.world.materials = list))
     {
         changed = true;
     }
