@@ -110,6 +110,18 @@ fn the_doctor_names_each_common_mistake() {
             "off by half a cell",
         ),
         (one(position, "[x, y, z]"), "in world coordinates"),
+        (
+            one(position, "[x % CHUNK - origin[0], y - origin[1], z % CHUNK - origin[2]]"),
+            "relative to the chunk twice",
+        ),
+        (
+            one("if chunk in self.loaded else None", r#"if chunk in self.loaded else "air""#),
+            "It must return null",
+        ),
+        (
+            one(r#".get(cell, "air")"#, r#".get(cell, "stone" if cell[1] < 0 else "air")"#),
+            "terrain is `empty`",
+        ),
         (one(position, "[x - origin[0], z - origin[2], y - origin[1]]"), "axes are in the order x, z, y"),
         (one(r#""origin": origin"#, r#""origin": chunk"#), "`origin` in chunk coordinates"),
         (ray(r#"{"hit": True, "distance": 1}"#).to_vec(), "measures `distance` in multiples of `dir`"),

@@ -45,6 +45,10 @@ fn voxel_mistake([before, after]: [&[bool]; 2], world: &TinyWorld, spot: Cell) -
             after.len()
         ));
     }
+    if header.terrain == Terrain::Empty && before.contains(&true) {
+        let fix = "Use the world's `terrain`, or remove `empty` from `terrains`";
+        return Some(format!("returns solid cells in a world whose terrain is `empty`. {fix}"));
+    }
     let ground =
         || ground_mistake(before, region, header.origin.0[1]).filter(|_| header.terrain == Terrain::Flat);
     ground().filter(|_| before == after).or_else(|| list_mistake(before, after, region, spot)).or_else(ground)
@@ -138,8 +142,19 @@ fn of_whole(whole: &mut dyn WholeCalls, world: &TinyWorld, kind: Kind, spot: Cel
     if let Some(mistake) = drawing {
         return Some(format!("`whole.drawn` {mistake}"));
     }
+    if kind == Kind::Unload {
+        return unload_mistake(whole, world, spot);
+    }
     let answer = (kind == Kind::Ray && is_cubes).then(|| whole.apply(&world.op(kind, spot)).ok())??;
     ray_mistake(&answer, spot).map(|mistake| format!("the `ray` {mistake}"))
+}
+
+/// The engine has a lump at `spot`, and may keep its chunk or unload it.
+fn unload_mistake(whole: &mut dyn WholeCalls, world: &TinyWorld, spot: Cell) -> Option<String> {
+    [world.op(Kind::Unload, spot), Op::Settle].iter().try_for_each(|op| whole.apply(op).map(drop)).ok()?;
+    let shown = show(whole, spot.into(), spot, world.setup.header().is_cubes());
+    (shown.is_loaded && shown.solid? == [false])
+        .then(|| "`whole.read` returns air for a cell that is not loaded. It must return null".to_owned())
 }
 
 /// The ray starts 2 cells above the cube, with a `dir` of length 2.

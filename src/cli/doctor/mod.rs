@@ -33,7 +33,7 @@ pub(super) fn run(cli: &Cli, args: &EngineArgs, out: &mut Output) -> Result<Stat
     let mut reports = Vec::new();
     for (kind, log) in world.logs() {
         let (name, is_first) = (kind.name(), reports.is_empty());
-        let report = replay(&make, &log);
+        let report = replay(&make, &log, kind);
         match report.as_ref().map(|report| report.violations.first()) {
             Ok(None) => out.print(&match report.as_ref().ok().and_then(|report| unjudged(report, kind)) {
                 Some(why) => format!("?      {name}: not checked ({why})\n"),
@@ -62,8 +62,10 @@ pub(super) fn run(cli: &Cli, args: &EngineArgs, out: &mut Output) -> Result<Stat
     Ok(status)
 }
 
-fn replay(make: &MakeEngine, log: &[Op]) -> Result<Report> {
-    let checks = Vec::from_iter(Invariant::ALL.iter().copied().filter(|check| !LEFT_OUT.contains(check)));
+fn replay(make: &MakeEngine, log: &[Op], kind: Kind) -> Result<Report> {
+    let mut checks = Vec::from_iter(Invariant::ALL.iter().copied().filter(|check| !LEFT_OUT.contains(check)));
+    // It adds frames to any log, and their failure would show under another operation's name.
+    checks.retain(|check| *check != Invariant::NoLivelock || kind == Kind::Frame);
     Ok(Replay::default().checks(&checks).engine(make()).run_ops("the log", log.iter().cloned())?)
 }
 
@@ -89,7 +91,8 @@ fn wrong(name: &str, found: &Violation, cause: Option<String>, log: &[Op]) -> St
     ];
     rows.extend(found.stderr.iter().map(|line| ("stderr", line.clone())));
     rows.extend(cause.map(|cause| ("cause", cause)));
-    rows.extend(log.iter().enumerate().map(|(at, op)| (if at == 0 { "log" } else { "" }, line_of(op))));
+    let lines = (1..).zip(log).map(|(line, op)| format!("{line:>2}  {}", line_of(op)));
+    rows.extend(lines.enumerate().map(|(at, line)| (if at == 0 { "log" } else { "" }, line)));
     let rows = rows.iter().map(|(label, text)| format!("       {label:9} {}\n", printable(text.trim_end())));
     format!("WRONG  {name}: {}\n{}", printable(&found.message), String::from_iter(rows))
 }

@@ -156,6 +156,10 @@ pub(super) fn mesh_mistake(lump: &[Triangle], expected: DVec3, chunk: i64) -> Op
             "has positions in world coordinates. They must be relative to the mesh's origin".to_owned()
         } else if fits(&|corner, origin| corner + origin * (chunk - 1) as f64) {
             "has an `origin` in chunk coordinates. It must be in cell coordinates".to_owned()
+        } else if fits(&|corner, origin| corner + origin) {
+            "has positions that are relative to the chunk twice. In an adapter from `redig init`, `quads` must \
+             return world coordinates"
+                .to_owned()
         } else {
             format!("draws the test shape {place}")
         });

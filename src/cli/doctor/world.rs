@@ -144,6 +144,11 @@ impl TinyWorld {
                 Crash => vec![Save, Crash, Load],
                 Frame => vec![Undo, first, Frame],
                 Limits => vec![Limits, first],
+                Ray => {
+                    // On an engine's own terrain, the ray might start in the ground.
+                    log.extend(self.clearing(self.spots[0]).into_iter().flatten());
+                    vec![first, Settle, Ray]
+                }
                 Pick | Cull => vec![Leaf, Camera, Settle, kind],
                 Overlap => vec![Leaf, Settle, Overlap],
                 HexRay => vec![Tile, Settle, HexRay],
