@@ -103,7 +103,7 @@ fn the_guide_leads_from_a_new_adapter_to_a_bug_s_page_and_its_waiver() {
         let path = folder.path().join(name);
         std::fs::write(&path, edit(std::fs::read_to_string(&path).unwrap())).unwrap();
     };
-    follow_in(&folder, "Attach your engine");
+    follow_in(&folder, "Create an adapter");
     let (before, added) = block("diff")[1..].split_once('+').unwrap();
     change("redig_adapter.py", &|adapter| adapter.replace(before, &format!("{before}{added}")));
     follow_in(&folder, "Find a bug");

@@ -375,7 +375,7 @@ pub(super) struct FuzzArgs {
     /// The same seed and --runs give the same findings [default: a random seed, which is printed]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// Stop after this many logs, counted over all shards
+    /// Stop after this many logs, counted over all shards [default: from redig.toml, or else no limit]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub runs: Option<u64>,
     /// Stop starting new logs after this many seconds
