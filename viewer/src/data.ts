@@ -106,8 +106,8 @@ export interface Track {
   steps: Step[];
   /** A point stands for 2 to the power of `doublings` frames. */
   charts: { doublings: number; points: number[][] };
-  /** Where its meshes come from: the stages, a whole engine's voxels, or a whole engine's own meshes. */
-  terrain: "stages" | "voxels" | "drawn";
+  /** Where its meshes come from: the stages, a whole engine's voxels, a whole engine's own meshes, or nowhere. */
+  terrain: "stages" | "voxels" | "drawn" | "unknown";
 }
 
 /** What a violation expected or found. A hit without a distance is a miss. */
@@ -176,7 +176,10 @@ export interface Data {
   verdict: "pass" | "fail" | "incomplete";
   reproduction: Reproduction;
   is_whole: boolean;
-  has_own_field: boolean;
+  /** Whether the expected side has the engine's own voxels, since the reference engine does not know them. */
+  has_own_ground: boolean;
+  /** Whether the two sides mesh a smooth surface differently even where both are right. */
+  has_other_mesher: boolean;
   notes: string[];
   world: World;
   lines: Line[];

@@ -1,8 +1,9 @@
 // The state of the world at a step, from the changes that the steps up to it hold.
 
-import type { ChunkRow, Frustum, Step, Tile, Track, Violation } from "./data";
+import type { ChunkRow, Frustum, Shape, Step, Tile, Track, Violation } from "./data";
 
-export const STATES = { loaded: 1, dirty: 2, inFlight: 4, uploading: 8 } as const;
+/** A chunk is `due` if a whole engine has been read there, and must draw it. */
+export const STATES = { loaded: 1, dirty: 2, inFlight: 4, uploading: 8, due: 16 } as const;
 
 export interface State {
   step: Step;
@@ -59,10 +60,18 @@ export function stepOfOrdinal(track: Track, ordinal: number): number {
   );
 }
 
-/** The step at which a violation showed. On the last line, that may be the settle that the replay adds. */
-export function stepOfViolation({ steps }: Track, { line, ordinal, op, frame }: Violation): number {
+/** A violation's ray may end sooner than the one that was cast. */
+function casts({ ray }: Step, shape: Shape | null): boolean {
+  if (!ray || shape?.kind !== "ray") return false;
+  const isParallel = ray.dir.every((axis, at) => Math.abs(axis - (shape.dir[at] ?? 0)) < 1e-9);
+  return isParallel && ray.from === shape.from && ray.max >= shape.max * (1 - 1e-9);
+}
+
+/** The step at which a violation showed. On the last line, that may be a settle or a query that the replay adds. */
+export function stepOfViolation({ steps }: Track, { line, ordinal, op, frame, shape }: Violation): number {
   const isOwn = (step: Step) => step.line === line || step.ordinal === ordinal;
   const tests = [
+    (step: Step) => isOwn(step) && step.op === op && step.frame >= frame && casts(step, shape),
     (step: Step) => isOwn(step) && step.op === op && step.frame >= frame,
     (step: Step) => isOwn(step) && step.frame >= frame,
   ];

@@ -41,6 +41,12 @@ export function written(name, lines) {
   return join(folder, name);
 }
 
+/** The shell command of an engine that exits on the first request with a word in it. */
+export function exitingOn(word, flags = "") {
+  const passOn = `while read -r line; do case "$line" in *${word}*) break;; esac; printf '%s\\n' "$line"; done`;
+  return `${passOn} | "${program}" serve --plain ${flags}`;
+}
+
 /** Opens a page, and fails if that reports an error or asks for anything but itself. */
 export async function open(file, look, { viewport = DESKTOP, hash = "" } = {}) {
   trouble = [];

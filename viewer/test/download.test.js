@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync, inflateSync } from "node:zlib";
-import { folder, open, program, redig, replay, visit, written } from "./browser.js";
+import { exitingOn, folder, open, program, redig, replay, visit, written } from "./browser.js";
 
 const FAULT = ["--fault", "mark-skips-neighbour"];
 const LINES = [
@@ -78,10 +78,7 @@ test("an engine's folders are left out, and the reader names their own copy", as
 
 test("the paths in a crashed engine's output are left out", () => {
   const script = written("crash.sh", [
-    "while read -r line; do",
-    `  case "$line" in *mesher.mesh*) break;; esac`,
-    `  printf '%s\\n' "$line"`,
-    `done | "${program}" serve --plain`,
+    exitingOn("mesher.mesh"),
     `printf '%s\\n' 'File "/home/jo smith/game/mesher.py", at C:\\Users\\jo\\a.js:3 and ../jo/b.rs' >&2`,
   ]);
   const sent = replay(log, ["--engine", `sh ${script}`]);
@@ -89,6 +86,40 @@ test("the paths in a crashed engine's output are left out", () => {
   const text = everything(sent.file);
   assert.ok(/…\/mesher\.py.*…\/a\.js:3 and …\/b\.rs/.test(text), "the files' names are lost");
   assert.equal(/jo smith|Users|\/jo\//.exec(text)?.[0], undefined);
+});
+
+test("a path is left out whatever stands before it, and so is the name of a home folder", () => {
+  const lines = [
+    ["\t/home/jo/game/main.go:12 +0x1d", "…/main.go:12 +0x1d"],
+    ["at\t/home/jo/tab.go", "…/tab.go"],
+    ["\x1b[1m/home/jo/game/bold.cpp:3: error", "…/bold.cpp:3: error"],
+    ["cc -I/home/jo/include @/home/jo/flags </home/jo/in|/home/jo/tee", "cc -I…/include @…/flags <…/tee"],
+    ["file:///home/jo/a.mjs:3 ~jo/b.js a/../../jo/c.js", "file:…/a.mjs:3 …/b.js a…/c.js"],
+    ["in /home/jo, /Users/jo/ and /srv/jo: no", "in …/ …/ and …/ no"],
+    ["src/mesh.rs:4 is off by 1/1024 (3/4)", "src/mesh.rs:4 is off by 1/1024 (3/4)"],
+  ];
+  const output = written(
+    "output.txt",
+    lines.map(([line]) => line),
+  );
+  const script = written("complain.sh", [exitingOn("new"), `cat "${output}" >&2`]);
+  const sent = replay(log, ["--engine", `sh ${script}`], { env: { ...process.env, HOME: "/srv/jo" } });
+  assert.equal(/.*\bjo\b.*/.exec(everything(sent.file).replace(/<script.*<\/script>/s, ""))?.[0], undefined);
+  return open(sent.file, async (page) => {
+    const report = await page.textContent("#report pre");
+    for (const [, shown] of lines) assert.ok(report.includes(shown), `${shown} is not in ${report}`);
+  });
+});
+
+test("a command is offered only if its paths stay in the current folder", async () => {
+  const env = { ...process.env, PATH: `${bin}:${process.env.PATH}` };
+  for (const [engine, offered] of [
+    [`redig serve 2>${folder}/err.log`, /--engine ENGINE.*The sender ran redig serve 2>…\/err\.log$/],
+    ["./bin/redig serve", /--engine '\.\/bin\/redig serve'/],
+  ]) {
+    const sent = replay(log, ["--engine", engine, "--checks=none"], { cwd: folder, env });
+    await open(sent.file, async (page) => assert.match(await page.textContent("#replay"), offered));
+  }
 });
 
 test("the engine and the waivers of redig.toml are spelled out", async () => {

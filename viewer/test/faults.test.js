@@ -21,6 +21,9 @@ const SHOWN = {
   "pool-leaks-old-mesh": { figure: /\d B in no mesh/ },
 };
 
+/** The faults that neither a mark nor a figure can show. Their pages only state what differs. */
+const ONLY_STATED = ["diff-refusal-spends", "mark-counts-queued", "mark-extent-overflow", "pool-drops-materials"];
+
 for (const fault of redig(["list", "faults"]).match(/^\S+/gm)) {
   test(`the page of ${fault} opens on its violation`, () =>
     visitFault(fault, async (page, { violations: [first] }) => {
@@ -30,6 +33,8 @@ for (const fault of redig(["list", "faults"]).match(/^\S+/gm)) {
       assert.match(await page.textContent("#moment"), new RegExp(`frame ${first.frame} `));
 
       const isMarked = (await colours()).red > 20;
+      const isStated = (await page.textContent("#figure")).startsWith("What differs");
+      assert.equal(isStated, ONLY_STATED.includes(fault), "whether the page only states what differs");
       const wrongCells = await page.locator("#figure td.actual, #figure .wrong").count();
       assert.ok(isMarked || wrongCells > 0, "neither the view nor a figure shows what is wrong");
       for (const [part, pattern] of Object.entries(SHOWN[fault] ?? {})) {

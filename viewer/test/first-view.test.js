@@ -10,7 +10,6 @@ import {
   labels,
   open,
   picture,
-  program,
   redig,
   screenshot,
   toggle,
@@ -70,28 +69,6 @@ test("a violation's layers change the picture", () =>
   visitFault("mark-skips-neighbour", async () => {
     for (const layer of ["reference", "violation", "outcome"]) await changesPicture(layer, () => toggle(layer));
   }));
-
-test("a whole engine's own meshes stand beside the reference's", () => {
-  const engine = `"${program}" serve --whole --fault mesh-4-bit-quad-size`;
-  return visit("corpora/faults/mesh-4-bit-quad-size.jsonl", ["--engine", engine], async (page) => {
-    await screenshot("whole");
-    assert.match(await page.textContent("#violations"), /faces.*the engine/);
-    assert.ok((await colours("actual")).sky - (await colours("expected")).sky > 20_000);
-  });
-});
-
-test("an engine with ground of its own is shown on that ground", async () => {
-  const log = written("own.jsonl", [{ world: { chunk: 8 } }, { load: { min: [0, 0, 0], max: [7, 7, 7] } }]);
-  for (const [choices, headings] of [
-    ["shorts", /what the engine draws.*its voxels, meshed by redig/],
-    ["server", /the engine's voxels, meshed by redig.*what it should draw/],
-  ]) {
-    await visit(log, ["--engine", `node tests/engines/smooth_game.mjs ${choices}`, "--checks=none"], async (page) => {
-      assert.match(await page.textContent("#headings"), headings);
-      assert.doesNotMatch(await page.textContent("#headings"), /nothing/);
-    });
-  }
-});
 
 test("cubes have their materials' colours, and the legend names them as text", () => {
   const materials = [{ name: "stone" }, { name: "grass" }, { name: "dirt" }, { name: "<img src=x>" }];

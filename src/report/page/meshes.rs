@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::{space::cast, stage::Mesh};
 
 /// Vertices are kept to this fraction of a cell.
-const STEPS: f64 = 512.0;
+pub(super) const STEPS: f64 = 512.0;
 /// And normals to this fraction of their length.
 const NORMAL_STEPS: f64 = 63.0;
 /// What a page holds, which deflate makes several times smaller, and what is kept to choose that from.

@@ -2,6 +2,7 @@
 
 mod attachment;
 mod charts;
+mod likeness;
 mod meshes;
 mod paths;
 mod plan;
@@ -15,12 +16,12 @@ use serde::Serialize;
 pub(crate) use self::{attachment::Attachment, paths::without_folders};
 use self::{
     plan::Plan,
-    timeline::{SharedTables, TILE_DEPTH, Terrain, Timeline, Track},
+    timeline::{SharedTables, Source, TILE_DEPTH, Terrain, Timeline, Track},
 };
 use super::object;
 use crate::{
     check::Invariant,
-    log::{Record, clipped, line_of, printable, world_of},
+    log::{Op, Record, clipped, line_of, printable, world_of},
     replay::{Error, Replay, Report},
     stage::{Engine, Role, Setup},
 };
@@ -71,18 +72,24 @@ fn packed(bytes: &[u8]) -> String {
     STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, 6))
 }
 
-/// The engine whose replay shows what `engine` should have drawn, and which of its terrain to show.
-fn expectation(engine: &Engine, shown: Terrain) -> Option<(Engine, Terrain)> {
-    if !engine.declaration().own_field {
-        return (!engine.own.is_empty()).then(|| (engine.counterpart(), Terrain::Stages));
+/// What shows the terrain that `actual` should have drawn, given which of its own it has `shown`.
+fn expectation(actual: &Source, shown: Terrain) -> Option<Source> {
+    let engine = &actual.engine;
+    if !actual.has_own_ground {
+        let reference = Source { engine: engine.counterpart(), terrain: Terrain::Stages, ..*actual };
+        return (!engine.own.is_empty()).then_some(reference);
     }
     // The reference does not know this engine's ground, so it meshes the engine's own.
     if engine.whole.is_some() {
-        return (shown == Terrain::Drawn).then(|| (engine.clone(), Terrain::Voxels));
+        return (shown == Terrain::Drawn).then(|| Source {
+            engine: engine.clone(),
+            terrain: Terrain::Voxels,
+            ..*actual
+        });
     }
     let with_field =
         Engine { field: engine.field.clone(), host: engine.host.clone(), ..engine.counterpart() };
-    Some((with_field.owning(Role::Field), Terrain::Stages))
+    Some(Source { engine: with_field.owning(Role::Field), ..*actual })
 }
 
 /// The page of a log whose replay on `engine` gave `report`.
@@ -96,25 +103,26 @@ pub(crate) fn page(
     let plan = Plan::new(log, report, setup.grid());
     let mut shared = SharedTables::default();
     shared.meshes.has_normals = plan.has_normals;
-    let mut record = |engine: Engine, terrain: Terrain| {
-        let mut timeline = Timeline::new(&setup, &plan, terrain, &mut shared);
-        let replay = Replay::default().checks(&[]).engine(engine);
-        // The report may be of a violation that led to a limit, and the page shows all up to that.
-        match replay
-            .run_records(&report.log, log, &mut |line, event, stages| timeline.record(line, event, stages))
-        {
-            Err(error) if !error.is_limit() => Err(error),
-            _ => Ok(timeline.finish()),
-        }
+    let own_ground = likeness::own_ground(&engine, &setup, log);
+    let mut record = |source: &Source| {
+        Timeline::replay(source, &setup, &plan, log, &report.log, &mut shared).map(Timeline::finish)
     };
     if report.violations.iter().any(|found| found.invariant == Invariant::Determinism) {
         // What one run leaves behind shows only in the next. How this one ends does not matter.
         let replay = Replay::default().checks(&[]).engine(engine.clone());
         _ = replay.run_records(&report.log, log, &mut |_, _, _| Ok(()));
     }
-    let actual = record(engine.clone(), if report.whole { Terrain::Drawn } else { Terrain::Stages })?;
-    let reference = expectation(&engine, actual.terrain);
-    let reference = reference.map(|(engine, terrain)| record(engine, terrain)).transpose()?;
+    let terrain = if report.whole { Terrain::Drawn } else { Terrain::Stages };
+    let source = Source { engine, terrain, has_own_ground: own_ground.is_some() };
+    let actual = record(&source)?;
+    let expected = expectation(&source, actual.terrain);
+    let reference = expected.as_ref().map(record).transpose()?;
+    let is_cubes = setup.header().is_cubes();
+    // Cubes are compared face by face, whatever the mesher, and only a violation's marks compare anything.
+    let has_other_mesher = !is_cubes
+        && !report.violations.is_empty()
+        && source.engine.owns(Role::Mesher)
+        && expected.is_some_and(|expected| !likeness::mesh_alike([&source, &expected], &setup));
 
     let waived = report.waived.iter().map(|waived| {
         format!("Waived from line {}: {} ({}).", waived.first.line, waived.name, waived.reason)
@@ -124,6 +132,14 @@ pub(crate) fn page(
     let unchecked = unchecked.map(|checks| format!("Unchecked: {}.", checks.join(", ")));
     let mut notes =
         Vec::from_iter(waived.chain(gaps).chain(unchecked).map(|note| printable(&without_folders(&note))));
+    notes.extend(own_ground.map(|why| format!("The reference engine does not know this ground: {why}.")));
+    if matches!(actual.terrain, Terrain::Drawn | Terrain::Voxels)
+        && log.iter().any(|record| matches!(record.op, Op::View(_)))
+    {
+        notes.push(
+            "Of what a `view` loads, redig reads and shows the chunks wholly within its radius.".into(),
+        );
+    }
     notes.extend(actual.notes.iter().cloned());
     let lines = lines(log, &actual);
     if lines.len() < log.len() {
@@ -137,13 +153,13 @@ pub(crate) fn page(
     }
     let title = reproduction.name.clone();
     let text = without_folders(&super::text(&Report { log: title.clone(), ..report.clone() }));
-    let is_cubes = setup.header().is_cubes();
     // What `viewer/src/data.ts` reads. Places are text, since no JavaScript number holds one.
     let data = object! {
         verdict: report.verdict().name(),
         reproduction: reproduction,
         is_whole: report.whole,
-        has_own_field: engine.declaration().own_field,
+        has_own_ground: source.has_own_ground,
+        has_other_mesher: has_other_mesher,
         notes: notes,
         world: object! {
             chunk: setup.grid().size(),

@@ -9,11 +9,17 @@ import { samplesFigure } from "./samples";
 import { comparisonTable } from "./table";
 import { historyTable, markedTable, queueTable, walkTable } from "./work";
 
-function detailed(moment: Moment, { code, invariant, stage, shape, moved_by }: Violation): HTMLElement[] {
+const OF_VOXELS = ["field", "round-trip", "generation", "durability"];
+
+function detailed(moment: Moment, violation: Violation): HTMLElement[] {
+  const { code, invariant, stage, shape, moved_by, place, actual, expected } = violation;
   const { data } = moment;
   // These compare runs of a moved or reordered log, and the page has only the log's own.
   if (moved_by !== null || invariant === "order-independence") return [];
   const cell = shape && shape.kind !== "chunk" && shape.kind !== "ray" ? extent(shape, data.world)?.[0] : null;
+  // Only the violation knows what this cell should hold.
+  if (cell && data.has_own_ground && OF_VOXELS.includes(invariant))
+    return comparisonTable("The wrong voxel", "place", [{ name: place, actual, expected }]);
   if (cell && (stage === "diff" || data.is_whole)) return samplesFigure(moment, cell);
   if (data.is_whole || !data.reference) return [];
   const chunk = shape?.kind === "chunk" ? data.chunks.indexOf(shape.chunk) : -1;

@@ -7,10 +7,11 @@ import type { Moment } from "../moment";
 import type { State } from "../timeline";
 import type { Marks } from "../violation/mark";
 
-function source({ actual, reference, is_whole, has_own_field }: Data, side: Side): string {
+function source({ actual, reference, is_whole, has_own_ground }: Data, side: Side): string {
+  if (actual.terrain === "unknown") return "the engine's answers, without its terrain";
   if (side === "expected") {
     if (!reference) return "the same terrain";
-    return has_own_field ? "its voxels, meshed by redig" : "what it should draw";
+    return has_own_ground ? "its voxels, meshed by redig" : "what it should draw";
   }
   if (actual.terrain === "voxels") return "the engine's voxels, meshed by redig";
   if (is_whole && actual.terrain === "stages") return "the engine's answers, on redig's terrain";
@@ -27,9 +28,10 @@ export function showComparison(moment: Moment, marks: Marks | null, sides: reado
   const { data, states, terrain, violation } = moment;
   const later = terrain.actual.step;
   const when = later === states.actual.step ? "" : later.is_implied ? ", once settled" : `, after line ${later.line}`;
+  const isBlank = (side: Side) => data.actual.terrain !== "unknown" && isEmpty(terrain[side]);
   const heading = (side: Side) => {
     const name = sides.length === 1 ? "Terrain" : side === "actual" ? "Actual" : "Expected";
-    const words = `${source(data, side)}${when}${isEmpty(terrain[side]) ? ": nothing" : ""}`;
+    const words = `${source(data, side)}${when}${isBlank(side) ? ": nothing" : ""}`;
     return make("h2", sides.length === 1 ? "" : side, `${name} `, make("small", "", words));
   };
   byId("headings").replaceChildren(...sides.map(heading));

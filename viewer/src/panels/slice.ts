@@ -13,7 +13,8 @@ const ALIKE = 0.02;
 /** A side has none if its last slice is of other samples, or older than the other side's. */
 export function slicesOf({ data, states }: Moment): Record<Side, Slice | null> {
   const actual = states.actual.sliced;
-  const expected = data.reference && states.expected.sliced;
+  // The engine's own samples are no guide to what they should be.
+  const expected = data.reference && !data.has_own_ground ? states.expected.sliced : null;
   if (!actual?.slice || !expected?.slice) return { actual: actual?.slice ?? null, expected: expected?.slice ?? null };
   // A whole engine's samples are read only now and then.
   if (actual.ordinal < expected.ordinal && data.is_whole) return { actual: null, expected: expected.slice };

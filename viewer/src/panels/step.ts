@@ -3,7 +3,7 @@
 import { listedLine } from "../cursor";
 import type { Data, Line, Step } from "../data";
 import { byId, make, terms } from "../dom";
-import type { Moment } from "../moment";
+import { knowsAnswers, type Moment } from "../moment";
 import { STATES, type State } from "../timeline";
 import { commandUpTo } from "./replay";
 
@@ -23,7 +23,7 @@ function answers({ data, states: { actual, expected } }: Moment): HTMLElement {
   const { said } = actual.step;
   const rows = said.map(({ by, text }): [string, string] => [by, brief(text)]);
   const right = expected.step.said.find(({ by }) => by === "answer")?.text;
-  if (right && !said.some(({ text }) => text === right)) rows.push(["reference", brief(right)]);
+  if (right && knowsAnswers(data) && !said.some(({ text }) => text === right)) rows.push(["reference", brief(right)]);
   // A whole engine does not tell what work it has pending.
   if (!data.is_whole) rows.push(["chunks", census(actual)]);
   if (!data.is_whole && census(expected) !== census(actual)) rows.push(["reference", census(expected)]);

@@ -7,12 +7,14 @@ import { type States, statesAt } from "../moment";
 import { middle } from "../place";
 import { counterpart, drawnMesh, STATES } from "../timeline";
 
+const PENDING = STATES.dirty | STATES.inFlight | STATES.uploading;
+
 /** For each step, whether none of some chunks has work pending. */
 function idleSteps({ steps }: Track, chunks: Set<number>): boolean[] {
   const pending = new Set<number>();
   return steps.map((step) => {
     for (const [chunk, flags] of step.chunks) {
-      if (flags > STATES.loaded && chunks.has(chunk)) pending.add(chunk);
+      if (flags & PENDING && chunks.has(chunk)) pending.add(chunk);
       else pending.delete(chunk);
     }
     return pending.size === 0;

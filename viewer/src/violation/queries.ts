@@ -7,7 +7,7 @@ import { drawFrustum } from "../layers/culling";
 import { drawHex } from "../layers/hexes";
 import { type Cast, castOf, drawCast } from "../layers/rays";
 import { along, drawShape, extent } from "../layers/shapes";
-import { type Moment, opposite } from "../moment";
+import { knowsAnswers, type Moment, opposite } from "../moment";
 import { type Box, box, hexCentre, hull, type Place, place, plus } from "../place";
 import { labelMark, type Mark, shapeMark } from "./mark";
 
@@ -21,11 +21,17 @@ export function sideValue({ values: [expected, actual] }: Violation, side: Side)
   return side === "actual" ? actual : expected;
 }
 
+/** Whether it is the expected side, and has only the engine's answer to go by. */
+function isEngines({ data }: Moment, side: Side): boolean {
+  return side === "expected" && !knowsAnswers(data);
+}
+
 /** The violation's own distance goes before that of an answer. */
 function judgedCast(moment: Moment, violation: Violation, side: Side): Cast | null {
   const { shape } = violation;
   const own = shape?.kind === "ray" ? { ray: shape, distance: null, normal: null } : null;
-  const cast = castOf(moment, side) ?? own;
+  const answered = castOf(moment, side) ?? own;
+  const cast = answered && isEngines(moment, side) ? { ...answered, normal: null } : answered;
   const value = sideValue(violation, side);
   if (!cast || value?.kind !== "hit") return cast;
   const isAnswer = Math.abs((cast.distance ?? Number.NaN) - (value.distance ?? Number.NaN)) < 0.01;
@@ -70,7 +76,9 @@ export function rayMarks(moment: Moment, violation: Violation): Mark[] {
     const isPassed = side === "actual" && violation.code.endsWith(".missed") && cast.distance !== null;
     const passed = isPassed && other.distance !== null ? along(cast.ray, other.distance) : null;
     if (passed) cell.push(labelMark(side, [passed, passed], "passes through here"));
-    return [ray, labelMark(side, [end, end], isAstray ? violation[side] : castText(violation, cast)), ...cell];
+    const isUnknown = isEngines(moment, side) && (value?.kind !== "hit" || violation.code.includes("normal"));
+    const text = isAstray || isUnknown ? violation[side] : castText(violation, cast);
+    return [ray, labelMark(side, [end, end], text), ...cell];
   });
 }
 

@@ -4,7 +4,7 @@ import { Box3, Vector3 } from "three";
 import { chunksAround } from "../chunks";
 import { type Shape, SIDES, type Side, type Violation } from "../data";
 import { extent, outward } from "../layers/shapes";
-import type { Moment } from "../moment";
+import { isSpare, type Moment } from "../moment";
 import { type Box, middle, minus, type Place, plus, wholeCell } from "../place";
 import { drawnMesh } from "../timeline";
 import { cubeDifference, normalDifference, smoothDifference } from "./difference";
@@ -22,7 +22,8 @@ interface Nearby extends Record<Side, Facet[]> {
 
 function nearby(moment: Moment, bounds: Box, onlyDiffering: boolean): Nearby | null {
   const { data, terrain } = moment;
-  const differs = (id: number) => drawnMesh(terrain.actual, id) !== drawnMesh(terrain.expected, id);
+  const differs = (id: number) =>
+    !isSpare(moment, id) && drawnMesh(terrain.actual, id) !== drawnMesh(terrain.expected, id);
   const chunks = chunksAround(data, middle(bounds)).filter((id) => !onlyDiffering || differs(id));
   const origin = wholeCell(bounds[0]);
   const [actual, expected] = SIDES.map((side) => facets(moment, side, chunks, origin));
@@ -79,7 +80,9 @@ function normalMarks(near: Nearby): Mark[] {
 
 /** Outlines how the two sides differ around a shape. Around a face, only its own plane counts. */
 export function differenceMarks(moment: Moment, shape: Shape): Mark[] {
-  const { world } = moment.data;
+  const { world, has_other_mesher } = moment.data;
+  // All the ground would differ, and hide what is wrong.
+  if (has_other_mesher) return [];
   const bounds = extent(shape, world);
   const near = bounds && nearby(moment, bounds, true);
   if (!near) return [];

@@ -80,12 +80,13 @@ impl Timeline<'_> {
             let shown = meshes.map(|mesh| {
                 mesh.filter(|mesh| !mesh.is_empty()).map(|mesh| self.shared.meshes.id(mesh, need(chunk)))
             });
-            // From the lowest bit, as `viewer/src/data.ts` reads them.
+            // From the lowest bit, as `viewer/src/timeline.ts` reads them.
             let flags = [
                 state.loaded.contains(&chunk),
                 state.queued.contains(&chunk),
                 in_flight.is_some(),
                 uploading.is_some(),
+                self.due.contains(&chunk),
             ];
             let flags = flags.iter().rfold(0, |flags, flag| flags << 1 | u8::from(*flag));
             self.shown.insert(chunk, shown);

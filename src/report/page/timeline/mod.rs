@@ -28,10 +28,11 @@ use super::{
     view_model::{Frustum, Shape, ShownAnswer, Slice, Tile},
 };
 use crate::{
-    log::{self, Answer, Camera, Op, Operand},
+    log::{self, Answer, Camera, Op, Operand, Record},
     pipeline::pick::Tiling,
-    space::{Aabb, Chunk, Region},
-    stage::{Called, Column, Event, Job, Mesh, Samples, Setup, Stages, WorldState, supported},
+    replay::{Error, Replay},
+    space::{Aabb, Chunk, Position, Region},
+    stage::{Called, Column, Engine, Event, Job, Mesh, Samples, Setup, Stages, WorldState, supported},
 };
 
 /// A settle keeps this many of its frames, and after those ever fewer.
@@ -42,6 +43,15 @@ const MAX_PARTS: usize = 2000;
 const MAX_SHAPES: usize = 256;
 /// A tile has no bottom, and is drawn this deep.
 pub(super) const TILE_DEPTH: f64 = 3.0;
+
+/// Where a track comes from.
+pub(super) struct Source {
+    pub engine: Engine,
+    /// A whole engine shows this, or else the next best that it has.
+    pub terrain: Terrain,
+    /// Whether the reference engine's voxels are not those that the engine should have.
+    pub has_own_ground: bool,
+}
 
 #[derive(Default, Serialize)]
 pub(super) struct PageStep {
@@ -92,6 +102,7 @@ pub(super) struct SharedTables {
 }
 
 pub(super) struct Timeline<'a> {
+    source: &'a Source,
     setup: &'a Setup,
     plan: &'a Plan,
     shared: &'a mut SharedTables,
@@ -113,6 +124,8 @@ pub(super) struct Timeline<'a> {
     live: LiveMeshes,
     /// The meshes that are shown in place of those that the pool was given.
     read_back: FxHashMap<Chunk, Arc<Mesh>>,
+    /// The chunks that a whole engine has been read in, and that it must draw.
+    due: BTreeSet<Chunk>,
 }
 
 /// What has changed since the last step.
@@ -127,18 +140,30 @@ struct Changes {
 }
 
 impl<'a> Timeline<'a> {
-    /// A whole engine's `terrain` is shown, or else the next best that it has.
-    pub(super) fn new(
+    pub(super) fn replay(
+        source: &'a Source,
         setup: &'a Setup,
         plan: &'a Plan,
-        terrain: Terrain,
+        log: &[Record],
+        name: &str,
         shared: &'a mut SharedTables,
-    ) -> Self {
+    ) -> Result<Self, Error> {
+        let mut timeline = Self::new(source, setup, plan, shared);
+        let replay = Replay::default().checks(&[]).engine(source.engine.clone());
+        // The report may be of a violation that led to a limit, and the page shows all up to that.
+        match replay.run_records(name, log, &mut |line, event, stages| timeline.record(line, event, stages)) {
+            Err(error) if !error.is_limit() => Err(error),
+            _ => Ok(timeline),
+        }
+    }
+
+    fn new(source: &'a Source, setup: &'a Setup, plan: &'a Plan, shared: &'a mut SharedTables) -> Self {
         Self {
+            source,
             setup,
             plan,
             shared,
-            track: Track { terrain, ..Track::default() },
+            track: Track { terrain: source.terrain, ..Track::default() },
             now: PageStep::default(),
             open: false,
             parts: 0,
@@ -152,7 +177,16 @@ impl<'a> Timeline<'a> {
             slices: Slices::default(),
             live: LiveMeshes::default(),
             read_back: FxHashMap::default(),
+            due: BTreeSet::new(),
         }
+    }
+
+    /// Those of every mesh that is drawn now.
+    pub(super) fn vertices(&self) -> impl Iterator<Item = Position> {
+        self.state.drawn.iter().flat_map(|(chunk, mesh)| {
+            let origin = Position::from(self.setup.grid().origin(*chunk));
+            mesh.positions.iter().map(move |position| origin.plus(position.map(f64::from)))
+        })
     }
 
     pub(super) fn finish(mut self) -> Track {
@@ -161,6 +195,10 @@ impl<'a> Timeline<'a> {
             let chunk = self.to_mesh.front().map(|chunk| Shape::Chunk { chunk: chunk.to_string() });
             self.now.tool = self.now.tool.take().or(chunk);
             self.cut(None, None, None);
+        }
+        if self.track.steps.is_empty() {
+            // The engine failed before the first operation. A page needs a step to stand on.
+            self.track.steps.push(PageStep { line: 1, op: "world", ..PageStep::default() });
         }
         let (frames, kept) = (self.now.frame, self.kept_frames.len() as u64);
         let operations = BTreeSet::from_iter(self.track.steps.iter().map(|step| step.ordinal)).len() as u64;
@@ -241,7 +279,10 @@ impl<'a> Timeline<'a> {
         if !self.plan.keeps(self.now.ordinal) {
             return Ok(());
         }
-        self.now.said.extend(ShownAnswer::new("answer", answer));
+        // Beside a whole engine, this is the reference's answer. The engine's own comes later, unless it crashes.
+        if self.source.engine.whole.is_none() {
+            self.now.said.extend(ShownAnswer::new("answer", answer));
+        }
         self.keep_step(Option::None, stages)
     }
 
@@ -264,7 +305,7 @@ impl<'a> Timeline<'a> {
     }
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "over events")]
-    pub(super) fn record(&mut self, line: u64, event: &Event<'_>, stages: &mut Stages) -> Called<()> {
+    fn record(&mut self, line: u64, event: &Event<'_>, stages: &mut Stages) -> Called<()> {
         self.track.charts.follow(event);
         if self.track.terrain != Terrain::Stages && whole::is_of_chunks(event) {
             return Ok(());
@@ -272,7 +313,7 @@ impl<'a> Timeline<'a> {
         self.list_work(event);
         self.live.follow(event);
         match *event {
-            Event::Shows(shows) => self.track.terrain = self.track.terrain.among(shows),
+            Event::Shows(shows) => self.track.terrain = self.source.terrain_among(shows),
             Event::Looked(look) if self.track.terrain != Terrain::Stages => self.show(look, stages)?,
             Event::Decided { op, verdict: Ok(()) } => self.slices.follow(op),
             Event::Reopened(_) | Event::Customized { .. } => self.slices.is_stale = true,
@@ -285,10 +326,12 @@ impl<'a> Timeline<'a> {
                 self.hear(ShownAnswer::new(op.name(), claim), false)
             }
             Event::Began(op) if !op.is_remark() => self.begin(line, op, stages)?,
-            Event::Answered { answer, right, .. } => self.hear(
-                ShownAnswer::new("answer", answer).into_iter().chain(ShownAnswer::new("reference", right)),
-                true,
-            ),
+            Event::Answered { answer, right, .. } => {
+                // Whether an operation is refused does not depend on the ground.
+                let is_known = !self.source.has_own_ground || right.refusal().is_some();
+                let right = ShownAnswer::new("reference", right).filter(|_| is_known);
+                self.hear(ShownAnswer::new("answer", answer).into_iter().chain(right), true)
+            }
             Event::Ended { op, answer } if !op.is_remark() => self.ended(op, answer, stages)?,
             Event::FrameBegan => self.begin_frame(stages)?,
             Event::Cast { ray, .. } | Event::CastCubes { ray, .. } => self.now.ray = Shape::ray(ray),

@@ -1,11 +1,11 @@
 //! A whole engine's own terrain, cut into the chunks that a page shows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::Timeline;
+use super::{Source, Timeline};
 use crate::{
     report::page::view_model::Slice,
     space::{Cell, Chunk, Each, Grid, Position, Region, cast},
@@ -23,15 +23,18 @@ pub(in crate::report::page) enum Terrain {
     Voxels,
     /// A whole engine's own meshes.
     Drawn,
+    /// Nowhere: a whole engine shows no voxels, and the reference's are not its own.
+    Unknown,
 }
 
-impl Terrain {
-    /// This, or the next best that an engine shows.
-    pub(super) fn among(self, shows: Shows) -> Self {
-        match self {
-            _ if !shows.voxels => Self::Stages,
-            Self::Drawn if !shows.meshes => Self::Voxels,
-            Self::Stages | Self::Voxels | Self::Drawn => self,
+impl Source {
+    /// Its terrain, or the next best that a whole engine shows.
+    pub(super) fn terrain_among(&self, shows: Shows) -> Terrain {
+        match (shows.voxels, self.has_own_ground) {
+            (false, true) => Terrain::Unknown,
+            (false, false) => Terrain::Stages,
+            (true, _) if self.terrain == Terrain::Drawn && !shows.meshes => Terrain::Voxels,
+            (true, _) => self.terrain,
         }
     }
 }
@@ -102,6 +105,21 @@ fn loaded_place(patch: &Patch, cell: Cell) -> Option<usize> {
     patch.read.contains(cell).then(|| patch.read.index(cell)).filter(|at| patch.loaded[*at])
 }
 
+/// Whether the engine must draw a chunk. It need not at the rim that its `margin` leaves, or where nothing asks it to load.
+fn is_due(patch: &Patch, chunk: Chunk, grid: Grid) -> bool {
+    let cells = grid.cells(chunk);
+    if patch.is_all_loaded(cells) {
+        patch.places(cells).all(|(_, at)| patch.inside[at])
+    } else {
+        patch.asked.contains(&chunk)
+    }
+}
+
+/// Gives whether that changes the set.
+fn set_member(set: &mut BTreeSet<Chunk>, chunk: Chunk, is_member: bool) -> bool {
+    if is_member { set.insert(chunk) } else { set.remove(&chunk) }
+}
+
 impl Timeline<'_> {
     /// The reference mesher's meshes of the chunks that are loaded.
     fn mesh_voxels(&self, patch: &Patch, stages: &mut Stages) -> Called<BTreeMap<Chunk, Mesh>> {
@@ -137,13 +155,12 @@ impl Timeline<'_> {
             let mut meshes = if is_drawn { by_chunk(patch, grid) } else { self.mesh_voxels(patch, stages)? };
             for chunk in grid.chunks(patch.cells) {
                 let (mesh, is_loaded) = (meshes.remove(&chunk), patch.is_all_loaded(grid.cells(chunk)));
-                let was_loaded = if is_loaded {
-                    !self.state.loaded.insert(chunk)
-                } else {
-                    self.state.loaded.remove(&chunk)
-                };
-                if was_loaded != is_loaded || self.state.drawn.get(&chunk).map(|old| &**old) != mesh.as_ref()
-                {
+                let changes = [
+                    set_member(&mut self.state.loaded, chunk, is_loaded),
+                    set_member(&mut self.due, chunk, is_due(patch, chunk, grid)),
+                    self.state.drawn.get(&chunk).map(|old| &**old) != mesh.as_ref(),
+                ];
+                if changes.contains(&true) {
                     self.since.chunks.insert(chunk);
                     self.state.follow(&Event::Drawn { chunk, mesh: mesh.map(Into::into).as_ref() });
                 }
