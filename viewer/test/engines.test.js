@@ -139,3 +139,16 @@ test("an engine that exits before its first operation has a page", async () => {
     });
   }
 });
+
+test("the ground in front of a buried face is cut away", () => {
+  const lines = [
+    { world: { surface: "cubes" } },
+    { load: { min: [0, -16, 0], max: [31, 15, 15] } },
+    SETTLE,
+    { block: { cell: [16, -2, 8], solid: false } },
+  ];
+  return visitEngine(`${WHOLE} --fault mark-skips-neighbour`, lines, ["--checks=faces"], async () => {
+    const [actual, expected] = [await colours("actual"), await colours("expected")];
+    assert.ok(actual.sky + actual.back - expected.sky - expected.back > 1500);
+  });
+});

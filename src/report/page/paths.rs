@@ -24,7 +24,7 @@ fn shorten(text: &str, user: Option<&str>) -> String {
         let word = rest.split(ends_word).next().unwrap_or_default();
         let length = if names_folders(word) {
             let path = &rest[..path_length(rest, shortened.chars().next_back())];
-            // What comes before the path, such as `2>` or `-I`, is kept.
+            // What comes before the path, such as `-I`, is kept.
             let start = path.find(['/', '\\', '~']).unwrap_or(0);
             shortened += path[..start].trim_end_matches('.');
             shortened += HIDDEN;
@@ -41,7 +41,7 @@ fn shorten(text: &str, user: Option<&str>) -> String {
 }
 
 fn ends_word(next: char) -> bool {
-    next.is_whitespace() || QUOTES.contains(&next) || next == '='
+    next.is_whitespace() || QUOTES.contains(&next) || "=<>".contains(next)
 }
 
 /// Anything may stand before a path, so every word with folders in it counts, unless it is plainly relative.
@@ -51,9 +51,8 @@ fn names_folders(word: &str) -> bool {
         !["", ".."].contains(&name) && !name.starts_with('-') && name.chars().all(is_in_name)
     };
     let separator = if word.contains('/') { '/' } else { '\\' };
-    // With one separator, it is more often a fraction or an escape.
-    let is_path =
-        word.matches(SEPARATORS).count() > 1 || (word.len() > 1 && word.starts_with(['/', '~', '.']));
+    // With one separator, it is more often a fraction, an escape or a closing tag.
+    let is_path = word.matches(SEPARATORS).count() > 1 || word.starts_with(['~', '.']);
     is_path && !word.rsplit(separator).skip(1).all(is_plain)
 }
 

@@ -112,7 +112,7 @@ export function showSlice(panel: HTMLElement, moment: Moment): void {
   });
   const legend = `x runs across and y up. Blue is air, grey is not loaded, and lines are chunk borders. A white dot has just changed${figures.length > 1 ? ", and a red dot is wrong" : ""}.`;
   panel.append(
-    make("h2", "", `Density through ${first.middle}`),
+    make("h2", "", `Slice through ${first.middle}`),
     readout,
     make("div", "pair", ...figures),
     make("p", "dim", legend),

@@ -1,6 +1,6 @@
 // The camera that both sides share, and the ways to move it.
 
-import { MathUtils, PerspectiveCamera, Spherical, Vector3 } from "three";
+import { MathUtils, PerspectiveCamera, Raycaster, Spherical, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Focus } from "../focus";
 import { minus, type Place, plus } from "../place";
@@ -11,6 +11,10 @@ const FIELD_OF_VIEW = 40;
 /** The distance from which a ball of radius 1 fills the picture. */
 const FRAMING = 3;
 const START = new Vector3(0.52, 0.55, 0.78).normalize();
+/** A focus with a smaller radius may lie in a pit or a cave. */
+const SMALL = 4;
+/** How many cells are kept in front of a surface that is cut free. */
+const CUTAWAY = 0.7;
 const KEY_TURN = Math.PI / 16;
 const KEY_ZOOM = 1.25;
 const ARROWS: Record<string, [right: number, up: number]> = {
@@ -26,6 +30,8 @@ export class OrbitCamera {
   readonly controls: OrbitControls;
   /** The place that the picture's coordinates count from. */
   anchor: Place = [0n, 0n, 0n];
+  private isOnSmallSurface = false;
+  private isCutAway = false;
 
   constructor(frame: HTMLElement) {
     this.lens.position.copy(START);
@@ -44,9 +50,16 @@ export class OrbitCamera {
   frame({ at, radius, facing }: Focus): void {
     const back = START.clone();
     if (facing && back.dot(facing) < 0) back.reflect(facing);
-    // A small surface may lie in a pit, and is seen more squarely.
-    if (facing) back.addScaledVector(facing, radius < 4 ? 1.3 : 0.5).setY(back.y + 0.2 * (1 - Math.abs(facing.y)));
+    // A small surface is seen more squarely.
+    if (facing) back.addScaledVector(facing, radius < SMALL ? 1.3 : 0.5).setY(back.y + 0.2 * (1 - Math.abs(facing.y)));
     this.move(at, back.setLength(Math.min(REACH, FRAMING * radius)));
+    this.isOnSmallSurface = Boolean(facing) && radius < SMALL;
+  }
+
+  /** Cuts away the terrain in front of a small surface, if that would hide the surface. */
+  uncover(distanceToTerrain: (raycaster: Raycaster) => number): void {
+    const raycaster = new Raycaster(this.lens.position, this.back().negate().normalize());
+    this.isCutAway = this.isOnSmallSurface && distanceToTerrain(raycaster) < this.controls.getDistance() - CUTAWAY;
   }
 
   /** Moves only if the focus has left the middle of the picture, or has a very different size. */
@@ -60,6 +73,7 @@ export class OrbitCamera {
 
   private move(at: Place, back: Vector3): void {
     this.anchor = at;
+    this.isOnSmallSurface = false;
     this.controls.target.set(0, 0, 0);
     this.lens.position.copy(back);
     this.controls.update();
@@ -89,7 +103,8 @@ export class OrbitCamera {
     const distance = this.controls.getDistance();
     const half = Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2)) * Math.max(1, height / width);
     const fov = MathUtils.radToDeg(2 * Math.atan(half));
-    Object.assign(this.lens, { fov, aspect: width / height, near: distance / 50, far: 40 * distance + 1000 });
+    const near = Math.max(distance / 50, this.isCutAway ? distance - CUTAWAY : 0);
+    Object.assign(this.lens, { fov, aspect: width / height, near, far: 40 * distance + 1000 });
     this.lens.updateProjectionMatrix();
   }
 }

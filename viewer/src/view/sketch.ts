@@ -81,6 +81,11 @@ export class Sketch {
     return (hit && this.pickable.get(hit.object)?.(hit)) ?? null;
   }
 
+  distanceToTerrain(raycaster: Raycaster): number {
+    this.group.updateMatrixWorld();
+    return raycaster.intersectObjects([...this.pickable.keys()], false)[0]?.distance ?? Infinity;
+  }
+
   line(pen: Pen, ...points: Vector3[]): void {
     if (!points.every((point) => point.length() <= 4 * REACH)) return;
     // A dark edge keeps a bright line visible against both the sky and the ground.

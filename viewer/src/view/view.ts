@@ -84,6 +84,9 @@ export class View {
       this.draw(pane.sketch, pane.side, controls.target, Math.max(72, 1.8 * controls.getDistance()));
       pane.sketch.finish();
     }
+    this.camera.uncover((raycaster) =>
+      Math.min(...this.panes.map(({ sketch }) => sketch.distanceToTerrain(raycaster))),
+    );
     this.frame.ariaLabel = `The terrain around ${cellText(this.camera.centre())}`;
     this.soon();
   }
