@@ -11,6 +11,7 @@ import numpy as np
 import pyopenvdb  # type: ignore[import-not-found]
 
 HALO = 2
+SHIFT = 2
 DECLARES = {"halo": HALO, "surface": "dual", "bad_numbers": False}
 HELLO = {"protocol": 1, "stages": ["mesher"], "declares": DECLARES, "batches": True, "packed": True}
 
@@ -21,13 +22,14 @@ def packed(items: Any, kind: str) -> str:
 
 def quads_of(volume: Any) -> Any:
     """The four corners of each quad, counted from the chunk's lowest sample."""
-    # Most chunks have no surface, and a call costs a millisecond.
+    # Most chunks have no surface, and a call takes most of a campaign's time.
     if (volume < 0).all() or (volume > 0).all():
         return np.zeros((0, 4, 3))
     grid = pyopenvdb.FloatGrid(background=1e9)
-    grid.copyFromArray(np.ascontiguousarray(volume, dtype="<f4"))
+    # A grid that touches zero would have eight root nodes, and take four times as long.
+    grid.copyFromArray(np.ascontiguousarray(volume, dtype="<f4"), ijk=(SHIFT, SHIFT, SHIFT))
     points, quads = grid.convertToQuads(isovalue=0)
-    return points[quads].astype(float) - HALO
+    return points[quads].astype(float) - SHIFT - HALO
 
 
 @functools.lru_cache(4096)
