@@ -283,7 +283,7 @@ fn a_race_shrinks_only_as_far_as_it_still_shows_every_time() {
         let engine = move || {
             let replays = replays.clone();
             // In two replays of three, one block is enough.
-            let make = move |_: &_| Racy(0, replays.fetch_add(1, Relaxed) % 3 > 0);
+            let make = move |_: &_| Racy(0, !replays.fetch_add(1, Relaxed).is_multiple_of(3));
             Engine::reference().declare(Declaration::default().workers(workers)).with_whole(make)
         };
         let log = r#"{"block": {"cell": [0, 0, 0], "solid": true}}"#.repeat(9);

@@ -149,7 +149,8 @@ const only = (object) => Object.entries(object)[0] ?? ["", {}];
 
 for await (const line of createInterface({ input: process.stdin })) {
   try {
-    console.log(JSON.stringify(answer(...only(JSON.parse(line)))));
+    // Answers are ASCII, and encoding them as UTF-8 would scan every mesh once more.
+    process.stdout.write(`${JSON.stringify(answer(...only(JSON.parse(line))))}\n`, "latin1");
   } catch (error) {
     console.error(error);
     console.log(JSON.stringify({ panic: String(error) }));
