@@ -134,17 +134,14 @@ end
 ---@type table<number, {ids: integer[], light: integer[]}>
 local blocks = {}
 
---- Adds to a list of runs, which has counts and values in turn.
+--- Adds to a list of runs. It holds the pieces of their JSON, since a string for each run would be slow.
 local function extend(runs, count, value)
 	local last = #runs
-	if runs[last] == value then runs[last - 1] = runs[last - 1] + count else runs[last + 1], runs[last + 2] = count, value end
+	if runs[last - 1] == value then runs[last - 3] = runs[last - 3] + count return end
+	runs[last + 1], runs[last + 2], runs[last + 3], runs[last + 4] = count, ",", value, "],["
 end
 
-local function as_json(runs)
-	local items = {}
-	for place = 2, #runs, 2 do items[place / 2] = ("[%d,%s]"):format(runs[place - 1], runs[place]) end
-	return "[" .. table.concat(items, ",") .. "]"
-end
+local function as_json(runs) return "[[" .. table.concat(runs, "", 1, #runs - 1) .. "]]" end
 
 ---@param region Region
 local function read(region)
